@@ -1,0 +1,57 @@
+"""Rummy Tourney: which way of playing Rummy Cube is better, by how much, and how sure are we?"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+__version__ = "0.1.0"
+
+if TYPE_CHECKING:
+    from tourney.engine.play import Play as Play
+    from tourney.engine.solution import Solution as Solution
+    from tourney.engine.solution import solve as solve
+    from tourney.engine.strategy import Strategy as Strategy
+    from tourney.engine.turn import Turn as Turn
+    from tourney.errors import IllegalPlay as IllegalPlay
+    from tourney.errors import InputError as InputError
+    from tourney.errors import RunError as RunError
+    from tourney.errors import TourneyError as TourneyError
+    from tourney.tabletop.melds import Meld as Meld
+    from tourney.tabletop.rules import Rules as Rules
+    from tourney.tabletop.tiles import Tile as Tile
+    from tourney.workflows.comparing import compare as compare
+    from tourney.workflows.results import Results as Results
+    from tourney.workflows.results import load as load
+    from tourney.workflows.running import resume as resume
+    from tourney.workflows.running import run as run
+
+# Names load on first use, so that `tourney --help` imports none of the heavy libraries.
+_HOMES = {
+    "IllegalPlay": "errors",
+    "InputError": "errors",
+    "Meld": "tabletop.melds",
+    "Play": "engine.play",
+    "Results": "workflows.results",
+    "Rules": "tabletop.rules",
+    "RunError": "errors",
+    "Solution": "engine.solution",
+    "Strategy": "engine.strategy",
+    "Tile": "tabletop.tiles",
+    "TourneyError": "errors",
+    "Turn": "engine.turn",
+    "compare": "workflows.comparing",
+    "load": "workflows.results",
+    "resume": "workflows.running",
+    "run": "workflows.running",
+    "solve": "engine.solution",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'tourney' has no attribute {name!r}")
+    return getattr(import_module(f"tourney.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -1,0 +1,1 @@
+"""Statistics. DataFrames in, DataFrames out."""

@@ -1,0 +1,1 @@
+"""Rounds, games and scoring, and what a strategy sees of them."""

@@ -1,0 +1,97 @@
+"""Playing a round out from what one player can see."""
+
+import numpy as np
+
+from tourney.engine.kernel.dealing import absorb, clear_racks, draw, shuffle_pool
+from tourney.engine.kernel.judging import PENALISED, verdict
+from tourney.engine.kernel.state import MOST_TILES, OFF, PENALTY, ROUND, VIEW
+from tourney.engine.kernel.turns import pose, take_turn
+from tourney.solver.best import choose
+from tourney.solver.jit import Buffer, Record, as_record, compiled, record
+from tourney.solver.question import copy_position
+from tourney.solver.records import KINDS, SEARCH
+from tourney.tabletop.tiles import FACES, JOKER, NUMBERS
+
+CHUNK = 64  # Playouts in one call, so that Python gets to handle Ctrl-C.
+SCORES = record(of=(np.int16, CHUNK))
+PLAYOUTS = record(
+    first=np.int64, second=np.int64, key=np.int64, start=np.int64, count=np.int64, hold=np.int64
+)
+VIEW_SIZE = VIEW.itemsize
+NEARLY_OUT = 3  # Jokers are let go once an opponent has this many tiles or fewer.
+
+
+@compiled
+def _deal_unseen(state: Record, seen: Record, key: int, playout: int) -> None:
+    """Fills the other racks and the pool of a state whose view is a copy of `seen`."""
+    view = state.public
+    clear_racks(state)
+    view.pool_size = 0
+    for code in range(KINDS):
+        held = state.racks[view.seat, code] = seen.position.rack[code]
+        unseen = (
+            view.rules.jokers - view.table_jokers - held if code == JOKER else 2 - view.table[code] - held
+        )
+        for joker in range(0 if view.rules.free_jokers else view.table_jokers):
+            unseen += view.joker_faces[joker] == code
+        for _ in range(unseen):
+            state.pool[view.pool_size] = code
+            view.pool_size += 1
+    state.generator = key
+    absorb(state, playout)
+    shuffle_pool(state)
+    for seat in range(view.rules.players):
+        if seat == view.seat:
+            view.rack_sizes[seat] = seen.rack_sizes[seat]
+        else:
+            draw(state, seat, int(seen.rack_sizes[seat]))
+
+
+@compiled
+def _holds_jokers(view: Record) -> bool:
+    safe = view.rules.lay_all == OFF and view.pool_size > 0 and view.opened[view.seat] > 0
+    for seat in range(view.rules.players):
+        safe &= seat == view.seat or view.rack_sizes[seat] > NEARLY_OUT
+    return bool(safe and view.position.rack[JOKER] > 0)
+
+
+@compiled
+def _choose_play(search: Record, view: Record, hold: int) -> None:
+    """Sheds the most points. A joker that is held is laid only to go out."""
+    copy_position(view.position, search.asked)
+    for face in range(FACES):
+        search.weight[face] = face % NUMBERS + 1
+    search.weight[JOKER] = max(view.rules.joker_points, 0.001)  # Even a joker worth nothing is laid.
+    search.ranked = False
+    if view.rules.lay_all == MOST_TILES:
+        for code in range(KINDS):
+            search.weight[code] += 100_000  # Anything but the most tiles would draw the penalty.
+    choose(search)
+    if hold and search.found[0] >> FACES and _holds_jokers(view):
+        left = view.rack_sizes[view.seat]
+        for code in range(KINDS):
+            left -= search.laid[code]
+        if left:
+            search.asked.rack[JOKER] = 0
+            choose(search)
+
+
+def play_out(
+    search_memory: Buffer, round_memory: Buffer, seen_memory: Buffer, asked: Buffer, out: Buffer
+) -> None:
+    """Scores some playouts of one legal play for the mover."""
+    search, state = as_record(search_memory, SEARCH), as_record(round_memory, ROUND)
+    seen, task, scores = as_record(seen_memory, VIEW), as_record(asked, PLAYOUTS), as_record(out, SCORES)
+    flags = PENALTY * (verdict(search, seen, task.first, task.second) == PENALISED)
+    for playout in range(task.count):
+        for place in range(VIEW_SIZE):
+            round_memory[place] = seen_memory[place]
+        _deal_unseen(state, seen, task.key, task.start + playout)
+        take_turn(state, task.first, task.second, flags)
+        while not state.over:
+            pose(state)
+            _choose_play(search, state.public, task.hold)
+            first, second = search.found[0], search.found[1]
+            penalised = first != 0 and verdict(search, state.public, first, second) == PENALISED
+            take_turn(state, first, second, PENALTY * penalised)
+        scores.of[playout] = state.outcome.score[seen.seat]

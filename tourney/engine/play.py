@@ -1,0 +1,69 @@
+"""A play: the tiles that one turn lays."""
+
+from typing import TYPE_CHECKING, Any
+
+from tourney.engine import view
+from tourney.engine.kernel.judging import PENALISED, judge
+from tourney.solver.jit import entry_point
+from tourney.solver.packing import Packed, unpack
+from tourney.solver.search import MEMORY, arrange
+from tourney.tabletop.melds import Meld
+from tourney.tabletop.tiles import Tile, face_code, rack_code, spell
+
+if TYPE_CHECKING:
+    from tourney.engine.turn import Turn
+
+
+class Play:
+    """A legal play, from `turn.best_play`, `turn.plays` or `turn.lay`. Equal to any that lays the same."""
+
+    __slots__ = ("_packed", "_turn")
+    _packed: Packed
+    _turn: "Turn"
+
+    def __init__(self, *_: Any, **__: Any) -> None:
+        raise TypeError("plays come from turn.best_play(), turn.plays() or turn.lay(tiles)")
+
+    @property
+    def laid(self) -> tuple[Tile, ...]:
+        """The tiles that leave the rack, jokers with their faces."""
+        tiles = self._turn._tiles
+        return tuple([tiles[code] for code in sorted(unpack(self._packed), key=face_code)])
+
+    @property
+    def points(self) -> int:
+        """By how much the rack's worth falls."""
+        return sum([tile.points for tile in self.laid])
+
+    @property
+    def rack(self) -> tuple[Tile, ...]:
+        """The rack that the play leaves, before any penalty."""
+        codes = view.rack_codes(self._turn._view)
+        for code in unpack(self._packed):
+            codes.remove(rack_code(code))
+        return tuple(map(self._turn._tiles.__getitem__, codes))
+
+    @property
+    def table(self) -> tuple[Meld, ...]:
+        """The melds that the play leaves."""
+        return arrange(view.table_codes(self._turn._view) + unpack(self._packed), self._turn._tiles) or ()
+
+    @property
+    def penalty(self) -> bool:
+        """Whether the play draws the penalty for holding tiles back."""
+        return bool(entry_point(judge)(MEMORY, self._turn._view, *self._packed) == PENALISED)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Play) and unpack(self._packed) == unpack(other._packed)
+
+    def __hash__(self) -> int:
+        return hash(tuple(unpack(self._packed)))
+
+    def __repr__(self) -> str:
+        return spell(self.laid)
+
+
+def make_play(turn: "Turn", packed: Packed) -> Play:
+    play = object.__new__(Play)
+    play._turn, play._packed = turn, packed
+    return play

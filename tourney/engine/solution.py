@@ -1,0 +1,50 @@
+"""Solving one position."""
+
+from dataclasses import dataclass
+from operator import attrgetter
+
+from tourney.engine.turn import Turn
+from tourney.errors import at, choose
+from tourney.solver.layout import rearranged
+from tourney.tabletop.melds import Meld
+from tourney.tabletop.notation import MeldsLike, TilesLike, parse_melds
+from tourney.tabletop.rules import Rules, RulesLike
+from tourney.tabletop.tiles import Tile
+
+
+@dataclass(frozen=True)
+class Solution:
+    """The best play for a position. `laid` is empty when nothing fits."""
+
+    laid: tuple[Tile, ...]
+    table: tuple[Meld, ...]
+    """The melds afterwards, with as few of them changed as possible."""
+    rack: tuple[Tile, ...]
+    """The tiles that are left."""
+    table_before: tuple[Meld, ...]
+    rack_before: tuple[Tile, ...]
+
+    @property
+    def points(self) -> int:
+        """By how much the rack's worth falls."""
+        return sum(tile.points for tile in self.laid)
+
+
+def solve(
+    table: MeldsLike = "",
+    rack: TilesLike = "",
+    rules: RulesLike = "rummy-cube",
+    opening: bool = False,
+    maximize: str = "tiles",
+) -> Solution:
+    """The play that lays the most "tiles" or sheds the most "points". `opening` is for a first play."""
+    rules = Rules.of(rules)
+    with at("maximize"):
+        weight = attrgetter("points") if choose(maximize, ("tiles", "points"), "choice") == "points" else None
+    with at("table"):
+        before = tuple(parse_melds(table, rules))
+    turn = Turn(rack, before, opening=opening, rules=rules)
+    play = turn.best_play(weight)
+    if play is None:
+        return Solution((), before, turn.rack, before, turn.rack)
+    return Solution(play.laid, tuple(rearranged(before, play.laid, rules)), play.rack, before, turn.rack)

@@ -1,0 +1,76 @@
+"""The base class of all strategies."""
+
+import inspect
+import re
+from typing import TYPE_CHECKING, Any, ClassVar, dataclass_transform, get_origin, get_type_hints
+from weakref import WeakKeyDictionary
+
+from pydantic import BaseModel, ConfigDict, Field, create_model
+
+from tourney.errors import InputError
+from tourney.tabletop.settings import validate
+
+if TYPE_CHECKING:
+    from tourney.engine.play import Play
+    from tourney.engine.turn import Turn
+
+
+@dataclass_transform(kw_only_default=True, eq_default=False, field_specifiers=(Field,))
+class Strategy:
+    """A way of playing. Subclass it, and write `play`.
+
+    Every typed field is a parameter. Give `pydantic.Field(default, ge=..., le=...)` to declare its range.
+    Each game gets a fresh object, so state on `self` lasts for one game.
+    """
+
+    name: ClassVar[str]
+    """What commands call the strategy. By default the class's name: HighFirst is high-first."""
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        if "name" not in vars(cls):
+            cls.name = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "-", cls.__name__).lower()
+
+    def __new__(cls, *_: Any, **__: Any) -> Any:
+        # Defaults are in place even if a subclass's __init__ does not call ours.
+        strategy = super().__new__(cls)
+        for key, field in parameter_model(cls).model_fields.items():
+            if not field.is_required():
+                setattr(strategy, key, field.get_default(call_default_factory=True))
+        return strategy
+
+    def __init__(self, **parameters: Any) -> None:
+        if parameters or parameter_model(type(self)).model_fields:
+            vars(self).update(validate(parameter_model(type(self)), parameters, "parameter"))
+
+    def play(self, turn: "Turn") -> "Play | None":
+        """The play to make, or None to lay nothing. Only called when something can be laid."""
+        raise NotImplementedError
+
+    def __repr__(self) -> str:
+        values = (f"{key}={getattr(self, key, None)!r}" for key in parameter_model(type(self)).model_fields)
+        return f"{type(self).__name__}({', '.join(values)})"
+
+
+# Kept off the classes themselves, which may be pickled by value.
+_MODELS: WeakKeyDictionary[type, type[BaseModel]] = WeakKeyDictionary()
+
+
+def parameter_model(kind: type[Strategy]) -> type[BaseModel]:
+    """A strategy's parameters, as a Pydantic model."""
+    if kind not in _MODELS:
+        declared: dict[str, Any] = {
+            key: (hint, getattr(kind, key, ...))
+            for key, hint in get_type_hints(kind, include_extras=True).items()
+            if key != "name" and not key.startswith("_") and ClassVar not in (hint, get_origin(hint))
+        }
+        if "label" in declared:
+            raise InputError(f'{kind.__name__}: "label" names an entrant, so it cannot be a parameter')
+        config = ConfigDict(arbitrary_types_allowed=True, coerce_numbers_to_str=True, protected_namespaces=())
+        _MODELS[kind] = create_model(kind.__name__, __config__=config, **declared)
+    return _MODELS[kind]
+
+
+def summary(kind: type[Strategy]) -> str:
+    """The first paragraph of the strategy's docstring."""
+    return " ".join(inspect.cleandoc(kind.__doc__ or "").split("\n\n")[0].split())

@@ -1,0 +1,24 @@
+"""Compiling the engine ahead of play. `python -m tourney.engine.warmup` fills the cache."""
+
+from tourney.engine.kernel.dealing import deal
+from tourney.engine.kernel.judging import judge
+from tourney.engine.kernel.playouts import play_out
+from tourney.engine.kernel.turns import advance
+from tourney.solver.arrange import split_off_groups
+from tourney.solver.best import best_play
+from tourney.solver.jit import cache_folder, entry_point
+
+
+def is_compiled() -> bool:
+    return (cache_folder() / "complete").exists()
+
+
+def compile_engine() -> None:
+    """Compiles every entry point, or loads it from the cache."""
+    for function in (best_play, advance, deal, judge, split_off_groups, play_out):
+        entry_point(function)
+    (cache_folder() / "complete").touch()
+
+
+if __name__ == "__main__":
+    compile_engine()

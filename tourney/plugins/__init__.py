@@ -1,0 +1,1 @@
+"""Finding strategies, and building them from a name and parameters."""

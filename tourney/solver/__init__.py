@@ -1,0 +1,1 @@
+"""The exact move search, compiled with Numba."""

@@ -1,0 +1,38 @@
+"""The tiles of a play as two integers: the first copy of each tile, and the second.
+
+Bit `face` is set for a real tile. The bits from 52 up hold 1 + the face of a joker, or 0 for none.
+"""
+
+from collections.abc import Iterable
+
+from tourney.tabletop.tiles import FACES, JOKER, LAID_JOKER
+
+Packed = tuple[int, int]
+REAL = (1 << FACES) - 1
+
+
+def pack(codes: Iterable[int]) -> Packed:
+    """Packs at most two copies of each real tile, and at most two laid jokers."""
+    first = second = 0
+    for code in sorted(codes):
+        bits, taken = (
+            (1 << code, first >> code & 1) if code < JOKER else (code - JOKER << FACES, first >> FACES)
+        )
+        if taken:
+            second |= bits
+        else:
+            first |= bits
+    return first, second
+
+
+def unpack(packed: Packed) -> list[int]:
+    """The tiles' codes, in order."""
+    codes = []
+    for copy in packed:
+        if copy >> FACES:
+            codes.append(LAID_JOKER + (copy >> FACES) - 1)
+        real = copy & REAL
+        while real:
+            codes.append(face := real.bit_length() - 1)
+            real ^= 1 << face
+    return sorted(codes)

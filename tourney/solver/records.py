@@ -1,0 +1,58 @@
+"""The search's input and its working memory."""
+
+import numpy as np
+
+from tourney.solver.jit import record
+from tourney.tabletop.tiles import FACES, NUMBERS
+
+KINDS = FACES + 1  # What a rack can hold: the faces and the joker.
+MAX_STATES = 1 << 16
+MAX_CHOICES = 1 << 14
+
+POSITION = record(
+    rack=(np.int8, KINDS),  # May be laid.
+    table=(np.int8, FACES),  # Must be in melds. A joker with a fixed face counts as that face.
+    loose=np.int8,  # Jokers that must be in melds, as any face.
+    points=np.int8,  # What all the melds must be worth together.
+)
+# One weight for each distinct rack tile, in the order of their codes.
+WEIGHTS = record(of=(np.float64, KINDS))
+# The faces for a joker, the most wanted first.
+RANKING = record(faces=(np.int8, FACES))
+
+SEARCH = record(
+    # The question. Counts are lanes by number, with two empty numbers after 13 to look ahead into.
+    must=(np.int64, NUMBERS + 2),
+    may=(np.int64, NUMBERS + 2),
+    must_jokers=np.int64,
+    may_jokers=np.int64,
+    points=np.int64,
+    gain=(np.int64, KINDS),  # For laying one of the tiles that may be laid.
+    floor=np.int64,  # Only a greater gain is of interest.
+    # The sweep.
+    thrifty=np.bool_,
+    gain_after=(np.int64, NUMBERS),
+    points_after=(np.int64, NUMBERS),
+    choices=(np.int64, MAX_CHOICES),
+    choice_gains=(np.int64, MAX_CHOICES),
+    choice_slots=(np.int16, 3 * 625),
+    states=(np.int64, (2, MAX_STATES)),
+    state_gains=(np.int64, (2, MAX_STATES)),
+    # Choosing among plays.
+    weight=(np.float64, KINDS),
+    worth=(np.int64, KINDS),
+    open_codes=(np.int64, KINDS),
+    open_count=np.int64,
+    laid=(np.int8, KINDS),
+    ranked=np.bool_,
+    ranking=(np.int8, FACES),
+    # The last play found and its position, which spare the engine a second look at it.
+    asked=POSITION,
+    found=(np.int64, 2),
+    found_all=np.bool_,  # No play lays these tiles and more.
+    trial=POSITION,
+    # Arranging.
+    path=(np.int64, NUMBERS + 1),
+    way=(np.int64, NUMBERS + 1),
+    dead_ends=(np.int64, (NUMBERS + 1, 64)),
+)

@@ -1,0 +1,210 @@
+"""The exact search: dynamic programming over the numbers 1 to 13.
+
+After van Rijn, Takes and Vis, "The Complexity of Rummikub Problems". Between two numbers, all that
+matters of the melds so far is one state, an integer with these fields:
+
+    fresh    for each colour, runs of one tile
+    short    for each colour, runs of one or two tiles: these must go on
+    room     for each colour, 7 less the runs that can go on
+    used     jokers placed
+    unused   jokers not placed
+    missing  points that the opening still lacks
+
+Less is better in every field, so one subtraction tells whether a state dominates another, and only
+states that none dominates at an equal or greater gain are kept.
+
+A thrifty sweep places a joker only where it is needed, and leaves `unused` at 0 so that saving a joker
+dominates. That is exact whenever the best melds hold a run, since a run can always take two more jokers.
+"""
+
+from tourney.solver.groups import STARTS, THRIFTY, WAYS
+from tourney.solver.jit import Record, compiled
+from tourney.solver.lanes import ALL, GUARDS, ONES, excess, index, lane, next_within, total
+from tourney.solver.records import MAX_STATES
+from tourney.tabletop.tiles import JOKER, NUMBERS
+
+NOTHING = -(1 << 62)
+SHORT, ROOM, USED, UNUSED, MISSING, HAS_RUN = 16, 32, 48, 51, 54, 61
+SEVENS = 7 * ONES
+START = SEVENS << ROOM
+_FIELD_GUARDS = GUARDS | GUARDS << SHORT | GUARDS << ROOM | 4 << USED | 4 << UNUSED | 64 << MISSING
+# A choice is the tiles of one number that go into runs, then the jokers in its groups, then its points.
+_JOKERS, _POINTS = 16, 20
+
+
+@compiled
+def dominates(state: int, other: int) -> bool:
+    return ((other | _FIELD_GUARDS) - state) & _FIELD_GUARDS == _FIELD_GUARDS
+
+
+@compiled
+def running(state: int) -> int:
+    return SEVENS - (state >> ROOM & ALL)
+
+
+@compiled
+def _survey(search: Record) -> None:
+    """The most that the numbers after each one can add, in gain and in points."""
+    gain = max(0, search.gain[JOKER]) * search.may_jokers
+    points = 0
+    for number in range(NUMBERS - 1, -1, -1):
+        search.gain_after[number] = gain
+        search.points_after[number] = points
+        may = search.may[number]
+        points += (number + 1) * total(search.must[number] + may)
+        if may:
+            for colour in range(4):
+                gain += lane(may, colour) * max(0, search.gain[colour * NUMBERS + number])
+
+
+@compiled
+def _list_choices(search: Record, number: int) -> int:
+    """Lists what can be done with the tiles of one number, whatever the runs. Returns how many."""
+    jokers = search.must_jokers + search.may_jokers
+    may = search.may[number]
+    count = laid = 0
+    while True:
+        gain = 0
+        if laid:
+            for colour in range(4):
+                gain += lane(laid, colour) * search.gain[colour * NUMBERS + number]
+        tiles = search.must[number] + laid
+        row = index(tiles) + THRIFTY * search.thrifty
+        for way in range(STARTS[row], STARTS[row + 1]):
+            in_groups = WAYS[way] >> _JOKERS
+            if in_groups > jokers:
+                break
+            in_runs = tiles - (WAYS[way] & ALL)
+            points = min(search.points, (number + 1) * (total(tiles) + in_groups))
+            choice = in_runs | in_groups << _JOKERS | points << _POINTS
+            if may:
+                # The slot may be left over from another search; the comparison then fails.
+                slot = 3 * index(in_runs) + in_groups
+                twin = search.choice_slots[slot]
+                if twin < count and search.choices[twin] == choice:
+                    search.choice_gains[twin] = max(gain, search.choice_gains[twin])
+                    continue
+                search.choice_slots[slot] = count
+            search.choices[count] = choice
+            search.choice_gains[count] = gain
+            count += 1
+        laid = next_within(laid, may) if may else 0
+        if not laid:
+            return count
+
+
+@compiled
+def _keep(search: Record, side: int, count: int, state: int, gain: int) -> int:
+    """Adds a state unless another is as good, and drops those that it beats. Returns the new count."""
+    states, gains = search.states[side], search.state_gains[side]
+    place = count - 1
+    while place >= 0:
+        if gains[place] >= gain and dominates(states[place], state):
+            return count
+        if gain >= gains[place] and dominates(state, states[place]):
+            count -= 1
+            states[place], gains[place] = states[count], gains[count]
+        place -= 1
+    if count == MAX_STATES:
+        raise MemoryError("the move search has too many states")
+    states[count], gains[count] = state, gain
+    return count + 1
+
+
+@compiled
+def extend_runs(state: int, tiles: int, next_tiles: int, later_tiles: int, jokers: int) -> int:
+    """The runs after `tiles` join them, or -1 if the next two numbers and the jokers cannot finish them."""
+    # Extending a finished run is never worse than starting one: it may still stop at any time.
+    fresh = excess(tiles, running(state))
+    short = fresh + (state & ALL)
+    if total(excess(short, next_tiles)) + total(excess(fresh, later_tiles)) > jokers:
+        return -1
+    # Runs that cannot go on are forgotten, which makes more states alike.
+    going_on = tiles - excess(tiles, next_tiles + jokers * ONES)
+    return fresh | short << SHORT | (SEVENS - going_on) << ROOM
+
+
+@compiled
+def _advance(search: Record, number: int, before: int) -> int:
+    """Takes every state past one number. Returns how many come out."""
+    side, count = number & 1, 0
+    choices = _list_choices(search, number)
+    jokers = search.must_jokers + search.may_jokers
+    next_tiles = search.must[number + 1] + search.may[number + 1]
+    later_tiles = search.must[number + 2] + search.may[number + 2]
+    floor = search.floor - search.gain_after[number]
+    for place in range(before):
+        state = search.states[side, place]
+        in_hand = jokers - (state >> USED & 3)
+        for option in range(choices):
+            choice = search.choices[option]
+            gaps = excess(state >> SHORT & ALL, choice & ALL)
+            left = in_hand - (choice >> _JOKERS & 3) - total(gaps)
+            gain = search.state_gains[side, place] + search.choice_gains[option]
+            if left < 0 or gain <= floor:
+                continue
+            in_runs = (choice & ALL) + gaps
+            # Further jokers may join the runs. Thrift allows them only as a bridge from a finished run.
+            places = left * ONES
+            if left and search.thrifty:
+                ending = excess(running(state), in_runs)
+                places = ending - excess(ending, next_tiles)
+            extra = 0
+            while True:
+                unused = left - total(extra)
+                after = (
+                    extend_runs(state, in_runs + extra, next_tiles, later_tiles, unused)
+                    if unused >= 0
+                    else -1
+                )
+                if after >= 0:
+                    after |= (jokers - unused) << USED
+                    missing = 0
+                    if search.thrifty:
+                        after |= state & 1 << HAS_RUN | int(in_runs > 0) << HAS_RUN
+                    else:
+                        points = (choice >> _POINTS) + (number + 1) * total(gaps + extra)
+                        missing = max(0, (state >> MISSING & 63) - points)
+                        after |= unused << UNUSED | missing << MISSING
+                    if missing <= search.points_after[number] + NUMBERS * unused:
+                        count = _keep(search, 1 - side, count, after, gain)
+                extra = next_within(extra, places) if places else 0
+                if not extra:
+                    break
+    return count
+
+
+@compiled
+def _finish(search: Record, count: int) -> tuple[int, bool]:
+    """The best gain among the states after 13, and whether it is sure to be attainable."""
+    best, sure = search.floor, True
+    for place in range(count):
+        state, gain = search.states[1, place], search.state_gains[1, place]
+        from_rack = (state >> USED & 3) - search.must_jokers
+        if search.thrifty:
+            # A short run at 13 was allowed only with the jokers to finish it, which go at its low end.
+            fits = from_rack == search.may_jokers or state >> HAS_RUN > 0
+            gain += search.may_jokers * search.gain[JOKER]
+            if gain > best:
+                best, sure = gain, fits
+        elif from_rack >= 0 and state >> SHORT & ALL == 0 and state >> MISSING == 0:
+            best = max(best, gain + from_rack * search.gain[JOKER])
+    return best if best > search.floor else NOTHING, sure
+
+
+@compiled
+def best_gain(search: Record) -> int:
+    """The greatest gain above the floor with which all that must be laid forms melds, or NOTHING."""
+    _survey(search)
+    search.thrifty = search.points == 0 and (search.may_jokers == 0 or search.gain[JOKER] >= 0)
+    while True:
+        search.states[0, 0] = START | search.points << MISSING
+        search.state_gains[0, 0] = 0
+        count, number = 1, search.points & 0
+        while count and number < NUMBERS:
+            count = _advance(search, number, count)
+            number += 1
+        gain, sure = _finish(search, count)
+        if sure:
+            return gain
+        search.thrifty = False

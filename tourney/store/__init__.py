@@ -1,0 +1,1 @@
+"""The run folder: a JSON manifest and Parquet parts."""

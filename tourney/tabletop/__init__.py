@@ -1,0 +1,1 @@
+"""Tiles, notation, melds and rule settings: plain values."""

@@ -1,0 +1,110 @@
+"""Reading tiles and melds as people type them."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from itertools import combinations_with_replacement
+
+from tourney.errors import InputError, quoted
+from tourney.tabletop.melds import Meld, flaw, in_order
+from tourney.tabletop.rules import Rules
+from tourney.tabletop.tiles import FACES, JOKER, LAID_JOKER, NUMBERS, TILES, Tile, rack_code, spell, tile_set
+
+TilesLike = str | Tile | Iterable[str | Tile]
+MeldsLike = str | Iterable[TilesLike]
+
+_COLOURS = {"red": 0, "blue": 1, "black": 2, "orange": 3, "yellow": 3, "r": 0, "b": 1, "k": 2, "o": 3, "y": 3}
+_COLOUR = rf"(?:{'|'.join(_COLOURS)})(?![a-z])"
+_SPAN = r"[0-9]{1,9}(?![0-9])"
+_TILE = re.compile(
+    rf"""(?P<joker>j(?:oker)?\s*=\s*)?
+    (?: (?P<colour>{_COLOUR})\s*(?P<low>{_SPAN})(?:\s*-\s*(?:(?P=colour)\s*)?(?P<high>{_SPAN}))?
+      | (?P<low2>{_SPAN})(?:\s*-\s*(?P<high2>{_SPAN}))?\s*(?P<colour2>{_COLOUR}) )
+    | j(?:oker)?(?![a-z0-9]|\s*=)""",
+    re.VERBOSE,
+)
+_GAP = re.compile(r"[\s,;|\[\]()]*")
+_BETWEEN_MELDS = re.compile(r"[,;|\r\n]")
+
+
+def _codes(found: re.Match[str]) -> Iterable[int]:
+    colour = found["colour"] or found["colour2"]
+    if not colour:
+        return [JOKER]
+    low = int(found["low"] or found["low2"])
+    high = int(found["high"] or found["high2"] or low)
+    if not (1 <= low <= NUMBERS and 1 <= high <= NUMBERS):
+        raise InputError(f"{quoted(found[0])}: numbers go from 1 to 13")
+    if high < low:
+        raise InputError(f"{quoted(found[0])}: a range goes upwards, and 13 does not lead on to 1")
+    if found["joker"] and high > low:
+        raise InputError(f"{quoted(found[0])}: a joker stands for one tile")
+    one = _COLOURS[colour] * NUMBERS + (LAID_JOKER if found["joker"] else 0)
+    return range(one + low - 1, one + high)
+
+
+def parse_tiles(given: TilesLike, tiles: Sequence[Tile] = TILES) -> list[Tile]:
+    """The tiles that a text such as `r5 6b red 7-9 j j=k1` names, in its order."""
+    if isinstance(given, Tile):
+        return [tiles[given.code]]
+    if not isinstance(given, str):
+        if not isinstance(given, Iterable):
+            raise InputError(f"{quoted(given)} is not a tile")
+        return [tile for part in given for tile in parse_tiles(part, tiles)]
+    text = unicodedata.normalize("NFKC", given).lower().replace("–", "-").replace("\ufeff", "")
+    parsed: list[Tile] = []
+    place = 0
+    while (gap := _GAP.match(text, place)) and gap.end() < len(text):
+        found = _TILE.match(text, gap.end())
+        if not found:
+            word = re.split(r"[\s,;|]", text[gap.end() :])[0]
+            raise InputError(
+                f"{quoted(word)} is not a tile. Write r5, b13, k1 or o7 (red, blue, black, orange), "
+                "r3-7 for a run, j for a joker and j=r5 for a laid one."
+            )
+        parsed += (tiles[code] for code in _codes(found))
+        place = found.end()
+    return parsed
+
+
+def parse_rack(given: TilesLike, rules: Rules) -> list[Tile]:
+    rack = parse_tiles(given, tile_set(rules.joker_points))
+    for tile in rack:
+        if tile.code >= LAID_JOKER:
+            raise InputError(f"{tile}: a joker has no face until it is laid. Write j.")
+    return sorted(rack)
+
+
+def parse_melds(given: MeldsLike, rules: Rules) -> list[Meld]:
+    """Valid melds, with a face for every joker."""
+    tiles = tile_set(rules.joker_points)
+    parts = _BETWEEN_MELDS.split(given) if isinstance(given, str) else given
+    return [_meld(meld, rules) for part in parts if (meld := parse_tiles(part, tiles))]
+
+
+def _meld(written: list[Tile], rules: Rules) -> Meld:
+    check_supply(written, rules)
+    known = [tile for tile in written if tile.code != JOKER]
+    laid_jokers = tile_set(rules.joker_points)[LAID_JOKER : LAID_JOKER + FACES]
+    namings = combinations_with_replacement(laid_jokers, len(written) - len(known))
+    readings = [in_order([*known, *jokers]) for jokers in namings if not flaw([*known, *jokers])]
+    if not readings:
+        cause = (
+            flaw(written) if known == written or len(written) < 3 else "no face for the joker makes it one"
+        )
+        raise InputError(f"{quoted(spell(written))} is not a meld: {cause}")
+    if len(readings) > 1 and rules.laid_joker == "fixed":
+        choices = " or ".join(quoted(str(reading)) for reading in readings)
+        raise InputError(f"{quoted(spell(written))}: say which tile the joker is: {choices}")
+    shape = [tile.is_joker for tile in written]
+    return max(readings, key=lambda reading: [tile.is_joker for tile in reading] == shape)
+
+
+def check_supply(tiles: Iterable[Tile], rules: Rules) -> None:
+    """Refuses more copies of a tile than the box holds."""
+    for code, copies in Counter(rack_code(tile.code) for tile in tiles).items():
+        if code == JOKER and copies > rules.jokers:
+            raise InputError(f"too many jokers (j): {copies}, where the game has {rules.jokers}")
+        if code != JOKER and copies > 2:
+            raise InputError(f"there are {copies} copies of {TILES[code]}, and the game has only two")

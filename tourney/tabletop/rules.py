@@ -1,0 +1,52 @@
+"""The rule settings and their presets."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from tourney.errors import InputError, at, choose, quoted
+from tourney.tabletop.settings import WHOLE, validate
+
+PRESETS: dict[str, dict[str, Any]] = {
+    "rummy-cube": {},
+    "classic": {"joker_points": 30, "laid_joker": "free", "lay_all": "off", "game_winner": "rounds"},
+}
+
+
+class Rules(BaseModel):
+    """The settings in force. `Rules.of("classic")` gives a preset."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    preset: Literal["rummy-cube", "classic"] = "rummy-cube"
+    rack_size: Annotated[int, Field(ge=3, le=20), WHOLE] = 14
+    jokers: Annotated[int, Field(ge=0, le=2), WHOLE] = 2
+    opening_points: Annotated[int, Field(ge=0, le=60), WHOLE] = 30
+    joker_points: Annotated[int, Field(ge=0, le=200), WHOLE] = 50
+    laid_joker: Literal["fixed", "free"] = "fixed"
+    lay_all: Literal["nothing-left", "most-tiles", "off"] = "nothing-left"
+    penalty_tiles: Annotated[int, Field(ge=1, le=20), WHOLE] = 7
+    game_winner: Literal["score", "rounds"] = "score"
+
+    def __init__(self, **settings: Any) -> None:
+        super().__init__(**{**PRESETS.get(str(settings.get("preset")), {}), **settings})
+
+    @staticmethod
+    def of(given: "RulesLike") -> "Rules":
+        """Rules from a preset's name, or from settings that may include `preset`."""
+        if isinstance(given, Rules):
+            return given
+        with at("rules"):
+            if isinstance(given, str):
+                return Rules(preset=choose(given, PRESETS, "preset"))
+            if not isinstance(given, Mapping):
+                raise InputError(f"{quoted(given)} must be a preset's name or a table of settings")
+            return validate(Rules, given, "setting")
+
+    def __str__(self) -> str:
+        usual = dict(Rules(preset=self.preset))
+        return ", ".join([self.preset, *(f"{key}={value}" for key, value in self if value != usual[key])])
+
+
+RulesLike = Rules | str | Mapping[str, Any]

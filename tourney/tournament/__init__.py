@@ -1,0 +1,1 @@
+"""Configs, the schedule, and playing blocks in this process or on Ray."""

@@ -1,0 +1,1 @@
+"""What a user does: run, resume, compare, check, tune and replay."""
