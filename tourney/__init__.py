@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from tourney.workflows.results import load as load
     from tourney.workflows.running import resume as resume
     from tourney.workflows.running import run as run
+    from tourney.workflows.tuning import tune as tune
 
 # Names load on first use, so that `tourney --help` imports none of the heavy libraries.
 _HOMES = {
@@ -43,6 +44,7 @@ _HOMES = {
     "resume": "workflows.running",
     "run": "workflows.running",
     "solve": "engine.solution",
+    "tune": "workflows.tuning",
 }
 __all__ = list(_HOMES)
 

@@ -1,9 +1,13 @@
 """The project's own errors, and the wording that they share."""
 
 import difflib
+import logging
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+
+# Notices and warnings. Unless the caller has set up logging, they go to standard error.
+notify = logging.getLogger("tourney").warning
 
 
 class TourneyError(Exception):
@@ -27,10 +31,15 @@ def fold(name: str) -> str:
     return re.sub(r"(?<=\S)[\s_-]+", "-", name.strip().casefold())
 
 
+def printable(text: str, keep: str = "") -> str:
+    """`text` with its control characters spelt out, so that it cannot steer a terminal."""
+    return "".join(letter if letter.isprintable() or letter in keep else repr(letter)[1:-1] for letter in text)
+
+
 def quoted(value: object) -> str:
     """A value as a message shows it: short, and on one line."""
     text = value if isinstance(value, str) else repr(value)
-    text = "".join(letter if letter.isprintable() else repr(letter)[1:-1] for letter in text[:200])
+    text = printable(text[:200])
     text = text if len(text) <= 80 else text[:77] + "..."
     return f'"{text}"' if isinstance(value, str) else text
 

@@ -76,9 +76,7 @@ class Referee:
                 scores[seat] += outcome[seat]
         return thinking
 
-    def _play_round(
-        self, plays: Sequence[Callable[[Turn], object]], known: list[Seat], thinking: list[float]
-    ) -> None:
+    def _play_round(self, plays: Sequence[Callable[[Turn], object]], known: list[Seat], thinking: list[float]) -> None:
         advance, snapshot, clock, new = (
             self._round.advance,
             self._round.view.tobytes,
@@ -99,9 +97,7 @@ class Referee:
                 elif play is None:
                     following = advance(MOVE, 0, 0)
                 else:
-                    raise TypeError(
-                        f"play() must return a Play or None, not {type(play).__name__} {quoted(play)}"
-                    )
+                    raise TypeError(f"play() must return a Play or None, not {type(play).__name__} {quoted(play)}")
             except KeyboardInterrupt:
                 raise
             except BaseException as error:

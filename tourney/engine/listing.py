@@ -62,9 +62,7 @@ def list_plays(seen: bytes, rules: Rules, penalised: bool) -> Iterator[Packed]:
     table, rack = view.reachable_codes(seen), view.rack_codes(seen)
     real = [code for code in rack if code != JOKER]
     everything = penalised or rules.lay_all == "off"
-    fewest = (
-        len(most(rack, table, seen[view.POINTS])) if rules.lay_all == "most-tiles" and not penalised else 0
-    )
+    fewest = len(most(rack, table, seen[view.POINTS])) if rules.lay_all == "most-tiles" and not penalised else 0
     # A family waits under a bound on its size. Among equals the newest goes first, to reach a play soon.
     waiting: list[tuple[int, int, _Family]] = []
     ticket = count(step=-1)

@@ -32,14 +32,10 @@ class Estimate(float):
     def error_against(self, other: "Estimate") -> float:
         """The standard error of `self - other`, for two estimates from one call of `simulate`."""
         differences = [ours - theirs for ours, theirs in zip(self.scores, other.scores, strict=True)]
-        return (
-            statistics.stdev(differences) / math.sqrt(len(differences)) if len(differences) > 1 else math.inf
-        )
+        return statistics.stdev(differences) / math.sqrt(len(differences)) if len(differences) > 1 else math.inf
 
 
-def simulate(
-    seen: bytes, plays: Sequence[Packed], playouts: int, key: int, hold_jokers: bool
-) -> list[Estimate]:
+def simulate(seen: bytes, plays: Sequence[Packed], playouts: int, key: int, hold_jokers: bool) -> list[Estimate]:
     if playouts < 1:
         raise ValueError(f"playouts must be at least 1, not {playouts}")
     state, chunk = bytearray(ROUND.itemsize), array("h", [0] * CHUNK)
@@ -50,9 +46,7 @@ def simulate(
         scores: list[int] = []
         for start in range(0, playouts, CHUNK):
             size = min(CHUNK, playouts - start)
-            entry_point(play_out)(
-                MEMORY, state, seen, array("q", [*play, key, start, size, hold_jokers]), chunk
-            )
+            entry_point(play_out)(MEMORY, state, seen, array("q", [*play, key, start, size, hold_jokers]), chunk)
             scores += chunk[:size]
         estimates.append(Estimate(scores))
     return estimates

@@ -41,7 +41,8 @@ class Strategy:
 
     def __init__(self, **parameters: Any) -> None:
         if parameters or parameter_model(type(self)).model_fields:
-            vars(self).update(validate(parameter_model(type(self)), parameters, "parameter"))
+            checked = validate(parameter_model(type(self)), parameters, "parameter")
+            vars(self).update(checked, _given=checked.model_fields_set)
 
     def play(self, turn: "Turn") -> "Play | None":
         """The play to make, or None to lay nothing. Only called when something can be laid."""
@@ -69,6 +70,12 @@ def parameter_model(kind: type[Strategy]) -> type[BaseModel]:
         config = ConfigDict(arbitrary_types_allowed=True, coerce_numbers_to_str=True, protected_namespaces=())
         _MODELS[kind] = create_model(kind.__name__, __config__=config, **declared)
     return _MODELS[kind]
+
+
+def given_parameters(strategy: Strategy) -> dict[str, Any]:
+    """The parameters that the strategy was built with, in the order of their declaration."""
+    given = vars(strategy).get("_given", ())
+    return {key: getattr(strategy, key) for key in parameter_model(type(strategy)).model_fields if key in given}
 
 
 def summary(kind: type[Strategy]) -> str:

@@ -57,9 +57,7 @@ class Turn:
         if opponents is None:
             opponents = [min(rules.rack_size, unseen)]
         elif not 1 <= len(opponents) <= 3 or min(opponents) < 1 or sum(opponents) > unseen:
-            raise InputError(
-                f"opponents: give one to three rack sizes, from 1 up and at most {unseen} in all"
-            )
+            raise InputError(f"opponents: give one to three rack sizes, from 1 up and at most {unseen} in all")
         zeros = [0] * (1 + len(opponents))
         if scores is not None and len(scores) != len(zeros):
             raise InputError(f"scores: give one for each of the {len(zeros)} seats")
@@ -87,9 +85,7 @@ class Turn:
             listed = [1.0] * len(codes) if weight is None else [weight(tiles[code]) for code in codes]
             if keep:
                 kept = {rack_code(tile.code) for tile in parse_tiles(keep)}
-                listed = [
-                    -math.inf if code in kept else given for code, given in zip(codes, listed, strict=True)
-                ]
+                listed = [-math.inf if code in kept else given for code, given in zip(codes, listed, strict=True)]
             try:
                 weights, flags = array("d", listed), 1
             except TypeError as error:
@@ -114,9 +110,7 @@ class Turn:
         Plays that draw the penalty are left out unless `penalised` is true. Where jokers are free, plays
         that differ only in a joker's face count as one.
         """
-        return (
-            make_play(self, packed) for packed in islice(list_plays(self._view, self.rules, penalised), limit)
-        )
+        return (make_play(self, packed) for packed in islice(list_plays(self._view, self.rules, penalised), limit))
 
     def simulate(
         self, plays: Iterable[Play | None], playouts: int = 100, *, hold_jokers: bool = True
@@ -129,6 +123,12 @@ class Turn:
         """
         packed = [(0, 0) if play is None else _packed(play) for play in plays]
         return simulate(self._view, packed, playouts, self.rng.getrandbits(63), hold_jokers)
+
+    def without_table(self) -> "Turn":
+        """The same turn with the table out of reach, so that its plays are melds from the rack alone."""
+        turn = object.__new__(Turn)
+        turn._view, turn._seat = view.without_table(self._view), self._seat
+        return turn
 
     @property
     def rack(self) -> tuple[Tile, ...]:

@@ -47,7 +47,11 @@ def table_codes(view: bytes) -> list[int]:
 
 def reachable_codes(view: bytes) -> list[int]:
     """The tiles on the table that the mover may build with."""
-    return table_codes(view) if view[OPENED + view[SEAT]] else []
+    return table_codes(view) if any(view[KINDS:POINTS]) else []
+
+
+def without_table(view: bytes) -> bytes:
+    return view[:KINDS] + bytes(POINTS - KINDS) + view[POINTS:]
 
 
 def set_rules(view: Record, rules: Rules, players: int) -> None:
@@ -75,8 +79,6 @@ def build_view(
     view["pool_size"] = 2 * FACES + rules.jokers - len(rack) - len(table) - sum(others)
     distinct = sorted({tile.code for tile in rack})
     view["distinct_count"], view["distinct"][: len(distinct)] = len(distinct), distinct
-    reachable = reachable_codes(bytes(memory))
-    memory[: POSITION.itemsize] = position(
-        (tile.code for tile in rack), reachable, rules.opening_points * opening
-    )
+    reachable = [] if opening else table_codes(bytes(memory))
+    memory[: POSITION.itemsize] = position((tile.code for tile in rack), reachable, rules.opening_points * opening)
     return bytes(memory)

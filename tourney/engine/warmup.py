@@ -4,13 +4,23 @@ from tourney.engine.kernel.dealing import deal
 from tourney.engine.kernel.judging import judge
 from tourney.engine.kernel.playouts import play_out
 from tourney.engine.kernel.turns import advance
+from tourney.errors import notify
 from tourney.solver.arrange import split_off_groups
 from tourney.solver.best import best_play
 from tourney.solver.jit import cache_folder, entry_point
 
 
-def is_compiled() -> bool:
-    return (cache_folder() / "complete").exists()
+def announce_compiling() -> bool:
+    """Says so if the cache is empty, and returns whether it is."""
+    empty = not (cache_folder() / "complete").exists()
+    if empty:
+        notify("Compiling the engine. This happens once, and takes about 15 seconds.")
+    return empty
+
+
+def ready_engine() -> None:
+    announce_compiling()
+    compile_engine()
 
 
 def compile_engine() -> None:

@@ -25,9 +25,7 @@ def _needs_them_all(counts: tuple[int, ...], jokers: int) -> bool:
 
 def _table() -> tuple[NDArray[np.int32], NDArray[np.int32]]:
     smallest_first = sorted(filter(_can_occur, _COUNTS), key=lambda counts: (sum(counts), counts))
-    ways = [
-        (counts, jokers) for jokers in range(3) for counts in smallest_first if _forms_groups(counts, jokers)
-    ]
+    ways = [(counts, jokers) for jokers in range(3) for counts in smallest_first if _forms_groups(counts, jokers)]
     grouped = np.array([counts for counts, _ in ways])
     packed = grouped @ [1, 1 << 4, 1 << 8, 1 << 12] + np.array([jokers << 16 for _, jokers in ways])
     fits = (grouped[None] <= np.array(_COUNTS)[:, None]).all(axis=2)

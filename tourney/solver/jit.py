@@ -100,9 +100,7 @@ def entry_point(function: Callable[..., Any]) -> Callable[..., Any]:
     finally:
         numba.config.CACHE_DIR = usual
     arguments = [kind for name, kind in function.__annotations__.items() if name != "return"]
-    signature = tuple(
-        numba.int64 if kind is int else numba.types.ByteArray(numba.uint8, 1, "C") for kind in arguments
-    )
+    signature = tuple(numba.int64 if kind is int else numba.types.ByteArray(numba.uint8, 1, "C") for kind in arguments)
     # Processes that start together compile once between them.
     with FileLock(cache_folder() / f"{function.__name__}.lock"):
         entry: Callable[..., Any] = dispatcher.compile(signature)

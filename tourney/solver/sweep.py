@@ -152,11 +152,7 @@ def _advance(search: Record, number: int, before: int) -> int:
             extra = 0
             while True:
                 unused = left - total(extra)
-                after = (
-                    extend_runs(state, in_runs + extra, next_tiles, later_tiles, unused)
-                    if unused >= 0
-                    else -1
-                )
+                after = extend_runs(state, in_runs + extra, next_tiles, later_tiles, unused) if unused >= 0 else -1
                 if after >= 0:
                     after |= (jokers - unused) << USED
                     missing = 0

@@ -90,9 +90,7 @@ def _meld(written: list[Tile], rules: Rules) -> Meld:
     namings = combinations_with_replacement(laid_jokers, len(written) - len(known))
     readings = [in_order([*known, *jokers]) for jokers in namings if not flaw([*known, *jokers])]
     if not readings:
-        cause = (
-            flaw(written) if known == written or len(written) < 3 else "no face for the joker makes it one"
-        )
+        cause = flaw(written) if known == written or len(written) < 3 else "no face for the joker makes it one"
         raise InputError(f"{quoted(spell(written))} is not a meld: {cause}")
     if len(readings) > 1 and rules.laid_joker == "fixed":
         choices = " or ".join(quoted(str(reading)) for reading in readings)

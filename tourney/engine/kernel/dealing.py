@@ -76,9 +76,7 @@ def _draw_for_start(state: Record) -> int:
 def clear_racks(state: Record) -> None:
     outcome = state.outcome
     for seat in range(SEATS):
-        outcome.penalties[seat] = outcome.faults[seat] = outcome.moves[seat] = outcome.unopened_turns[
-            seat
-        ] = 0
+        outcome.penalties[seat] = outcome.faults[seat] = outcome.moves[seat] = outcome.unopened_turns[seat] = 0
         state.public.rack_sizes[seat] = 0
         for code in range(KINDS):
             state.racks[seat, code] = 0

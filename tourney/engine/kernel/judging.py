@@ -37,15 +37,11 @@ def verdict(search: Record, view: Record, first: int, second: int) -> int:
     rules, trial = view.rules, search.trial
     if not first | second:
         return LEGAL if rules.lay_all == OFF else PENALISED
-    found = (
-        search.found[0] == first and search.found[1] == second and same_position(search.asked, view.position)
-    )
+    found = search.found[0] == first and search.found[1] == second and same_position(search.asked, view.position)
     # Were more layable after the heaviest play, the search would have laid that too. The exception is a
     # free joker in an opening, which could take a lower face once the points no longer matter.
     complete = found and search.found_all and rules.lay_all != MOST_TILES
-    if (found and rules.lay_all == OFF) or (
-        complete and not (rules.free_jokers and view.position.points > 0)
-    ):
+    if (found and rules.lay_all == OFF) or (complete and not (rules.free_jokers and view.position.points > 0)):
         return LEGAL
     copy_position(view.position, trial)
     firsts, seconds = _move_tiles(trial, first), _move_tiles(trial, second)

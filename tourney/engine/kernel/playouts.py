@@ -14,9 +14,7 @@ from tourney.tabletop.tiles import FACES, JOKER, NUMBERS
 
 CHUNK = 64  # Playouts in one call, so that Python gets to handle Ctrl-C.
 SCORES = record(of=(np.int16, CHUNK))
-PLAYOUTS = record(
-    first=np.int64, second=np.int64, key=np.int64, start=np.int64, count=np.int64, hold=np.int64
-)
+PLAYOUTS = record(first=np.int64, second=np.int64, key=np.int64, start=np.int64, count=np.int64, hold=np.int64)
 VIEW_SIZE = VIEW.itemsize
 NEARLY_OUT = 3  # Jokers are let go once an opponent has this many tiles or fewer.
 
@@ -29,9 +27,7 @@ def _deal_unseen(state: Record, seen: Record, key: int, playout: int) -> None:
     view.pool_size = 0
     for code in range(KINDS):
         held = state.racks[view.seat, code] = seen.position.rack[code]
-        unseen = (
-            view.rules.jokers - view.table_jokers - held if code == JOKER else 2 - view.table[code] - held
-        )
+        unseen = view.rules.jokers - view.table_jokers - held if code == JOKER else 2 - view.table[code] - held
         for joker in range(0 if view.rules.free_jokers else view.table_jokers):
             unseen += view.joker_faces[joker] == code
         for _ in range(unseen):
@@ -76,9 +72,7 @@ def _choose_play(search: Record, view: Record, hold: int) -> None:
             choose(search)
 
 
-def play_out(
-    search_memory: Buffer, round_memory: Buffer, seen_memory: Buffer, asked: Buffer, out: Buffer
-) -> None:
+def play_out(search_memory: Buffer, round_memory: Buffer, seen_memory: Buffer, asked: Buffer, out: Buffer) -> None:
     """Scores some playouts of one legal play for the mover."""
     search, state = as_record(search_memory, SEARCH), as_record(round_memory, ROUND)
     seen, task, scores = as_record(seen_memory, VIEW), as_record(asked, PLAYOUTS), as_record(out, SCORES)

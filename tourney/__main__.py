@@ -1,0 +1,3 @@
+from tourney.cli.app import main
+
+main()

@@ -1,0 +1,70 @@
+"""What a run shows about the game itself, and about how each strategy plays it."""
+
+import numpy as np
+import pandas as pd
+
+from tourney.analysis.intervals import estimate
+
+_INTERVAL = ["mean", "ci_low", "ci_high"]
+
+
+def _per_round(tables: pd.DataFrame, totals: list[str]) -> pd.DataFrame:
+    rows = [estimate(tables, total, "rounds")[_INTERVAL].assign(measure=total) for total in totals]
+    return pd.concat(rows, ignore_index=True)[["measure", *_INTERVAL]]
+
+
+def facts_of(tables: pd.DataFrame) -> pd.DataFrame:
+    """Per round: the starter's score and share of wins, the turns, and the share of blocked rounds."""
+    facts = _per_round(tables, ["order_0", "starter_won", "turns", "blocked"])
+    facts = facts.replace({"measure": {"order_0": "starter_score"}})
+    shares, ends = facts["measure"].isin(["starter_won", "blocked"]), ["ci_low", "ci_high"]
+    facts.loc[shares, ends] = facts.loc[shares, ends].clip(0, 1)
+    return facts
+
+
+def seats_of(tables: pd.DataFrame, players: int) -> pd.DataFrame:
+    """The mean round score of each seat (seat_0...) and of each place in playing order (order_0 starts)."""
+    return _per_round(tables, [f"{kind}_{place}" for kind in ("order", "seat") for place in range(players)])
+
+
+def habits_of(blocks: pd.DataFrame, rounds: int) -> pd.DataFrame:
+    """For each strategy, means per seat and round, and the share of variance that the repeated deals removed."""
+    columns = ["seats", "opened", "unopened_turns", "penalties", "jokers_left"]
+    sums = blocks.groupby("strategy", observed=True)[columns].sum()
+    played = sums["seats"].astype(np.int64) * rounds
+    habits = pd.DataFrame(
+        {
+            "turns_until_opening": sums["unopened_turns"] / played,
+            "never_opened": 1 - sums["opened"] / played,
+            "penalties": sums["penalties"] / played,
+            "jokers_caught": sums["jokers_left"] / played,
+            "variance_removed": _variance_removed(blocks),
+        }
+    )
+    return habits.rename_axis("strategy").reset_index().astype({"strategy": str})
+
+
+def _variance_removed(blocks: pd.DataFrame) -> "pd.Series[float]":
+    """Compares the variance of a mean score with what it would be if every game had its own deals."""
+    frame = blocks[["strategy", "lineup", "games", "squares"]].assign(
+        total=blocks["score"] / blocks["seats"] * blocks["games"]
+    )
+    lineups = frame.groupby(["strategy", "lineup"], observed=True).sum()
+    lineups["spread"] = lineups["squares"] - lineups["total"] ** 2 / lineups["games"]
+    lineups["freedom"] = lineups["games"] - 1
+    sums = lineups.groupby("strategy", observed=True).sum()
+    apart = sums["spread"] / sums["freedom"] / sums["games"]
+    actual = estimate(blocks, "score", "seats", by="strategy")["se"] ** 2
+    return (1 - actual / apart.where(apart > 0)).fillna(0).clip(0, 1)
+
+
+def thinking_of(timings: pd.DataFrame, blocks: pd.DataFrame) -> pd.DataFrame:
+    """For each strategy, its moves and the mean seconds for one, including the forced draws that follow."""
+    moves = blocks.groupby("strategy", observed=True)["moves"].sum()
+    seconds = timings.groupby("strategy")["seconds"].sum()
+    rows = [
+        (label, int(count), float(seconds[label]) / count)
+        for label, count in moves.items()
+        if count and label in seconds
+    ]
+    return pd.DataFrame(rows, columns=["strategy", "moves", "seconds_per_move"])

@@ -1,0 +1,71 @@
+"""Strategies two at a time, in the blocks that both played."""
+
+import numpy as np
+import pandas as pd
+from scipy.special import ndtri
+
+from tourney.analysis.intervals import ALPHA, estimate, holm
+
+FEWEST_DIFFERING = 20
+POWER = 0.8
+COLUMNS = [
+    "a", "b", "difference", "ci_low", "ci_high", "p_holm", "decided", "games", "blocks", "differing_blocks",
+    "trusted", "games_to_decide",
+]  # fmt: skip
+
+
+def differences(blocks: pd.DataFrame) -> pd.DataFrame:
+    """A row for each pair in each block: a's mean score per seat less b's.
+
+    `blocks` is sorted by block and strategy. `pair` is a * entrants + b, by their places among the categories.
+    """
+    code = blocks["strategy"].cat.codes.to_numpy(np.int32)
+    block, score = blocks["block"].to_numpy(), (blocks["score"] / blocks["seats"]).to_numpy()
+    # A block has at most five strategies: four seats, one of which two may take in turn.
+    firsts = [np.flatnonzero(block[:-gap] == block[gap:]) for gap in range(1, 5)]
+    a = np.concatenate(firsts)
+    b = np.concatenate([first + gap for gap, first in enumerate(firsts, start=1)])
+    return pd.DataFrame(
+        {
+            "pair": code[a] * len(blocks["strategy"].cat.categories) + code[b],
+            "lineup": blocks["lineup"].to_numpy()[a],
+            "games": blocks["games"].to_numpy()[a],
+            "difference": score[a] - score[b],
+        },
+        copy=False,
+    )
+
+
+def pairs_of(blocks: pd.DataFrame, games: int) -> pd.DataFrame:
+    """A row for each pair that met, in a run of `games` games. `a` was entered before `b`."""
+    rows, labels = differences(blocks), blocks["strategy"].cat.categories
+    pairs = estimate(rows, "difference", by="pair").rename(columns={"mean": "difference"})
+    first, second = np.divmod(pairs.index.to_numpy(np.int64), len(labels))
+    pairs["a"], pairs["b"] = labels[first], labels[second]
+    pairs["games"] = rows.groupby("pair")["games"].sum().astype(np.int64)
+    pairs["differing_blocks"] = (rows["difference"] != 0).groupby(rows["pair"]).sum()
+    pairs["p_holm"] = holm(pairs["p"].to_numpy())
+    pairs["trusted"] = pairs["differing_blocks"] >= FEWEST_DIFFERING
+    pairs["decided"] = pairs["trusted"] & (pairs["p_holm"] < ALPHA)
+    pairs["games_to_decide"] = np.where(pairs["decided"], 0, _games_to_decide(pairs, games))
+    return pairs[COLUMNS].reset_index(drop=True)
+
+
+def _games_to_decide(pairs: pd.DataFrame, games: int) -> "pd.Series[float]":
+    """The size of run that would probably decide each pair, if its difference is what it now seems."""
+    needed = ndtri(1 - ALPHA / 2 / max(1, len(pairs))) + ndtri(POWER)
+    growth = (needed * pairs["se"] / pairs["difference"].abs()) ** 2
+    growth = growth.fillna(np.inf).clip(lower=FEWEST_DIFFERING / pairs["differing_blocks"])
+    return (growth * games).map(lambda size: float(f"{size:.2g}"))
+
+
+def seen_from(pairs: pd.DataFrame) -> pd.DataFrame:
+    """Every pair twice, once with each strategy as `a`."""
+    mirrored = pairs.assign(
+        a=pairs["b"],
+        b=pairs["a"],
+        difference=0 - pairs["difference"],
+        ci_low=0 - pairs["ci_high"],
+        ci_high=0 - pairs["ci_low"],
+    )
+    return pd.concat([pairs, mirrored], ignore_index=True)

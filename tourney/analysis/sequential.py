@@ -1,0 +1,86 @@
+"""A confidence sequence: an interval that holds however often it is looked at.
+
+It is the asymptotic one of Waudby-Smith, Arbour, Sinha, Kennedy and Ramdas, "Time-uniform central limit
+theory and asymptotic confidence sequences", on the differences between two strategies in each block.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from tourney.analysis.intervals import ALPHA, Floats
+
+TIGHTEST_AT = 2_000  # Blocks.
+# Similar strategies differ in few blocks, so that an early variance can be far too small. Two guards:
+FEWEST_BLOCKS = 100
+UNSEEN_DIFFERENCE = 200.0  # The variance is reckoned as if one more block had differed by this much.
+_RHO_SQUARED = 8.2 / TIGHTEST_AT
+
+
+@dataclass(frozen=True)
+class Standing:
+    """Where a comparison stands. The verdict is said of the first strategy."""
+
+    verdict: str = "undecided"
+    difference: float = 0.0
+    ci_low: float = -math.inf
+    ci_high: float = math.inf
+    p: float = 1.0
+    blocks: int = 0
+
+    def blocks_to_decide(self, margin: float) -> float:
+        """Roughly how many blocks in all would bring a verdict, if the difference stays as it is."""
+        if self.verdict != "undecided":
+            return 0.0
+        room = max(abs(self.difference), margin - abs(self.difference))
+        if not room or self.blocks < 2:
+            return math.inf
+        return float(f"{max(FEWEST_BLOCKS, self.blocks * ((self.ci_high - self.difference) / room) ** 2):.2g}")
+
+
+class Sequence:
+    """Reads block differences in order, up to the first at which there is a verdict."""
+
+    def __init__(self, margin: float) -> None:
+        self.margin = margin
+        self.standing = Standing()
+        self._sum = self._squares = 0.0
+
+    @property
+    def decided(self) -> bool:
+        return self.standing.verdict != "undecided"
+
+    def read(self, differences: Floats) -> pd.DataFrame:
+        """Returns the interval after each difference that was read."""
+        differences = differences[:0] if self.decided else differences
+        n = self.standing.blocks + np.arange(1, len(differences) + 1)
+        # Summed on from the totals so far, so that rounding is the same however the blocks were batched.
+        sums = np.cumsum(np.append(self._sum, differences))[1:]
+        squares = np.cumsum(np.append(self._squares, differences**2))[1:]
+        mean, mix = sums / n, n * _RHO_SQUARED + 1
+        variance = (squares - sums * mean + UNSEEN_DIFFERENCE**2) / np.maximum(n - 1, 1)
+        scale = variance * 2 * mix / (n.astype(float) ** 2 * _RHO_SQUARED)
+        reach = np.where(n > 1, np.sqrt(scale * np.log(np.sqrt(mix) / ALPHA)), np.inf)
+        low, high = mean - reach, mean + reach
+        inside = (low > -self.margin) & (high < self.margin)
+        ends = np.flatnonzero((n >= FEWEST_BLOCKS) & (inside | (low > 0) | (high < 0)))
+        last = ends[0] if len(ends) else len(n) - 1
+        if last >= 0:
+            verdict = "equivalent" if inside[last] else "better" if low[last] > 0 else "worse"
+            p = min(1.0, math.sqrt(mix[last]) * math.exp(-(mean[last] ** 2) / scale[last]))
+            interval = (float(values[last]) for values in (mean, low, high))
+            self.standing = Standing(verdict if len(ends) else "undecided", *interval, p=p, blocks=int(n[last]))  # type: ignore[misc]
+            self._sum, self._squares = sums[last], squares[last]
+        return pd.DataFrame({"blocks": n, "difference": mean, "ci_low": low, "ci_high": high}).iloc[: last + 1]
+
+
+def first_less_second(rounds: pd.DataFrame, first: str, second: str, rounds_per_game: int) -> Floats:
+    """For each block, the first strategy's mean score per seat and game, less the second's."""
+
+    def means(label: str) -> Floats:
+        own = rounds.loc[rounds["strategy"] == label, ["block", "score"]].groupby("block")["score"]
+        return (own.sum() / (own.size() // rounds_per_game)).to_numpy(float)
+
+    return means(first) - means(second)

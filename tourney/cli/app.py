@@ -1,0 +1,78 @@
+"""The `tourney` command. Commands import their workflows when they run, so that --help is quick."""
+
+import io
+import signal
+import sys
+from collections.abc import Callable
+from functools import wraps
+from typing import Annotated, Any
+
+import typer
+
+import tourney
+from tourney.cli import tournaments, workshop
+from tourney.errors import InputError, TourneyError, printable
+
+app = typer.Typer(
+    help="Find out which way of playing Rummy Cube is better, by how much, and how surely.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+
+def _with_exit_status(command: Callable[..., None]) -> Callable[..., None]:
+    @wraps(command)
+    def guarded(**options: Any) -> None:
+        try:
+            command(**options)
+        except TourneyError as error:
+            print(f"Error: {printable(str(error), keep=chr(10))}", file=sys.stderr)
+            raise typer.Exit(2 if isinstance(error, InputError) else 1) from None
+        except KeyboardInterrupt as interrupt:
+            print(str(interrupt) or "Interrupted.", file=sys.stderr)
+            raise typer.Exit(130) from None
+        except BrokenPipeError:
+            raise  # Typer ends quietly, as `tourney replay | head` wants.
+        except OSError as error:
+            print(f"Error: {printable(str(error))}", file=sys.stderr)
+            raise typer.Exit(1) from None
+
+    return guarded
+
+
+for _command in (
+    tournaments.run,
+    tournaments.compare,
+    tournaments.resume,
+    tournaments.report,
+    workshop.replay,
+    workshop.strategies,
+    workshop.new,
+    workshop.check,
+    workshop.solve,
+    tournaments.tune,
+):
+    app.command()(_with_exit_status(_command))
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"rummy-tourney {tourney.__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
+) -> None:
+    """Takes the options that come before a command."""
+
+
+def main() -> None:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    app(prog_name="tourney")

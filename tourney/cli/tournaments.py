@@ -1,0 +1,142 @@
+"""The commands that play many games."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+import tourney
+from tourney.cli.options import (
+    Address,
+    Folder,
+    Json,
+    MoveSeconds,
+    Out,
+    Players,
+    Plugins,
+    Rounds,
+    Rules,
+    Seed,
+    Spec,
+    Strict,
+    Workers,
+)
+
+
+def _show(results: "tourney.Results") -> None:
+    from tourney.workflows.reporting import show_results
+
+    show_results(results)
+
+
+def run(
+    config: Annotated[str | None, Argument(help="A TOML file, or a bundled config: default, duel, classic.")] = None,
+    strategies: Annotated[
+        list[str] | None, Option("--strategy", "-s", metavar="SPEC", help="An entrant. Repeatable.")
+    ] = None,
+    games: Annotated[str | None, Option(metavar="N", help="Games, rounded up to whole blocks. Default: 1000.")] = None,
+    rounds: Rounds = None,
+    players: Players = None,
+    seed: Seed = None,
+    rules: Rules = None,
+    challenger: Annotated[str | None, Option(metavar="NAME", help="This entrant plays each of the others.")] = None,
+    plugins: Plugins = None,
+    workers: Workers = None,
+    address: Address = None,
+    out: Out = None,
+    strict: Strict = False,
+    move_seconds: MoveSeconds = None,
+) -> None:
+    """Play a tournament and write its report."""
+    _show(tourney.run(**locals() | {"strict": strict or None}))
+
+
+def compare(
+    first: Spec,
+    second: Spec,
+    field: Annotated[
+        list[str] | None, Option(metavar="SPEC", help="Play against these, not each other. Repeatable.")
+    ] = None,
+    margin: Annotated[
+        str | None,
+        Option(metavar="POINTS", help="Per game, what counts as equivalent. Default: 0.25 a round."),
+    ] = None,
+    max_games: Annotated[
+        str | None,
+        Option("--max-games", "--games", metavar="N", help="Stop undecided here. Default: 200000."),
+    ] = None,
+    as_json: Json = False,
+    rounds: Rounds = None,
+    players: Players = None,
+    seed: Seed = None,
+    rules: Rules = None,
+    plugins: Plugins = None,
+    workers: Workers = None,
+    address: Address = None,
+    out: Out = None,
+    strict: Strict = False,
+    move_seconds: MoveSeconds = None,
+) -> None:
+    """Play two strategies until there is a verdict."""
+    options = locals() | {"field": field or []}
+    del options["as_json"]
+    results = tourney.compare(**options)
+    if as_json:
+        from tourney.report import exports
+        from tourney.workflows.reporting import show_troubles
+
+        show_troubles(results, stderr=True)
+        print(exports.to_json({**(exports.comparison(results.summary) or {}), "out": str(results.path)}))
+    else:
+        _show(results)
+
+
+def resume(
+    path: Folder,
+    games: Annotated[str | None, Option(metavar="TOTAL", help="Extend the run to this many games.")] = None,
+    move_seconds: MoveSeconds = None,
+    workers: Workers = None,
+    address: Address = None,
+) -> None:
+    """Finish, repair or extend a run."""
+    _show(tourney.resume(**locals()))
+
+
+def report(path: Folder) -> None:
+    """Write a run's report again from its stored results."""
+    from tourney.workflows.reporting import write_report
+    from tourney.workflows.results import open_results
+
+    results = open_results(Path(path).expanduser())
+    write_report(results)
+    _show(results)
+
+
+def tune(
+    strategy: Spec,
+    against: Annotated[str, Option(metavar="SPEC", help="The opponent.")],
+    ranges: Annotated[
+        list[str] | None,
+        Option("--range", metavar="KEY=LOW:HIGH", help="Or KEY=A,B,C. Repeatable. Default: all declared ranges."),
+    ] = None,
+    trials: Annotated[str, Option(metavar="N", help="Sets of values to try.")] = "30",
+    games: Annotated[str | None, Option(metavar="N", help="Games in each trial. Default: 1000.")] = None,
+    final_games: Annotated[
+        str | None, Option(metavar="N", help="Games on fresh deals. Default: five trials' worth.")
+    ] = None,
+    rounds: Rounds = None,
+    players: Players = None,
+    seed: Seed = None,
+    rules: Rules = None,
+    plugins: Plugins = None,
+    workers: Workers = None,
+    address: Address = None,
+    out: Out = None,
+    strict: Strict = False,
+    move_seconds: MoveSeconds = None,
+) -> None:
+    """Search a strategy's parameters. Repeat the command to go on."""
+    tuning = tourney.tune(**locals() | {"ranges": ranges or []})
+    from tourney.cli.findings import show_tuning
+
+    show_tuning(tuning, against)

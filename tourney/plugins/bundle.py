@@ -1,0 +1,69 @@
+"""A plugin's files, held in memory so that they can be stored with a run and sent to workers."""
+
+import hashlib
+import os
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from tourney.errors import InputError
+
+MAX_BYTES = 50_000_000
+MAX_FILES = 2_000
+
+
+@dataclass(frozen=True)
+class Bundle:
+    """Files by their paths relative to one folder."""
+
+    files: dict[str, bytes]
+
+    @cached_property
+    def sha256(self) -> str:
+        digest = hashlib.sha256()
+        for name, content in sorted(self.files.items()):
+            digest.update(b"%s\0%d\0%s" % (os.fsencode(name), len(content), content))
+        return digest.hexdigest()
+
+    def folder_name(self, stem: str) -> str:
+        """A safe name for the stored copy."""
+        return f"{re.sub(r'[^A-Za-z0-9_]+', '-', stem).strip('-')[:40] or 'plugin'}-{self.sha256[:8]}"
+
+
+def write_bundles(bundles: Mapping[str, Bundle], plugins: Path) -> None:
+    """Writes each bundle into the folder of its name."""
+    for folder, bundle in bundles.items():
+        for name, content in bundle.files.items():
+            (plugins / folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (plugins / folder / name).write_bytes(content)
+
+
+def read_bundle(path: Path) -> Bundle:
+    """One file, or a folder without its hidden files, caches, environments and run folders."""
+    root = path if path.is_dir() else path.parent
+    files: dict[str, bytes] = {}
+    size = 0
+    try:
+        for file in _files_in(path) if path.is_dir() else [path]:
+            size += file.stat().st_size
+            if size > MAX_BYTES or len(files) == MAX_FILES:
+                raise InputError(
+                    f"{path}: a plugin may hold {MAX_FILES:,} files and {MAX_BYTES // 10**6} MB. "
+                    "Give the strategies a folder of their own."
+                )
+            files[file.relative_to(root).as_posix()] = file.read_bytes()
+    except OSError as error:
+        raise InputError(f"{error.filename}: {error.strerror}") from None
+    return Bundle(files)
+
+
+def _files_in(folder: Path, depth: int = 0) -> Iterator[Path]:
+    for path in sorted(folder.iterdir()):
+        if path.name.startswith(".") or path.name == "__pycache__":
+            continue
+        if path.is_file():
+            yield path
+        elif path.is_dir() and depth < 20 and not any((path / name).exists() for name in ("run.json", "pyvenv.cfg")):
+            yield from _files_in(path, depth + 1)

@@ -1,0 +1,107 @@
+"""What all plots share: colours, labels, layout and saving. Nothing here touches matplotlib's settings."""
+
+import io
+import warnings
+from collections.abc import Sequence
+
+import matplotlib as mpl
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import to_hex
+from matplotlib.figure import Figure
+
+INK, FAINT, RULE = "#1f2430", "#5b6472", "#e3e6ea"
+WIDTH = 8.0
+# Okabe and Ito's colours without their yellow, then some of Paul Tol's muted ones.
+_SAFE = (
+    "#0072B2",
+    "#E69F00",
+    "#009E73",
+    "#CC79A7",
+    "#56B4E9",
+    "#D55E00",
+    "#332288",
+    "#999933",
+    "#882255",
+    "#444444",
+)
+_LONGEST_NAME = 36
+
+
+class Plot(Figure):
+    """A matplotlib figure that shows itself in Jupyter, whether or not pyplot is in use."""
+
+    def _repr_png_(self) -> bytes:
+        return render(self, "png")
+
+
+def colours(labels: Sequence[str]) -> dict[str, str]:
+    """One colour for each entrant. Names always stand beside them, so colour is never the only cue."""
+    if len(labels) <= len(_SAFE):
+        return dict(zip(labels, _SAFE, strict=False))
+    shades = mpl.colormaps["viridis"](np.linspace(0, 0.88, len(labels)))
+    return {label: to_hex(shade) for label, shade in zip(labels, shades, strict=True)}
+
+
+def short_names(labels: Sequence[str]) -> list[str]:
+    """Long labels without their middles. Should two then be alike, all get their rank in front."""
+    half = _LONGEST_NAME // 2
+    names = [label if len(label) <= _LONGEST_NAME else f"{label[:half]}…{label[1 - half :]}" for label in labels]
+    return names if len(set(names)) == len(names) else [f"{rank}. {name}" for rank, name in enumerate(names, 1)]
+
+
+def figure(
+    title: str, height: float, columns: int = 1, width: float = WIDTH, share_y: bool = True
+) -> tuple[Plot, list[Axes]]:
+    plot = Plot(figsize=(width, height), layout="constrained", facecolor="white")
+    plot.suptitle(title, x=0.012, ha="left", fontsize=12, fontweight="bold", color=INK, parse_math=False)
+    panels = list(plot.subplots(1, columns, sharey=share_y, squeeze=False)[0])
+    for axes in panels:
+        axes.spines[:].set_visible(False)
+        axes.tick_params(which="both", length=0, labelsize=9, labelcolor=INK)
+        axes.grid(color=RULE, linewidth=0.8)
+        axes.set_axisbelow(True)
+    return plot, panels
+
+
+def name_rows(axes: Axes, names: Sequence[str]) -> None:
+    axes.set_yticks(range(len(names)), names, parse_math=False)
+    axes.set_ylim(len(names) - 0.4, -0.6)
+
+
+def name_line_ends(axes: Axes, ends: Sequence[tuple[float, float]], names: Sequence[str], tints: Sequence[str]) -> None:
+    """Names lines at the right edge, moved apart where they would overlap."""
+    bottom, top = axes.get_ylim()
+    heights = (np.array([y for _, y in ends]) - bottom) / (top - bottom)
+    gap = min(0.17 / (axes.figure.bbox.height / axes.figure.dpi - 1), 1 / len(ends))
+    order, steps = np.argsort(heights, kind="stable"), gap * np.arange(len(ends))
+    # Pushing up and pushing down both keep the gaps, so their mean does too.
+    base = heights[order] - steps
+    middle = (np.maximum.accumulate(base) + np.minimum.accumulate(base[::-1])[::-1]) / 2
+    for line, height in zip(order, np.clip(middle, 0, 1 - steps[-1]) + steps, strict=True):
+        axes.annotate(
+            names[line],
+            ends[line],
+            (1.06, height),
+            textcoords="axes fraction",
+            va="center",
+            fontsize=9,
+            color=INK,
+            parse_math=False,
+            arrowprops={
+                "arrowstyle": "-",
+                "color": tints[line],
+                "linestyle": ":",
+                "relpos": (0, 0.5),
+                "patchA": None,
+            },
+        )
+
+
+def render(plot: Figure, kind: str) -> bytes:
+    """The figure as "png" or "svg". An SVG keeps its text as text, and is the same each time."""
+    out = io.BytesIO()
+    with mpl.rc_context({"svg.fonttype": "none", "svg.hashsalt": "tourney"}), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+        plot.savefig(out, format=kind, dpi=130, metadata={"Date": None} if kind == "svg" else None)
+    return out.getvalue()

@@ -1,0 +1,48 @@
+"""Commands for the user to paste."""
+
+import shlex
+from pathlib import Path
+
+from tourney.store.manifest import Manifest
+from tourney.tabletop.rules import Rules
+
+
+def command(*words: object) -> str:
+    return shlex.join(["tourney", *map(str, words)])
+
+
+def replay_command(folder: Path, game: int, recorded: bool = True) -> str:
+    return command("replay", folder, "--game", game, *([] if recorded else ["--rerun"]))
+
+
+def repeat_command(manifest: Manifest) -> str | None:
+    """What plays the same games again, unless the run had objects or settings that only a config can give."""
+    config, specs = manifest.config, [entrant.spec for entrant in manifest.entrants]
+    if not all(specs) or manifest.rules != Rules.of(manifest.rules.preset):
+        return None
+    words: list[object]
+    if config.compare:
+        field = [word for spec in specs[2:] for word in ("--field", spec)]
+        words = [
+            "compare",
+            *specs[:2],
+            *field,
+            "--margin",
+            f"{config.compare.margin:g}",
+            "--max-games",
+            config.games,
+        ]
+    else:
+        words = ["run", *(word for spec in specs for word in ("-s", spec)), "--games", config.games]
+    words += [
+        "--rounds",
+        config.rounds,
+        "--players",
+        config.players,
+        "--seed",
+        config.seed,
+        "--rules",
+        manifest.rules.preset,
+    ]
+    words += ["--challenger", config.challenger] if config.challenger else []
+    return command(*words, *(word for plugin in config.plugins for word in ("--plugins", plugin)))

@@ -1,0 +1,67 @@
+"""standings.csv, pairs.csv and summary.json: the same numbers for programs."""
+
+import json
+import math
+from dataclasses import asdict
+from typing import Any
+
+import pandas as pd
+
+from tourney.analysis.summary import Summary
+from tourney.report.verdict import cautions, verdict
+
+
+def _as_text(cell: Any) -> Any:
+    """A spreadsheet would run a cell that starts like a formula. An apostrophe makes it text."""
+    return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@")) else cell
+
+
+def to_csv(table: pd.DataFrame) -> str:
+    names = {name: table[name].map(_as_text) for name in ("strategy", "a", "b") if name in table}
+    return table.assign(**names).to_csv(index=False, lineterminator="\n")
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, pd.DataFrame):
+        return _plain(value.to_dict("records"))
+    if isinstance(value, dict):
+        return {key: _plain(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_plain(item) for item in value]
+    return None if isinstance(value, float) and math.isinf(value) else value
+
+
+def to_json(content: dict[str, Any], indent: int | None = 2) -> str:
+    """Strict JSON: the infinite end of an interval is null."""
+    return json.dumps(_plain(content), indent=indent, allow_nan=False)
+
+
+def comparison(summary: Summary) -> dict[str, Any] | None:
+    if summary.comparison is None or summary.manifest.config.compare is None:
+        return None
+    a, b = summary.manifest.labels[:2]
+    return {
+        **asdict(summary.comparison),
+        "games": summary.games,
+        "margin": summary.manifest.config.compare.margin,
+        "a": a,
+        "b": b,
+    }
+
+
+def summary_json(summary: Summary) -> str:
+    """Only what the seed decides: nothing here depends on the machine or the workers."""
+    content = {
+        "verdict": verdict(summary),
+        "cautions": cautions(summary),
+        "finished": summary.finished,
+        "games": summary.games,
+        "blocks": summary.blocks,
+        "comparison": comparison(summary),
+        "standings": summary.standings,
+        "pairs": summary.pairs,
+        "game": summary.facts,
+        "seats": summary.seats,
+        "habits": summary.habits,
+    }
+    return to_json(content) + "\n"

@@ -1,0 +1,116 @@
+"""The report's tables as text, for the terminal and the page alike."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from tourney.analysis.summary import Summary
+from tourney.report.numerals import bounded, counted, digits_for, duration, p_value, signed, span
+from tourney.report.verdict import rows
+
+_FACTS = {
+    "starter_score": ("The starter's score in a round", "+.2f"),
+    "starter_won": ("Rounds won by the starter", ".1%"),
+    "turns": ("Turns in a round", ".1f"),
+    "blocked": ("Rounds that end blocked", ".2%"),
+}
+
+
+@dataclass(frozen=True)
+class Table:
+    header: list[str]
+    rows: list[list[str]]
+    names: tuple[int, ...] = (0,)
+    """The columns that hold words, and are aligned left."""
+
+
+def _points(mean: float, low: float, high: float) -> list[str]:
+    return [signed(mean, digits_for(low, high)), span(low, high)]
+
+
+def standings(summary: Summary, brief: bool = False) -> Table:
+    def cells(row: Any) -> list[str]:
+        ranks = str(row.rank_best) if row.rank_best == row.rank_worst else f"{row.rank_best}-{row.rank_worst}"
+        start = [ranks, row.strategy, *_points(row.mean_score, row.ci_low, row.ci_high)]
+        if brief:
+            return [*start, f"{row.win_rate:.1%}", f"{row.games:,}"]
+        return [
+            *start,
+            bounded(row.win_rate, row.win_rate_low, row.win_rate_high, ".1%"),
+            bounded(row.rounds_won, row.rounds_won_low, row.rounds_won_high, ".2f"),
+            bounded(row.mean_place, row.mean_place_low, row.mean_place_high, ".2f"),
+            f"{row.games:,}",
+        ]
+
+    more = [] if brief else ["Rounds won", "Mean place"]
+    header = ["Rank", "Strategy", "Mean score", "95% interval", "Win rate", *more, "Games"]
+    return Table(header, [cells(row) for row in rows(summary.standings)], (0, 1))
+
+
+def _finding(pair: Any, equivalent: bool) -> str:
+    if equivalent:
+        return "equivalent"
+    if pair.decided:
+        return "first is better" if pair.difference > 0 else "second is better"
+    if not pair.differing_blocks:
+        return "never differed"
+    if not pair.trusted:
+        return f"not to be trusted: {counted(pair.differing_blocks, 'block')} differed"
+    if math.isinf(pair.games_to_decide):
+        return "undecided, with no difference in sight"
+    return f"undecided: needs about {pair.games_to_decide:,.0f} games"
+
+
+def pairs(summary: Summary) -> Table:
+    config, labels = summary.manifest.config, list(summary.standings["strategy"])
+    if config.challenger or config.compare:
+        shown = rows(summary.versus(config.challenger or summary.manifest.labels[0]))
+    else:
+        shown = [pair for place, a in enumerate(labels) for pair in rows(summary.versus(a)) if pair.b in labels[place:]]
+    equivalent = bool(summary.comparison and summary.comparison.verdict == "equivalent")
+    cells = [
+        [
+            pair.a,
+            pair.b,
+            *_points(pair.difference, pair.ci_low, pair.ci_high),
+            p_value(pair.p_holm),
+            _finding(pair, equivalent),
+        ]
+        for pair in shown
+    ]
+    p = "Sequential p" if config.compare else "Holm p"
+    return Table(["First", "Second", "Difference", "95% interval", p, "Finding"], cells, (0, 1, 5))
+
+
+def facts(summary: Summary) -> Table:
+    cells = [
+        [_FACTS[row.measure][0], bounded(row.mean, row.ci_low, row.ci_high, _FACTS[row.measure][1])]
+        for row in rows(summary.facts)
+    ]
+    return Table(["Measure", "Mean (95% interval)"], cells)
+
+
+def habits(summary: Summary) -> Table:
+    ordered = summary.standings[["strategy"]].merge(summary.habits)
+    cells = [
+        [
+            row.strategy,
+            f"{row.turns_until_opening:.1f}",
+            f"{row.never_opened:.1%}",
+            f"{row.penalties:.3f}",
+            f"{row.jokers_caught:.3f}",
+            f"{row.variance_removed:.0%}" if summary.blocks > 1 else "not known",
+        ]
+        for row in rows(ordered)
+    ]
+    return Table(
+        ["Strategy", "Turns until opening", "Never opened", "Penalties", "Jokers caught", "Variance removed"],
+        cells,
+    )
+
+
+def thinking(times: pd.DataFrame) -> Table:
+    cells = [[row.strategy, f"{row.moves:,}", duration(row.seconds_per_move)] for row in rows(times)]
+    return Table(["Strategy", "Moves", "Time per move"], cells)

@@ -1,0 +1,33 @@
+"""Printing to the terminal. Users' text is never read as markup."""
+
+from collections.abc import Sequence
+
+import rich.table
+from rich import box
+from rich.console import Console
+from rich.text import Text
+
+from tourney.errors import printable
+
+
+def console(stderr: bool = False) -> Console:
+    made = Console(stderr=stderr, markup=False, emoji=False, highlight=False, force_jupyter=False)
+    if not made.is_terminal:
+        made.width = 1000  # A file or a pipe has no edge to wrap at.
+    return made
+
+
+def say(text: str = "", style: str = "", stderr: bool = False) -> None:
+    """Prints without wrapping, so that paths and commands can be pasted."""
+    console(stderr).print(Text(printable(text, keep="\n"), style), soft_wrap=True)
+
+
+def show_table(header: Sequence[str], rows: Sequence[Sequence[str]], left: Sequence[int] = (0,)) -> None:
+    table = rich.table.Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    for place, title in enumerate(header):
+        table.add_column(
+            title, justify="left" if place in left else "right", overflow="fold", no_wrap=place not in left
+        )
+    for row in rows:
+        table.add_row(*(Text(printable(cell, keep="\n")) for cell in row))
+    console().print(table)

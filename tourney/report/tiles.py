@@ -1,0 +1,87 @@
+"""Tiles, solutions and games in the terminal. A tile's letter says its colour too."""
+
+from collections.abc import Iterable, Sequence
+
+from rich.text import Text
+
+from tourney.engine.solution import Solution
+from tourney.report.game_record import GameRecord
+from tourney.report.numerals import counted, signed
+from tourney.report.terminal import console, say
+from tourney.tabletop.melds import Meld
+from tourney.tabletop.tiles import Tile
+
+_STYLES = {
+    "red": "bold red",
+    "blue": "bold dodger_blue1",
+    "black": "bold",
+    "orange": "bold dark_orange",
+    None: "bold magenta",
+}
+
+
+def tiles_text(tiles: Iterable[Tile]) -> Text:
+    return Text(" ").join(Text(str(tile), _STYLES[tile.colour]) for tile in tiles) or Text("(empty)", "dim")
+
+
+def _melds_text(melds: Sequence[Meld]) -> Text:
+    return Text(", ").join(map(tiles_text, melds)) or Text("(empty)", "dim")
+
+
+def _line(*pieces: str | Text | tuple[str, str]) -> None:
+    console().print(Text.assemble(*pieces), soft_wrap=True)
+
+
+def show_solution(solution: Solution) -> None:
+    say("Before", "bold")
+    _line("  table  ", _melds_text(solution.table_before))
+    _line("  rack   ", tiles_text(solution.rack_before))
+    if not solution.laid:
+        say("Nothing can be laid.", "bold")
+        return
+    _line(
+        (f"Lay {counted(len(solution.laid), 'tile')}, worth {solution.points}: ", "bold"),
+        tiles_text(solution.laid),
+    )
+    say("After", "bold")
+    untouched = list(solution.table_before)
+    for place, meld in enumerate(solution.table):
+        kept = meld in untouched
+        if kept:
+            untouched.remove(meld)
+        _line("         " if place else "  table  ", tiles_text(meld), ("" if kept else "   <- changed", "dim"))
+    _line("  rack   ", tiles_text(solution.rack))
+
+
+def show_game(record: GameRecord) -> None:
+    seats = record.seats
+    names = [f"{seat} {label}".ljust(2 + max(map(len, seats))) for seat, label in enumerate(seats)]
+    totals = [0] * len(seats)
+    for number, played in enumerate(record.rounds):
+        say(f"Game {record.game}, round {number}: seat {played.starter} starts", "bold")
+        for name, rack in zip(names, played.racks, strict=True):
+            _line(f"     {name}  holds ", tiles_text(rack))
+        for count, turn in enumerate(played.turns):
+            seen, pieces = turn.seen, list[str | Text | tuple[str, str]]()
+            if seen.fault:
+                pieces.append((f"FAULT ({record.cause(number, count)}) ", "bold red"))
+            if seen.laid:
+                pieces += ["lays  ", tiles_text(seen.laid), " "]
+            if seen.penalty:
+                pieces.append(("PENALTY for holding back: ", "bold red"))
+            if turn.drew:
+                pieces += ["draws ", tiles_text(turn.drew)]
+            elif seen.penalty or not seen.laid:
+                pieces.append("the pool is empty" if seen.penalty else "passes")
+            _line(f"{count:>4} {names[seen.seat]}  ", *pieces)
+            if seen.laid:
+                _line((f"{'':{len(names[0]) + 7}}table ", "dim"), _melds_text(turn.table))
+        totals = [total + score for total, score in zip(totals, played.scores, strict=True)]
+        say(
+            f"{'Blocked. ' if played.blocked else ''}Seat {played.winner}, {seats[played.winner]}, wins the round.",
+            "bold",
+        )
+        for seat, name in enumerate(names):
+            score = f"{signed(played.scores[seat], 0):>5}, total {signed(totals[seat], 0):>5}"
+            _line(f"     {name}  {score}, left with ", tiles_text(played.turns[-1].racks[seat]))
+        say()

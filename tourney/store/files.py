@@ -1,0 +1,35 @@
+"""Writing a file so that it is either whole or absent."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from tourney.errors import RunError
+
+UNFINISHED = ".unfinished"
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    """Turns a failed write, as on a full disk, into a clear error."""
+    try:
+        yield
+    except OSError as error:
+        raise RunError(f"cannot write {path}: {error.strerror or error}") from None
+
+
+def write_atomically(path: Path, content: bytes | str) -> None:
+    # pandas and Arrow pass over names that start with a dot.
+    scratch = path.with_name(f".{path.name}.{os.getpid()}{UNFINISHED}")
+    with writing(path):
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with scratch.open("wb") as file:
+                file.write(content.encode(errors="replace") if isinstance(content, str) else content)
+                file.flush()
+                os.fsync(file.fileno())
+            scratch.replace(path)
+        finally:
+            with suppress(OSError):
+                scratch.unlink()

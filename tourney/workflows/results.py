@@ -1,0 +1,178 @@
+"""A run's results, read from its folder when they are first asked for."""
+
+import os
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+import pyarrow as pa
+
+from tourney.analysis.game_facts import thinking_of
+from tourney.analysis.games import games_of
+from tourney.analysis.sequential import Standing
+from tourney.analysis.summary import Summary, summarise
+from tourney.analysis.totals import Totals, total_up
+from tourney.errors import choose, notify
+from tourney.report import tables
+from tourney.report.troubles import Trouble, damaged, troubles, unfinished
+from tourney.report.verdict import cautions, scope, verdict
+from tourney.store.folder import DamagedPart, RunFolder
+from tourney.store.part import SCHEMAS
+from tourney.workflows.replaying import replay
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_STRETCH = 200_000  # Rows that are analysed at a time.
+
+
+class Results:
+    """The results of a tournament. Nothing here runs code from the run folder."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.folder = RunFolder(path)
+        self.manifest = self.folder.manifest
+        self._survey = self.folder.survey()
+
+    def _parts(self, kind: str) -> Iterator[pa.Table]:
+        for blocks in self._survey.parts:
+            try:
+                yield self.folder.read(kind, blocks)
+            except DamagedPart:
+                if kind == "results":
+                    raise
+
+    def _stretches(self, kind: str = "results") -> Iterator[pd.DataFrame]:
+        held, rows = [SCHEMAS[kind].empty_table()], 0
+        for table in self._parts(kind):
+            if rows >= _STRETCH:
+                yield pa.concat_tables(held).to_pandas()
+                held, rows = [], 0
+            held.append(table)
+            rows += len(table)
+        yield pa.concat_tables(held).to_pandas()
+
+    def game_stretches(self) -> Iterator[pd.DataFrame]:
+        """`games` in pieces, for runs that are too large to hold at once."""
+        config = self.manifest.config
+        return (games_of(rounds, self.manifest.rules, config.players, config.rounds) for rounds in self._stretches())
+
+    @cached_property
+    def rounds(self) -> pd.DataFrame:
+        """A row for each seat in each round."""
+        return pd.concat(self._stretches(), ignore_index=True)
+
+    @cached_property
+    def games(self) -> pd.DataFrame:
+        """A row for each seat in each game."""
+        return pd.concat(self.game_stretches(), ignore_index=True)
+
+    @cached_property
+    def _totals(self) -> Totals:
+        manifest = self.manifest
+        return total_up(
+            self._stretches(),
+            manifest.labels,
+            manifest.rules,
+            manifest.config.players,
+            manifest.config.rounds,
+        )
+
+    @cached_property
+    def summary(self) -> Summary:
+        """Every table of the report."""
+        return summarise(self.manifest, self._totals)
+
+    @property
+    def standings(self) -> pd.DataFrame:
+        """A row for each strategy, the highest mean score first."""
+        return self.summary.standings.copy()
+
+    @property
+    def pairs(self) -> pd.DataFrame:
+        """A row for each pair of strategies that met."""
+        return self.summary.pairs.copy()
+
+    @cached_property
+    def faults(self) -> pd.DataFrame:
+        """The first fault of each strategy that had any. `rounds` and `standings` count them all."""
+        firsts = (stretch.drop_duplicates("strategy") for stretch in self._stretches("faults"))
+        return pd.concat(firsts).drop_duplicates("strategy").reset_index(drop=True)
+
+    @cached_property
+    def timings(self) -> pd.DataFrame:
+        """Thinking time by strategy. Unlike the rest, it differs from run to run."""
+        sums = (part.groupby("strategy", as_index=False)[["seconds"]].sum() for part in self._stretches("timings"))
+        return thinking_of(pd.concat(sums), self._totals.blocks)
+
+    @property
+    def finished(self) -> bool:
+        return self.summary.finished
+
+    @property
+    def troubles(self) -> list[Trouble]:
+        return troubles(self.summary, self.faults, self._survey.damage.values(), self.path)
+
+    def plot(self, name: str = "standings") -> "Figure":
+        """standings, head_to_head, by_round, distributions, settling or seats."""
+        from tourney.report.gallery import drawers
+
+        available = drawers(self.summary)
+        return available[choose(name, available, "plot")]()
+
+    def replay(self, game: int) -> dict[str, Any]:
+        """One game, as `tourney replay --json` prints it."""
+        return replay(self.folder, game).as_json()
+
+    def __repr__(self) -> str:
+        table = tables.standings(self.summary, brief=True)
+        shown = pd.DataFrame(table.rows, columns=table.header).to_string(index=False) if table.rows else ""
+        sentences = [trouble.text for trouble in self.troubles] + verdict(self.summary) + cautions(self.summary)
+        return "\n".join([scope(self.summary), shown, *sentences])
+
+    def _repr_html_(self) -> str:
+        from tourney.report.pages import notebook_view
+
+        return notebook_view(self.summary, self.troubles)
+
+
+class Comparison(Results):
+    """The results of `compare`. All is said of the first strategy, in points per game."""
+
+    @property
+    def _standing(self) -> Standing:
+        return self.summary.comparison or Standing()
+
+    @property
+    def verdict(self) -> str:
+        """better, worse, equivalent or undecided."""
+        return self._standing.verdict
+
+    @property
+    def difference(self) -> float:
+        return self._standing.difference
+
+    @property
+    def ci_low(self) -> float:
+        return self._standing.ci_low
+
+    @property
+    def ci_high(self) -> float:
+        return self._standing.ci_high
+
+
+def open_results(path: Path) -> Results:
+    return (Comparison if RunFolder(path).manifest.config.compare else Results)(path)
+
+
+def load(path: str | os.PathLike[str]) -> Results:
+    """The results in a run folder. It warns if the run is unfinished or a part is damaged."""
+    results = open_results(Path(path).expanduser())
+    for message in results._survey.damage.values():
+        notify(damaged(message, results.path))
+    if not results.finished:
+        notify(unfinished(results.summary.games, results.summary.planned_games, results.path))
+    return results

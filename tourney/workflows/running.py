@@ -1,0 +1,128 @@
+"""Running a tournament, and going on with one."""
+
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from tourney.errors import InputError, at, notify
+from tourney.plugins.building import factory
+from tourney.plugins.bundle import Bundle
+from tourney.plugins.catalogue import bundled_folder
+from tourney.plugins.roster import StrategyLike
+from tourney.store.folder import RunFolder, locked, new_folder, require_unused
+from tourney.store.manifest import Manifest
+from tourney.tabletop.rules import RulesLike
+from tourney.tournament.config import Request, request
+from tourney.tournament.pools import Pool
+from tourney.tournament.schedule import Schedule
+from tourney.workflows.playing import fill
+from tourney.workflows.results import Results, open_results
+
+PathLike = str | os.PathLike[str]
+Count = int | float | str  # 10_000, 1e4 and "10000" are all fine.
+
+
+def _finish(folder: RunFolder, report: bool) -> Results:
+    results = open_results(folder.path)
+    if report:
+        from tourney.workflows.reporting import write_report  # Loads matplotlib, which takes a while.
+
+        write_report(results)
+    return results
+
+
+def start(
+    asked: Request, manifest: Manifest, bundles: Mapping[str, Bundle], stem: str, report: bool, progress: bool
+) -> Results:
+    """Makes a run folder and plays the run."""
+    if asked.out:
+        require_unused(asked.out)
+    pool = Pool(asked.config.workers, asked.config.address)
+    path = new_folder(asked.out, stem)
+    with locked(path):
+        folder = RunFolder.create(path, manifest, bundles)
+        fill(folder, [], pool, progress)
+        return _finish(folder, report)
+
+
+def run(
+    config: PathLike | None = None,
+    *,
+    strategies: Sequence[StrategyLike] | None = None,
+    games: Count | None = None,
+    rounds: Count | None = None,
+    players: Count | None = None,
+    seed: Count | None = None,
+    rules: RulesLike | None = None,
+    challenger: str | None = None,
+    plugins: Sequence[PathLike] | PathLike | None = None,
+    workers: Count | None = None,
+    address: str | None = None,
+    out: PathLike | None = None,
+    strict: bool | None = None,
+    record_moves: bool | None = None,
+    move_seconds: float | str | None = None,
+    report: bool = True,
+    progress: bool = True,
+) -> Results:
+    """Plays a tournament into a run folder. The keywords are the config's keys, and override them.
+
+    A strategy is a SPEC, a Strategy object or a Strategy class. With neither a config nor strategies, the
+    bundled default is played. A Ray that the caller has started is used, and left running.
+    `report=False` skips writing the page, the plots and the CSV files.
+    """
+    options = {key: value for key, value in locals().items() if key not in ("config", "report", "progress")}
+    if config is None and strategies is None:
+        config = bundled_folder("configs") / "default.toml"
+    asked = request(config, options)
+    roster = asked.roster()
+    return start(
+        asked,
+        asked.manifest(roster),
+        roster.bundles,
+        asked.file.stem if asked.file else "run",
+        report,
+        progress,
+    )
+
+
+def resume(
+    path: PathLike,
+    *,
+    games: Count | None = None,
+    move_seconds: float | str | None = None,
+    workers: Count | None = None,
+    address: str | None = None,
+    report: bool = True,
+    progress: bool = True,
+) -> Results:
+    """Finishes a run, plays its damaged parts again, or extends it to a total of `games`.
+
+    It plays the strategies that are stored in the folder, so only resume folders that you trust.
+    """
+    changes = {"games": games, "move_seconds": move_seconds}
+    config = request(None, {**changes, "workers": workers, "address": address}).config
+    path = RunFolder(Path(path).expanduser()).path
+    with locked(path):
+        folder = RunFolder(path)
+        manifest = folder.manifest.with_settings(
+            **{key: getattr(config, key) for key in changes if changes[key] is not None}
+        )
+        with at(path):
+            manifest.require_same_games()
+        bundles = folder.bundles()
+        for entrant in manifest.entrants:
+            factory(entrant, bundles, folder.plugins)
+        survey, schedule = folder.survey(), Schedule.of(manifest)
+        sound = [blocks for blocks in survey.parts if blocks not in survey.damage]
+        if sound and sound[-1].stop > schedule.blocks_for(manifest.config.games):
+            played = sound[-1].stop * schedule.games_per_block
+            raise InputError(f"games: {path} already has {played:,} games. Give the new total, not the number to add.")
+        pool = Pool(config.workers, config.address)
+        for message in survey.damage.values():
+            notify(f"{message}. Its blocks will be played again.")
+        folder.keep_only(sound)
+        if manifest != folder.manifest:
+            folder.update(manifest)
+        fill(folder, sound, pool, progress)
+        return _finish(folder, report)

@@ -1,0 +1,60 @@
+"""Writing a new strategy to start from."""
+
+import keyword
+import re
+from pathlib import Path
+
+from tourney.errors import InputError, fold, quoted
+from tourney.plugins.catalogue import BUNDLED, Catalogue, bundled_folder
+
+_TEMPLATE = '''from pydantic import Field
+
+from tourney import Play, Strategy, Tile, Turn
+
+
+class {kind}(Strategy):
+    """Sheds as many points as it can."""
+
+    name = "{name}"
+    # A typed field is a parameter: -s {name}:joker=5. `tourney tune` searches its range.
+    joker: float = Field(50, ge=-20, le=100)
+
+    def play(self, turn: Turn) -> Play | None:
+        # This is called whenever something can be laid. None lays nothing.
+        # See also turn.rack, turn.melds, turn.opponents, turn.unseen, turn.scores and turn.plays().
+        # For randomness use turn.rng, so that games repeat.
+        def weight(tile: Tile) -> float:
+            return self.joker if tile.is_joker else tile.points
+
+        # The legal play of greatest total weight. A negative weight holds a tile back.
+        return turn.best_play(weight)
+'''
+
+
+def new_strategy(given: str) -> tuple[str, Path]:
+    """Writes ./strategies/NAME.py, and returns the strategy's name and file."""
+    name = fold(given.removesuffix(".py"))
+    module = name.replace("-", "_")
+    if not (module.isidentifier() and name[0].isalpha() and len(name) <= 60) or module.startswith(
+        ("test_", "conftest")
+    ):
+        raise InputError(
+            f"{quoted(given)} will not do as a name. Use letters, digits and hyphens, as in my-idea, "
+            "and do not start with test."
+        )
+    kind = "".join(word.capitalize() for word in re.split("_+", module))
+    if keyword.iskeyword(kind) or kind in ("Field", "Play", "Strategy", "Tile", "Turn"):
+        kind = f"My{kind}"
+    path = Path("strategies", f"{module}.py")
+    taken = None if path.exists() else Catalogue().named.get(name)
+    if taken and (taken.origin != BUNDLED or path.parent.resolve() == bundled_folder("strategies")):
+        raise InputError(f"there is already a strategy called {quoted(name)} ({taken.origin}). Choose another name.")
+    try:
+        path.parent.mkdir(exist_ok=True)
+        with path.open("x", encoding="utf-8") as file:
+            file.write(_TEMPLATE.format(kind=kind, name=name))
+    except FileExistsError as error:
+        raise InputError(f"{error.filename} already exists, and is left as it is.") from None
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror}") from None
+    return name, path
