@@ -61,7 +61,7 @@ def _variance_removed(blocks: pd.DataFrame) -> "pd.Series[float]":
 def thinking_of(timings: pd.DataFrame, blocks: pd.DataFrame) -> pd.DataFrame:
     """For each strategy, its moves and the mean seconds for one, including the forced draws that follow."""
     moves = blocks.groupby("strategy", observed=True)["moves"].sum()
-    seconds = timings.groupby("strategy")["seconds"].sum()
+    seconds = timings.groupby("strategy")["seconds"].sum().to_dict()
     rows = [
         (label, int(count), float(seconds[label]) / count)
         for label, count in moves.items()

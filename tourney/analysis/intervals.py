@@ -33,7 +33,7 @@ def _stratified(
     freedom = np.maximum(size - 1, 1)
     within = error - (np.bincount(stratum, error) / size)[stratum]
     shares = np.bincount(stratum, within**2) * size / freedom
-    variance = np.bincount(keys // width, shares)
+    variance = np.bincount(keys // width, shares).astype(float)
     variance[variance < _NO_SPREAD**2] = 0
     # Satterthwaite's degrees of freedom.
     spread = np.bincount(keys // width, shares**2 / freedom)

@@ -70,8 +70,8 @@ class Sequence:
         if last >= 0:
             verdict = "equivalent" if inside[last] else "better" if low[last] > 0 else "worse"
             p = min(1.0, math.sqrt(mix[last]) * math.exp(-(mean[last] ** 2) / scale[last]))
-            interval = (float(values[last]) for values in (mean, low, high))
-            self.standing = Standing(verdict if len(ends) else "undecided", *interval, p=p, blocks=int(n[last]))  # type: ignore[misc]
+            found = verdict if len(ends) else "undecided"
+            self.standing = Standing(found, float(mean[last]), float(low[last]), float(high[last]), p, int(n[last]))
             self._sum, self._squares = sums[last], squares[last]
         return pd.DataFrame({"blocks": n, "difference": mean, "ci_low": low, "ci_high": high}).iloc[: last + 1]
 

@@ -59,7 +59,7 @@ def total_up(
     """`stretches` are rounds of whole blocks, in order. There is at least one, which may be empty."""
     blocks, tables, by_round, scores = [], [], [], []
     for stretch in stretches:
-        rounds = stretch.assign(strategy=pd.Categorical(stretch["strategy"], categories=labels))
+        rounds = stretch.assign(strategy=pd.Categorical(stretch["strategy"], categories=list(labels)))
         games = games_of(rounds, rules, players, rounds_per_game)
         blocks.append(_blocks(rounds, games))
         tables.append(_tables(rounds, players))

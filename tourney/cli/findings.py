@@ -81,9 +81,7 @@ def show_tuning(tuning: "Tuning", against: str) -> None:
             f"There were {counted(tuning.faults, 'fault')} in the final games. `tourney check` shows the cause.",
             "bold red",
         )
-    say(
-        f"On {tuning.games:,} fresh games against {against}, the best trial scores {with_interval(*astuple(tuning.score))}."
-    )
+    say(f"On {tuning.games:,} fresh games with {against}, the winner scores {with_interval(*astuple(tuning.score))}.")
     say(f"Less the starting parameters, on the same deals: {with_interval(*astuple(tuning.gain))}.")
     say(
         "That is a real gain." if tuning.improved else "No gain is shown over the starting parameters.",

@@ -1,7 +1,7 @@
 """The commands that play many games."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
@@ -48,7 +48,8 @@ def run(
     move_seconds: MoveSeconds = None,
 ) -> None:
     """Play a tournament and write its report."""
-    _show(tourney.run(**locals() | {"strict": strict or None}))
+    options: dict[str, Any] = {**locals(), "strict": strict or None}
+    _show(tourney.run(**options))
 
 
 def compare(
@@ -78,7 +79,7 @@ def compare(
     move_seconds: MoveSeconds = None,
 ) -> None:
     """Play two strategies until there is a verdict."""
-    options = locals() | {"field": field or []}
+    options: dict[str, Any] = {**locals(), "field": field or []}
     del options["as_json"]
     results = tourney.compare(**options)
     if as_json:
@@ -136,7 +137,7 @@ def tune(
     move_seconds: MoveSeconds = None,
 ) -> None:
     """Search a strategy's parameters. Repeat the command to go on."""
-    tuning = tourney.tune(**locals() | {"ranges": ranges or []})
+    options: dict[str, Any] = {**locals(), "ranges": ranges or []}
     from tourney.cli.findings import show_tuning
 
-    show_tuning(tuning, against)
+    show_tuning(tourney.tune(**options), against)

@@ -156,9 +156,8 @@ def _readings(value: Any) -> Iterator[Any]:
 
 def _values(model: type[BaseModel], key: str, value: Any) -> list[Any]:
     """The values to enter for one parameter: several, when a list is given for what takes only one."""
-    single = create_model(
-        "Parameter", __config__=model.model_config, **{key: (model.model_fields[key].annotation, ...)}
-    )
+    alone: dict[str, Any] = {key: (model.model_fields[key].annotation, ...)}
+    single = create_model("Parameter", __config__=model.model_config, **alone)
     items = split_list(value)
     for reading in _readings(value):
         # Brackets around a text parameter's value make a list only if it has commas.

@@ -11,10 +11,10 @@ CAPTIONS = {
     "Bars may overlap although a pair is decided: the pairs give the sharper test.",
     "head_to_head": "Blue means that the row beat the column in the games that both played. "
     "Columns are numbered like the rows, and ? marks a pair that the data do not decide.",
-    "by_round": "The mean total after each round. A straight line means that a strategy gains as much late as early.",
+    "by_round": "The mean total after each round. A straight line gains as much in late rounds as in early ones.",
     "distributions": "How single games ended. The black dot is the median and the line the middle half. "
     "This spread is why small edges take thousands of games to see.",
-    "settling": "The estimate as it stood after each number of games. Lines that still cross on the right are not settled.",
+    "settling": "The estimate as it stood after each number of games. It should level off towards the right.",
     "seats": "Left: what each place in playing order is worth. Right: seats, which differ only by chance, "
     "since the start is drawn anew each round.",
 }

@@ -6,7 +6,6 @@ import matplotlib as mpl
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.colors import Normalize
 from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter, PercentFormatter, StrMethodFormatter
 
 from tourney.analysis.pairs import seen_from
@@ -54,7 +53,6 @@ def head_to_head(pairs: pd.DataFrame, order: Sequence[str]) -> Plot:
     )
     both = seen_from(pairs)
     reach = max(1.0, float(both["difference"].abs().max())) if len(both) else 1.0
-    shade = mpl.cm.ScalarMappable(Normalize(-reach, reach), "RdBu")
     grid = np.full((size, size), np.nan)
     for pair in rows(both):
         x, y = place[pair.b], place[pair.a]
@@ -67,8 +65,8 @@ def head_to_head(pairs: pd.DataFrame, order: Sequence[str]) -> Plot:
         unsure = both[~both["decided"]]
         axes.scatter(unsure["b"].map(place), unsure["a"].map(place), marker="$?$", s=25, color=INK, linewidths=0)
     edges = np.arange(size + 1) - 0.5
-    cells = shade.get_cmap().with_extremes(bad="#c9cdd3")
-    axes.pcolormesh(edges, edges, grid, cmap=cells, norm=shade.norm, edgecolors="white", linewidth=0.6)
+    cells = mpl.colormaps["RdBu"].with_extremes(bad="#c9cdd3")
+    shade = axes.pcolormesh(edges, edges, grid, cmap=cells, vmin=-reach, vmax=reach, edgecolors="white", linewidth=0.6)
     axes.grid(False)
     names = short_names(order)
     name_rows(

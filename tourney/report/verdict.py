@@ -36,7 +36,7 @@ def _comparison(summary: Summary) -> Iterator[str]:
     yield {
         "better": f"{first} is better than {second}{where}.",
         "worse": f"{first} is worse than {second}{where}.",
-        "equivalent": f"{first} and {second} are equivalent{where}, within a margin of {config.compare.margin:g} per game.",
+        "equivalent": f"{first} and {second} are equivalent{where}, within {config.compare.margin:g} per game.",
         "undecided": f"{first} and {second}{where}: undecided after {counted(summary.games, 'game')}.",
     }[found.verdict]
     yield f"The difference is {_edge(found)}. This interval is sequential: it allows for stopping early."

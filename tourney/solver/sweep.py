@@ -25,6 +25,7 @@ from tourney.tabletop.tiles import JOKER, NUMBERS
 
 NOTHING = -(1 << 62)
 SHORT, ROOM, USED, UNUSED, MISSING, HAS_RUN = 16, 32, 48, 51, 54, 61
+CROWDED = 20
 SEVENS = 7 * ONES
 START = SEVENS << ROOM
 _FIELD_GUARDS = GUARDS | GUARDS << SHORT | GUARDS << ROOM | 4 << USED | 4 << UNUSED | 64 << MISSING
@@ -43,22 +44,24 @@ def running(state: int) -> int:
 
 
 @compiled
-def _survey(search: Record) -> None:
-    """The most that the numbers after each one can add, in gain and in points."""
+def _survey(search: Record) -> tuple[int, int]:
+    """Notes the most that the numbers after each one can add. Returns the most gain of all, and the tiles."""
     gain = max(0, search.gain[JOKER]) * search.may_jokers
-    points = 0
+    points = tiles = 0
     for number in range(NUMBERS - 1, -1, -1):
         search.gain_after[number] = gain
         search.points_after[number] = points
         may = search.may[number]
         points += (number + 1) * total(search.must[number] + may)
         if may:
+            tiles += total(may)
             for colour in range(4):
                 gain += lane(may, colour) * max(0, search.gain[colour * NUMBERS + number])
+    return gain, tiles
 
 
 @compiled
-def _list_choices(search: Record, number: int) -> int:
+def _list_choices(search: Record, number: int, floor: int) -> int:
     """Lists what can be done with the tiles of one number, whatever the runs. Returns how many."""
     jokers = search.must_jokers + search.may_jokers
     may = search.may[number]
@@ -70,7 +73,7 @@ def _list_choices(search: Record, number: int) -> int:
                 gain += lane(laid, colour) * search.gain[colour * NUMBERS + number]
         tiles = search.must[number] + laid
         row = index(tiles) + THRIFTY * search.thrifty
-        for way in range(STARTS[row], STARTS[row + 1]):
+        for way in range(STARTS[row], STARTS[row + int(gain > floor)]):
             in_groups = WAYS[way] >> _JOKERS
             if in_groups > jokers:
                 break
@@ -125,14 +128,17 @@ def extend_runs(state: int, tiles: int, next_tiles: int, later_tiles: int, joker
 
 
 @compiled
-def _advance(search: Record, number: int, before: int) -> int:
+def _advance(search: Record, number: int, before: int, floor: int) -> int:
     """Takes every state past one number. Returns how many come out."""
     side, count = number & 1, 0
-    choices = _list_choices(search, number)
+    floor -= search.gain_after[number]
+    leading = NOTHING
+    for place in range(before):
+        leading = max(leading, search.state_gains[side, place])
+    choices = _list_choices(search, number, floor - leading)
     jokers = search.must_jokers + search.may_jokers
     next_tiles = search.must[number + 1] + search.may[number + 1]
     later_tiles = search.must[number + 2] + search.may[number + 2]
-    floor = search.floor - search.gain_after[number]
     for place in range(before):
         state = search.states[side, place]
         in_hand = jokers - (state >> USED & 3)
@@ -171,9 +177,9 @@ def _advance(search: Record, number: int, before: int) -> int:
 
 
 @compiled
-def _finish(search: Record, count: int) -> tuple[int, bool]:
+def _finish(search: Record, count: int, floor: int) -> tuple[int, bool]:
     """The best gain among the states after 13, and whether it is sure to be attainable."""
-    best, sure = search.floor, True
+    best, sure = floor, True
     for place in range(count):
         state, gain = search.states[1, place], search.state_gains[1, place]
         from_rack = (state >> USED & 3) - search.must_jokers
@@ -185,22 +191,27 @@ def _finish(search: Record, count: int) -> tuple[int, bool]:
                 best, sure = gain, fits
         elif from_rack >= 0 and state >> SHORT & ALL == 0 and state >> MISSING == 0:
             best = max(best, gain + from_rack * search.gain[JOKER])
-    return best if best > search.floor else NOTHING, sure
+    return best if best > floor else NOTHING, sure
 
 
 @compiled
 def best_gain(search: Record) -> int:
     """The greatest gain above the floor with which all that must be laid forms melds, or NOTHING."""
-    _survey(search)
+    most, tiles = _survey(search)
     search.thrifty = search.points == 0 and (search.may_jokers == 0 or search.gain[JOKER] >= 0)
+    # A crowded rack has the most states, yet can often be laid whole, which is quick to find out.
+    floor = max(search.floor, most - 1) if tiles > CROWDED else search.floor
     while True:
         search.states[0, 0] = START | search.points << MISSING
         search.state_gains[0, 0] = 0
-        count, number = 1, search.points & 0
+        count, number = 1, search.points & 0  # Not a literal 0, for which Numba would compile callees again.
         while count and number < NUMBERS:
-            count = _advance(search, number, count)
+            count = _advance(search, number, count, floor)
             number += 1
-        gain, sure = _finish(search, count)
-        if sure:
+        gain, sure = _finish(search, count, floor)
+        if not sure:
+            search.thrifty = False
+        elif gain == NOTHING and floor > search.floor:
+            floor = search.floor
+        else:
             return gain
-        search.thrifty = False

@@ -116,7 +116,12 @@ def _challenger(wanted: str, roster: Roster) -> str:
 
 def _checked(given: Mapping[str, Any]) -> dict[str, Any]:
     values = respell(Config, given, "key")
-    Rules.of(validate(Config, values, "key").rules)
+    rules = validate(Config, values, "key").rules
+    # In TOML, every line below a table's heading belongs to that table.
+    for key in rules if isinstance(rules, Mapping) else ():
+        if fold(str(key)) in map(fold, Config.model_fields):
+            raise InputError(f"rules: {key} belongs above [rules], since it is not a rule")
+    Rules.of(rules)
     return values
 
 

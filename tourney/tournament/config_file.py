@@ -45,13 +45,18 @@ def _decode(content: bytes) -> str:
     raise InputError("this is not a text file. Save it as UTF-8.")
 
 
+def _float(written: str) -> float | str:
+    """10.000 is ten to TOML and ten thousand to much of Europe. As text, a count refuses it."""
+    return written if re.fullmatch(r"[1-9]\d{0,2}\.000", written) else float(written)
+
+
 def _parse(text: str) -> dict[str, Any]:
     # Keys may have spaces, switches capitals, and a pasted line may have no-break spaces.
     text = re.sub(r"(?m)^[^=\n\"'#]*(?:=[ \xa0]*)?", lambda start: start[0].replace("\xa0", " "), text)
     text = re.sub(r"(?m)^([ \t]*)(\w+(?: \w+){1,3})(?=[ \t]*=)", r'\1"\2"', text)
     text = re.sub(r"(?im)^[^=\n#]+=[ \t]*(?:true|false)[ \t]*(?=#|$)", lambda line: line[0].lower(), text)
     try:
-        return tomllib.loads(text)
+        return tomllib.loads(text, parse_float=_float)
     except tomllib.TOMLDecodeError as error:
         number = re.search(r"line (\d+)", str(error))
         line = text.split("\n")[int(number[1]) - 1].strip() if number else ""

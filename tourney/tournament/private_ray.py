@@ -3,13 +3,14 @@
 import logging
 import os
 import re
+import secrets
 import site
 import socket
 import sys
 import tempfile
 import warnings
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +26,7 @@ _QUIET = {
 }
 # Despite its name, this keeps every port on loopback on Linux too.
 _LOOPBACK_ONLY = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
+_SPARE_TOKEN = secrets.token_hex(32)  # For a home that cannot be written.
 
 
 @contextmanager
@@ -41,6 +43,25 @@ def _environment(changes: Mapping[str, str]) -> Iterator[None]:
                 os.environ[name] = value
 
 
+def _token() -> dict[str, str]:
+    """Points Ray to the user's token, made if need be as `ray.init()` would make it.
+
+    A process keeps the first token that it loads, so one in the scratch home would fail a second run.
+    """
+    if "RAY_AUTH_TOKEN" in os.environ or "RAY_AUTH_TOKEN_PATH" in os.environ:
+        return {}
+    path = Path.home() / ".ray" / "auth_token"
+    try:
+        if not path.exists():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with tempfile.NamedTemporaryFile("w", dir=path.parent) as draft, suppress(FileExistsError):
+                print(secrets.token_hex(32), end="", file=draft, flush=True)
+                os.link(draft.name, path)
+    except OSError:
+        return {"RAY_AUTH_TOKEN": _SPARE_TOKEN}
+    return {"RAY_AUTH_TOKEN_PATH": str(path)}
+
+
 @contextmanager
 def private_settings() -> Iterator[dict[str, str]]:
     """An environment in which Ray stays on this machine. Gives what to add for a process that starts a node.
@@ -52,7 +73,7 @@ def private_settings() -> Iterator[dict[str, str]]:
     parent = "/tmp" if len(tempfile.gettempdir()) > 12 and os.access("/tmp", os.W_OK) else None
     with (
         tempfile.TemporaryDirectory(prefix="tourney-", dir=parent, ignore_cleanup_errors=True) as home,
-        _environment(_QUIET | _LOOPBACK_ONLY),
+        _environment(_QUIET | _LOOPBACK_ONLY | _token()),
     ):
         Path(home, "ray_bootstrap_config.yaml").write_text("{}\n")
         yield {"HOME": home, "USERPROFILE": home, "PYTHONUSERBASE": site.getuserbase(), "RAY_TMPDIR": home}

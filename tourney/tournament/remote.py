@@ -18,7 +18,8 @@ def worker_class() -> Any:
             import ray
 
             os.environ.update(environment)
-            self.node = f"the Ray node at {ray.util.get_node_ip_address()}"
+            node: Any = ray._private.worker.global_worker.node
+            self.node = f"the Ray node at {node.node_ip_address}"
             remedy = f"Install rummy-tourney {version} in the Python that runs Ray on every node."
             try:
                 import tourney
@@ -31,8 +32,7 @@ def worker_class() -> Any:
                 return f"{self.node} cannot import rummy-tourney ({error}). {remedy}"
             if play_version != PLAY_VERSION:
                 return f"{self.node} has another build of rummy-tourney, which plays other games. {remedy}"
-            session = ray._private.worker.global_worker.node.get_session_dir_path()
-            self.worker = Worker(Path(tempfile.mkdtemp(prefix="tourney-", dir=session)))
+            self.worker = Worker(Path(tempfile.mkdtemp(prefix="tourney-", dir=node.get_session_dir_path())))
             self.job = None
             return ray.get_runtime_context().get_node_id(), str(self.worker.clock_file)
 

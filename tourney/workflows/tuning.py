@@ -90,7 +90,7 @@ class _Bench:
             means.append(rounds[rounds["strategy"] == tuned.label].groupby("block")["score"].mean())
             self.progress.relay(batch.printed)
             self.progress.advance(len(batch.part.blocks) * manifest.config.players)
-        return pd.concat(means) * manifest.config.rounds
+        return pd.concat(means).astype(float) * manifest.config.rounds
 
 
 def _optuna() -> Any:

@@ -1,0 +1,55 @@
+import numpy as np
+from pydantic import Field
+
+from tourney import Play, Strategy, Tile, Turn
+
+STEP = 24  # Playouts between two looks at the standings.
+
+
+def points(tile: Tile) -> float:
+    return tile.points + 0.01
+
+
+class Lookahead(Strategy):
+    """Plays the round out at random for a few candidates, and leaves its usual play only for a clear gain."""
+
+    name = "lookahead"
+    playouts: int = Field(144, ge=24, le=2400, description="the most for one candidate")
+    caution: float = Field(0.8, ge=0, le=3, description="standard errors taken off a candidate's gain")
+
+    def candidates(self, turn: Turn, best: Play) -> list[Play | None]:
+        """The usual play, and then the others that are worth their playouts."""
+        jokers = sum(tile.is_joker for tile in best.laid)
+        saving = turn.best_play(points, keep="j") if jokers else best
+        if turn.rules.lay_all == "off":
+            if min(turn.opponents) <= 3 or not turn.pool_size or (turn.opening and not saving):
+                return [best, turn.best_play()]
+            # A joker that takes at most one more tile with it is not worth spending.
+            frees = len(best.laid) - jokers - (len(saving.laid) if saving else 0)
+            return [saving, best] if frees > 1 else [saving]
+        if turn.opening:
+            return [best]
+        others = sorted(turn.plays(limit=20), key=lambda play: (len(play.rack), -play.points))
+        return [best, *[play for play in others if play != best][:3], saving]  # Saving takes the seven.
+
+    def play(self, turn: Turn) -> Play | None:
+        best = turn.best_play(points)
+        if best is None or not best.rack:
+            return best
+        usual, *others = dict.fromkeys(self.candidates(turn, best))
+        gains: dict[Play | None, list[int]] = {play: [] for play in others}
+
+        def bound(play: Play | None, errors: float) -> float:
+            return float(np.mean(gains[play]) + errors * np.std(gains[play]) / np.sqrt(len(gains[play])))
+
+        for _ in range(self.playouts // STEP):
+            if others:
+                baseline, *estimates = turn.simulate([usual, *others], STEP)
+                for play, estimate in zip(others, estimates, strict=True):
+                    gains[play] += np.subtract(estimate.scores, baseline.scores).tolist()
+                # Playouts go only to those that may yet win, and stop when one plainly has.
+                others = [play for play in others if bound(play, 0.4) > 0]
+                if len(others) == 1 and bound(others[0], -2.5) > 0:
+                    break
+        # The apparent best is often only the luckiest, so each is judged by its lower bound.
+        return max([usual, *others], key=lambda play: 0 if play == usual else bound(play, -self.caution))

@@ -1,0 +1,58 @@
+import pytest
+from hypothesis import HealthCheck, settings
+from typer.testing import CliRunner
+
+import tourney
+from tourney.cli.app import app
+from tourney.engine.warmup import compile_engine
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, max_examples=200, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _compiled():
+    compile_engine()
+
+
+@pytest.fixture(autouse=True)
+def _in_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def run():
+    """A small run in this process, without its report."""
+
+    def small(*strategies, **options):
+        usual = {"games": 20, "rounds": 2, "workers": 0, "report": False, "progress": False}
+        return tourney.run(strategies=list(strategies), **usual | options)
+
+    return small
+
+
+@pytest.fixture
+def cli():
+    def invoke(*words):
+        return CliRunner().invoke(app, list(map(str, words)), catch_exceptions=False)
+
+    return invoke
+
+
+@pytest.fixture(scope="module")
+def shared_ray():
+    """A Ray that the caller has started, for all the tests of a module."""
+    from tourney.tournament.private_ray import private_ray
+
+    with private_ray(2):
+        yield
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from tests.support.browser import chromium
+
+    with chromium() as launched:
+        yield launched

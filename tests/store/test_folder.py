@@ -1,0 +1,131 @@
+import json
+import resource
+import shutil
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+import tourney
+from tests.support import processes
+from tests.support.plugins import DATA, plugin
+from tourney import InputError
+from tourney.store.folder import locked
+
+
+def extended(run, *strategies):
+    """A run of 60 games in several parts."""
+    path = run(*strategies, games=20).path
+    for games in (40, 60):
+        results = tourney.resume(path, games=games, workers=0, report=False)
+    return results
+
+
+def edit_manifest(path, **changes):
+    (path / "run.json").write_text(json.dumps(json.loads((path / "run.json").read_text()) | changes))
+
+
+def test_pandas_reads_the_results_folder_as_rounds(run):
+    results = extended(run, "random", "novice")
+    pd.testing.assert_frame_equal(pd.read_parquet(results.path / "results"), results.rounds)
+
+
+def test_an_extended_run_equals_one_that_long_from_the_start(run):
+    entrants = ("random", "novice", "most-tiles")
+    assert extended(run, *entrants).rounds.equals(run(*entrants, games=60).rounds)
+
+
+def test_a_run_cannot_be_resumed_to_fewer_games_than_it_has(run):
+    with pytest.raises(InputError, match="already has 20 games"):
+        tourney.resume(run("random").path, games=10)
+
+
+def flip_a_bit(path):
+    content = bytearray(path.read_bytes())
+    content[100] ^= 1
+    path.write_bytes(content)
+
+
+@pytest.mark.parametrize("kind", ["results", "moves"])
+@pytest.mark.parametrize("harm", [lambda path: path.write_bytes(path.read_bytes()[:200]), flip_a_bit, Path.unlink])
+def test_a_damaged_part_is_named_and_played_again(run, caplog, kind, harm):
+    whole = extended(run, "random", "most-tiles")
+    rounds, victim = whole.rounds, sorted(whole.path.glob(f"{kind}/*.parquet"))[-2]
+    game = 2 * int(victim.name.split("-")[0])
+    replayed = whole.replay(game)
+    harm(victim)
+    assert tourney.load(whole.path).finished == (kind == "moves")
+    assert (victim.name if victim.exists() or kind == "moves" else "unfinished") in caplog.text
+    mended = tourney.resume(whole.path, workers=0, report=False)
+    assert (mended.rounds.equals(rounds), mended.replay(game) == replayed, mended.troubles) == (True, True, [])
+
+
+def test_after_a_failed_write_the_run_is_unfinished_and_resumes_to_the_same_results(run, cli):
+    def small_disk():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (40_000, 40_000))
+
+    words = ["-s", "random", "-s", "most-tiles", "--games", 1500, "--rounds", 2, "--workers", 0]
+    failed = processes.tourney("run", *words, "--out", "r", preexec_fn=small_disk)
+    assert (failed.returncode, "Traceback" in failed.stderr) == (1, False)
+    assert "cannot write r/" in failed.stderr
+    assert "tourney resume r" in failed.stderr
+    assert "This run is unfinished" in cli("report", "r").stdout
+    assert "This run is unfinished" in Path("r/report.html").read_text()
+    assert tourney.resume("r", workers=0, report=False).rounds.equals(run("random", "most-tiles", games=1500).rounds)
+
+
+def test_a_run_with_no_finished_block_loads_and_reports(run, cli):
+    path = run("random", "novice").path
+    shutil.rmtree(path / "results")
+    assert "No game has been finished yet" in cli("report", path).stdout
+    results = tourney.load(path)
+    assert [len(table) for table in (results.rounds, results.games, results.standings, results.pairs)] == [0] * 4
+
+
+def test_a_folder_that_holds_a_run_or_its_file_names_is_never_overwritten(run):
+    path = run("random").path
+    before = (path / "run.json").read_bytes()
+    with pytest.raises(InputError, match="already holds a run"):
+        run("novice", out=path)
+    assert (path / "run.json").read_bytes() == before
+    Path("report.html").write_text("mine")
+    with pytest.raises(InputError, match="would overwrite"):
+        run("novice", out=".")
+
+
+def test_two_writers_cannot_share_a_folder(run):
+    path = run("random").path
+    with locked(path), pytest.raises(InputError, match="in use"):
+        tourney.resume(path)
+
+
+def test_a_newer_format_is_refused(run):
+    edit_manifest(path := run("random").path, format_version=99)
+    with pytest.raises(InputError, match="format version 99, which is newer"):
+        tourney.load(path)
+
+
+def test_another_play_version_opens_but_does_not_resume(run):
+    edit_manifest(path := run("random").path, play_version=0)
+    assert tourney.load(path).replay(0)["game"] == 0
+    with pytest.raises(InputError, match="different games"):
+        tourney.resume(path, games=40)
+
+
+def test_load_report_and_replay_run_no_stored_code_and_resume_refuses_changed_code(run, cli):
+    path = run(plugin("a.py"), "random").path
+    next(path.glob("plugins/a-*/a.py")).write_text("open('ran', 'w')")
+    assert [cli(*words).exit_code for words in (["report", path], ["replay", path, "--game", 1])] == [0, 0]
+    assert "has been changed" in cli("resume", path).stderr
+    assert not Path("ran").exists()
+
+
+def test_a_run_folder_of_format_1_loads_reports_and_replays(cli):
+    path = shutil.copytree(DATA / "format-1", Path("old"))
+    stored = pd.read_csv(path / "standings.csv")
+    results = tourney.load(path)
+    pd.testing.assert_frame_equal(results.standings[stored.columns], stored)
+    assert (results.finished, len(results.faults), len(results.timings)) == (True, 1, 3)
+    assert cli("report", path).exit_code == 0
+    for game, rows in results.games.groupby("game"):
+        assert results.replay(game)["rounds"][-1]["cumulative"] == rows["score"].tolist()
