@@ -19,14 +19,11 @@ class Lookahead(Strategy):
 
     def candidates(self, turn: Turn, best: Play) -> list[Play | None]:
         """The usual play, and then the others that are worth their playouts."""
-        jokers = sum(tile.is_joker for tile in best.laid)
-        saving = turn.best_play(points, keep="j") if jokers else best
+        saving = turn.best_play(points, keep="j")
         if turn.rules.lay_all == "off":
-            if min(turn.opponents) <= 3 or not turn.pool_size or (turn.opening and not saving):
-                return [best, turn.best_play()]
-            # A joker that takes at most one more tile with it is not worth spending.
-            frees = len(best.laid) - jokers - (len(saving.laid) if saving else 0)
-            return [saving, best] if frees > 1 else [saving]
+            # Early on, a joker is best kept. The real choice is when to let it go.
+            nearest = min(turn.opponents) if turn.pool_size else 0
+            return [best, saving] if nearest <= 3 else [saving, best] if nearest <= 5 else [saving]
         if turn.opening:
             return [best]
         others = sorted(turn.plays(limit=20), key=lambda play: (len(play.rack), -play.points))
@@ -44,7 +41,7 @@ class Lookahead(Strategy):
 
         for _ in range(self.playouts // STEP):
             if others:
-                baseline, *estimates = turn.simulate([usual, *others], STEP)
+                baseline, *estimates = turn.simulate([usual, *others], STEP, stuck_opponents=True)
                 for play, estimate in zip(others, estimates, strict=True):
                     gains[play] += np.subtract(estimate.scores, baseline.scores).tolist()
                 # Playouts go only to those that may yet win, and stop when one plainly has.

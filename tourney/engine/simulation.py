@@ -35,7 +35,9 @@ class Estimate(float):
         return statistics.stdev(differences) / math.sqrt(len(differences)) if len(differences) > 1 else math.inf
 
 
-def simulate(seen: bytes, plays: Sequence[Packed], playouts: int, key: int, hold_jokers: bool) -> list[Estimate]:
+def simulate(
+    seen: bytes, plays: Sequence[Packed], playouts: int, key: int, hold_jokers: bool, stuck: bool
+) -> list[Estimate]:
     if playouts < 1:
         raise ValueError(f"playouts must be at least 1, not {playouts}")
     state, chunk = bytearray(ROUND.itemsize), array("h", [0] * CHUNK)
@@ -46,7 +48,7 @@ def simulate(seen: bytes, plays: Sequence[Packed], playouts: int, key: int, hold
         scores: list[int] = []
         for start in range(0, playouts, CHUNK):
             size = min(CHUNK, playouts - start)
-            entry_point(play_out)(MEMORY, state, seen, array("q", [*play, key, start, size, hold_jokers]), chunk)
+            entry_point(play_out)(MEMORY, state, seen, array("q", [*play, key, start, size, hold_jokers, stuck]), chunk)
             scores += chunk[:size]
         estimates.append(Estimate(scores))
     return estimates

@@ -113,16 +113,24 @@ class Turn:
         return (make_play(self, packed) for packed in islice(list_plays(self._view, self.rules, penalised), limit))
 
     def simulate(
-        self, plays: Iterable[Play | None], playouts: int = 100, *, hold_jokers: bool = True
+        self,
+        plays: Iterable[Play | None],
+        playouts: int = 100,
+        *,
+        hold_jokers: bool = True,
+        stuck_opponents: bool = False,
     ) -> list[Estimate]:
         """For each play, or None for laying nothing, the mean round score over random playouts.
 
         Each playout deals the unseen tiles at random, alike for every play. All players then shed the most
         points. Where that draws no penalty and `hold_jokers` is true, they keep their jokers until the
         end is near. The deals come from `turn.rng`.
+
+        A random rack can usually lay more than a real one, whose owner has just laid what it could.
+        `stuck_opponents` favours racks that can lay nothing, apart from the tiles that they last drew.
         """
         packed = [(0, 0) if play is None else _packed(play) for play in plays]
-        return simulate(self._view, packed, playouts, self.rng.getrandbits(63), hold_jokers)
+        return simulate(self._view, packed, playouts, self.rng.getrandbits(63), hold_jokers, stuck_opponents)
 
     def without_table(self) -> "Turn":
         """The same turn with the table out of reach, so that its plays are melds from the rack alone."""

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tourney.engine.kernel.dealing import absorb, clear_racks, draw, shuffle_pool
+from tourney.engine.kernel.guessing import deal_unseen
 from tourney.engine.kernel.judging import PENALISED, verdict
 from tourney.engine.kernel.state import MOST_TILES, OFF, PENALTY, ROUND, VIEW
 from tourney.engine.kernel.turns import pose, take_turn
@@ -14,38 +14,16 @@ from tourney.tabletop.tiles import FACES, JOKER, NUMBERS
 
 CHUNK = 64  # Playouts in one call, so that Python gets to handle Ctrl-C.
 SCORES = record(of=(np.int16, CHUNK))
-PLAYOUTS = record(first=np.int64, second=np.int64, key=np.int64, start=np.int64, count=np.int64, hold=np.int64)
+PLAYOUTS = record(
+    first=np.int64, second=np.int64, key=np.int64, start=np.int64, count=np.int64, hold=np.int64, stuck=np.int64
+)
 VIEW_SIZE = VIEW.itemsize
 NEARLY_OUT = 3  # Jokers are let go once an opponent has this many tiles or fewer.
 
 
 @compiled
-def _deal_unseen(state: Record, seen: Record, key: int, playout: int) -> None:
-    """Fills the other racks and the pool of a state whose view is a copy of `seen`."""
-    view = state.public
-    clear_racks(state)
-    view.pool_size = 0
-    for code in range(KINDS):
-        held = state.racks[view.seat, code] = seen.position.rack[code]
-        unseen = view.rules.jokers - view.table_jokers - held if code == JOKER else 2 - view.table[code] - held
-        for joker in range(0 if view.rules.free_jokers else view.table_jokers):
-            unseen += view.joker_faces[joker] == code
-        for _ in range(unseen):
-            state.pool[view.pool_size] = code
-            view.pool_size += 1
-    state.generator = key
-    absorb(state, playout)
-    shuffle_pool(state)
-    for seat in range(view.rules.players):
-        if seat == view.seat:
-            view.rack_sizes[seat] = seen.rack_sizes[seat]
-        else:
-            draw(state, seat, int(seen.rack_sizes[seat]))
-
-
-@compiled
 def _holds_jokers(view: Record) -> bool:
-    safe = view.rules.lay_all == OFF and view.pool_size > 0 and view.opened[view.seat] > 0
+    safe = view.rules.lay_all == OFF and view.pool_size > 0
     for seat in range(view.rules.players):
         safe &= seat == view.seat or view.rack_sizes[seat] > NEARLY_OUT
     return bool(safe and view.position.rack[JOKER] > 0)
@@ -80,7 +58,7 @@ def play_out(search_memory: Buffer, round_memory: Buffer, seen_memory: Buffer, a
     for playout in range(task.count):
         for place in range(VIEW_SIZE):
             round_memory[place] = seen_memory[place]
-        _deal_unseen(state, seen, task.key, task.start + playout)
+        deal_unseen(search, state, seen, task.key, task.start + playout, task.stuck)
         take_turn(state, task.first, task.second, flags)
         while not state.over:
             pose(state)

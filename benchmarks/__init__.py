@@ -1,0 +1,1 @@
+"""Benchmarks. Each prints ratios that it measured within one run."""
