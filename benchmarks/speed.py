@@ -146,9 +146,7 @@ def main(seed: int) -> None:
     ]
     show_table([f"Seed {seed}", "Ours", "Baseline", "Ratio", "Target", ""], cells)
     say("\nBoth sides gave legal answers, and the peer never laid more tiles on the same question.")
-    say(
-        f"The driver spends {per_batch * 1e3:.0f} ms on a one-second batch, so it could feed about {1 / per_batch:.0f} workers."
-    )
+    say(f"The driver spends {per_batch * 1e3:.0f} ms on a batch of 1 s, enough to feed {1 / per_batch:.0f} workers.")
 
 
 if __name__ == "__main__":

@@ -23,7 +23,7 @@ class Lookahead(Strategy):
         if turn.rules.lay_all == "off":
             # Early on, a joker is best kept. The real choice is when to let it go.
             nearest = min(turn.opponents) if turn.pool_size else 0
-            return [best, saving] if nearest <= 3 else [saving, best] if nearest <= 5 else [saving]
+            return [best, saving] if nearest <= 2 else [saving, best] if nearest <= 4 else [saving]
         if turn.opening:
             return [best]
         others = sorted(turn.plays(limit=20), key=lambda play: (len(play.rack), -play.points))

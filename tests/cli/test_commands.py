@@ -18,13 +18,16 @@ def test_help_loads_no_heavy_library():
 
 
 def test_using_the_package_changes_no_global_setting():
-    state = "dict(os.environ), list(sys.path), dict(mpl.rcParams._get(k) and (k, str(mpl.rcParams._get(k))) or (k, '') for k in mpl.rcParams), numba.config.CACHE_DIR, logging.root.handlers[:], signal.getsignal(15), random.getstate()"  # noqa: E501
-    code = f"""
-import os, sys, logging, signal, random, numba, matplotlib as mpl
-before = {state}
+    code = """
+import os, sys, logging, numba, matplotlib as mpl
+from signal import getsignal
+def settings():
+    plotting = {key: str(mpl.rcParams._get(key)) for key in mpl.rcParams}
+    return dict(os.environ), sys.path[:], plotting, numba.config.CACHE_DIR, logging.root.handlers[:], getsignal(15)
+before = settings()
 from tourney import *
 run(strategies=["random"], games=2, workers=0).plot()
-print(before == ({state}), "ray" in sys.modules, "matplotlib.pyplot" in sys.modules)
+print(before == settings(), "ray" in sys.modules, "matplotlib.pyplot" in sys.modules)
 """
     assert python(code) == "True False False\n"
 

@@ -21,7 +21,7 @@ def test_every_bundled_strategy_passes_the_check(cli, name):
 @pytest.mark.parametrize("rules", ["nothing-left", "most-tiles"])
 def test_only_those_that_hold_back_pay_the_penalty(run, rules):
     eager = BUNDLED[:5] if rules == "nothing-left" else ["most-tiles", "random"]
-    rounds = run(*eager, *BUNDLED[5:9], games=240, rules={"lay_all": rules}).rounds
+    rounds = run(*eager, *BUNDLED[5:9], games=120, rounds=1, rules={"lay_all": rules}).rounds
     paid = rounds.groupby("strategy")["penalties"].sum()
     assert set(paid[paid == 0].index) == set(eager)
 

@@ -4,6 +4,7 @@ import shutil
 from pathlib import Path
 
 import pandas as pd
+import pyarrow.parquet as pq
 import pytest
 
 import tourney
@@ -42,7 +43,8 @@ def test_a_run_cannot_be_resumed_to_fewer_games_than_it_has(run):
 
 def flip_a_bit(path):
     content = bytearray(path.read_bytes())
-    content[100] ^= 1
+    chunk = pq.read_metadata(path).row_group(0).column(3)
+    content[(chunk.dictionary_page_offset or chunk.data_page_offset) + chunk.total_compressed_size - 1] ^= 1
     path.write_bytes(content)
 
 

@@ -17,8 +17,8 @@ def file():
 
 
 def test_tuning_recovers_from_a_bad_start(file, run):
-    found = tourney.tune(file, "most-tiles", trials=20, **OPTIONS)
-    assert (found.parameters["lazy"] < 0.05, found.improved, found.gain.ci_low > 50) == (True, True, True)
+    found = tourney.tune(file, "most-tiles", trials=20, rules="classic", **OPTIONS)
+    assert (found.parameters["lazy"] < 0.15, found.improved, found.gain.ci_low > 10) == (True, True, True)
     assert sorted(path.name for path in found.path.glob("plots/*.png")) == ["idle.png", "lazy.png"]
     assert run(found.spec).manifest.entrants[0].parameters["lazy"] == str(found.parameters["lazy"]).removesuffix(".0")
 

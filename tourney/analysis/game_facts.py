@@ -55,7 +55,7 @@ def _variance_removed(blocks: pd.DataFrame) -> "pd.Series[float]":
     sums = lineups.groupby("strategy", observed=True).sum()
     apart = sums["spread"] / sums["freedom"] / sums["games"]
     actual = estimate(blocks, "score", "seats", by="strategy")["se"] ** 2
-    return (1 - actual / apart.where(apart > 0)).fillna(0).clip(0, 1)
+    return (1 - actual / apart.where(apart > 0)).replace(-np.inf, 0).fillna(0)
 
 
 def thinking_of(timings: pd.DataFrame, blocks: pd.DataFrame) -> pd.DataFrame:

@@ -9,6 +9,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 
 INK, FAINT, RULE = "#1f2430", "#5b6472", "#e3e6ea"
 WIDTH = 8.0
@@ -53,7 +54,7 @@ def short_names(labels: Sequence[str]) -> list[str]:
 def figure(
     title: str, height: float, columns: int = 1, width: float = WIDTH, share_y: bool = True
 ) -> tuple[Plot, list[Axes]]:
-    plot = Plot(figsize=(width, height), layout="constrained", facecolor="white")
+    plot = Plot(figsize=(width, height), layout=ConstrainedLayoutEngine(w_pad=0.08, wspace=0.06), facecolor="white")
     plot.suptitle(title, x=0.012, ha="left", fontsize=12, fontweight="bold", color=INK, parse_math=False)
     panels = list(plot.subplots(1, columns, sharey=share_y, squeeze=False)[0])
     for axes in panels:

@@ -6,7 +6,7 @@ import matplotlib as mpl
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter, PercentFormatter, StrMethodFormatter
+from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter, StrMethodFormatter
 
 from tourney.analysis.pairs import seen_from
 from tourney.report.canvas import FAINT, INK, Plot, figure, name_line_ends, name_rows, short_names
@@ -26,7 +26,7 @@ def _intervals(axes: Axes, table: pd.DataFrame, columns: Sequence[str], tints: S
         if np.isfinite(high - low):
             axes.plot([low, high], [row, row], color=tint, linewidth=2, marker="|", markersize=9)
         axes.plot(mean, row, "o", color=tint, markersize=5.5)
-    axes.xaxis.set_major_locator(MaxNLocator(5))
+    axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
 
 
 def standings(table: pd.DataFrame, colours: Colours, players: int) -> Plot:
@@ -38,7 +38,7 @@ def standings(table: pd.DataFrame, colours: Colours, players: int) -> Plot:
     wins.axvline(1 / players, color=FAINT, linewidth=0.8)
     score.set_xlabel("Mean score per game")
     wins.set_xlabel("Win rate")
-    wins.xaxis.set_major_formatter(PercentFormatter(1))
+    wins.xaxis.set_major_formatter(lambda share, _: f"{100 * share:g}%")
     name_rows(score, short_names(list(table["strategy"])))
     return plot
 

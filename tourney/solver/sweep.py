@@ -25,7 +25,7 @@ from tourney.tabletop.tiles import JOKER, NUMBERS
 
 NOTHING = -(1 << 62)
 SHORT, ROOM, USED, UNUSED, MISSING, HAS_RUN = 16, 32, 48, 51, 54, 61
-CROWDED = 20
+CROWDED, HOPEFUL_TRIES = 20, 9
 SEVENS = 7 * ONES
 START = SEVENS << ROOM
 _FIELD_GUARDS = GUARDS | GUARDS << SHORT | GUARDS << ROOM | 4 << USED | 4 << UNUSED | 64 << MISSING
@@ -45,19 +45,28 @@ def running(state: int) -> int:
 
 @compiled
 def _survey(search: Record) -> tuple[int, int]:
-    """Notes the most that the numbers after each one can add. Returns the most gain of all, and the tiles."""
+    """Notes the most that the numbers after each one can add.
+
+    Returns the most gain of all and, if the rack is crowded, the least that any one tile matters.
+    """
     gain = max(0, search.gain[JOKER]) * search.may_jokers
-    points = tiles = 0
+    points = crowd = 0
+    least = -NOTHING
     for number in range(NUMBERS - 1, -1, -1):
         search.gain_after[number] = gain
         search.points_after[number] = points
         may = search.may[number]
         points += (number + 1) * total(search.must[number] + may)
-        if may:
-            tiles += total(may)
-            for colour in range(4):
-                gain += lane(may, colour) * max(0, search.gain[colour * NUMBERS + number])
-    return gain, tiles
+        if not may:
+            continue
+        for colour in range(4):
+            copies, each = lane(may, colour), search.gain[colour * NUMBERS + number]
+            gain += copies * max(0, each)
+            # An unwanted tile counts double: laying it is not dominated, so it makes more states.
+            crowd += copies + copies * (each < 0)
+            if copies and -least < each < least:
+                least = abs(each)
+    return gain, least * (crowd > CROWDED)
 
 
 @compiled
@@ -197,10 +206,11 @@ def _finish(search: Record, count: int, floor: int) -> tuple[int, bool]:
 @compiled
 def best_gain(search: Record) -> int:
     """The greatest gain above the floor with which all that must be laid forms melds, or NOTHING."""
-    most, tiles = _survey(search)
+    most, least = _survey(search)
     search.thrifty = search.points == 0 and (search.may_jokers == 0 or search.gain[JOKER] >= 0)
-    # A crowded rack has the most states, yet can often be laid whole, which is quick to find out.
-    floor = max(search.floor, most - 1) if tiles > CROWDED else search.floor
+    # A crowded rack has the most states, but its best play is seldom far from the most that is conceivable.
+    # So it first gets floors just below that, which are quick to try.
+    floor, tries = max(search.floor, most - 1) if least else search.floor, 0
     while True:
         search.states[0, 0] = START | search.points << MISSING
         search.state_gains[0, 0] = 0
@@ -212,6 +222,8 @@ def best_gain(search: Record) -> int:
         if not sure:
             search.thrifty = False
         elif gain == NOTHING and floor > search.floor:
-            floor = search.floor
+            tries += 1
+            hopeful = tries < HOPEFUL_TRIES and least < most - search.floor >> tries
+            floor = most - (least << tries) if hopeful else search.floor
         else:
             return gain
