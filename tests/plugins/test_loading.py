@@ -73,6 +73,9 @@ def test_two_strategies_of_one_name_are_an_error_that_names_both_files(run):
     plugin("more/other.py", "return None")
     with pytest.raises(InputError, match=r"one\.py and .*other\.py"):
         run("mine", plugins="more")
+    with pytest.raises(InputError, match=r"one\.py and .*other\.py.*label"):
+        run("strategies/one.py", "more/other.py")
+    assert run("strategies/one.py", "more/other.py:label=old").manifest.labels == ["mine", "old"]
 
 
 def test_two_folders_may_each_have_a_sibling_module_of_one_name(run):

@@ -1,4 +1,4 @@
-"""A real cluster of `ray start` nodes on loopback, with token authentication."""
+"""A real cluster of two nodes on loopback, with token authentication."""
 
 import shutil
 import socket
@@ -10,12 +10,16 @@ import pytest
 
 import tourney
 from tests.support import processes
-from tests.support.plugins import plugin
+from tests.support.plugins import ROOT, plugin
 from tests.support.processes import parts, started, wait_for
 from tourney.solver.jit import CACHE_VARIABLE, cache_folder
 from tourney.tournament.private_ray import LOOPBACK, private_settings
 
-RAY_START = [sys.executable, "-m", "ray.scripts.scripts", "start", "--block", "--disable-usage-stats"]
+RAY_START = [
+    sys.executable, "-m", "ray.scripts.scripts", "start", "--head", "--block", "--disable-usage-stats", "--num-cpus=1",
+    "--include-dashboard=false", "--object-store-memory=100000000", "--min-worker-port=0", "--max-worker-port=0",
+    "--dashboard-agent-listen-port=0",
+]  # fmt: skip
 BODY = """
 Path(os.environ.get("NODE_MARK", os.devnull)).open("a").close()
 if "NODE_MARK" in os.environ and turn.number < 3 and not Path(os.environ["NODE_MARK"]).with_name("hurry").exists():
@@ -32,24 +36,17 @@ def free_port():
 
 @pytest.fixture
 def cluster(tmp_path):
-    """The address, and a function that starts a node with a working folder of its own."""
+    """The address, and a function that starts a node."""
     port = free_port()
     with private_settings() as private, ExitStack() as nodes:
 
-        def node(name, cpus=1, **environment):
-            role = (
-                ["--head", f"--port={port}", "--include-dashboard=false"]
-                if name == "head"
-                else [f"--address={LOOPBACK}:{port}"]
+        def node(name, **environment):
+            head = [*RAY_START, f"--node-ip-address={LOOPBACK}", f"--port={port}"]
+            command = (
+                head if name == "head" else [sys.executable, ROOT / "tests/support/ray_node.py", f"{LOOPBACK}:{port}"]
             )
-            options = [f"--node-ip-address={LOOPBACK}", f"--num-cpus={cpus}", "--object-store-memory=100000000"]
-            options += ["--min-worker-port=0", "--max-worker-port=0", "--dashboard-agent-listen-port=0"]
-            environment |= {
-                "NODE_MARK": str(tmp_path / name),
-                CACHE_VARIABLE: str(cache_folder().parent),
-                "PYTHONUNBUFFERED": "1",
-            }
-            running = nodes.enter_context(started(*role, *options, command=RAY_START, **private, **environment))
+            environment |= {"NODE_MARK": str(tmp_path / name), CACHE_VARIABLE: str(cache_folder().parent)}
+            running = nodes.enter_context(started(command=command, PYTHONUNBUFFERED="1", **private, **environment))
             wait_for(lambda: "Ray runtime started" in running.output or running.process.poll() is not None)
             assert running.process.poll() is None, running.output
             return running

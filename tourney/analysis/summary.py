@@ -74,7 +74,7 @@ def summarise(manifest: Manifest, totals: Totals) -> Summary:
         manifest=manifest,
         games=games,
         blocks=len(totals.tables),
-        planned_games=schedule.blocks_for(config.games) * schedule.games_per_block,
+        planned_games=schedule.whole(config.games),
         standings=standings_of(totals.blocks, pairs, config.players, config.rounds),
         pairs=pairs,
         facts=facts_of(totals.tables),

@@ -133,7 +133,10 @@ class Turn:
         return simulate(self._view, packed, playouts, self.rng.getrandbits(63), hold_jokers, stuck_opponents)
 
     def without_table(self) -> "Turn":
-        """The same turn with the table out of reach, so that its plays are melds from the rack alone."""
+        """The same turn with the table out of reach, so that its plays are melds from the rack alone.
+
+        To judge the penalty of such a play, or to simulate it, pass its tiles to the real turn's `lay`.
+        """
         turn = object.__new__(Turn)
         turn._view, turn._seat = view.without_table(self._view), self._seat
         return turn

@@ -127,9 +127,7 @@ class Catalogue:
             seen: dict[str, Found] = {}
             for found in layer:
                 key = fold(found.kind.name)
-                if key in seen and not _same(seen[key], found):
-                    places = " and ".join(_place(one) for one in (seen[key], found))
-                    raise InputError(f"two strategies are called {quoted(found.kind.name)}: {places}. Rename one.")
+                require_same(seen.get(key, found), found)
                 seen[key] = found
                 if key in named and not _same(named[key], found):
                     self._hidden[key] = named[key]
@@ -180,6 +178,14 @@ def _same(one: Found, other: Found) -> bool:
     same_text = one.bundle.files[one.source.file] == other.bundle.files[other.source.file]
     alone = len(one.bundle.files) == 1 or len(other.bundle.files) == 1
     return same_text and one.source.attribute == other.source.attribute and (alone or one.bundle == other.bundle)
+
+
+def require_same(one: Found, other: Found, remedy: str = "Rename one.") -> None:
+    """Refuses two different strategies that go by one name."""
+    if not _same(one, other):
+        raise InputError(
+            f"two strategies are called {quoted(other.kind.name)}: {_place(one)} and {_place(other)}. {remedy}"
+        )
 
 
 def _place(found: Found) -> str:

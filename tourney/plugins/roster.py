@@ -19,7 +19,7 @@ from tourney.engine.strategy import Strategy, given_parameters, parameter_model
 from tourney.errors import InputError, at, fold, quoted
 from tourney.plugins.building import PYTHON, factory
 from tourney.plugins.bundle import Bundle, write_bundles
-from tourney.plugins.catalogue import Catalogue, Found, user_path
+from tourney.plugins.catalogue import BUNDLED, Catalogue, Found, require_same, user_path
 from tourney.plugins.importing import is_strategy, user_code
 from tourney.plugins.source import Entrant, Source
 from tourney.plugins.spec import Spec, parse_spec, spec_from_table, spell_value, split_list
@@ -37,6 +37,7 @@ class Roster:
         self.catalogue = catalogue
         self.entrants: list[Entrant] = []
         self.bundles: dict[str, Bundle] = {}
+        self._unlabelled: dict[str, Found] = {}
 
     def enter(self, given: StrategyLike | Spec, base: Path | None = None) -> list[Entrant]:
         """Adds the entrants that `given` stands for, and returns them."""
@@ -75,6 +76,8 @@ class Roster:
     def _enter_found(self, found: Found, spec: Spec) -> None:
         name, written = found.kind.name, dict(spec.parameters)
         label = written.pop("label", None)
+        if label is None and found.origin != BUNDLED:
+            require_same(self._unlabelled.setdefault(fold(name), found), found, "Rename one, or give it a :label=NAME.")
         with at(name):
             model = parameter_model(found.kind)
             values = {key: _values(model, key, value) for key, value in respell(model, written, "parameter").items()}

@@ -65,6 +65,10 @@ class Schedule:
     def blocks_for(self, games: int) -> int:
         return -(-games // self.games_per_block)
 
+    def whole(self, games: int) -> int:
+        """`games`, rounded up to whole blocks."""
+        return self.blocks_for(games) * self.games_per_block
+
     @cached_property
     def _sharing(self) -> tuple[range, int]:
         """The entrants that share seats out evenly, and how many seats."""

@@ -156,7 +156,9 @@ def check(strategy: StrategyLike, plugins: Sequence[str] = ()) -> list[Check]:
     """Plays each strategy that a SPEC stands for against most-tiles, at every table size under both presets."""
     roster = Roster(Catalogue([user_path(plugin) for plugin in plugins]))
     entrants = roster.enter(strategy)
-    opponent = roster.enter_one(Spec(file=str(bundled_folder("strategies") / "most_tiles.py")))
+    opponent = roster.enter_one(
+        Spec(file=str(bundled_folder("strategies") / "most_tiles.py"), parameters={"label": "most-tiles"})
+    )
     roster.try_out()
     roster.catalogue.report_oddities()
     ready_engine()

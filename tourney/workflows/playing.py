@@ -123,7 +123,7 @@ def fill(folder: RunFolder, stored: list[range], pool: Pool, show_progress: bool
     """Plays all that is not `stored`, and closes the pool. The caller holds the folder's lock."""
     schedule, config = Schedule.of(folder.manifest), folder.manifest.config
     per_block = schedule.games_per_block
-    total, done = schedule.blocks_for(config.games) * per_block, sum(map(len, stored)) * per_block
+    total, done = schedule.whole(config.games), sum(map(len, stored)) * per_block
 
     def way_on() -> str:
         kept = sum(map(len, folder.parts())) * per_block

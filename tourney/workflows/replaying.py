@@ -22,7 +22,7 @@ from tourney.tournament.schedule import Schedule
 
 def _block_of(folder: RunFolder, game: int) -> int:
     schedule = Schedule.of(folder.manifest)
-    planned = schedule.blocks_for(folder.manifest.config.games) * schedule.games_per_block
+    planned = schedule.whole(folder.manifest.config.games)
     if not 0 <= game < planned:
         raise InputError(f"{folder.path} has no game {game}: its games are numbered 0 to {planned - 1}")
     return game // schedule.games_per_block

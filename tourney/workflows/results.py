@@ -20,6 +20,7 @@ from tourney.report.troubles import Trouble, damaged, troubles, unfinished
 from tourney.report.verdict import cautions, scope, verdict
 from tourney.store.folder import DamagedPart, RunFolder
 from tourney.store.part import SCHEMAS
+from tourney.tournament.schedule import Schedule
 from tourney.workflows.replaying import replay
 
 if TYPE_CHECKING:
@@ -36,6 +37,9 @@ class Results:
         self.folder = RunFolder(path)
         self.manifest = self.folder.manifest
         self._survey = self.folder.survey()
+        schedule = Schedule.of(self.manifest)
+        self._played = sum(map(len, self._survey.parts)) * schedule.games_per_block
+        self._planned = schedule.whole(self.manifest.config.games)
 
     def _parts(self, kind: str) -> Iterator[pa.Table]:
         for blocks in self._survey.parts:
@@ -110,7 +114,7 @@ class Results:
 
     @property
     def finished(self) -> bool:
-        return self.summary.finished
+        return self._played >= self._planned or bool(self.manifest.config.compare and self.summary.finished)
 
     @property
     def troubles(self) -> list[Trouble]:
@@ -174,5 +178,5 @@ def load(path: str | os.PathLike[str]) -> Results:
     for message in results._survey.damage.values():
         notify(damaged(message, results.path))
     if not results.finished:
-        notify(unfinished(results.summary.games, results.summary.planned_games, results.path))
+        notify(unfinished(results._played, results._planned, results.path))
     return results

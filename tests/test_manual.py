@@ -1,0 +1,71 @@
+"""The manual's examples, run as a new user would: with the built wheel, in an empty folder.
+
+A Python or TOML block whose first line is a comment with a file name is saved under that name. Other
+Python blocks are run, and so are the lines of shell blocks that use `tourney` or `python`.
+"""
+
+import os
+import re
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from tests.support.plugins import ROOT
+
+pytestmark = pytest.mark.xdist_group("wheel")
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+
+
+@pytest.fixture(scope="module")
+def installed(tmp_path_factory):
+    """An environment in which `tourney` is the wheel's."""
+    scratch = tmp_path_factory.mktemp("wheel")
+    build = [sys.executable, "-m", "build", "--wheel", "--no-isolation", "--outdir", scratch, ROOT]
+    subprocess.run(build, check=True, capture_output=True)
+    wheel, site = next(scratch.glob("*.whl")), scratch / "site"
+    names = zipfile.ZipFile(wheel).namelist()
+    assert {name.split("/")[0] for name in names if ".dist-info/" not in name} == {"tourney"}
+    assert "tourney/py.typed" in names
+    install = [sys.executable, "-m", "pip", "install", "--no-deps", "--no-index", "--target", site, wheel]
+    subprocess.run(install, check=True, capture_output=True)
+    before = set(site.rglob("*"))
+    paths = os.pathsep.join([str(site / "bin"), str(Path(sys.executable).parent), os.environ["PATH"]])
+    cache = str(scratch / "cache")
+    yield os.environ | {
+        "PATH": paths,
+        "PYTHONPATH": str(site),
+        "TOURNEY_CACHE_DIR": cache,
+        "PYTHONDONTWRITEBYTECODE": "1",
+    }
+    # Nothing is written into the installation, so it may be read-only.
+    assert set(site.rglob("*")) == before
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/write-a-strategy.md"])
+def test_every_example_runs(installed, page):
+    commands = []
+
+    def run(*command):
+        done = subprocess.run(command, env=installed, capture_output=True, text=True, timeout=300)
+        assert done.returncode == 0, (command, done.stdout, done.stderr)
+        commands.append(command)
+
+    run(sys.executable, "-c", f"import tourney; assert tourney.__file__.startswith({installed['PYTHONPATH']!r})")
+    for language, block in re.findall(r"(?ms)^```(python|toml|sh)\n(.*?)^```", (ROOT / page).read_text()):
+        if language == "sh":
+            for line in re.findall(r"(?m)^(?:\.venv/bin/)?((?:tourney|python) .*)", block):
+                run("sh", "-c", line)
+        elif named := re.match(r"# (\S+\.(?:py|toml))\n", block):
+            Path(named[1]).write_text(block)
+        else:
+            run(sys.executable, "-c", block)
+    assert len(commands) > 1
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_every_link_leads_somewhere(page):
+    targets = re.findall(r"\]\(([^)#:]+)[^)]*\)", page.read_text())
+    assert [target for target in targets if target != "https" and not (page.parent / target).exists()] == []
