@@ -3,6 +3,7 @@
 Runs land in reports/study. Those that are there already are finished, not played again.
 """
 
+from itertools import product
 from pathlib import Path
 
 import pandas as pd
@@ -12,7 +13,19 @@ from tourney.report.canvas import FAINT, figure, name_rows, render
 from tourney.tournament.private_ray import private_ray
 
 OUT, PLOT = Path("reports/study"), Path("docs/images/study.png")
-TABLES = [(rules, players) for rules in ("rummy-cube", "classic") for players in (2, 4)]
+CUBE, CLASSIC = "rummy-cube", "classic"
+# The config, the rules, the seats, and the games where they are not the config's.
+RUNS = [
+    ("rivals", CUBE, 2, None),
+    *product(("points", "opening", "joker", "seven", "rearranging"), (CUBE, CLASSIC), (2, 4), [None]),
+    ("release", CLASSIC, 2, None),
+    ("hoarding", CUBE, 2, None),
+    ("hoarding", CUBE, 4, 1200),
+    ("lookahead", CUBE, 2, None),
+    ("lookahead", CUBE, 4, 4000),
+    ("lookahead-classic", CLASSIC, 2, None),
+    ("lookahead-classic", CLASSIC, 4, 4000),
+]
 PLOTTED = {
     "points": "Most points, not tiles",
     "opening": "Open late",
@@ -21,20 +34,17 @@ PLOTTED = {
 }
 
 
-def play(question: str, rules: str, players: int) -> tourney.Results:
-    out, config, games = OUT / f"{question}-{rules}-{players}", f"study-{question}", None
+def play(config: str, rules: str, players: int, games: int | None) -> tourney.Results:
+    out, quiet = OUT / f"{config}-{rules}-{players}", {"report": False, "progress": False}
     if (out / "run.json").exists():
-        return tourney.resume(out, report=False, progress=False)
-    if question == "lookahead":
-        config, games = config + "-classic" * (rules == "classic"), 4000 if players == 4 else None
-    return tourney.run(config, rules=rules, players=players, games=games, out=out, report=False, progress=False)
+        return tourney.resume(out, **quiet)
+    return tourney.run(f"study-{config}", rules=rules, players=players, games=games, out=out, **quiet)
 
 
 def edges() -> pd.DataFrame:
-    questions = ("points", "opening", "joker", "seven", "rearranging", "lookahead")
     found = []
-    for question, rules, players in [("rivals", *TABLES[0]), *((one, *table) for one in questions for table in TABLES)]:
-        results = play(question, rules, players)
+    for config, rules, players, games in RUNS:
+        results, question = play(config, rules, players, games), config.removesuffix("-classic")
         challenger = results.manifest.labels[0]
         wins = results.standings.set_index("strategy").loc[challenger, ["win_rate", "win_rate_low", "win_rate_high"]]
         print(f"{question}, {rules}, {players} seats, {results.summary.games:,} rounds")
