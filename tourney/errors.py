@@ -3,6 +3,7 @@
 import difflib
 import logging
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
@@ -28,7 +29,7 @@ class IllegalPlay(TourneyError):
 
 def fold(name: str) -> str:
     """One spelling for names that differ only in letter case, or in `-`, `_` and spaces."""
-    return re.sub(r"(?<=\S)[\s_-]+", "-", name.strip().casefold())
+    return re.sub(r"(?<=\S)[\s_-]+", "-", unicodedata.normalize("NFKC", name).strip().casefold())
 
 
 def printable(text: str, keep: str = "") -> str:

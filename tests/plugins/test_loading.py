@@ -128,3 +128,17 @@ def test_each_game_gets_a_fresh_object(run):
 
     given = Counting(step=2)
     assert (run(given, Counting, strict=True).manifest.labels, given.rounds) == (["counting:step=2", "counting"], [])
+
+
+@pytest.mark.parametrize(
+    "init",
+    [
+        "def __init__(self):\n    self.double = 2 * self.k",
+        "def __init__(self):\n    super().__init__()\n    self.double = 2 * self.k",
+        "def __init__(self, **given):\n    super().__init__(**given)\n    self.double = 2 * self.k",
+        "def __init__(self, k=1):\n    self.double = 2 * k",
+    ],
+)
+def test_parameters_reach_a_strategy_with_its_own_init(run, init):
+    file = plugin("a.py", "assert self.double == 6\nreturn turn.best_play()", fields=f"k: int = 1\n{init}")
+    assert run(f"{file}:k=3", strict=True).finished

@@ -2,6 +2,8 @@
 
 import inspect
 import re
+from collections.abc import Callable, Mapping
+from functools import partial
 from typing import TYPE_CHECKING, Any, ClassVar, dataclass_transform, get_origin, get_type_hints
 from weakref import WeakKeyDictionary
 
@@ -41,7 +43,7 @@ class Strategy:
 
     def __init__(self, **parameters: Any) -> None:
         if parameters or parameter_model(type(self)).model_fields:
-            checked = validate(parameter_model(type(self)), parameters, "parameter")
+            checked = validate(parameter_model(type(self)), given_parameters(self) | parameters, "parameter")
             vars(self).update(checked, _given=checked.model_fields_set)
 
     def play(self, turn: "Turn") -> "Play | None":
@@ -76,6 +78,21 @@ def given_parameters(strategy: Strategy) -> dict[str, Any]:
     """The parameters that the strategy was built with, in the order of their declaration."""
     given = vars(strategy).get("_given", ())
     return {key: getattr(strategy, key) for key in parameter_model(type(strategy)).model_fields if key in given}
+
+
+def builder(kind: type[Strategy], parameters: Mapping[str, Any]) -> Callable[[], Strategy]:
+    """A function that makes fresh strategies, whose parameters hold whatever their own __init__ takes."""
+    if kind.__init__ is Strategy.__init__:
+        return partial(kind, **parameters)
+    arguments = inspect.signature(kind.__init__).parameters
+
+    def build() -> Strategy:
+        strategy: Strategy = kind.__new__(kind)
+        Strategy.__init__(strategy, **parameters)
+        kind.__init__(strategy, **{key: value for key, value in given_parameters(strategy).items() if key in arguments})
+        return strategy
+
+    return build
 
 
 def summary(kind: type[Strategy]) -> str:

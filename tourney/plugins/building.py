@@ -8,7 +8,7 @@ from functools import partial, reduce
 from importlib import import_module, metadata
 from pathlib import Path
 
-from tourney.engine.strategy import Strategy
+from tourney.engine.strategy import Strategy, builder
 from tourney.errors import InputError
 from tourney.plugins.bundle import Bundle, read_bundle
 from tourney.plugins.importing import import_file, user_code
@@ -27,7 +27,7 @@ def stored_bundle(source: Source, plugins: Path) -> Bundle:
     return bundle
 
 
-def _installed_class(source: Source) -> Factory:
+def _installed_class(source: Source) -> type[Strategy]:
     try:
         version = metadata.version(source.package)
     except metadata.PackageNotFoundError:
@@ -35,7 +35,7 @@ def _installed_class(source: Source) -> Factory:
     if version != source.version:
         raise InputError(f"the run needs {source.package} {source.version}, and here it is {version}")
     with user_code(f"{source.module} does not import"):
-        kind: Factory = reduce(getattr, source.attribute.split("."), import_module(source.module))  # type: ignore[assignment]
+        kind: type[Strategy] = reduce(getattr, source.attribute.split("."), import_module(source.module))  # type: ignore[assignment]
     return kind
 
 
@@ -43,11 +43,11 @@ def factory(entrant: Entrant, bundles: dict[str, Bundle], plugins: Path) -> Fact
     """A function that gives a fresh strategy at each call. The bundles have been written to `plugins`."""
     source = entrant.source
     if source.kind == "installed":
-        return partial(_installed_class(source), **entrant.parameters)
+        return builder(_installed_class(source), entrant.parameters)
     bundle = bundles[source.folder]
     if source.kind == "file":
         module = import_file(bundle, plugins / source.folder, source.file)
-        return partial(getattr(module, source.attribute), **entrant.parameters)
+        return builder(getattr(module, source.attribute), entrant.parameters)
     if source.version != PYTHON:
         raise InputError(f"{entrant.label} was stored as an object by Python {source.version}, and this is {PYTHON}")
     with user_code(f"{entrant.label} cannot be restored"):

@@ -16,7 +16,7 @@ class Backlog:
         self._to_play = [(blocks.start, blocks.stop)]
         self._waiting: dict[int, Batch] = {}
         self._size = 1
-        self.failure: str | None = None
+        self.failure: RunError | None = None
 
     @property
     def finished(self) -> bool:
@@ -48,14 +48,14 @@ class Backlog:
         else:
             self.give_back(range(played.stop, asked.stop))
 
-    def fail(self, block: int, message: str) -> None:
+    def fail(self, block: int, error: RunError) -> None:
         """Ends the run at `block`, once all before it are played. The earliest failure is the one told."""
         if block < self._stop:
-            self._stop, self.failure = block, message
+            self._stop, self.failure = block, error
 
     def in_order(self) -> Iterator[Batch]:
         while self._next < self._stop and (batch := self._waiting.pop(self._next, None)):
             self._next = batch.part.blocks.stop
             yield batch
         if self.failure and self._next >= self._stop:
-            raise RunError(self.failure)
+            raise self.failure

@@ -19,7 +19,7 @@ from tourney.plugins.building import factory
 from tourney.plugins.bundle import Bundle
 from tourney.store.manifest import Manifest
 from tourney.store.part import SCHEMAS, Part
-from tourney.tournament.faults import describe, explain, fault_row
+from tourney.tournament.faults import FaultError, describe, explain, fault_row
 from tourney.tournament.schedule import Block, Schedule
 
 GAME = 2  # The place in a clock, after the referee's two, for the game in progress.
@@ -40,13 +40,13 @@ class Batch:
 
     part: Part
     seconds: float
-    failure: str | None = None
+    failure: RunError | None = None
     printed: str = ""
 
 
-def too_slow(manifest: Manifest, game: int, seat: int) -> str:
+def too_slow(manifest: Manifest, game: int, seat: int) -> RunError:
     label = manifest.labels[Schedule.of(manifest).seating(game)[seat]]
-    return (
+    return RunError(
         f"{label} took more than {manifest.config.move_seconds:g} s over one move in game {game}. "
         "If it needs that long, resume with a higher --move-seconds."
     )
@@ -75,7 +75,7 @@ class BatchPlayer:
         if self._fault_counts[label] <= FAULTS_KEPT:
             self._faults.append(fault_row(fault, game // self._schedule.games_per_block, game, label, self._plugins))
         if self.manifest.config.strict:
-            raise RunError(describe(self._faults[-1]))
+            raise FaultError(describe(self._faults[-1]))
 
     def _build(self, seat: int, entrant: int) -> Strategy:
         self._clock[MOVER], self._clock[BEGAN] = seat, perf_counter()
@@ -93,7 +93,7 @@ class BatchPlayer:
         try:
             return self._referee.play_game(strategies, game // self._schedule.games_per_block)
         except SlowMove as slow:
-            raise RunError(too_slow(self.manifest, game, slow.seat)) from None
+            raise too_slow(self.manifest, game, slow.seat) from None
         finally:
             self._clock[BEGAN] = 0.0
 
@@ -124,7 +124,7 @@ class BatchPlayer:
                 if perf_counter() - began > seconds:
                     break
         except RunError as error:
-            failure = str(error)
+            failure = error.with_traceback(None)
         return Batch(self._part(blocks.start, played, thinking), perf_counter() - began, failure)
 
     def _part(self, start: int, played: list[Block], thinking: list[list[float]]) -> Part:

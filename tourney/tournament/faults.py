@@ -17,6 +17,10 @@ from tourney.store.part import Part
 FEWEST_MOVES, EARLY_MOVES = 50, 200
 
 
+class FaultError(RunError):
+    """Faults stopped the run. Resuming would only meet them again."""
+
+
 def explain(error: BaseException, plugins: Path) -> tuple[str, str]:
     """The cause in one line, and the traceback through the strategy's own code, if it has one."""
     report = traceback.TracebackException.from_exception(error)
@@ -64,4 +68,4 @@ class BrokenWatch:
                 faults = self._faults[label] = self._faults[label] + row["faults_sum"]
                 if moves >= FEWEST_MOVES and 2 * faults > moves:
                     first = f"\n{describe(self._first[label])}" if label in self._first else ""
-                    raise RunError(f"{label} is broken: it faulted on {faults} of its first {moves} moves.{first}")
+                    raise FaultError(f"{label} is broken: it faulted on {faults} of its first {moves} moves.{first}")

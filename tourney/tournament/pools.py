@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tourney.engine.warmup import announce_compiling, ready_engine
-from tourney.errors import RunError
 from tourney.solver.jit import CACHE_VARIABLE, PACKAGE, cache_folder
 from tourney.tournament import private_ray
 from tourney.tournament.batch import Batch, BatchPlayer, Job
@@ -95,5 +94,5 @@ def _play_here(job: Job, plugins: Path, blocks: range) -> Iterator[Batch]:
         if batch.part.blocks:
             yield batch
         if batch.failure:
-            raise RunError(batch.failure)
+            raise batch.failure
         blocks, seconds = range(batch.part.blocks.stop, blocks.stop), min(4 * seconds, 0.5)

@@ -161,7 +161,7 @@ class RayPool:
             self._deaths[block] += 1
             if self._deaths[block] == ATTEMPTS:
                 self._backlog.fail(
-                    block, f"{label} killed its worker in game {game}, {ATTEMPTS} times out of {ATTEMPTS}."
+                    block, RunError(f"{label} killed its worker in game {game}, {ATTEMPTS} times out of {ATTEMPTS}.")
                 )
         if worker.batches and not self._backlog.failure:
             notify("A worker was lost. Its blocks will be played again.")

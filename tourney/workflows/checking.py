@@ -82,7 +82,7 @@ def _jobs(roster: Roster, entrant: Entrant, opponent: Entrant) -> list[Job]:
 def _first_pass(job: Job, plugins: Path, label: str) -> tuple[TableCheck, list[list[bytes]]]:
     batch = BatchPlayer(job, plugins).play(range(MOST_BLOCKS), SECONDS)
     if batch.failure:
-        raise RunError(batch.failure)
+        raise batch.failure
     tables = batch.part.tables
 
     def total(kind: str, column: str) -> Any:

@@ -12,7 +12,7 @@ from tourney.report.progress import Progress
 from tourney.store.folder import RunFolder
 from tourney.store.part import Part, join
 from tourney.tournament.batch import Job
-from tourney.tournament.faults import BrokenWatch
+from tourney.tournament.faults import BrokenWatch, FaultError
 from tourney.tournament.interrupts import Interrupts, catching_interrupts
 from tourney.tournament.pools import Pool
 from tourney.tournament.schedule import Schedule
@@ -125,9 +125,10 @@ def fill(folder: RunFolder, stored: list[range], pool: Pool, show_progress: bool
     per_block = schedule.games_per_block
     total, done = schedule.whole(config.games), sum(map(len, stored)) * per_block
 
-    def way_on() -> str:
-        kept = sum(map(len, folder.parts())) * per_block
-        return f"{kept:,} of {total:,} games are saved. To go on: {command('resume', folder.path)}"
+    way_on = f"To go on: {command('resume', folder.path)}"
+
+    def saved() -> str:
+        return f"{sum(map(len, folder.parts())) * per_block:,} of {total:,} games are saved"
 
     try:
         with catching_interrupts() as interrupts:
@@ -138,7 +139,8 @@ def fill(folder: RunFolder, stored: list[range], pool: Pool, show_progress: bool
                 with interrupts.held():
                     pool.close()
     except KeyboardInterrupt:
-        raise Interrupted(f"Interrupted. {way_on()}") from None
+        raise Interrupted(f"Interrupted. {saved()}. {way_on}") from None
+    except FaultError as error:
+        raise RunError(f"{error}\n{saved()} in {folder.path}. Mend the strategy, and start a new run.") from None
     except RunError as error:
-        mend = "A resumed run plays the stored strategies, so start a new run if you change one."
-        raise RunError(f"{error}\n{way_on()}\n{mend}") from None
+        raise RunError(f"{error}\n{saved()}. {way_on}") from None
