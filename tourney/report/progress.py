@@ -23,7 +23,7 @@ class Progress(ExitStack):
         self._printed = 0
         self._line_at, self._pause = monotonic() if shown else float("inf"), 2.0
         self._bar = None
-        if shown and (screen := console(stderr=True)).is_interactive:
+        if shown and sys.stderr.isatty() and (screen := console(stderr=True)).is_interactive:
             # Bound to the real stream, since Rich is about to put its own in the place of sys.stderr.
             screen.file = screen.file
             columns = (

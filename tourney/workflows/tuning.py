@@ -78,7 +78,7 @@ class _Bench:
 
     def scores(self, values: Values, blocks: range) -> "pd.Series[float]":
         """Its mean score per game in each block."""
-        manifest, watch, means = self.job.manifest, BrokenWatch(), []
+        manifest, watch, means = self.job.manifest, BrokenWatch(), list[float]()
         tuned, opponent = manifest.entrants
         entrants = [tuned.model_copy(update={"parameters": tuned.parameters | values}), opponent]
         job = Job(manifest.model_copy(update={"entrants": entrants}), self.job.bundles)
@@ -87,10 +87,11 @@ class _Bench:
             watch.see(batch.part)
             rounds = batch.part.tables["results"].to_pandas()
             self.faults += int(rounds["faults"].sum())
-            means.append(rounds[rounds["strategy"] == tuned.label].groupby("block")["score"].mean())
+            own = rounds[rounds["strategy"] == tuned.label]
+            means += list(own.groupby("block")["score"].mean() * manifest.config.rounds)
             self.progress.relay(batch.printed)
             self.progress.advance(len(batch.part.blocks) * manifest.config.players)
-        return pd.concat(means).astype(float) * manifest.config.rounds
+        return pd.Series(means, dtype=float)
 
 
 def _optuna() -> Any:
