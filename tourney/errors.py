@@ -6,6 +6,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 # Notices and warnings. Unless the caller has set up logging, they go to standard error.
 notify = logging.getLogger("tourney").warning
@@ -35,6 +36,11 @@ def fold(name: str) -> str:
 def printable(text: str, keep: str = "") -> str:
     """`text` with its control characters spelt out, so that it cannot steer a terminal."""
     return "".join(letter if letter.isprintable() or letter in keep else repr(letter)[1:-1] for letter in text)
+
+
+def nearby(path: Path) -> Path:
+    """A path as people want to read it: relative, if it is below the working folder."""
+    return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
 
 
 def quoted(value: object) -> str:

@@ -69,7 +69,7 @@ def test_after_a_failed_write_the_run_is_unfinished_and_resumes_to_the_same_resu
     words = ["-s", "random", "-s", "most-tiles", "--games", 1500, "--rounds", 2, "--workers", 0]
     failed = processes.tourney("run", *words, "--out", "r", preexec_fn=small_disk)
     assert (failed.returncode, "Traceback" in failed.stderr) == (1, False)
-    assert "cannot write r/" in failed.stderr
+    assert f"cannot write {Path('r').resolve()}" in failed.stderr
     assert "tourney resume r" in failed.stderr
     assert "This run is unfinished" in cli("report", "r").stdout
     assert "This run is unfinished" in Path("r/report.html").read_text()
@@ -131,3 +131,9 @@ def test_a_run_folder_of_format_1_loads_reports_and_replays(cli):
     assert cli("report", path).exit_code == 0
     for game, rows in results.games.groupby("game"):
         assert results.replay(game)["rounds"][-1]["cumulative"] == rows["score"].tolist()
+
+
+def test_a_change_of_working_folder_loses_nothing(run):
+    Path("elsewhere").mkdir()
+    wanderer = plugin("a.py", f"os.chdir({str(Path('elsewhere').resolve())!r})\nreturn turn.best_play()")
+    assert (run(wanderer, out="r").finished, list(Path().iterdir())) == (True, [])

@@ -59,7 +59,7 @@ def test_paths_are_relative_to_the_config_and_may_have_spaces_accents_or_a_tilde
     config = Path("ma ligue é/league.toml")
     config.write_text('strategies = ["près d\'ici\\\\a.py", "~/b.py"]\nout = "résultats"\ngames = 2\nworkers = 0')
     results = tourney.run(config, report=False, progress=False)
-    assert (results.manifest.labels, results.path) == (["near", "home"], Path("ma ligue é/résultats"))
+    assert (results.manifest.labels, results.path) == (["near", "home"], tmp_path / "ma ligue é/résultats")
 
 
 @pytest.mark.parametrize(

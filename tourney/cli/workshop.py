@@ -72,10 +72,8 @@ def solve(
     as_json: Json = False,
 ) -> None:
     """Find what can be laid in one position."""
-    from tourney.engine.warmup import ready_engine
     from tourney.report.tiles import show_solution
 
-    ready_engine()
     solution = tourney.solve(table, rack, rules or "rummy-cube", opening, maximize)
     if as_json:
         laid, left, *melds = (

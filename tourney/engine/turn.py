@@ -14,6 +14,7 @@ from tourney.engine.naming import legal_play
 from tourney.engine.play import Play, make_play
 from tourney.engine.seat import Dice, Seat
 from tourney.engine.simulation import Estimate, simulate
+from tourney.engine.warmup import ready_engine
 from tourney.errors import InputError, at
 from tourney.solver.best import BAD_WEIGHT, best_play
 from tourney.solver.jit import entry_point, fields
@@ -61,6 +62,7 @@ class Turn:
         zeros = [0] * (1 + len(opponents))
         if scores is not None and len(scores) != len(zeros):
             raise InputError(f"scores: give one for each of the {len(zeros)} seats")
+        ready_engine()
         self._view = view.build_view(held, laid, opening, rules, opponents)
         self._seat = Seat(rules, Dice(seed, 0, 0), 0, 1 + rounds_left, scores or zeros, zeros)
 

@@ -1,5 +1,7 @@
 """Compiling the engine ahead of play. `python -m tourney.engine.warmup` fills the cache."""
 
+from functools import cache
+
 from tourney.engine.kernel.dealing import deal
 from tourney.engine.kernel.judging import judge
 from tourney.engine.kernel.playouts import play_out
@@ -18,6 +20,7 @@ def announce_compiling() -> bool:
     return empty
 
 
+@cache
 def ready_engine() -> None:
     announce_compiling()
     compile_engine()

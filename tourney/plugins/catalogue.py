@@ -8,7 +8,7 @@ from pathlib import Path
 from types import ModuleType
 
 from tourney.engine.strategy import Strategy, parameter_model
-from tourney.errors import InputError, fold, nearest, notify, quoted
+from tourney.errors import InputError, fold, nearby, nearest, notify, quoted
 from tourney.plugins.bundle import Bundle, read_bundle
 from tourney.plugins.importing import import_file, is_strategy, strategies_in, user_code
 from tourney.plugins.source import Source
@@ -57,9 +57,8 @@ def _in_file(path: Path, plugin: Path, bundle: Bundle, origin: str = "") -> list
     root = path.parent if plugin == path else plugin
     file = path.relative_to(root).as_posix()
     copy = {"folder": bundle.folder_name(plugin.stem), "file": file, "sha256": bundle.sha256}
-    shown = path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
     return [
-        Found(kind, origin or str(shown), Source(kind="file", attribute=attribute, **copy), bundle)
+        Found(kind, origin or str(nearby(path)), Source(kind="file", attribute=attribute, **copy), bundle)
         for attribute, kind in strategies_in(import_file(bundle, root, file)).items()
     ]
 

@@ -3,12 +3,13 @@
 import shlex
 from pathlib import Path
 
+from tourney.errors import nearby
 from tourney.store.manifest import Manifest
 from tourney.tabletop.rules import Rules
 
 
 def command(*words: object) -> str:
-    return shlex.join(["tourney", *map(str, words)])
+    return shlex.join(["tourney", *(str(nearby(word) if isinstance(word, Path) else word) for word in words)])
 
 
 def replay_command(folder: Path, game: int, recorded: bool = True) -> str:

@@ -94,8 +94,8 @@ def require_unused(path: Path) -> None:
 
 class RunFolder:
     def __init__(self, path: Path) -> None:
-        self.path = path
-        self.plugins = path.absolute() / "plugins"
+        self.path = path.absolute()  # A notebook, or even a strategy, may change the working folder.
+        self.plugins = self.path / "plugins"
         self.manifest = read_manifest(path / MANIFEST)
 
     @classmethod

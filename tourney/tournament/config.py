@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, Field
 
-from tourney.errors import InputError, at, choose, fold
+from tourney.errors import InputError, at, choose, fold, nearby
 from tourney.plugins.catalogue import Catalogue, user_path
 from tourney.plugins.roster import Roster
 from tourney.store.manifest import Manifest, Settings
@@ -71,11 +71,7 @@ class Request:
 
     @property
     def out(self) -> Path | None:
-        out = self.config.out
-        if out is None:
-            return None
-        path = user_path(out, self.base("out"))
-        return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
+        return None if self.config.out is None else nearby(user_path(self.config.out, self.base("out")))
 
     @property
     def plugins(self) -> list[Path]:

@@ -5,7 +5,7 @@ from contextlib import suppress
 from time import monotonic
 
 from tourney.analysis.sequential import Sequence, first_less_second
-from tourney.errors import RunError
+from tourney.errors import RunError, nearby
 from tourney.report.commands import command
 from tourney.report.numerals import signed, span
 from tourney.report.progress import Progress
@@ -141,6 +141,8 @@ def fill(folder: RunFolder, stored: list[range], pool: Pool, show_progress: bool
     except KeyboardInterrupt:
         raise Interrupted(f"Interrupted. {saved()}. {way_on}") from None
     except FaultError as error:
-        raise RunError(f"{error}\n{saved()} in {folder.path}. Mend the strategy, and start a new run.") from None
+        raise RunError(
+            f"{error}\n{saved()} in {nearby(folder.path)}. Mend the strategy, and start a new run."
+        ) from None
     except RunError as error:
         raise RunError(f"{error}\n{saved()}. {way_on}") from None

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from tourney.errors import InputError, notify
+from tourney.errors import InputError, nearby, notify
 from tourney.report import exports, tables
 from tourney.report.canvas import render
 from tourney.report.gallery import drawers
@@ -81,6 +81,6 @@ def show_results(results: Results) -> None:
         say(sentence, "" if number else "bold")
     for caution in cautions(summary):
         say(caution, "yellow")
-    say(f"\nReport: {results.path / 'report.html'}")
+    say(f"\nReport: {nearby(results.path) / 'report.html'}")
     if summary.games:
-        say(f"Plots:  {results.path / 'plots'}")
+        say(f"Plots:  {nearby(results.path) / 'plots'}")

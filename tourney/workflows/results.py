@@ -33,8 +33,8 @@ class Results:
     """The results of a tournament. Nothing here runs code from the run folder."""
 
     def __init__(self, path: Path) -> None:
-        self.path = path
         self.folder = RunFolder(path)
+        self.path = self.folder.path
         self.manifest = self.folder.manifest
         self._survey = self.folder.survey()
         schedule = Schedule.of(self.manifest)

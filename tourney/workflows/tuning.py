@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Annotated, Any
@@ -13,7 +13,7 @@ from pydantic import BaseModel, Field
 from tourney.analysis.intervals import estimate
 from tourney.analysis.pairs import FEWEST_DIFFERING
 from tourney.engine.strategy import parameter_model
-from tourney.errors import InputError, at
+from tourney.errors import at
 from tourney.plugins.bundle import write_bundles
 from tourney.plugins.roster import as_spec
 from tourney.plugins.spec import Spec
@@ -22,19 +22,17 @@ from tourney.report.canvas import render
 from tourney.report.exports import to_json
 from tourney.report.progress import Progress
 from tourney.store.files import write_atomically, writing
-from tourney.store.folder import locked, new_folder, require_unused
+from tourney.store.folder import locked, new_folder
 from tourney.tabletop.settings import WHOLE, validate
 from tourney.tournament.batch import Job
 from tourney.tournament.config import MAX_GAMES, request
-from tourney.tournament.faults import BrokenWatch
-from tourney.tournament.interrupts import Interrupts, catching_interrupts
+from tourney.tournament.interrupts import catching_interrupts
 from tourney.tournament.pools import Pool
 from tourney.tournament.schedule import Schedule
 from tourney.workflows.playing import Interrupted
-from tourney.workflows.ranges import Range, ranges_for
+from tourney.workflows.ranges import ranges_for
 from tourney.workflows.running import Count
-
-Values = dict[str, Any]
+from tourney.workflows.trials import Bench, Values, load_optuna, read_trials, search_ranges
 
 
 class _Budget(BaseModel):
@@ -65,87 +63,6 @@ class Tuning:
     path: Path
 
 
-@dataclass
-class _Bench:
-    """Plays the tuned strategy, entrant 0 of `job`, with other values."""
-
-    job: Job
-    plugins: Path
-    pool: Pool
-    progress: Progress
-    interrupts: Interrupts
-    faults: int = 0
-
-    def scores(self, values: Values, blocks: range) -> "pd.Series[float]":
-        """Its mean score per game in each block."""
-        manifest, watch, means = self.job.manifest, BrokenWatch(), list[float]()
-        tuned, opponent = manifest.entrants
-        entrants = [tuned.model_copy(update={"parameters": tuned.parameters | values}), opponent]
-        job = Job(manifest.model_copy(update={"entrants": entrants}), self.job.bundles)
-        for batch in filter(None, self.pool.play(job, self.plugins, blocks)):
-            self.interrupts.check()
-            watch.see(batch.part)
-            rounds = batch.part.tables["results"].to_pandas()
-            self.faults += int(rounds["faults"].sum())
-            own = rounds[rounds["strategy"] == tuned.label]
-            means += list(own.groupby("block")["score"].mean() * manifest.config.rounds)
-            self.progress.relay(batch.printed)
-            self.progress.advance(len(batch.part.blocks) * manifest.config.players)
-        return pd.Series(means, dtype=float)
-
-
-def _optuna() -> Any:
-    try:
-        import optuna
-    except ImportError:
-        raise InputError(
-            'tuning needs Optuna. Install the tune extra: pip install ".[tune]" in a clone, or pip install optuna.'
-        ) from None
-    return optuna
-
-
-def _suggest(trial: Any, key: str, allowed: Range) -> Any:
-    if allowed.choices:
-        return trial.suggest_categorical(key, allowed.choices)
-    if isinstance(allowed.low, int):
-        return trial.suggest_int(key, allowed.low, allowed.high)
-    # Rounded so that the SPEC to paste is short, and is exactly what was played.
-    return min(allowed.high, max(allowed.low, float(f"{trial.suggest_float(key, allowed.low, allowed.high):.4g}")))
-
-
-def _search(
-    ranges: dict[str, Range], start: Values, trials: int, seed: int, score: Callable[[Values], float]
-) -> list[tuple[Values, float]]:
-    """The sampler is seeded, so a search that is started again asks for the same values in the same order."""
-    optuna, tried = _optuna(), [(start, score(start))]
-    verbosity = optuna.logging.get_verbosity()
-    optuna.logging.set_verbosity(optuna.logging.ERROR)
-    try:
-        study = optuna.create_study(direction="maximize", sampler=optuna.samplers.TPESampler(seed=seed % 2**32))
-        for _ in range(trials - 1):
-            trial = study.ask()
-            values = {key: _suggest(trial, key, allowed) for key, allowed in ranges.items()}
-            tried.append((values, score(values)))
-            study.tell(trial, tried[-1][1])
-    finally:
-        optuna.logging.set_verbosity(verbosity)
-    return tried
-
-
-def _read_trials(file: Path, search: str) -> dict[str, float]:
-    if not file.exists():
-        require_unused(file.parent)
-        return {}
-    try:
-        stored = json.loads(file.read_bytes())
-        same, scores = stored["search"] == search, dict(stored["scores"])
-    except (OSError, ValueError, KeyError, TypeError):
-        raise InputError(f"{file} is damaged. Choose another --out.") from None
-    if not same:
-        raise InputError(f"{file.parent} holds a search with other strategies, code or settings. Choose another --out.")
-    return scores
-
-
 def _interval(by_block: "pd.Series[float]") -> Interval:
     found = estimate(pd.DataFrame({"score": by_block, "lineup": 0}), "score").iloc[0]
     return Interval(float(found["mean"]), float(found["ci_low"]), float(found["ci_high"]))
@@ -166,7 +83,7 @@ def tune(
     `games` is for each trial, and `final_games`, by default five times that, for the fresh deals. The same
     call again goes on where a stopped search was.
     """
-    _optuna()
+    load_optuna()
     budget = validate(_Budget, {"trials": trials, "final_games": final_games}, "option")
     asked = request(None, options)
     roster = asked.roster()
@@ -196,7 +113,7 @@ def tune(
             pool,
             Progress(total, shown=progress) as shown,
         ):
-            known = _read_trials(path / "trials.json", search)
+            known = read_trials(path / "trials.json", search)
 
             def save() -> None:
                 write_atomically(path / "trials.json", json.dumps({"search": search, "scores": known}, indent=1))
@@ -212,8 +129,8 @@ def tune(
             save()
             with writing(path):
                 write_bundles(roster.bundles, path / "plugins")
-            bench = _Bench(Job(manifest, roster.bundles), path.absolute() / "plugins", pool, shown, interrupts)
-            tried = _search(allowed, start, budget.trials, config.seed, score)
+            bench = Bench(Job(manifest, roster.bundles), path.absolute() / "plugins", pool, shown, interrupts)
+            tried = search_ranges(allowed, start, budget.trials, config.seed, score)
             # Among equals the first is kept, and the first is the start: a change must earn its place.
             best = max(tried, key=lambda trial: trial[1])[0]
             bench.faults = 0
