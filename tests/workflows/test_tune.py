@@ -12,12 +12,13 @@ OPTIONS = {"games": 40, "rounds": 1, "workers": 0, "progress": False}
 
 @pytest.fixture
 def file():
-    body = "return None if turn.rng.random() < self.lazy else turn.best_play()"
+    """Sits out a share of its games altogether."""
+    body = "m = vars(self).setdefault('mood', turn.rng.random())\nreturn turn.best_play() if m > self.lazy else None"
     return plugin("a.py", body, top="from pydantic import Field", fields=FIELDS)
 
 
 def test_tuning_recovers_from_a_bad_start(file, run):
-    found = tourney.tune(file, "most-tiles", trials=20, rules="classic", **OPTIONS)
+    found = tourney.tune(file, "most-tiles", trials=20, **OPTIONS)
     assert (found.parameters["lazy"] < 0.15, found.improved, found.gain.ci_low > 10) == (True, True, True)
     assert sorted(path.name for path in found.path.glob("plots/*.png")) == ["idle.png", "lazy.png"]
     assert run(found.spec).manifest.entrants[0].parameters["lazy"] == str(found.parameters["lazy"]).removesuffix(".0")

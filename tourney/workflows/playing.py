@@ -142,7 +142,7 @@ def fill(folder: RunFolder, stored: list[range], pool: Pool, show_progress: bool
         raise Interrupted(f"Interrupted. {saved()}. {way_on}") from None
     except FaultError as error:
         raise RunError(
-            f"{error}\n{saved()} in {nearby(folder.path)}. Mend the strategy, and start a new run."
+            f"{error}\n{saved()} in {nearby(folder.path)}. Mend it and start a new run."
         ) from None
     except RunError as error:
         raise RunError(f"{error}\n{saved()}. {way_on}") from None
