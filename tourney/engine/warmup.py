@@ -16,7 +16,7 @@ def announce_compiling() -> bool:
     """Says so if the cache is empty, and returns whether it is."""
     empty = not (cache_folder() / "complete").exists()
     if empty:
-        notify("Compiling the engine. This happens once, and takes about 15 seconds.")
+        notify("Compiling the engine. This happens once, and takes about 20 seconds.")
     return empty
 
 
