@@ -30,4 +30,4 @@ $(BIN)/python:
 
 .venv/.dev .venv/.bench: .venv/.%: pyproject.toml constraints.txt | $(BIN)/python
 	$(INSTALL) '.[$*]'
-	@touch $@
+	@touch $@ .venv/.run

@@ -46,6 +46,7 @@ def test_intervals_cover_the_truth_95_times_in_100_although_lineups_differ_widel
         frame = blocks_frame(lineups, skewed_tables(rng, blocks, 4) + np.tile(expected, (10, 1)), 6)
         found = estimate(frame, "score", "seats", by="strategy")
         covered.append((found["ci_low"] < truth) & (found["ci_high"] > truth))
+    print(f"coverage {np.mean(covered, axis=0).round(3)}")
     assert np.all(np.abs(np.mean(covered, axis=0) - 0.95) <= 0.02)
 
 

@@ -141,8 +141,6 @@ def fill(folder: RunFolder, stored: list[range], pool: Pool, show_progress: bool
     except KeyboardInterrupt:
         raise Interrupted(f"Interrupted. {saved()}. {way_on}") from None
     except FaultError as error:
-        raise RunError(
-            f"{error}\n{saved()} in {nearby(folder.path)}. Mend it and start a new run."
-        ) from None
+        raise RunError(f"{error}\n{saved()} in {nearby(folder.path)}. Mend it and start a new run.") from None
     except RunError as error:
         raise RunError(f"{error}\n{saved()}. {way_on}") from None
