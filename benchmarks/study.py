@@ -17,6 +17,7 @@ CUBE, CLASSIC = "rummy-cube", "classic"
 # The config, the rules, the seats, and the games where they are not the config's.
 RUNS = [
     ("rivals", CUBE, 2, None),
+    ("rivals", CLASSIC, 2, None),
     *product(("points", "opening", "joker", "seven", "rearranging"), (CUBE, CLASSIC), (2, 4), [None]),
     ("release", CLASSIC, 2, None),
     ("hoarding", CUBE, 2, None),

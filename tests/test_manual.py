@@ -68,4 +68,4 @@ def test_every_example_runs(installed, page):
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_every_link_leads_somewhere(page):
     targets = re.findall(r"\]\(([^)#:]+)[^)]*\)", page.read_text())
-    assert [target for target in targets if target != "https" and not (page.parent / target).exists()] == []
+    assert [target for target in targets if not (page.parent / target).exists()] == []
