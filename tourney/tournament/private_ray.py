@@ -16,7 +16,7 @@ from typing import Any
 
 from tourney.errors import InputError, RunError, quoted
 from tourney.solver.jit import CACHE_VARIABLE, cache_folder
-from tourney.tournament.interrupts import handlers_kept
+from tourney.tournament.interrupts import deferred
 
 LOOPBACK = "127.0.0.1"
 _QUIET = {
@@ -93,21 +93,24 @@ def is_running() -> bool:
 
 def _init(loopback: bool, **options: Any) -> None:
     import ray
-    from ray._private import ray_constants
+    from ray._private import ray_constants, utils
 
     # Ray reads these from the environment on import, which may have happened before we set it.
     ray_constants.RAY_ENABLE_UV_RUN_RUNTIME_ENV = False
     ray_constants.ENABLE_RAY_CLUSTER = not loopback
     if loopback:
         options["_node_ip_address"] = LOOPBACK
+    # Stopped halfway, Ray leaves processes behind or crashes. So a stop waits, and Ray gets no say in it.
+    ray_constants.RAY_DISABLE_FAILURE_SIGNAL_HANDLER = True
+    set_handler, utils.set_sigterm_handler = utils.set_sigterm_handler, lambda sigterm_handler: None
     try:
-        with handlers_kept(), warnings.catch_warnings(action="ignore"):
+        with deferred(), warnings.catch_warnings(action="ignore"):
             ray.init(log_to_driver=False, logging_level=logging.ERROR, **options)
-    except SystemExit:
-        raise KeyboardInterrupt from None  # While it starts, Ray answers SIGTERM by exiting.
     except Exception as error:
         doing = "start" if options["address"] == "local" else f"join the cluster at {options['address']}"
         raise RunError(f"Ray could not {doing}: {error}") from None
+    finally:
+        utils.set_sigterm_handler = set_handler
 
 
 def _shut_down() -> None:
