@@ -140,6 +140,15 @@ def test_standings_are_means_per_seat_and_rank_ranges_follow_the_pairs(run):
     assert results.standings[["rank_best", "rank_worst"]].to_numpy().tolist() == [[1, 2], [1, 2], [3, 3]]
 
 
+def test_a_rate_of_none_or_all_gets_the_exact_binomial_limit(run):
+    results = run("most-points", "novice", games=20, rounds=4)
+    always, never = results.standings[["win_rate", "win_rate_low", "win_rate_high"]].to_numpy().tolist()
+    assert always == pytest.approx([1, *stats.binomtest(10, 10).proportion_ci()])
+    assert never == pytest.approx([0, *stats.binomtest(0, 10).proportion_ci()])
+    blocked = run("most-points", "most-tiles", games=20).summary.facts.set_index("measure").loc["blocked"]
+    assert blocked.tolist() == pytest.approx(never)
+
+
 def test_the_facts_of_the_game_match_the_rounds(run):
     results = run("most-tiles", "novice", players=3, games=60)
     rounds, facts = results.rounds, results.summary.facts.set_index("measure")["mean"]

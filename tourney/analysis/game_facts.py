@@ -3,23 +3,24 @@
 import numpy as np
 import pandas as pd
 
-from tourney.analysis.intervals import estimate
+from tourney.analysis.intervals import bounded, estimate
 
 _INTERVAL = ["mean", "ci_low", "ci_high"]
+_SHARES = ("starter_won", "blocked")
 
 
 def _per_round(tables: pd.DataFrame, totals: list[str]) -> pd.DataFrame:
-    rows = [estimate(tables, total, "rounds")[_INTERVAL].assign(measure=total) for total in totals]
+    rows = []
+    for total in totals:
+        found = estimate(tables, total, "rounds")
+        rows.append((bounded(found, 0, 1) if total in _SHARES else found).assign(measure=total))
     return pd.concat(rows, ignore_index=True)[["measure", *_INTERVAL]]
 
 
 def facts_of(tables: pd.DataFrame) -> pd.DataFrame:
     """Per round: the starter's score and share of wins, the turns, and the share of blocked rounds."""
     facts = _per_round(tables, ["order_0", "starter_won", "turns", "blocked"])
-    facts = facts.replace({"measure": {"order_0": "starter_score"}})
-    shares, ends = facts["measure"].isin(["starter_won", "blocked"]), ["ci_low", "ci_high"]
-    facts.loc[shares, ends] = facts.loc[shares, ends].clip(0, 1)
-    return facts
+    return facts.replace({"measure": {"order_0": "starter_score"}})
 
 
 def seats_of(tables: pd.DataFrame, players: int) -> pd.DataFrame:

@@ -69,6 +69,18 @@ def estimate(blocks: pd.DataFrame, total: str, weight: str | None = None, by: st
     return pd.DataFrame(columns, index=index.rename(by))
 
 
+def bounded(found: pd.DataFrame, least: float, most: float) -> pd.DataFrame:
+    """Estimates of something that lies between two bounds, such as a win rate, with their intervals inside them.
+
+    A mean at a bound has no spread, yet is not certain. Its interval allows for as large a share of
+    blocks at the other bound as could have gone unseen (Clopper and Pearson's limit).
+    """
+    unseen = (most - least) * (1 - (ALPHA / 2) ** (1 / found["blocks"]))
+    low = found["ci_low"].where(found["mean"] < most, np.minimum(found["ci_low"], most - unseen))
+    high = found["ci_high"].where(found["mean"] > least, np.maximum(found["ci_high"], least + unseen))
+    return found.assign(ci_low=low.clip(least, most), ci_high=high.clip(least, most))
+
+
 def holm(p: Floats) -> Floats:
     """Holm's correction: rejecting below α then makes any false finding at most α likely."""
     order = np.argsort(p, kind="stable")

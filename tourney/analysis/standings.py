@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from tourney.analysis.intervals import estimate
+from tourney.analysis.intervals import bounded, estimate
 from tourney.analysis.pairs import seen_from
 
 
@@ -18,9 +18,8 @@ def standings_of(blocks: pd.DataFrame, pairs: pd.DataFrame, players: int, rounds
         "mean_place": ("rank", 1, players),
     }
     for name, (total, least, most) in measures.items():
-        found = estimate(blocks, total, "seats", by="strategy")
-        table[name] = found["mean"]
-        table[f"{name}_low"], table[f"{name}_high"] = (found[end].clip(least, most) for end in ("ci_low", "ci_high"))
+        found = bounded(estimate(blocks, total, "seats", by="strategy"), least, most)
+        table[[name, f"{name}_low", f"{name}_high"]] = found[["mean", "ci_low", "ci_high"]]
     table.insert(0, "strategy", table.index.astype(str))
     table = table.sort_values("mean_score", ascending=False, kind="stable").reset_index(drop=True)
     faults = blocks.groupby("strategy", observed=True)["faults"].sum()

@@ -8,7 +8,7 @@ from tourney.report.canvas import Plot, colours
 
 CAPTIONS = {
     "standings": "A dot is the mean and a bar its 95% interval. The grey line is an even share. "
-    "Bars may overlap although a pair is decided: the pairs give the sharper test.",
+    "Whether two bars overlap is no test of their difference: see the pairs for that.",
     "head_to_head": "Blue means that the row beat the column in the games that both played. "
     "Columns are numbered like the rows, and ? marks a pair that the data do not decide.",
     "by_round": "The mean total after each round. A straight line gains as much in late rounds as in early ones.",
