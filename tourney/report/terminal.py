@@ -22,6 +22,12 @@ def say(text: str = "", style: str = "", stderr: bool = False) -> None:
     console(stderr).print(Text(printable(text, keep="\n"), style), soft_wrap=True)
 
 
+def tell(sentence: str, style: str = "") -> None:
+    """Prints prose, which a terminal gets wrapped between words."""
+    made = console()
+    made.print(Text(printable(sentence), style), soft_wrap=not made.is_terminal)
+
+
 def show_table(header: Sequence[str], rows: Sequence[Sequence[str]], left: Sequence[int] = (0,)) -> None:
     table = rich.table.Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for place, title in enumerate(header):

@@ -8,7 +8,7 @@ from tourney.report.canvas import render
 from tourney.report.gallery import drawers
 from tourney.report.numerals import signed
 from tourney.report.pages import report_page
-from tourney.report.terminal import say, show_table
+from tourney.report.terminal import say, show_table, tell
 from tourney.report.verdict import cautions, rows, scope, verdict
 from tourney.store.files import write_atomically
 from tourney.workflows.replaying import replay, write_page
@@ -78,9 +78,9 @@ def show_results(results: Results) -> None:
         show_table(table.header, table.rows, table.names)
         say()
     for number, sentence in enumerate(verdict(summary)):
-        say(sentence, "" if number else "bold")
+        tell(sentence, "" if number else "bold")
     for caution in cautions(summary):
-        say(caution, "yellow")
+        tell(caution, "yellow")
     say(f"\nReport: {nearby(results.path) / 'report.html'}")
     if summary.games:
         say(f"Plots:  {nearby(results.path) / 'plots'}")
