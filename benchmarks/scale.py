@@ -58,7 +58,12 @@ def main() -> None:
     ready_engine()
     with tempfile.TemporaryDirectory() as scratch:
         small, large = (measure(rounds, Path(scratch, str(rounds))) for rounds in (100_000, 1_000_000))
-        few, many = (seconds_to_first_block(games, Path(scratch, f"start-{games}")) for games in (10**3, 10**9))
+        # Ray's own start varies by seconds, so each size gets the best of five, in turns.
+        starts = [
+            [seconds_to_first_block(games, Path(scratch, f"start-{games}-{turn}")) for games in (10**3, 10**9)]
+            for turn in range(5)
+        ]
+    few, many = map(min, zip(*starts, strict=True))
     names = ["driver while playing, MB", "worker while playing, MB", "report, seconds", "report, MB"]
     rows = [
         [name, f"{one:.1f}", f"{ten:.1f}", f"{ten / one:.2f}"]
