@@ -43,6 +43,13 @@ def test_a_list_of_values_enters_one_entrant_for_each_labelled_by_what_differs(r
     assert entrants[1].parameters == {"danger": 2, "lead": 10}
 
 
+def test_an_enum_parameter_is_shown_as_it_is_typed(run, cli):
+    top = "import enum\nPace = enum.Enum('Pace', {'SLOW': 'slow', 'FAST': 'flat-out'})"
+    plugin("strategies/a.py", top=top, fields="pace: Pace = Pace.SLOW")
+    assert run("mine:pace=Flat_Out").manifest.labels == ["mine:pace=flat-out"]
+    assert "pace=slow" in cli("strategies").stdout
+
+
 def test_a_list_for_a_list_parameter_is_no_sweep(run):
     file = plugin("a.py", "assert self.order == [2, 1]\nreturn turn.best_play()", fields="order: list[int] = []")
     assert run(f"{file}:order=[2,1]", strict=True).manifest.labels == ["mine:order=[2,1]"]

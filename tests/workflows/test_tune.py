@@ -39,6 +39,15 @@ def test_a_parameter_that_only_stirs_the_dice_claims_no_gain_from_its_luckiest_t
     assert (found.parameters != {"salt": 0}, found.improved) == (True, False)
 
 
+@pytest.mark.parametrize("ranges", [[], ["mood=0,1"], ["mood=0,1", "book=a.txt,b.txt"]])
+def test_parameters_that_json_cannot_hold_are_tuned_by_their_plain_values(ranges):
+    top = "import enum\nMood = enum.Enum('Mood', {'SULKY': 0, 'KEEN': 1})"
+    fields = "mood: Mood = Mood.SULKY\nbook: Path = Path('a.txt')"
+    file = plugin("a.py", "return turn.best_play() if self.mood is Mood.KEEN else None", top=top, fields=fields)
+    found = tourney.tune(file, "most-tiles", ranges=ranges, trials=5, **OPTIONS | {"games": 8})
+    assert (found.parameters["mood"], "mood=1" in found.spec) == (1, True)
+
+
 def test_a_search_goes_on_where_it_was(file):
     whole = tourney.tune(file, "random", trials=14, out="whole", **OPTIONS)
     stopped = tourney.tune(file, "random", trials=5, **OPTIONS).path / "trials.json"

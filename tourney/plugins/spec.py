@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from enum import Enum
 from typing import Any
 
 from tourney.errors import InputError, fold, quoted
@@ -35,6 +36,8 @@ class Spec:
 
 def spell_value(value: Any) -> str:
     """A parameter's value as a SPEC writes it."""
+    if isinstance(value, Enum):
+        return spell_value(value.value)
     if isinstance(value, bool) or value is None:
         return str(value).lower()
     if isinstance(value, float):

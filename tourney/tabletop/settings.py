@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from decimal import Decimal
+from enum import EnumType
 from typing import Any, Literal, TypeVar, get_args, get_origin
 
 from pydantic import BaseModel, BeforeValidator, ValidationError
@@ -35,6 +36,13 @@ def _whole_number(value: Any) -> Any:
 WHOLE = BeforeValidator(_whole_number)
 
 
+def fixed_choices(kind: Any) -> tuple[Any, ...]:
+    """The values of a Literal or an Enum. Other types have none."""
+    if isinstance(kind, EnumType):
+        return tuple(member.value for member in kind)  # type: ignore[var-annotated]
+    return get_args(kind) if get_origin(kind) is Literal else ()
+
+
 def respell(model: type[BaseModel], given: Mapping[str, Any], what: str) -> dict[str, Any]:
     """`given`, with its keys and its choices from fixed lists spelt as `model` spells them."""
     values: dict[str, Any] = {}
@@ -42,9 +50,8 @@ def respell(model: type[BaseModel], given: Mapping[str, Any], what: str) -> dict
         key = choose(str(written), model.model_fields, what)
         if key in values:
             raise InputError(f"{key} is given twice, the second time as {quoted(written)}. Remove one.")
-        kind = model.model_fields[key].annotation
-        if get_origin(kind) is Literal and isinstance(value, str):
-            choices = {str(choice): choice for choice in get_args(kind)}
+        choices = {str(choice): choice for choice in fixed_choices(model.model_fields[key].annotation)}
+        if choices and isinstance(value, str):
             with at(key):
                 value = choices[choose(value, choices, "choice")]
         values[key] = value

@@ -3,13 +3,13 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, get_args, get_origin
+from typing import Any
 
 from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 
 from tourney.errors import InputError, at, choose, quoted
-from tourney.tabletop.settings import validate
+from tourney.tabletop.settings import fixed_choices, validate
 
 
 @dataclass(frozen=True)
@@ -25,8 +25,8 @@ def _declared(field: FieldInfo) -> Range | None:
     kind = field.annotation
     if kind is bool:
         return Range(choices=(False, True))
-    if get_origin(kind) is Literal:
-        return Range(choices=get_args(kind))
+    if choices := fixed_choices(kind):
+        return Range(choices=choices)
     ends = {
         end: getattr(rule, end)
         for rule in field.metadata
@@ -40,9 +40,14 @@ def _declared(field: FieldInfo) -> Range | None:
     return Range(kind(low + step * ("gt" in ends)), kind(high - step * ("lt" in ends)))
 
 
+def plain_value(model: type[BaseModel], given: dict[str, Any], key: str) -> Any:
+    """A parameter's checked value as JSON holds it, since trials are stored: an Enum's value, a Path's text."""
+    return validate(model, given, "parameter").model_dump(mode="json", include={key})[key]
+
+
 def _given(model: type[BaseModel], others: dict[str, Any], key: str, text: str) -> Range:
     def value(written: str) -> Any:
-        return getattr(validate(model, others | {key: written.strip()}, "parameter"), key)
+        return plain_value(model, others | {key: written.strip()}, key)
 
     low, between, high = text.replace("..", ":").partition(":")
     if not between:

@@ -30,7 +30,7 @@ from tourney.tournament.interrupts import catching_interrupts
 from tourney.tournament.pools import Pool
 from tourney.tournament.schedule import Schedule
 from tourney.workflows.playing import Interrupted
-from tourney.workflows.ranges import ranges_for
+from tourney.workflows.ranges import plain_value, ranges_for
 from tourney.workflows.running import Count
 from tourney.workflows.trials import Bench, Values, load_optuna, read_trials, search_ranges
 
@@ -91,7 +91,7 @@ def tune(
     model = parameter_model(roster.catalogue.find(as_spec(strategy))[0].kind)
     with at(tuned.name):
         allowed = ranges_for(model, tuned.parameters, ranges)
-    start = {key: getattr(validate(model, tuned.parameters, "parameter"), key) for key in allowed}
+    start = {key: plain_value(model, tuned.parameters, key) for key in allowed}
     manifest = asked.manifest(roster, challenger=tuned.label, record_moves=False)
     config, schedule = manifest.config, Schedule.of(manifest)
     shared = range(schedule.blocks_for(config.games))
