@@ -19,6 +19,7 @@ RUNS = [
     ("rivals", CUBE, 2, None),
     ("rivals", CLASSIC, 2, None),
     *product(("points", "opening", "joker", "seven", "rearranging"), (CUBE, CLASSIC), (2, 4), [None]),
+    ("patience", CLASSIC, 2, None),
     ("release", CLASSIC, 2, None),
     ("hoarding", CUBE, 2, None),
     ("hoarding", CUBE, 4, 1200),
