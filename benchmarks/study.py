@@ -27,6 +27,7 @@ RUNS = [
     ("lookahead", CUBE, 4, 4000),
     ("lookahead-classic", CLASSIC, 2, None),
     ("lookahead-classic", CLASSIC, 4, 4000),
+    ("tuned", CLASSIC, 2, None),
 ]
 PLOTTED = {
     "points": "Most points, not tiles",
