@@ -20,9 +20,9 @@ class Lookahead(Strategy):
 
     def candidates(self, turn: Turn, best: Play) -> list[Play | None]:
         """The usual play, and then the others that are worth their playouts."""
-        saving = turn.best_play(points, keep="j")
         if turn.rules.lay_all == "off":
             # Early on, a joker is best kept. The real choice is when to let it go.
+            saving = turn.best_play(points, keep="j")
             nearest = min(turn.opponents) if turn.pool_size else 0
             return [best, saving] if nearest <= 2 else [saving, best] if nearest <= 4 else [saving]
         if turn.opening:
@@ -30,6 +30,7 @@ class Lookahead(Strategy):
         if self.hoard and min(turn.opponents) > 3:
             # Hoarding pays only if it is kept up, which playouts cannot see until the pool is empty.
             return [None] if turn.pool_size else [None, best]
+        saving = turn.best_play(points, keep="j")
         others = sorted(turn.plays(limit=20), key=lambda play: (len(play.rack), -play.points))
         return [best, *[play for play in others if play != best][:3], saving]  # Saving takes the seven.
 
