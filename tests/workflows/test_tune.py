@@ -1,5 +1,6 @@
 import json
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -46,6 +47,14 @@ def test_parameters_that_json_cannot_hold_are_tuned_by_their_plain_values(ranges
     file = plugin("a.py", "return turn.best_play() if self.mood is Mood.KEEN else None", top=top, fields=fields)
     found = tourney.tune(file, "most-tiles", ranges=ranges, trials=5, **OPTIONS | {"games": 8})
     assert (found.parameters["mood"], "mood=1" in found.spec) == (1, True)
+
+
+def test_a_change_of_working_folder_keeps_a_search_in_one_place():
+    out, elsewhere = Path("t").resolve(), Path("elsewhere").resolve()
+    elsewhere.mkdir()
+    file = plugin("a.py", f"os.chdir({str(elsewhere)!r})\nreturn turn.best_play()", fields="idle: bool = False")
+    found = tourney.tune(file, "random", trials=2, out="t", **OPTIONS)
+    assert (found.path, (out / "result.json").exists(), list(elsewhere.iterdir())) == (out, True, [])
 
 
 def test_a_search_goes_on_where_it_was(file):

@@ -5,6 +5,7 @@ from dataclasses import astuple
 from typing import TYPE_CHECKING
 
 from tourney.engine.strategy import Strategy, parameter_model, summary
+from tourney.errors import nearby
 from tourney.plugins.catalogue import Catalogue
 from tourney.plugins.spec import spell_value
 from tourney.report.commands import command
@@ -87,4 +88,4 @@ def show_tuning(tuning: "Tuning", against: str) -> None:
         "That is a real gain." if tuning.improved else "No gain is shown over the starting parameters.",
         "bold",
     )
-    say(f"\nSPEC:  {tuning.spec}\nPlots: {tuning.path / 'plots'}")
+    say(f"\nSPEC:  {tuning.spec}\nPlots: {nearby(tuning.path) / 'plots'}")

@@ -13,7 +13,7 @@ from pydantic import BaseModel, Field
 from tourney.analysis.intervals import estimate
 from tourney.analysis.pairs import FEWEST_DIFFERING
 from tourney.engine.strategy import parameter_model
-from tourney.errors import at
+from tourney.errors import at, nearby
 from tourney.plugins.bundle import write_bundles
 from tourney.plugins.roster import as_spec
 from tourney.plugins.spec import Spec
@@ -104,7 +104,7 @@ def tune(
     path = new_folder(
         asked.out or Path("reports", f"tune-{tuned.source.folder.rpartition('-')[0] or 'installed'}-{search[:8]}"),
         "",
-    )
+    ).absolute()  # A strategy may change the working folder.
     total = (budget.trials * len(shared) + 2 * len(fresh)) * config.players
     try:
         with (
@@ -129,7 +129,7 @@ def tune(
             save()
             with writing(path):
                 write_bundles(roster.bundles, path / "plugins")
-            bench = Bench(Job(manifest, roster.bundles), path.absolute() / "plugins", pool, shown, interrupts)
+            bench = Bench(Job(manifest, roster.bundles), path / "plugins", pool, shown, interrupts)
             tried = search_ranges(allowed, start, budget.trials, config.seed, score)
             # Among equals the first is kept, and the first is the start: a change must earn its place.
             best = max(tried, key=lambda trial: trial[1])[0]
@@ -139,7 +139,7 @@ def tune(
             gains = after - (after if best == start else bench.scores(start, fresh))
     except KeyboardInterrupt:
         raise Interrupted(
-            f"Interrupted. The finished trials are saved in {path}. Give the same command to go on."
+            f"Interrupted. The finished trials are saved in {nearby(path)}. Give the same command to go on."
         ) from None
     spec, gain = as_spec(tuned.spec), _interval(gains)
     improved = gain.ci_low > 0 and int((gains != 0).sum()) >= FEWEST_DIFFERING
@@ -150,7 +150,7 @@ def tune(
 
 
 def _write(tuning: Tuning, tried: list[tuple[Values, float]]) -> None:
-    write_atomically(tuning.path / "result.json", to_json(asdict(tuning) | {"path": str(tuning.path)}) + "\n")
+    write_atomically(tuning.path / "result.json", to_json(asdict(tuning) | {"path": str(nearby(tuning.path))}) + "\n")
     for key, chosen in tuning.parameters.items():
         table = pd.DataFrame({"value": [values[key] for values, _ in tried], "score": [score for _, score in tried]})
         for kind in ("png", "svg"):
