@@ -19,11 +19,13 @@ def test_help_loads_no_heavy_library():
 
 def test_using_the_package_changes_no_global_setting():
     code = """
-import os, sys, logging, numba, matplotlib as mpl
+import os, sys, logging, random, numba, matplotlib as mpl
+import rich.style  # Importing it draws one random number.
 from signal import getsignal
 def settings():
     plotting = {key: str(mpl.rcParams._get(key)) for key in mpl.rcParams}
-    return dict(os.environ), sys.path[:], plotting, numba.config.CACHE_DIR, logging.root.handlers[:], getsignal(15)
+    process = dict(os.environ), sys.path[:], logging.root.handlers[:], getsignal(15), random.getstate()
+    return process, plotting, numba.config.CACHE_DIR
 before = settings()
 from tourney import *
 run(strategies=["random"], games=2, workers=0).plot()
