@@ -13,7 +13,6 @@ from time import perf_counter, process_time
 import tourney
 from benchmarks import peer, positions
 from tourney import Play, Turn
-from tourney.engine.warmup import ready_engine
 from tourney.report.terminal import say, show_table
 from tourney.store.folder import RunFolder
 from tourney.tabletop.melds import flaw
@@ -126,7 +125,6 @@ def against_peer(preset: str, seed: int, search_target: int, round_target: int) 
 
 
 def main(seed: int) -> None:
-    ready_engine()
     peer.RULES.solve(peer.state_of(Turn("r1-3")))
     rows = against_peer("rummy-cube", seed, 500, 400) + against_peer("classic", seed, 150, 150)
     (alone, _), (both, per_batch) = steady_rate(0, seed), steady_rate(2, seed)
