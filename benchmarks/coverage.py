@@ -34,4 +34,7 @@ if __name__ == "__main__":
     ready_engine()
     with ProcessPoolExecutor() as processes:
         misses = sum(processes.map(misses_zero, range(SEEDS)))
-    print(f"The 95% interval missed zero for {misses} of {SEEDS} seeds, at {BLOCKS} blocks each. Expected: 4 to 16.")
+    print(
+        f"The 95% interval missed zero for {misses} of {SEEDS} seeds, at {BLOCKS} blocks each. "
+        "Expected: 4 to 16."
+    )

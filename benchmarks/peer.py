@@ -13,7 +13,9 @@ RULES = RuleSet(solver_backend=MILPSolver.GLPK_MI)
 
 
 def state_of(turn: Turn) -> GameState:
-    """An opened position. The peer knows only free jokers, so a fixed one is its face where a copy is spare."""
+    """An opened position. The peer knows only free jokers, so a fixed one is its face where a copy
+    is spare.
+    """
     rack, table = [tile.code for tile in turn.rack], [tile for meld in turn.melds for tile in meld]
     copies = Counter(rack + [tile.code for tile in table])
     codes = []
@@ -39,4 +41,8 @@ def is_legal(state: GameState, answer: ProposedSolution | None) -> bool:
         return True
     melds = all(arrange([tile - 1 for tile in meld], TILES) for meld in answer.sets)
     after = Counter(chain(*answer.sets)) + Counter({RULES.tiles[JOKER]: answer.free_jokers})
-    return melds and not Counter(answer.tiles) - state.rack and after == state.table + Counter(answer.tiles)
+    return (
+        melds
+        and not Counter(answer.tiles) - state.rack
+        and after == state.table + Counter(answer.tiles)
+    )

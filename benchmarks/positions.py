@@ -15,7 +15,9 @@ RECORDED = Path(__file__).parents[1] / "tests" / "data" / "positions.jsonl"
 def recorded(preset: str) -> list[Turn]:
     rows = map(json.loads, RECORDED.read_text().splitlines())
     return [
-        Turn(row["rack"], row["table"], rules=preset) for row in rows if row["rules"] == preset and not row["opening"]
+        Turn(row["rack"], row["table"], rules=preset)
+        for row in rows
+        if row["rules"] == preset and not row["opening"]
     ]
 
 
@@ -47,7 +49,8 @@ def hard(preset: str, seed: int, count: int) -> list[Turn]:
     """Racks of 50 tiles with both jokers. Every second one has a table."""
     rng = random.Random(seed)
     tables = [
-        [meld for meld in turn.melds if not any(tile.is_joker for tile in meld)] for turn in fresh(preset, seed, 120)
+        [meld for meld in turn.melds if not any(tile.is_joker for tile in meld)]
+        for turn in fresh(preset, seed, 120)
     ]
     tables = [table for table in tables if 0 < sum(map(len, table)) <= 56]
     turns = []

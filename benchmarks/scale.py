@@ -13,11 +13,21 @@ import psutil
 from tourney.engine.warmup import ready_engine
 from tourney.report.terminal import say, show_table
 
-ENTRANTS = ["most-tiles", "most-points", "score-aware", "score-aware:danger=1", "score-aware:lead=0", "most-tiles"]
+ENTRANTS = [
+    "most-tiles",
+    "most-points",
+    "score-aware",
+    "score-aware:danger=1",
+    "score-aware:lead=0",
+    "most-tiles",
+]
 
 
 def playing(games: int, out: Path) -> psutil.Popen:
-    code = f"import tourney; tourney.run(strategies={ENTRANTS}, games={games}, out={str(out)!r}, report=False)"
+    code = (
+        f"import tourney; tourney.run(strategies={ENTRANTS}, games={games}, out={str(out)!r}, "
+        "report=False)"
+    )
     return psutil.Popen([sys.executable, "-c", code], stderr=subprocess.DEVNULL)
 
 
@@ -27,7 +37,9 @@ def peaks(process: psutil.Popen) -> Counter[str]:
     while process.poll() is None:
         with suppress(psutil.Error):
             workers = [
-                child for child in process.children(recursive=True) if "TourneyWorker" in " ".join(child.cmdline())
+                child
+                for child in process.children(recursive=True)
+                if "TourneyWorker" in " ".join(child.cmdline())
             ]
             for role, member in [("driver", process), *(("worker", worker) for worker in workers)]:
                 most[role] = max(most[role], member.memory_info().rss // 10**6)
@@ -39,7 +51,9 @@ def peaks(process: psutil.Popen) -> Counter[str]:
 def measure(rounds: int, out: Path) -> list[float]:
     played = peaks(playing(rounds // 4, out))
     began = perf_counter()
-    reported = peaks(psutil.Popen([sys.executable, "-m", "tourney", "report", out], stdout=subprocess.DEVNULL))
+    reported = peaks(
+        psutil.Popen([sys.executable, "-m", "tourney", "report", out], stdout=subprocess.DEVNULL)
+    )
     return [played["driver"], played["worker"], perf_counter() - began, reported["driver"]]
 
 
@@ -57,20 +71,33 @@ def seconds_to_first_block(games: int, out: Path) -> float:
 def main() -> None:
     ready_engine()
     with tempfile.TemporaryDirectory() as scratch:
-        small, large = (measure(rounds, Path(scratch, str(rounds))) for rounds in (100_000, 1_000_000))
+        small, large = (
+            measure(rounds, Path(scratch, str(rounds))) for rounds in (100_000, 1_000_000)
+        )
         # Ray's own start varies by seconds, so each size gets the best of five, in turns.
         starts = [
-            [seconds_to_first_block(games, Path(scratch, f"start-{games}-{turn}")) for games in (10**3, 10**9)]
+            [
+                seconds_to_first_block(games, Path(scratch, f"start-{games}-{turn}"))
+                for games in (10**3, 10**9)
+            ]
             for turn in range(5)
         ]
     few, many = map(min, zip(*starts, strict=True))
-    names = ["driver while playing, MB", "worker while playing, MB", "report, seconds", "report, MB"]
+    names = [
+        "driver while playing, MB",
+        "worker while playing, MB",
+        "report, seconds",
+        "report, MB",
+    ]
     rows = [
         [name, f"{one:.1f}", f"{ten:.1f}", f"{ten / one:.2f}"]
         for name, one, ten in zip(names, small, large, strict=True)
     ]
     show_table(["Four seats", "100,000 rounds", "1,000,000 rounds", "Ratio"], rows)
-    say(f"\nFirst block saved: {few:.1f} s for a thousand games, {many:.1f} s for a billion (ratio {many / few:.2f}).")
+    say(
+        f"\nFirst block saved: {few:.1f} s for a thousand games, {many:.1f} s for a billion "
+        f"(ratio {many / few:.2f})."
+    )
 
 
 if __name__ == "__main__":

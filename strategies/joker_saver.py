@@ -7,13 +7,19 @@ class JokerSaver(Strategy):
     """Sheds points, but keeps its jokers until it can go out or an opponent nearly can."""
 
     name = "joker-saver"
-    release_at: int = Field(3, ge=0, le=14, description="lays them once an opponent has this many tiles")
+    release_at: int = Field(
+        3, ge=0, le=14, description="lays them once an opponent has this many tiles"
+    )
     open_with: bool = Field(False, description="whether an opening may spend them")
 
     def play(self, turn: Turn) -> Play | None:
         best = turn.best_play(lambda tile: tile.points + 0.01)
         if best is None or not any(tile.is_joker for tile in best.laid) or not best.rack:
             return best
-        if (turn.opening and self.open_with) or turn.pool_size == 0 or min(turn.opponents) <= self.release_at:
+        if (
+            (turn.opening and self.open_with)
+            or turn.pool_size == 0
+            or min(turn.opponents) <= self.release_at
+        ):
             return best
         return turn.best_play(lambda tile: tile.points, keep="j")

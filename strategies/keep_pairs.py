@@ -11,7 +11,9 @@ class KeepPairs(Strategy):
     """Given a choice, keeps the tiles that the most unseen ones would turn into a meld."""
 
     name = "keep-pairs"
-    hope: float = Field(1.0, ge=0, le=10, description="how much each unseen tile that fits is worth")
+    hope: float = Field(
+        1.0, ge=0, le=10, description="how much each unseen tile that fits is worth"
+    )
 
     def play(self, turn: Turn) -> Play | None:
         held = {(tile.colour, tile.number) for tile in turn.rack}

@@ -4,7 +4,9 @@ from tourney import Play, Strategy, Turn
 
 
 class LateOpener(Strategy):
-    """Sheds points, but puts off its opening until that is a large one or an opponent is nearly out."""
+    """Sheds points, but puts off its opening until that is a large one or an opponent is nearly
+    out.
+    """
 
     name = "late-opener"
     tiles: int = Field(9, ge=3, le=20, description="opens once it can lay this many tiles")

@@ -11,11 +11,17 @@ def points(tile: Tile) -> float:
 
 
 class Lookahead(Strategy):
-    """Plays the round out at random for a few candidates, and leaves its usual play only for a clear gain."""
+    """Plays the round out at random for a few candidates, and leaves its usual play only for a
+    clear gain.
+    """
 
     name = "lookahead"
-    playouts: int = Field(144, ge=0, le=2400, description="the most for one candidate, in steps of 24")
-    caution: float = Field(0.8, ge=0, le=3, description="standard errors taken off a candidate's gain")
+    playouts: int = Field(
+        144, ge=0, le=2400, description="the most for one candidate, in steps of 24"
+    )
+    caution: float = Field(
+        0.8, ge=0, le=3, description="standard errors taken off a candidate's gain"
+    )
     hoard: bool = Field(True, description="whether to take the seven until it can go out at once")
 
     def candidates(self, turn: Turn, best: Play) -> list[Play | None]:
@@ -28,11 +34,13 @@ class Lookahead(Strategy):
         if turn.opening:
             return [best]
         if self.hoard and min(turn.opponents) > 3:
-            # Hoarding pays only if it is kept up, which playouts cannot see until the pool is empty.
+            # Hoarding pays only if it is kept up, which playouts cannot see until the pool is
+            # empty.
             return [None] if turn.pool_size else [None, best]
         saving = turn.best_play(points, keep="j")
         others = sorted(turn.plays(limit=20), key=lambda play: (len(play.rack), -play.points))
-        return [best, *[play for play in others if play != best][:3], saving]  # Saving takes the seven.
+        # Saving takes the seven.
+        return [best, *[play for play in others if play != best][:3], saving]
 
     def play(self, turn: Turn) -> Play | None:
         best = turn.best_play(points)
@@ -46,7 +54,9 @@ class Lookahead(Strategy):
         gains: dict[Play | None, list[int]] = {play: [] for play in others}
 
         def bound(play: Play | None, errors: float) -> float:
-            return float(np.mean(gains[play]) + errors * np.std(gains[play]) / np.sqrt(len(gains[play])))
+            return float(
+                np.mean(gains[play]) + errors * np.std(gains[play]) / np.sqrt(len(gains[play]))
+            )
 
         for _ in range(self.playouts // STEP):
             if others:
@@ -58,4 +68,6 @@ class Lookahead(Strategy):
                 if len(others) == 1 and bound(others[0], -2.5) > 0:
                     break
         # The apparent best is often only the luckiest, so each is judged by its lower bound.
-        return max([usual, *others], key=lambda play: 0 if play == usual else bound(play, -self.caution))
+        return max(
+            [usual, *others], key=lambda play: 0 if play == usual else bound(play, -self.caution)
+        )

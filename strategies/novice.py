@@ -27,7 +27,9 @@ class Novice(Strategy):
         melds = [[(tile.colour, tile.number) for tile in meld] for meld in turn.melds]
         for wild in (False, True):
             for meld in melds:
-                while fits := [face for face in additions(meld) if face in rack or (wild and joker in rack)]:
+                while fits := [
+                    face for face in additions(meld) if face in rack or (wild and joker in rack)
+                ]:
                     colour, number = face = next((face for face in fits if face in rack), fits[0])
                     laid.append(f"{'' if face in rack else 'j='}{LETTERS[str(colour)]}{number}")
                     rack.remove(face if face in rack else joker)

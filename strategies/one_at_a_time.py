@@ -6,10 +6,14 @@ from tourney import IllegalPlay, Play, Strategy, Tile, Turn
 
 
 class OneAtATime(Strategy):
-    """Lays as little as it can, to give little away, until it can go out or an opponent nearly can."""
+    """Lays as little as it can, to give little away, until it can go out or an opponent nearly
+    can.
+    """
 
     name = "one-at-a-time"
-    danger: int = Field(3, ge=0, le=14, description="lays everything once an opponent has this many tiles")
+    danger: int = Field(
+        3, ge=0, le=14, description="lays everything once an opponent has this many tiles"
+    )
 
     def play(self, turn: Turn) -> Play | None:
         best = turn.best_play(lambda tile: tile.points + 0.01)
@@ -24,4 +28,6 @@ class OneAtATime(Strategy):
             return turn.best_play(lambda tile: 1000 if tile == first else -1 - 10 * tile.is_joker)
 
         plays = [fewest_with(tile) for tile in real]
-        return min(filter(None, plays), key=lambda play: (len(play.laid), -play.points), default=best)
+        return min(
+            filter(None, plays), key=lambda play: (len(play.laid), -play.points), default=best
+        )

@@ -4,10 +4,14 @@ from tourney import Play, Strategy, Turn
 
 
 class ScoreAware(Strategy):
-    """Races to go out, but sheds points when an opponent is about to, or when it has a lead to guard."""
+    """Races to go out, but sheds points when an opponent is about to, or when it has a lead to
+    guard.
+    """
 
     name = "score-aware"
-    danger: int = Field(3, ge=0, le=14, description="an opponent with this many tiles is about to go out")
+    danger: int = Field(
+        3, ge=0, le=14, description="an opponent with this many tiles is about to go out"
+    )
     lead: int = Field(40, ge=0, le=300, description="a lead of this many points is worth guarding")
 
     def play(self, turn: Turn) -> Play | None:

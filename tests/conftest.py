@@ -7,7 +7,12 @@ from tourney.cli.app import app
 from tourney.engine.warmup import compile_engine
 
 settings.register_profile(
-    "seeded", derandomize=True, deadline=None, database=None, max_examples=200, suppress_health_check=list(HealthCheck)
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    max_examples=200,
+    suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
 
@@ -44,7 +49,7 @@ def cli():
 @pytest.fixture(scope="module")
 def shared_ray():
     """A Ray that the caller has started, for all the tests of a module."""
-    from tourney.tournament.private_ray import private_ray
+    from tourney.workers.private_ray import private_ray
 
     with private_ray(2):
         yield

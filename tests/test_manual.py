@@ -1,7 +1,7 @@
 """The manual's examples, run as a new user would: with the built wheel, in an empty folder.
 
-A Python or TOML block whose first line is a comment with a file name is saved under that name. Other
-Python blocks are run, and so are the lines of shell blocks that use `tourney` or `python`.
+A Python or TOML block whose first line is a comment with a file name is saved under that name.
+Other Python blocks are run, and so are the lines of shell blocks that use `tourney` or `python`.
 """
 
 import os
@@ -29,10 +29,22 @@ def installed(tmp_path_factory):
     names = zipfile.ZipFile(wheel).namelist()
     assert {name.split("/")[0] for name in names if ".dist-info/" not in name} == {"tourney"}
     assert "tourney/py.typed" in names
-    install = [sys.executable, "-m", "pip", "install", "--no-deps", "--no-index", "--target", site, wheel]
+    install = [
+        sys.executable,
+        "-m",
+        "pip",
+        "install",
+        "--no-deps",
+        "--no-index",
+        "--target",
+        site,
+        wheel,
+    ]
     subprocess.run(install, check=True, capture_output=True)
     before = set(site.rglob("*"))
-    paths = os.pathsep.join([str(site / "bin"), str(Path(sys.executable).parent), os.environ["PATH"]])
+    paths = os.pathsep.join(
+        [str(site / "bin"), str(Path(sys.executable).parent), os.environ["PATH"]]
+    )
     cache = str(scratch / "cache")
     yield os.environ | {
         "PATH": paths,
@@ -53,8 +65,14 @@ def test_every_example_runs(installed, page):
         assert done.returncode == 0, (command, done.stdout, done.stderr)
         commands.append(command)
 
-    run(sys.executable, "-c", f"import tourney; assert tourney.__file__.startswith({installed['PYTHONPATH']!r})")
-    for language, block in re.findall(r"(?ms)^```(python|toml|sh)\n(.*?)^```", (ROOT / page).read_text()):
+    run(
+        sys.executable,
+        "-c",
+        f"import tourney; assert tourney.__file__.startswith({installed['PYTHONPATH']!r})",
+    )
+    for language, block in re.findall(
+        r"(?ms)^```(python|toml|sh)\n(.*?)^```", (ROOT / page).read_text()
+    ):
         if language == "sh":
             for line in re.findall(r"(?m)^(?:\.venv/bin/)?((?:tourney|python) .*)", block):
                 run("sh", "-c", line)

@@ -3,7 +3,9 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-__version__ = "0.1.0"
+from tourney import moved as moved
+
+__version__ = "0.2.0"
 
 if TYPE_CHECKING:
     from tourney.engine.play import Play as Play

@@ -7,13 +7,15 @@ from scipy import stats
 
 from tourney.analysis.intervals import estimate, holm
 from tourney.analysis.pairs import pairs_of
-from tourney.analysis.sequential import Sequence
+from tourney.analysis.sequential import ConfidenceSequence
 
 REPLICATIONS = 2000
 
 
 def skewed_tables(rng, blocks, seats):
-    """Mean scores per block as the game makes them: in each round, one seat wins what the others lose."""
+    """Mean scores per block as the game makes them: in each round, one seat wins what the others
+    lose.
+    """
     losses = rng.gamma(1.2, 18, (blocks, 2, seats))
     winner = rng.integers(seats, size=(blocks, 2, 1)) == np.arange(seats)
     return np.where(winner, (losses * ~winner).sum(axis=2, keepdims=True), -losses).mean(axis=1)
@@ -63,14 +65,18 @@ def test_twelve_equal_strategies_rarely_show_any_false_pair_and_pair_intervals_c
 
 
 @pytest.mark.parametrize("zeros", [0, 0.38, 0.81, 0.97])
-@pytest.mark.parametrize(("truth", "wrong"), [(0, {"better", "worse"}), (0.25, {"equivalent", "worse"})])
+@pytest.mark.parametrize(
+    ("truth", "wrong"), [(0, {"better", "worse"}), (0.25, {"equivalent", "worse"})]
+)
 def test_compare_rarely_gives_a_false_verdict(zeros, truth, wrong):
     rng, false = np.random.default_rng(3), 0
     for _ in range(REPLICATIONS):
-        sequence = Sequence(margin=0.25)
+        sequence = ConfidenceSequence(margin=0.25)
         while not sequence.decided and sequence.standing.blocks < 100_000:
             differences, differ = np.zeros(20_000), rng.random(20_000) >= zeros
-            differences[differ] = (rng.standard_exponential(differ.sum()) - 1) * 27 + truth / (1 - zeros)
+            differences[differ] = (rng.standard_exponential(differ.sum()) - 1) * 27 + truth / (
+                1 - zeros
+            )
             sequence.read(differences)
         false += sequence.standing.verdict in wrong
     print(f"false verdicts {false / REPLICATIONS:.3f}")
@@ -85,16 +91,22 @@ def test_a_duel_matches_scipys_paired_t_test(run):
         stats.ttest_1samp(by_block["random"], 0),
     )
     pair, standing = results.pairs.iloc[0], results.standings.set_index("strategy").loc["random"]
-    assert [pair.ci_low, pair.ci_high, pair.p_holm] == pytest.approx([*paired.confidence_interval(), paired.pvalue])
+    assert [pair.ci_low, pair.ci_high, pair.p_holm] == pytest.approx(
+        [*paired.confidence_interval(), paired.pvalue]
+    )
     assert [standing.ci_low, standing.ci_high] == pytest.approx(alone.confidence_interval())
 
 
 def test_two_lineups_match_scipys_welch_test():
     one, other = np.random.default_rng(4).normal([[40], [-35]], [[5], [20]], (2, 12))
-    found = estimate(pd.DataFrame({"score": [*one, *other], "lineup": [0] * 12 + [1] * 12}), "score").iloc[0]
+    found = estimate(
+        pd.DataFrame({"score": [*one, *other], "lineup": [0] * 12 + [1] * 12}), "score"
+    ).iloc[0]
     # The mean of two strata is the difference between half of one and minus half of the other.
     welch = stats.ttest_ind(one / 2, -other / 2, equal_var=False)
-    assert [found.ci_low, found.ci_high, found.p] == pytest.approx([*welch.confidence_interval(), welch.pvalue])
+    assert [found.ci_low, found.ci_high, found.p] == pytest.approx(
+        [*welch.confidence_interval(), welch.pvalue]
+    )
 
 
 def test_holm_on_a_worked_case():
@@ -102,19 +114,25 @@ def test_holm_on_a_worked_case():
 
 
 def test_the_sequence_follows_its_formula_however_it_is_batched():
-    differences, whole, pieces = np.tile([30.0, -30.0, 1.0], 100), Sequence(0), Sequence(0)
+    differences, whole, pieces = (
+        np.tile([30.0, -30.0, 1.0], 100),
+        ConfidenceSequence(0),
+        ConfidenceSequence(0),
+    )
     whole.read(differences)
     for piece in np.array_split(differences, 7):
         pieces.read(piece)
     n, rho = 300, 8.2 / 2000
     spread = np.sqrt((differences.var() * n + 200**2) / (n - 1))
-    reach = spread * np.sqrt(2 * (n * rho + 1) / (n * n * rho) * np.log(np.sqrt(n * rho + 1) / 0.05))
+    reach = spread * np.sqrt(
+        2 * (n * rho + 1) / (n * n * rho) * np.log(np.sqrt(n * rho + 1) / 0.05)
+    )
     assert whole.standing == pieces.standing
     assert whole.standing.ci_high == pytest.approx(1 / 3 + reach)
 
 
 def test_a_small_real_difference_inside_the_margin_is_equivalent():
-    sequence = Sequence(margin=30)
+    sequence = ConfidenceSequence(margin=30)
     sequence.read(np.full(500, 15.0))
     assert (sequence.standing.verdict, sequence.standing.blocks, sequence.standing.ci_low > 0) == (
         "equivalent",
@@ -134,18 +152,26 @@ def test_standings_are_means_per_seat_and_rank_ranges_follow_the_pairs(run):
     results = run("most-tiles", "random", "novice", players=4, games=120)
     means = results.games.groupby("strategy")[["score", "win_share", "rounds_won", "rank"]].mean()
     standings = results.standings.set_index("strategy").loc[means.index]
-    assert standings[["mean_score", "win_rate", "rounds_won", "mean_place"]].to_numpy() == pytest.approx(
-        means.to_numpy()
-    )
-    assert results.standings[["rank_best", "rank_worst"]].to_numpy().tolist() == [[1, 2], [1, 2], [3, 3]]
+    assert standings[
+        ["mean_score", "win_rate", "rounds_won", "mean_place"]
+    ].to_numpy() == pytest.approx(means.to_numpy())
+    assert results.standings[["rank_best", "rank_worst"]].to_numpy().tolist() == [
+        [1, 2],
+        [1, 2],
+        [3, 3],
+    ]
 
 
 def test_a_rate_of_none_or_all_gets_the_exact_binomial_limit(run):
     results = run("most-points", "novice", games=20, rounds=4)
-    always, never = results.standings[["win_rate", "win_rate_low", "win_rate_high"]].to_numpy().tolist()
+    always, never = (
+        results.standings[["win_rate", "win_rate_low", "win_rate_high"]].to_numpy().tolist()
+    )
     assert always == pytest.approx([1, *stats.binomtest(10, 10).proportion_ci()])
     assert never == pytest.approx([0, *stats.binomtest(0, 10).proportion_ci()])
-    blocked = run("most-points", "most-tiles", games=20).summary.facts.set_index("measure").loc["blocked"]
+    blocked = (
+        run("most-points", "most-tiles", games=20).summary.facts.set_index("measure").loc["blocked"]
+    )
     assert blocked.tolist() == pytest.approx(never)
 
 
@@ -161,4 +187,6 @@ def test_the_facts_of_the_game_match_the_rounds(run):
     ]
     assert facts.tolist() == pytest.approx(expected)
     penalties = results.summary.habits.set_index("strategy")["penalties"]
-    assert penalties.to_dict() == pytest.approx(rounds.groupby("strategy")["penalties"].mean().to_dict())
+    assert penalties.to_dict() == pytest.approx(
+        rounds.groupby("strategy")["penalties"].mean().to_dict()
+    )

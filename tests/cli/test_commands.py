@@ -8,12 +8,17 @@ from tests.support.plugins import plugin
 
 
 def python(code):
-    return subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
+    return subprocess.run(
+        [sys.executable, "-c", code], capture_output=True, text=True, check=True
+    ).stdout
 
 
 def test_help_loads_no_heavy_library():
     code = "import sys; from tourney.cli.app import app; app(['--help'], standalone_mode=False)\n"
-    shown = python(code + "print({'numpy', 'numba', 'pandas', 'ray', 'matplotlib', 'pydantic'} & set(sys.modules))")
+    shown = python(
+        code
+        + "print({'numpy', 'numba', 'pandas', 'ray', 'matplotlib', 'pydantic'} & set(sys.modules))"
+    )
     assert shown.endswith("set()\n")
 
 
@@ -24,8 +29,8 @@ import rich.style  # Importing it draws one random number.
 from signal import getsignal
 def settings():
     plotting = {key: str(mpl.rcParams._get(key)) for key in mpl.rcParams}
-    process = dict(os.environ), sys.path[:], logging.root.handlers[:], getsignal(15), random.getstate()
-    return process, plotting, numba.config.CACHE_DIR
+    process = dict(os.environ), sys.path[:], logging.root.handlers[:], getsignal(15)
+    return process, random.getstate(), plotting, numba.config.CACHE_DIR
 before = settings()
 from tourney import *
 run(strategies=["random"], games=2, workers=0).plot()
@@ -46,7 +51,10 @@ def test_solve_shows_before_and_after(cli):
         "         b1 j=b2 b3",
         "  rack   o2",
     ]
-    assert json.loads(cli(*words, "--json").stdout)["table"] == [["r4", "r5", "r6", "r7"], ["b1", "j=b2", "b3"]]
+    assert json.loads(cli(*words, "--json").stdout)["table"] == [
+        ["r4", "r5", "r6", "r7"],
+        ["b1", "j=b2", "b3"],
+    ]
 
 
 def test_strategies_lists_summaries_parameters_and_origins(cli):
@@ -57,10 +65,15 @@ def test_strategies_lists_summaries_parameters_and_origins(cli):
 
 
 def test_rerun_plays_the_stored_strategies_again_even_without_stored_moves(cli, run):
-    recorded, bare = (run(plugin("a.py"), "random", record_moves=record).path for record in (True, False))
+    recorded, bare = (
+        run(plugin("a.py"), "random", record_moves=record).path for record in (True, False)
+    )
     plugin("a.py", "return None")
     assert "--rerun" in cli("replay", bare, "--game", 3).stderr
-    assert cli("replay", bare, "--game", 3, "--rerun").stdout == cli("replay", recorded, "--game", 3).stdout
+    assert (
+        cli("replay", bare, "--game", 3, "--rerun").stdout
+        == cli("replay", recorded, "--game", 3).stdout
+    )
 
 
 @pytest.mark.parametrize(

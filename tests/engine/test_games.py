@@ -8,7 +8,15 @@ from itertools import chain
 import pytest
 
 from tests.support.plugins import DATA
-from tests.support.reference import FACES, best_weight, check_solution, face, in_rack, is_meld, worth
+from tests.support.reference import (
+    FACES,
+    best_weight,
+    check_solution,
+    face,
+    in_rack,
+    is_meld,
+    worth,
+)
 from tourney import Strategy
 
 
@@ -16,7 +24,9 @@ class Erratic(Strategy):
     """Often holds back, and sometimes lays nothing."""
 
     def play(self, turn):
-        return turn.best_play(lambda _: turn.rng.uniform(-0.3, 1), joker_face=lambda _: turn.rng.random())
+        return turn.best_play(
+            lambda _: turn.rng.uniform(-0.3, 1), joker_face=lambda _: turn.rng.random()
+        )
 
 
 def random_rules(rng):
@@ -43,7 +53,12 @@ def deserves_penalty(rules, table, rack, turn, opened):
 
 
 def audit(played, rules, rng):
-    racks, pool, table, opened = [list(rack) for rack in played["racks"]], list(played["pool"]), [], set()
+    racks, pool, table, opened = (
+        [list(rack) for rack in played["racks"]],
+        list(played["pool"]),
+        [],
+        set(),
+    )
     box = Counter(dict.fromkeys(FACES, 2), j=rules.jokers)
     assert {len(rack) for rack in racks} == {rules.rack_size}
     for count, turn in enumerate(played["turns"]):
@@ -53,7 +68,9 @@ def audit(played, rules, rng):
         if laid and seat not in opened:
             assert sum(int(face(tile)[1:]) for tile in laid) >= rules.opening_points
         if rng.random() < 0.04:
-            assert turn["penalty"] == deserves_penalty(rules, table, racks[seat], turn, seat in opened)
+            assert turn["penalty"] == deserves_penalty(
+                rules, table, racks[seat], turn, seat in opened
+            )
         due = rules.penalty_tiles if turn["penalty"] else int(not laid)
         assert turn["drew"] == pool[:due]
         for tile in laid:
@@ -63,25 +80,46 @@ def audit(played, rules, rng):
         pool, table = pool[due:], list(chain(*turn["table"]))
         assert all(map(is_meld, turn["table"]))
         assert Counter(map(in_rack, chain(pool, table, *racks))) == box
-    worths, winner = [sum(worth(tile, rules.joker_points) for tile in rack) for rack in racks], played["winner"]
+    worths, winner = (
+        [sum(worth(tile, rules.joker_points) for tile in rack) for rack in racks],
+        played["winner"],
+    )
     assert (played["end"] == "out") == (not racks[winner])
-    assert played["end"] == "out" or not (pool or any(turn["laid"] for turn in played["turns"][-len(racks) :]))
+    assert played["end"] == "out" or not (
+        pool or any(turn["laid"] for turn in played["turns"][-len(racks) :])
+    )
     assert worths[winner] == min(worths)
     assert sum(played["scores"]) == 0
-    assert all(score == worths[winner] - worths[seat] for seat, score in enumerate(played["scores"]) if seat != winner)
+    assert all(
+        score == worths[winner] - worths[seat]
+        for seat, score in enumerate(played["scores"])
+        if seat != winner
+    )
 
 
 @pytest.mark.parametrize("seed", range(30))
 def test_random_games_keep_every_rule_and_replay_to_their_stored_scores(run, seed):
     rng = random.Random(seed)
-    results = run(Erratic(), "random", players=2 + seed % 3, games=2, seed=seed, rules=random_rules(rng), strict=True)
+    results = run(
+        Erratic(),
+        "random",
+        players=2 + seed % 3,
+        games=2,
+        seed=seed,
+        rules=random_rules(rng),
+        strict=True,
+    )
     for game in (0, 1):
         rounds = results.replay(game)["rounds"]
         for played in rounds:
             audit(played, results.manifest.rules, rng)
         stored = results.rounds.query(f"game == {game}")
-        assert stored["score"].tolist() == [score for played in rounds for score in played["scores"]]
-        assert stored["cumulative"].tolist() == [score for played in rounds for score in played["cumulative"]]
+        assert stored["score"].tolist() == [
+            score for played in rounds for score in played["scores"]
+        ]
+        assert stored["cumulative"].tolist() == [
+            score for played in rounds for score in played["cumulative"]
+        ]
 
 
 @pytest.mark.parametrize("rules", ["rummy-cube", "classic"])
@@ -97,7 +135,10 @@ def test_a_round_ends_even_if_nobody_ever_lays(run, rules):
 def test_seeded_games_are_unchanged(run, cli, rules, players):
     """If a change is meant to give other games, raise PLAY_VERSION and run this with RECORD=1."""
     entrants = ["random", "most-points", "novice", "most-tiles"][:players]
-    results, file = run(*entrants, games=1, rounds=1, seed=5, rules=rules), DATA / f"game-{rules}.txt"
+    results, file = (
+        run(*entrants, games=1, rounds=1, seed=5, rules=rules),
+        DATA / f"game-{rules}.txt",
+    )
     shown = cli("replay", results.path, "--game", 0).stdout
     if os.environ.get("RECORD"):
         file.write_text(shown)

@@ -21,9 +21,9 @@ def deals(run):
 
 def test_the_box_has_each_face_twice_and_two_jokers_and_each_player_draws_fourteen(deals):
     for played in deals:
-        assert Counter(played["pool"]) + sum(map(Counter, played["racks"]), Counter()) == dict.fromkeys(
-            [*FACES, "j"], 2
-        )
+        assert Counter(played["pool"]) + sum(
+            map(Counter, played["racks"]), Counter()
+        ) == dict.fromkeys([*FACES, "j"], 2)
         assert list(map(len, played["racks"])) == [14] * 4
 
 
@@ -45,11 +45,19 @@ def test_the_tiles_drawn_for_the_start_go_back_and_the_pool_is_shuffled(deals):
 
 
 def test_the_start_is_drawn_anew_every_round(deals):
-    assert any(first["starter"] != second["starter"] for first, second in zip(deals[::2], deals[1::2], strict=True))
+    assert any(
+        first["starter"] != second["starter"]
+        for first, second in zip(deals[::2], deals[1::2], strict=True)
+    )
 
 
 def test_a_run_is_three_or_more_consecutive_numbers_of_one_colour():
-    assert [len(solve(rack=rack).laid) for rack in ("r1-13", "r1 r2", "r1 r2 r4", "r1 r2 b3")] == [13, 0, 0, 0]
+    assert [len(solve(rack=rack).laid) for rack in ("r1-13", "r1 r2", "r1 r2 r4", "r1 r2 b3")] == [
+        13,
+        0,
+        0,
+        0,
+    ]
 
 
 def test_thirteen_does_not_lead_on_to_one():
@@ -57,7 +65,11 @@ def test_thirteen_does_not_lead_on_to_one():
 
 
 def test_a_group_is_three_or_four_different_colours_of_one_number():
-    assert [len(solve(rack=rack).laid) for rack in ("r5 b5 k5", "r5 b5 k5 o5 r5", "r5 r5 b5")] == [3, 4, 0]
+    assert [len(solve(rack=rack).laid) for rack in ("r5 b5 k5", "r5 b5 k5 o5 r5", "r5 r5 b5")] == [
+        3,
+        4,
+        0,
+    ]
 
 
 def test_play_goes_counterclockwise_by_rising_seat_numbers():
@@ -184,7 +196,11 @@ def test_without_the_penalty_a_player_may_lay_part_or_draw_one():
 def test_going_out_wins_the_sum_of_the_other_racks_and_a_joker_costs_fifty():
     staged = Staged("r1-3", "b13 k2", "j o4")
     staged.lay("r1-3")
-    assert (staged.scores, staged.outcome["winner"], staged.outcome["blocked"]) == ([69, -15, -54], 0, 0)
+    assert (staged.scores, staged.outcome["winner"], staged.outcome["blocked"]) == (
+        [69, -15, -54],
+        0,
+        0,
+    )
 
 
 def test_a_blocked_round_goes_to_the_lowest_rack_and_losers_pay_the_difference():
@@ -229,8 +245,26 @@ def test_under_classic_the_most_rounds_win_the_game():
 
 
 def test_the_presets():
-    assert list(Rules().model_dump().values())[1:] == [14, 2, 30, 50, "fixed", "nothing-left", 7, "score"]
-    assert list(Rules.of("classic").model_dump().values())[1:] == [14, 2, 30, 30, "free", "off", 7, "rounds"]
+    assert list(Rules().model_dump().values())[1:] == [
+        14,
+        2,
+        30,
+        50,
+        "fixed",
+        "nothing-left",
+        7,
+        "score",
+    ]
+    assert list(Rules.of("classic").model_dump().values())[1:] == [
+        14,
+        2,
+        30,
+        30,
+        "free",
+        "off",
+        7,
+        "rounds",
+    ]
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ import pytest
 from tests.support.reference import FACES, face, forms_melds, in_rack, random_position, words
 from tests.support.tables import Staged
 from tourney import IllegalPlay, Strategy, Turn
-from tourney.engine import listing
+from tourney.engine import legal_plays
 from tourney.engine.kernel.state import VIEW
 from tourney.engine.seat import Dice, Seat
 from tourney.plugins.catalogue import Catalogue
@@ -19,45 +19,71 @@ def brute_force(table, rack, rules, points):
     """Every legal play, as a sorted tuple, and whether it is penalised."""
     free = rules["laid_joker"] == "free"
     held, loose = Counter(rack), sum(tile[0] == "j" for tile in table) * free
-    jokers, fixed = held.pop("j", 0), [face(tile) for tile in table if not (free and tile[0] == "j")]
+    jokers, fixed = (
+        held.pop("j", 0),
+        [face(tile) for tile in table if not (free and tile[0] == "j")],
+    )
     near = [one for one in FACES if int(one[1:]) <= 7]
     worths = {}
     for counts in product(*(range(copies + 1) for copies in held.values())):
         real = [tile for tile, copies in zip(held, counts, strict=True) for _ in range(copies)]
         for named in (
-            named for laid in range(jokers + 1) for named in combinations_with_replacement(near, laid + loose)
+            named
+            for laid in range(jokers + 1)
+            for named in combinations_with_replacement(near, laid + loose)
         ):
             if forms_melds(tuple(sorted([*fixed, *real, *named]))):
-                play = tuple(sorted(real + (["j"] * (len(named) - loose) if free else [f"j={one}" for one in named])))
-                worths[play] = max(worths.get(play, 0), sum(int(one[1:]) for one in [*real, *named]))
+                play = tuple(
+                    sorted(
+                        real
+                        + (["j"] * (len(named) - loose) if free else [f"j={one}" for one in named])
+                    )
+                )
+                worths[play] = max(
+                    worths.get(play, 0), sum(int(one[1:]) for one in [*real, *named])
+                )
     legal = [play for play in worths if play and worths[play] >= points]
     if rules["lay_all"] == "most-tiles":
         return {play: len(play) < max(map(len, legal)) for play in legal}
-    return {play: rules["lay_all"] != "off" and any(Counter(play) < Counter(more) for more in worths) for play in legal}
+    return {
+        play: rules["lay_all"] != "off" and any(Counter(play) < Counter(more) for more in worths)
+        for play in legal
+    }
 
 
 @pytest.mark.parametrize("seed", range(72))
 def test_plays_equal_a_brute_force_listing(seed):
     rng, points = random.Random(seed), 9 * (seed % 4 == 0)
-    rules = {"laid_joker": ["fixed", "free"][seed // 36], "lay_all": ["nothing-left", "most-tiles", "off"][seed % 3]}
+    rules = {
+        "laid_joker": ["fixed", "free"][seed // 36],
+        "lay_all": ["nothing-left", "most-tiles", "off"][seed % 3],
+    }
     jokers = rng.randrange(3)
     table, rack = random_position(rng, 0 if points else 2, 7 - 2 * jokers, jokers, top=4)
     turn = Turn(rack, table, opening=bool(points), rules=rules | {"opening_points": points})
     expected = brute_force([tile for meld in table for tile in meld], rack, rules, points)
 
     def key(play):
-        return tuple(sorted(map(in_rack if rules["laid_joker"] == "free" else str, words(play.laid))))
+        return tuple(
+            sorted(map(in_rack if rules["laid_joker"] == "free" else str, words(play.laid)))
+        )
 
-    assert sorted((key(play), play.penalty) for play in turn.plays(None, penalised=True)) == sorted(expected.items())
+    assert sorted((key(play), play.penalty) for play in turn.plays(None, penalised=True)) == sorted(
+        expected.items()
+    )
     listed = list(turn.plays(None))
-    assert sorted(map(key, listed)) == sorted(play for play, penalised in expected.items() if not penalised)
-    assert [len(play.laid) for play in listed] == sorted((len(play.laid) for play in listed), reverse=True)
+    assert sorted(map(key, listed)) == sorted(
+        play for play, penalised in expected.items() if not penalised
+    )
+    assert [len(play.laid) for play in listed] == sorted(
+        (len(play.laid) for play in listed), reverse=True
+    )
 
 
 @pytest.mark.parametrize("rules", ["rummy-cube", "classic"])
 def test_the_first_plays_of_a_huge_rack_come_without_building_the_rest(monkeypatch, rules):
-    searches, search = [], listing.most
-    monkeypatch.setattr(listing, "most", lambda *asked: searches.append(1) or search(*asked))
+    searches, search = [], legal_plays.most
+    monkeypatch.setattr(legal_plays, "most", lambda *asked: searches.append(1) or search(*asked))
     rack = [*random_position(random.Random(1), 0, 38, 0)[1], "j", "j"]
     assert len(set(Turn(rack, rules=rules).plays(limit=100))) == 100
     assert len(searches) < 10_000
@@ -65,12 +91,22 @@ def test_the_first_plays_of_a_huge_rack_come_without_building_the_rest(monkeypat
 
 def test_a_play_tells_what_it_leaves():
     play = Turn("r7 r8 b2", "r4-6").lay("r7")
-    assert (words(play.rack), words(play.table), play.points, play.penalty) == (["r8", "b2"], ["r4 r5 r6 r7"], 7, True)
+    assert (words(play.rack), words(play.table), play.points, play.penalty) == (
+        ["r8", "b2"],
+        ["r4 r5 r6 r7"],
+        7,
+        True,
+    )
 
 
 @pytest.mark.parametrize(
     ("tiles", "cause"),
-    [("b9", "holds no b9"), ("r1 r1 r2 r3", "only 1 of r1"), ("r1 r2", "runs and groups"), ("r1-3", "30 points")],
+    [
+        ("b9", "holds no b9"),
+        ("r1 r1 r2 r3", "only 1 of r1"),
+        ("r1 r2", "runs and groups"),
+        ("r1-3", "30 points"),
+    ],
 )
 def test_an_illegal_play_is_explained(tiles, cause):
     with pytest.raises(IllegalPlay, match=cause):
@@ -79,7 +115,9 @@ def test_an_illegal_play_is_explained(tiles, cause):
 
 def test_weight_is_called_once_for_each_distinct_tile_and_a_joker_has_its_points():
     seen = []
-    Turn("r1 r1 b9 j j", rules={"joker_points": 17}).best_play(lambda tile: seen.append((str(tile), tile.points)) or 1)
+    Turn("r1 r1 b9 j j", rules={"joker_points": 17}).best_play(
+        lambda tile: seen.append((str(tile), tile.points)) or 1
+    )
     assert seen == [("r1", 1), ("b9", 9), ("j", 17)]
 
 
@@ -91,7 +129,12 @@ def test_kept_tiles_are_not_laid_and_a_play_needs_a_positive_total():
 
 def test_a_turn_is_read_only():
     turn = Turn("r1-3")
-    for thing, name in [(turn, "rack"), (turn, "other"), (turn.rack[0], "points"), (turn.best_play(), "laid")]:
+    for thing, name in [
+        (turn, "rack"),
+        (turn, "other"),
+        (turn.rack[0], "points"),
+        (turn.best_play(), "laid"),
+    ]:
         with pytest.raises(AttributeError):
             setattr(thing, name, 1)
 
@@ -105,23 +148,39 @@ def test_a_turn_shows_what_a_person_at_the_table_knows(run):
             assert len(turn.unseen) == turn.pool_size + sum(turn.opponents)
             for seat in range(turn.players):
                 own = [past for past in turn.history if past.seat == seat]
-                assert turn.rack_sizes[seat] == 14 + sum(past.drawn - len(past.laid) for past in own)
+                assert turn.rack_sizes[seat] == 14 + sum(
+                    past.drawn - len(past.laid) for past in own
+                )
                 assert turn.opened[seat] == any(past.laid for past in own)
-            assert (sum(turn.scores), sum(turn.rounds_won), turn.round + turn.rounds_left) == (0, turn.round, 1)
+            assert (sum(turn.scores), sum(turn.rounds_won), turn.round + turn.rounds_left) == (
+                0,
+                turn.round,
+                1,
+            )
             return turn.best_play()
 
     for rules in ("rummy-cube", "classic"):
-        assert run(Watcher(), "random", players=3, games=6, strict=True, rules=rules).rounds["moves"].sum() > 100
+        assert (
+            run(Watcher(), "random", players=3, games=6, strict=True, rules=rules)
+            .rounds["moves"]
+            .sum()
+            > 100
+        )
 
 
 def turn_of(staged):
     turn = object.__new__(Turn)
-    turn._view, turn._seat = staged.round.view.tobytes(), Seat(staged.rules, Dice(1, 2, 0), 0, 1, [0, 0], [0, 0])
+    turn._view, turn._seat = (
+        staged.round.view.tobytes(),
+        Seat(staged.rules, Dice(1, 2, 0), 0, 1, [0, 0], [0, 0]),
+    )
     return turn
 
 
 @pytest.mark.parametrize("preset", ["rummy-cube", "classic"])
-def test_states_that_differ_only_in_hidden_tiles_give_the_same_turn_simulation_and_lookahead(preset):
+def test_states_that_differ_only_in_hidden_tiles_give_the_same_turn_simulation_and_lookahead(
+    preset,
+):
     rack, table = "r1 r2 k8 k9 j", "b4-6"
     hidden = words(Turn(rack, table).unseen)
     answers = []
@@ -144,8 +203,14 @@ def test_nothing_reachable_from_a_turn_holds_more_than_the_view(run):
                 if id(thing) not in found and not isinstance(thing, type | ModuleType):
                     found[id(thing)] = thing
                     waiting += gc.get_referents(thing)
-            assert not any(isinstance(thing, bytearray | memoryview) or callable(thing) for thing in found.values())
-            assert max(len(thing) for thing in found.values() if isinstance(thing, bytes)) == VIEW.itemsize
+            assert not any(
+                isinstance(thing, bytearray | memoryview) or callable(thing)
+                for thing in found.values()
+            )
+            assert (
+                max(len(thing) for thing in found.values() if isinstance(thing, bytes))
+                == VIEW.itemsize
+            )
             return turn.best_play()
 
     assert run(Snoop(), games=2, rounds=1, strict=True).finished

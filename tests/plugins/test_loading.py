@@ -7,7 +7,8 @@ from tests.support.plugins import plugin
 from tourney import InputError, Strategy
 
 BUNDLED = [
-    "most-tiles", "most-points", "random", "keep-pairs", "score-aware", "novice", "joker-saver", "late-opener",
+    "most-tiles", "most-points", "random", "keep-pairs", "score-aware", "novice", "joker-saver",
+    "late-opener",
     "one-at-a-time", "lookahead",
 ]  # fmt: skip
 
@@ -27,7 +28,9 @@ def test_only_those_that_hold_back_pay_the_penalty(run, rules):
 
 
 def test_entrants_are_labelled_by_name_and_given_parameters(run):
-    labels = run("Score Aware:Danger=05", "random", "random", "random:label=R", games=1).manifest.labels
+    labels = run(
+        "Score Aware:Danger=05", "random", "random", "random:label=R", games=1
+    ).manifest.labels
     assert labels == ["score-aware:danger=5", "random", "random#2", "R"]
 
 
@@ -51,12 +54,19 @@ def test_an_enum_parameter_is_shown_as_it_is_typed(run, cli):
 
 
 def test_a_list_for_a_list_parameter_is_no_sweep(run):
-    file = plugin("a.py", "assert self.order == [2, 1]\nreturn turn.best_play()", fields="order: list[int] = []")
+    file = plugin(
+        "a.py",
+        "assert self.order == [2, 1]\nreturn turn.best_play()",
+        fields="order: list[int] = []",
+    )
     assert run(f"{file}:order=[2,1]", strict=True).manifest.labels == ["mine:order=[2,1]"]
 
 
 def test_a_file_enters_every_strategy_that_it_defines_or_the_one_named(run):
-    file = plugin("two.py", top="class HighFirst(Strategy):\n    def play(self, turn): return turn.best_play()")
+    file = plugin(
+        "two.py",
+        top="class HighFirst(Strategy):\n    def play(self, turn): return turn.best_play()",
+    )
     assert run(file).manifest.labels == ["high-first", "mine"]
     assert run(f"{file}::mine").manifest.labels == ["mine"]
 
@@ -87,12 +97,19 @@ def test_two_strategies_of_one_name_are_an_error_that_names_both_files(run):
 
 def test_two_folders_may_each_have_a_sibling_module_of_one_name(run):
     for name in ("one", "two"):
-        plugin(f"{name}/main.py", "import shared\nassert shared.NAME == self.name\nreturn turn.best_play()", name=name)
+        plugin(
+            f"{name}/main.py",
+            "import shared\nassert shared.NAME == self.name\nreturn turn.best_play()",
+            name=name,
+        )
         Path(name, "shared.py").write_text(f"NAME = {name!r}")
         Path(name, ".secret").write_text("hidden")
     before = list(sys.path)
     results = run("one", "two", plugins=["one", "two"], strict=True)
-    assert sorted(path.name for path in results.path.glob("plugins/*/*")) == ["main.py"] * 2 + ["shared.py"] * 2
+    assert (
+        sorted(path.name for path in results.path.glob("plugins/*/*"))
+        == ["main.py"] * 2 + ["shared.py"] * 2
+    )
     assert (sys.path, "shared" in sys.modules) == (before, False)
 
 
@@ -117,7 +134,10 @@ def test_an_installed_strategy_appears_through_its_entry_point(cli, run, tmp_pat
     assert "clever  (clever-plays 1.2)\n    depth=2" in cli("strategies").stdout
     results = run("clever:depth=3")
     (info / "METADATA").write_text("Metadata-Version: 2.1\nName: clever-plays\nVersion: 1.3\n")
-    assert "needs clever-plays 1.2, and here it is 1.3" in cli("resume", results.path, "--games", 99).stderr
+    assert (
+        "needs clever-plays 1.2, and here it is 1.3"
+        in cli("resume", results.path, "--games", 99).stderr
+    )
 
 
 def test_each_game_gets_a_fresh_object(run):
@@ -134,7 +154,10 @@ def test_each_game_gets_a_fresh_object(run):
             return turn.best_play()
 
     given = Counting(step=2)
-    assert (run(given, Counting, strict=True).manifest.labels, given.rounds) == (["counting:step=2", "counting"], [])
+    assert (run(given, Counting, strict=True).manifest.labels, given.rounds) == (
+        ["counting:step=2", "counting"],
+        [],
+    )
 
 
 @pytest.mark.parametrize(
@@ -147,5 +170,7 @@ def test_each_game_gets_a_fresh_object(run):
     ],
 )
 def test_parameters_reach_a_strategy_with_its_own_init(run, init):
-    file = plugin("a.py", "assert self.double == 6\nreturn turn.best_play()", fields=f"k: int = 1\n{init}")
+    file = plugin(
+        "a.py", "assert self.double == 6\nreturn turn.best_play()", fields=f"k: int = 1\n{init}"
+    )
     assert run(f"{file}:k=3", strict=True).finished

@@ -7,7 +7,7 @@ import pytest
 from tests.support.plugins import DATA
 from tests.support.reference import best_weight, check_solution, in_rack, random_position, words
 from tourney import Turn, solve
-from tourney.solver.jit import PACKAGE, fingerprint
+from tourney.jit import PACKAGE, fingerprint
 
 POSITIONS = [json.loads(line) for line in (DATA / "positions.jsonl").read_text().splitlines()]
 BOTH = ("rummy-cube", "classic")
@@ -18,10 +18,14 @@ def test_every_recorded_position_gets_both_exact_answers():
     for given in POSITIONS:
         asked = {key: given[key] for key in ("table", "rack", "rules", "opening")}
         tiles, points = solve(**asked), solve(**asked, maximize="points")
-        assert (len(tiles.laid), points.points) == (given["most_tiles"], given["most_points"]), given
+        assert (len(tiles.laid), points.points) == (given["most_tiles"], given["most_points"]), (
+            given
+        )
         table = given["table"].replace(",", "").split()
         for best in (tiles, points):
-            check_solution(table, given["rack"].split(), best.laid, best.table, given["rules"] == "classic")
+            check_solution(
+                table, given["rack"].split(), best.laid, best.table, given["rules"] == "classic"
+            )
 
 
 TRAPS = {
@@ -55,16 +59,26 @@ def test_random_weights_agree_with_an_integer_program(seed):
     rng = random.Random(seed)
     rules, points = rng.choice(BOTH), rng.choice([0, 0, 0, 12, 30, 60])
     table, rack = random_position(
-        rng, rng.randrange(9) * (not points), rng.randint(1, 22), rng.randrange(3), rng.choice([5, 8, 13])
+        rng,
+        rng.randrange(9) * (not points),
+        rng.randint(1, 22),
+        rng.randrange(3),
+        rng.choice([5, 8, 13]),
     )
-    draw = rng.choice([lambda: rng.randint(-4, 9), lambda: rng.uniform(-1, 2), lambda: rng.randint(0, 2)])
+    draw = rng.choice(
+        [lambda: rng.randint(-4, 9), lambda: rng.uniform(-1, 2), lambda: rng.randint(0, 2)]
+    )
     weights = {tile: draw() for tile in rack}
-    turn = Turn(rack, table, opening=bool(points), rules={"preset": rules, "opening_points": points})
+    turn = Turn(
+        rack, table, opening=bool(points), rules={"preset": rules, "opening_points": points}
+    )
     ranking = rng.choice([None, lambda face: rng.random()])
     play = turn.best_play(lambda tile: weights[str(tile)], joker_face=ranking)
     flat = [tile for meld in table for tile in meld]
     total = sum(weights[in_rack(tile)] for tile in words(play.laid)) if play else 0
-    assert total == pytest.approx(best_weight(flat, rack, weights, rules == "classic", points), abs=1e-5)
+    assert total == pytest.approx(
+        best_weight(flat, rack, weights, rules == "classic", points), abs=1e-5
+    )
     if play:
         check_solution(flat, rack, play.laid, play.table, rules == "classic")
         assert sum(tile.number for tile in play.laid) >= points
@@ -92,7 +106,11 @@ def test_ties_follow_the_documented_order(seed):
         faces = [-tile.face.code for tile in play.laid if tile.is_joker]
         return round(sum(weights[tile] for tile in laid), 9), len(laid), order, faces
 
-    expected = max((play for play in turn.plays(None, penalised=True) if merit(play)[0] > 0), key=merit, default=None)
+    expected = max(
+        (play for play in turn.plays(None, penalised=True) if merit(play)[0] > 0),
+        key=merit,
+        default=None,
+    )
     assert turn.best_play(lambda tile: weights[str(tile)]) == expected
 
 
@@ -130,7 +148,9 @@ def test_a_solution_leaves_alone_the_melds_that_it_need_not_touch():
     assert list(map(str, best.table)) == ["r3 b3 k3", "o7 o8 o9 o10", "r1 b1 k1", "r2 b2 k2"]
 
 
-@pytest.mark.parametrize("file", ["solver/lanes.py", "engine/kernel/scoring.py", "tabletop/tiles.py"])
+@pytest.mark.parametrize(
+    "file", ["solver/lanes.py", "engine/kernel/scoring.py", "tabletop/tiles.py"]
+)
 def test_editing_any_callee_changes_the_cache_folder(tmp_path, file):
     copy = shutil.copytree(PACKAGE, tmp_path / "tourney")
     before = fingerprint(copy)

@@ -23,7 +23,9 @@ def extended(run, *strategies):
 
 
 def edit_manifest(path, **changes):
-    (path / "run.json").write_text(json.dumps(json.loads((path / "run.json").read_text()) | changes))
+    (path / "run.json").write_text(
+        json.dumps(json.loads((path / "run.json").read_text()) | changes)
+    )
 
 
 def test_pandas_reads_the_results_folder_as_rounds(run):
@@ -44,12 +46,16 @@ def test_a_run_cannot_be_resumed_to_fewer_games_than_it_has(run):
 def flip_a_bit(path):
     content = bytearray(path.read_bytes())
     chunk = pq.read_metadata(path).row_group(0).column(3)
-    content[(chunk.dictionary_page_offset or chunk.data_page_offset) + chunk.total_compressed_size - 1] ^= 1
+    content[
+        (chunk.dictionary_page_offset or chunk.data_page_offset) + chunk.total_compressed_size - 1
+    ] ^= 1
     path.write_bytes(content)
 
 
 @pytest.mark.parametrize("kind", ["results", "moves"])
-@pytest.mark.parametrize("harm", [lambda path: path.write_bytes(path.read_bytes()[:200]), flip_a_bit, Path.unlink])
+@pytest.mark.parametrize(
+    "harm", [lambda path: path.write_bytes(path.read_bytes()[:200]), flip_a_bit, Path.unlink]
+)
 def test_a_damaged_part_is_named_and_played_again(run, caplog, kind, harm):
     whole = extended(run, "random", "most-tiles")
     rounds, victim = whole.rounds, sorted(whole.path.glob(f"{kind}/*.parquet"))[-2]
@@ -59,7 +65,11 @@ def test_a_damaged_part_is_named_and_played_again(run, caplog, kind, harm):
     assert tourney.load(whole.path).finished == (kind == "moves")
     assert (victim.name if victim.exists() or kind == "moves" else "unfinished") in caplog.text
     mended = tourney.resume(whole.path, workers=0, report=False)
-    assert (mended.rounds.equals(rounds), mended.replay(game) == replayed, mended.troubles) == (True, True, [])
+    assert (mended.rounds.equals(rounds), mended.replay(game) == replayed, mended.troubles) == (
+        True,
+        True,
+        [],
+    )
 
 
 def test_after_a_failed_write_the_run_is_unfinished_and_resumes_to_the_same_results(run, cli):
@@ -73,7 +83,9 @@ def test_after_a_failed_write_the_run_is_unfinished_and_resumes_to_the_same_resu
     assert "tourney resume r" in failed.stderr
     assert "This run is unfinished" in cli("report", "r").stdout
     assert "This run is unfinished" in Path("r/report.html").read_text()
-    assert tourney.resume("r", workers=0, report=False).rounds.equals(run("random", "most-tiles", games=1500).rounds)
+    assert tourney.resume("r", workers=0, report=False).rounds.equals(
+        run("random", "most-tiles", games=1500).rounds
+    )
 
 
 def test_a_run_with_no_finished_block_loads_and_reports(run, cli):
@@ -81,7 +93,9 @@ def test_a_run_with_no_finished_block_loads_and_reports(run, cli):
     shutil.rmtree(path / "results")
     assert "No game has been finished yet" in cli("report", path).stdout
     results = tourney.load(path)
-    assert [len(table) for table in (results.rounds, results.games, results.standings, results.pairs)] == [0] * 4
+    assert [
+        len(table) for table in (results.rounds, results.games, results.standings, results.pairs)
+    ] == [0] * 4
 
 
 def test_a_folder_that_holds_a_run_or_its_file_names_is_never_overwritten(run):
@@ -117,7 +131,9 @@ def test_another_play_version_opens_but_does_not_resume(run):
 def test_load_report_and_replay_run_no_stored_code_and_resume_refuses_changed_code(run, cli):
     path = run(plugin("a.py"), "random").path
     next(path.glob("plugins/a-*/a.py")).write_text("open('ran', 'w')")
-    assert [cli(*words).exit_code for words in (["report", path], ["replay", path, "--game", 1])] == [0, 0]
+    assert [
+        cli(*words).exit_code for words in (["report", path], ["replay", path, "--game", 1])
+    ] == [0, 0]
     assert "has been changed" in cli("resume", path).stderr
     assert not Path("ran").exists()
 
@@ -135,5 +151,7 @@ def test_a_run_folder_of_format_1_loads_reports_and_replays(cli):
 
 def test_a_change_of_working_folder_loses_nothing(run):
     Path("elsewhere").mkdir()
-    wanderer = plugin("a.py", f"os.chdir({str(Path('elsewhere').resolve())!r})\nreturn turn.best_play()")
+    wanderer = plugin(
+        "a.py", f"os.chdir({str(Path('elsewhere').resolve())!r})\nreturn turn.best_play()"
+    )
     assert (run(wanderer, out="r").finished, list(Path().iterdir())) == (True, [])

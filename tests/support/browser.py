@@ -15,7 +15,12 @@ def chromium():
     )
     if not found:
         (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not installed")
-    quiet = ["--disable-background-networking", "--disable-component-update", "--disable-quic", "--disable-sync"]
+    quiet = [
+        "--disable-background-networking",
+        "--disable-component-update",
+        "--disable-quic",
+        "--disable-sync",
+    ]
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(
             executable_path=found, args=[*quiet, "--host-resolver-rules=MAP * ~NOTFOUND"]
@@ -29,9 +34,15 @@ def opened(browser, path, width=1280):
     """The page. Afterwards, checks that it had no error and asked for nothing else."""
     page, problems = browser.new_page(viewport={"width": width, "height": 850}), []
     address = path.resolve().as_uri()
-    page.on("console", lambda message: message.type in ("error", "warning") and problems.append(message.text))
+    page.on(
+        "console",
+        lambda message: message.type in ("error", "warning") and problems.append(message.text),
+    )
     page.on("pageerror", lambda error: problems.append(str(error)))
-    page.on("request", lambda request: request.url.startswith((address, "data:")) or problems.append(request.url))
+    page.on(
+        "request",
+        lambda request: request.url.startswith((address, "data:")) or problems.append(request.url),
+    )
     page.goto(address)
     yield page
     page.close()

@@ -13,7 +13,8 @@ def plugin(file, body=RANDOM, *, name="mine", top="", fields=""):
     path = Path(file)
     path.parent.mkdir(parents=True, exist_ok=True)
     parts = [
-        "import os, random, signal, sys, time\nfrom pathlib import Path\nfrom tourney import Strategy",
+        "import os, random, signal, sys, time\nfrom pathlib import Path\nfrom tourney import "
+        "Strategy",
         textwrap.dedent(top),
         f"class Mine(Strategy):\n    name = {name!r}",
         textwrap.indent(textwrap.dedent(fields), "    "),
@@ -26,4 +27,6 @@ def plugin(file, body=RANDOM, *, name="mine", top="", fields=""):
 
 def rarely(action):
     """A play method that does `action` in a few games, always the same ones."""
-    return f"if turn.rng.random() < 0.002:\n{textwrap.indent(action, '    ')}\nreturn turn.best_play()"
+    return (
+        f"if turn.rng.random() < 0.002:\n{textwrap.indent(action, '    ')}\nreturn turn.best_play()"
+    )

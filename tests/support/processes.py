@@ -21,7 +21,9 @@ def wait_for(condition, seconds=120):
 
 
 def tourney(*words, **options):
-    return subprocess.run([*TOURNEY, *map(str, words)], capture_output=True, text=True, timeout=240, **options)
+    return subprocess.run(
+        [*TOURNEY, *map(str, words)], capture_output=True, text=True, timeout=240, **options
+    )
 
 
 class Started:
@@ -32,7 +34,9 @@ class Started:
         self._log = Path(f"{self._mark}.log").resolve()
         with self._log.open("w") as log:
             marked = os.environ | environment | {"TOURNEY_TEST_MARK": self._mark}
-            self.process = subprocess.Popen(command, env=marked, stdout=log, stderr=log, start_new_session=True)
+            self.process = subprocess.Popen(
+                command, env=marked, stdout=log, stderr=log, start_new_session=True
+            )
         self._seen = set()
 
     @property
@@ -40,7 +44,8 @@ class Started:
         return self._log.read_text()
 
     def family(self):
-        # Ray's workers overwrite their environment with their titles, so they are remembered as children.
+        # Ray's workers overwrite their environment with their titles, so they are remembered as
+        # children.
         for process in psutil.process_iter():
             with suppress(psutil.Error):
                 if process.environ().get("TOURNEY_TEST_MARK") == self._mark:

@@ -13,8 +13,18 @@ from scipy.optimize import Bounds, LinearConstraint, milp
 FACES = [f"{colour}{number}" for colour in "rbko" for number in range(1, 14)]
 # A longer run is two of these.
 MELDS = [
-    *([f"{c}{n}" for n in range(low, low + size)] for c in "rbko" for size in (3, 4, 5) for low in range(1, 15 - size)),
-    *([f"{c}{n}" for c in colours] for n in range(1, 14) for size in (3, 4) for colours in combinations("rbko", size)),
+    *(
+        [f"{c}{n}" for n in range(low, low + size)]
+        for c in "rbko"
+        for size in (3, 4, 5)
+        for low in range(1, 15 - size)
+    ),
+    *(
+        [f"{c}{n}" for c in colours]
+        for n in range(1, 14)
+        for size in (3, 4)
+        for colours in combinations("rbko", size)
+    ),
 ]
 USES = np.array([[face in meld for meld in MELDS] for face in FACES], dtype=float)
 
@@ -36,27 +46,42 @@ def worth(tile, joker_points):
 
 
 def is_meld(tiles):
-    colours, numbers = [face(tile)[0] for tile in tiles], sorted(int(face(tile)[1:]) for tile in tiles)
+    colours, numbers = (
+        [face(tile)[0] for tile in tiles],
+        sorted(int(face(tile)[1:]) for tile in tiles),
+    )
     run = len(set(colours)) == 1 and numbers == list(range(numbers[0], numbers[0] + len(tiles)))
     return len(tiles) >= 3 and (run or (len(set(numbers)) == 1 and len(set(colours)) == len(tiles)))
 
 
 def best_weight(table, rack, weights=None, free=False, points=0):
-    """The greatest total weight of a play, or 0. The unknowns: melds, real tiles laid, jokers by face."""
+    """The greatest total weight of a play, or 0. The unknowns: melds, real tiles laid, jokers by
+    face.
+    """
     loose = sum(tile.startswith("j") for tile in table) if free else 0
     fixed = Counter(face(tile) for tile in table if not (free and tile.startswith("j")))
     held, weights = Counter(rack), weights or dict.fromkeys(rack, 1)
     melds, none = len(MELDS), np.zeros(52)
-    gain = np.concatenate([np.zeros(melds), [weights.get(one, 0) for one in FACES], none + weights.get("j", 0)])
+    gain = np.concatenate(
+        [np.zeros(melds), [weights.get(one, 0) for one in FACES], none + weights.get("j", 0)]
+    )
     on_table = [fixed[one] for one in FACES]
     numbers = np.array([int(one[1:]) for one in FACES])
     constraints = [
         LinearConstraint(np.hstack([USES, -np.eye(52), -np.eye(52)]), on_table, on_table),
-        LinearConstraint(np.concatenate([np.zeros(melds), none, none + 1]), loose, loose + held["j"]),
+        LinearConstraint(
+            np.concatenate([np.zeros(melds), none, none + 1]), loose, loose + held["j"]
+        ),
         LinearConstraint(np.concatenate([numbers @ USES, none, none]), points, np.inf),
     ]
     most = np.concatenate([np.full(melds, 4), [held[one] for one in FACES], none + 2])
-    found = milp(-gain, constraints=constraints, integrality=1, bounds=Bounds(0, most), options={"mip_rel_gap": 0})
+    found = milp(
+        -gain,
+        constraints=constraints,
+        integrality=1,
+        bounds=Bounds(0, most),
+        options={"mip_rel_gap": 0},
+    )
     return max(0, -found.fun - loose * weights.get("j", 0)) if found.success else 0
 
 

@@ -6,7 +6,17 @@ from tourney import InputError, Rules, Turn, solve
 from tourney.tabletop.notation import parse_melds, parse_tiles
 from tourney.tabletop.tiles import TILES, spell
 
-PIECES = [*"rbkoyjRJ=-,;| \n0123456789[]", "13", "red", "joker", "j=", "r5 r6 r7", "r9 b9 ", "–", "５"]  # noqa: RUF001
+PIECES = [
+    *"rbkoyjRJ=-,;| \n0123456789[]",
+    "13",
+    "red",
+    "joker",
+    "j=",
+    "r5 r6 r7",
+    "r9 b9 ",
+    "–",
+    "\uff15",
+]
 TEXTS = st.text() | st.lists(st.sampled_from(PIECES), max_size=12).map("".join)
 
 
@@ -30,11 +40,15 @@ def test_tiles_are_read_as_people_type_them(typed, meant):
 
 @pytest.mark.parametrize("between", [",", ";", " | ", "\n", "\r\n"])
 def test_melds_may_be_separated_in_several_ways(between):
-    assert list(map(str, parse_melds(f"r3 r1 r2{between}b9 k9 o9{between}", Rules()))) == ["r1 r2 r3", "b9 k9 o9"]
+    assert list(map(str, parse_melds(f"r3 r1 r2{between}b9 k9 o9{between}", Rules()))) == [
+        "r1 r2 r3",
+        "b9 k9 o9",
+    ]
 
 
 @pytest.mark.parametrize(
-    ("typed", "meant"), [("r4 j r6", "r4 j=r5 r6"), ("r12 r13 j", "j=r11 r12 r13"), ("r7 b7 k7 j", "r7 b7 k7 j=o7")]
+    ("typed", "meant"),
+    [("r4 j r6", "r4 j=r5 r6"), ("r12 r13 j", "j=r11 r12 r13"), ("r7 b7 k7 j", "r7 b7 k7 j=o7")],
 )
 def test_a_bare_joker_is_inferred_where_it_can_be_only_one_tile(typed, meant):
     assert str(parse_melds(typed, Rules())[0]) == meant

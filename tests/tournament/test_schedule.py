@@ -20,7 +20,11 @@ def test_every_lineup_plays_once_in_each_cycle(entrants, players):
 
 def test_each_entrant_holds_each_hand_and_who_follows_whom_evens_out():
     blocks = [Schedule(4, 4, seed=0).block(number) for number in range(3000)]
-    assert all(sorted(seat) == [0, 1, 2, 3] for block in blocks for seat in zip(*block.seatings, strict=True))
+    assert all(
+        sorted(seat) == [0, 1, 2, 3]
+        for block in blocks
+        for seat in zip(*block.seatings, strict=True)
+    )
     follows = Counter(seating[:2] for block in blocks for seating in block.seatings)
     assert (len(follows), max(follows.values()) < 1.15 * min(follows.values())) == (12, True)
 
@@ -31,16 +35,23 @@ def test_fewer_entrants_than_seats_share_them_evenly():
 
 
 def test_a_challenger_meets_copies_of_one_other():
-    assert sorted(lineups(Schedule(3, 4, seed=0, challenger=1), range(2))) == [(0, 0, 0, 1), (1, 2, 2, 2)]
+    assert sorted(lineups(Schedule(3, 4, seed=0, challenger=1), range(2))) == [
+        (0, 0, 0, 1),
+        (1, 2, 2, 2),
+    ]
 
 
 def test_against_a_field_both_take_the_same_seats():
     seatings = Schedule(4, 3, seed=0, against_field=True).block(5).seatings
-    assert [seating.index(0) for seating in seatings[:3]] == [seating.index(1) for seating in seatings[3:]]
+    assert [seating.index(0) for seating in seatings[:3]] == [
+        seating.index(1) for seating in seatings[3:]
+    ]
 
 
 def test_a_longer_run_begins_with_the_shorter_one(run):
-    short, long = (run("random", "novice", "most-tiles", players=2, games=games).rounds for games in (9, 30))
+    short, long = (
+        run("random", "novice", "most-tiles", players=2, games=games).rounds for games in (9, 30)
+    )
     assert short["game"].nunique() == 10
     assert short.equals(long[: len(short)])
 

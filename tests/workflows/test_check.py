@@ -14,7 +14,11 @@ from tests.support.plugins import plugin
             "seen = []",
             "state kept between games",
         ),
-        ("return turn.best_play(lambda _: 1 + time.perf_counter_ns() % 997)", "", "does not repeat"),
+        (
+            "return turn.best_play(lambda _: 1 + time.perf_counter_ns() % 997)",
+            "",
+            "does not repeat",
+        ),
         ("return turn.best_play(lambda tile: 1 + hash(str(tile)) % 97)", "", "does not repeat"),
         ("return turn.lay([turn.unseen[0], *turn.rack])", "", "the rack holds"),
     ],

@@ -9,7 +9,9 @@ QUIET = {"workers": 0, "report": False, "progress": False}
 
 
 def test_a_clear_difference_is_better_after_the_fewest_blocks(cli):
-    answer = json.loads(cli("compare", "most-tiles", "novice", "--json", "--workers", 0, "--out", "r").stdout)
+    answer = json.loads(
+        cli("compare", "most-tiles", "novice", "--json", "--workers", 0, "--out", "r").stdout
+    )
     assert (answer["verdict"], answer["games"]) == ("better", 200)
     assert 0 < answer["ci_low"] < answer["difference"] < answer["ci_high"]
     assert tourney.load("r").pairs["ci_low"].tolist() == [answer["ci_low"]]
@@ -22,13 +24,21 @@ def test_the_verdict_is_said_of_the_first():
 
 def test_a_strategy_is_equivalent_to_itself():
     found = tourney.compare("most-tiles", "most-tiles", **QUIET)
-    assert (found.verdict, found.difference, found.finished, found.ci_high < 1) == ("equivalent", 0, True, True)
+    assert (found.verdict, found.difference, found.finished, found.ci_high < 1) == (
+        "equivalent",
+        0,
+        True,
+        True,
+    )
 
 
 def test_against_a_field_each_takes_the_same_seat_on_the_same_deals():
-    found = tourney.compare("random", "random", field=["novice", "most-tiles"], max_games=60, **QUIET)
+    found = tourney.compare(
+        "random", "random", field=["novice", "most-tiles"], max_games=60, **QUIET
+    )
     seats = [
-        found.games.query(f"strategy == '{label}'")[["block", "seat", "score"]] for label in ("random", "random#2")
+        found.games.query(f"strategy == '{label}'")[["block", "seat", "score"]]
+        for label in ("random", "random#2")
     ]
     assert (found.verdict, found.manifest.config.players) == ("undecided", 3)
     assert seats[0].to_numpy().tolist() == seats[1].to_numpy().tolist()

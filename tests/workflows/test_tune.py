@@ -14,15 +14,24 @@ OPTIONS = {"games": 40, "rounds": 1, "workers": 0, "progress": False}
 @pytest.fixture
 def file():
     """Sits out a share of its games altogether."""
-    body = "m = vars(self).setdefault('mood', turn.rng.random())\nreturn turn.best_play() if m > self.lazy else None"
+    body = (
+        "m = vars(self).setdefault('mood', turn.rng.random())\nreturn turn.best_play() if m > "
+        "self.lazy else None"
+    )
     return plugin("a.py", body, top="from pydantic import Field", fields=FIELDS)
 
 
 def test_tuning_recovers_from_a_bad_start(file, run):
     found = tourney.tune(file, "most-tiles", trials=20, **OPTIONS)
-    assert (found.parameters["lazy"] < 0.15, found.improved, found.gain.ci_low > 10) == (True, True, True)
+    assert (found.parameters["lazy"] < 0.15, found.improved, found.gain.ci_low > 10) == (
+        True,
+        True,
+        True,
+    )
     assert sorted(path.name for path in found.path.glob("plots/*.png")) == ["idle.png", "lazy.png"]
-    assert run(found.spec).manifest.entrants[0].parameters["lazy"] == str(found.parameters["lazy"]).removesuffix(".0")
+    assert run(found.spec).manifest.entrants[0].parameters["lazy"] == str(
+        found.parameters["lazy"]
+    ).removesuffix(".0")
 
 
 def test_a_parameter_that_does_nothing_claims_no_gain(file, cli):
@@ -33,9 +42,16 @@ def test_a_parameter_that_does_nothing_claims_no_gain(file, cli):
 
 
 def test_a_parameter_that_only_stirs_the_dice_claims_no_gain_from_its_luckiest_trial():
-    body = "[turn.rng.random() for _ in range(self.salt)]\nreturn turn.best_play(lambda _: 1 + turn.rng.random())"
+    body = (
+        "[turn.rng.random() for _ in range(self.salt)]\nreturn turn.best_play(lambda _: 1 + "
+        "turn.rng.random())"
+    )
     found = tourney.tune(
-        plugin("a.py", body, fields="salt: int = 0"), "random", ranges=["salt=0:30"], trials=15, **OPTIONS
+        plugin("a.py", body, fields="salt: int = 0"),
+        "random",
+        ranges=["salt=0:30"],
+        trials=15,
+        **OPTIONS,
     )
     assert (found.parameters != {"salt": 0}, found.improved) == (True, False)
 
@@ -44,7 +60,12 @@ def test_a_parameter_that_only_stirs_the_dice_claims_no_gain_from_its_luckiest_t
 def test_parameters_that_json_cannot_hold_are_tuned_by_their_plain_values(ranges):
     top = "import enum\nMood = enum.Enum('Mood', {'SULKY': 0, 'KEEN': 1})"
     fields = "mood: Mood = Mood.SULKY\nbook: Path = Path('a.txt')"
-    file = plugin("a.py", "return turn.best_play() if self.mood is Mood.KEEN else None", top=top, fields=fields)
+    file = plugin(
+        "a.py",
+        "return turn.best_play() if self.mood is Mood.KEEN else None",
+        top=top,
+        fields=fields,
+    )
     found = tourney.tune(file, "most-tiles", ranges=ranges, trials=5, **OPTIONS | {"games": 8})
     assert (found.parameters["mood"], "mood=1" in found.spec) == (1, True)
 
@@ -52,9 +73,17 @@ def test_parameters_that_json_cannot_hold_are_tuned_by_their_plain_values(ranges
 def test_a_change_of_working_folder_keeps_a_search_in_one_place():
     out, elsewhere = Path("t").resolve(), Path("elsewhere").resolve()
     elsewhere.mkdir()
-    file = plugin("a.py", f"os.chdir({str(elsewhere)!r})\nreturn turn.best_play()", fields="idle: bool = False")
+    file = plugin(
+        "a.py",
+        f"os.chdir({str(elsewhere)!r})\nreturn turn.best_play()",
+        fields="idle: bool = False",
+    )
     found = tourney.tune(file, "random", trials=2, out="t", **OPTIONS)
-    assert (found.path, (out / "result.json").exists(), list(elsewhere.iterdir())) == (out, True, [])
+    assert (found.path, (out / "result.json").exists(), list(elsewhere.iterdir())) == (
+        out,
+        True,
+        [],
+    )
 
 
 def test_a_search_goes_on_where_it_was(file):

@@ -9,27 +9,35 @@ _INTERVAL = ["mean", "ci_low", "ci_high"]
 _SHARES = ("starter_won", "blocked")
 
 
-def _per_round(tables: pd.DataFrame, totals: list[str]) -> pd.DataFrame:
+def _per_round(overall: pd.DataFrame, totals: list[str]) -> pd.DataFrame:
     rows = []
     for total in totals:
-        found = estimate(tables, total, "rounds")
+        found = estimate(overall, total, "rounds")
         rows.append((bounded(found, 0, 1) if total in _SHARES else found).assign(measure=total))
     return pd.concat(rows, ignore_index=True)[["measure", *_INTERVAL]]
 
 
-def facts_of(tables: pd.DataFrame) -> pd.DataFrame:
-    """Per round: the starter's score and share of wins, the turns, and the share of blocked rounds."""
-    facts = _per_round(tables, ["order_0", "starter_won", "turns", "blocked"])
+def facts_of(overall: pd.DataFrame) -> pd.DataFrame:
+    """Per round: the starter's score and share of wins, the turns, and the share of blocked
+    rounds.
+    """
+    facts = _per_round(overall, ["order_0", "starter_won", "turns", "blocked"])
     return facts.replace({"measure": {"order_0": "starter_score"}})
 
 
-def seats_of(tables: pd.DataFrame, players: int) -> pd.DataFrame:
-    """The mean round score of each seat (seat_0...) and of each place in playing order (order_0 starts)."""
-    return _per_round(tables, [f"{kind}_{place}" for kind in ("order", "seat") for place in range(players)])
+def seats_of(overall: pd.DataFrame, players: int) -> pd.DataFrame:
+    """The mean round score of each seat (seat_0...) and of each place in playing order (order_0
+    starts).
+    """
+    return _per_round(
+        overall, [f"{kind}_{place}" for kind in ("order", "seat") for place in range(players)]
+    )
 
 
 def habits_of(blocks: pd.DataFrame, rounds: int) -> pd.DataFrame:
-    """For each strategy, means per seat and round, and the share of variance that the repeated deals removed."""
+    """For each strategy, means per seat and round, and the share of variance that the repeated
+    deals removed.
+    """
     columns = ["seats", "opened", "unopened_turns", "penalties", "jokers_left"]
     sums = blocks.groupby("strategy", observed=True)[columns].sum()
     played = sums["seats"].astype(np.int64) * rounds
@@ -46,7 +54,9 @@ def habits_of(blocks: pd.DataFrame, rounds: int) -> pd.DataFrame:
 
 
 def _variance_removed(blocks: pd.DataFrame) -> "pd.Series[float]":
-    """Compares the variance of a mean score with what it would be if every game had its own deals."""
+    """Compares the variance of a mean score with what it would be if every game had its own
+    deals.
+    """
     frame = blocks[["strategy", "lineup", "games", "squares"]].assign(
         total=blocks["score"] / blocks["seats"] * blocks["games"]
     )
@@ -60,7 +70,9 @@ def _variance_removed(blocks: pd.DataFrame) -> "pd.Series[float]":
 
 
 def thinking_of(timings: pd.DataFrame, blocks: pd.DataFrame) -> pd.DataFrame:
-    """For each strategy, its moves and the mean seconds for one, including the forced draws that follow."""
+    """For each strategy, its moves and the mean seconds for one, including the forced draws that
+    follow.
+    """
     moves = blocks.groupby("strategy", observed=True)["moves"].sum()
     seconds = timings.groupby("strategy")["seconds"].sum().to_dict()
     rows = [

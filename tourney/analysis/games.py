@@ -6,18 +6,26 @@ import pandas as pd
 from tourney.tabletop.rules import Rules
 
 
-def games_of(rounds: pd.DataFrame, rules: Rules, players: int, rounds_per_game: int) -> pd.DataFrame:
+def games_of(
+    rounds: pd.DataFrame, rules: Rules, players: int, rounds_per_game: int
+) -> pd.DataFrame:
     """A row for each seat in each game. `rounds` holds whole games, in order.
 
     Rank 1 is best, and players who tie share the better rank and, at the top, the win.
     """
     shape = (-1, rounds_per_game, players)
     last = np.arange(len(rounds)).reshape(shape)[:, -1].ravel()
-    games = rounds[["block", "game", "seat", "strategy", "lineup"]].take(last).reset_index(drop=True)
+    games = (
+        rounds[["block", "game", "seat", "strategy", "lineup"]].take(last).reset_index(drop=True)
+    )
     score = rounds["score"].to_numpy().reshape(shape).sum(axis=1, dtype=np.int64)
     won = rounds["won"].to_numpy().reshape(shape).sum(axis=1, dtype=np.int64)
     merit = score + (won << 32) if rules.game_winner == "rounds" else score
     rank = 1 + (merit[:, None, :] > merit[:, :, None]).sum(axis=2)
     share = (rank == 1) / (rank == 1).sum(axis=1, keepdims=True)
-    games = games.assign(score=score.ravel(), rank=rank.ravel(), win_share=share.ravel(), rounds_won=won.ravel())
-    return games[["block", "game", "seat", "strategy", "score", "rank", "win_share", "rounds_won", "lineup"]]
+    games = games.assign(
+        score=score.ravel(), rank=rank.ravel(), win_share=share.ravel(), rounds_won=won.ravel()
+    )
+    return games[
+        ["block", "game", "seat", "strategy", "score", "rank", "win_share", "rounds_won", "lineup"]
+    ]

@@ -19,11 +19,14 @@ Floats = NDArray[np.float64]
 def _stratified(
     group: NDArray[Any], lineup: NDArray[Any], total: Floats, weight: Floats
 ) -> tuple[Floats, Floats, Floats]:
-    """For groups numbered from 0: the mean, the variance of the mean, and its degrees of freedom."""
+    """For groups numbered from 0: the mean, the variance of the mean, and its degrees of
+    freedom.
+    """
     weights = np.bincount(group, weight)
     mean = np.bincount(group, total) / weights
     error = (total - mean[group] * weight) / weights[group]
-    # A line-up with one block says nothing of its spread. Such a group is taken as one sample, which errs wide.
+    # A line-up with one block says nothing of its spread. Such a group is taken as one sample,
+    # which errs wide.
     width = int(lineup.max()) + 1
     stratum, keys = pd.factorize(group * width + lineup)
     too_thin = np.bincount(keys // width, np.bincount(stratum) < 2) > 0
@@ -37,20 +40,33 @@ def _stratified(
     variance[variance < _NO_SPREAD**2] = 0
     # Satterthwaite's degrees of freedom.
     spread = np.bincount(keys // width, shares**2 / freedom)
-    return mean, variance, np.divide(variance**2, spread, out=np.ones(len(mean)), where=variance > 0)
+    return (
+        mean,
+        variance,
+        np.divide(variance**2, spread, out=np.ones(len(mean)), where=variance > 0),
+    )
 
 
-def estimate(blocks: pd.DataFrame, total: str, weight: str | None = None, by: str | None = None) -> pd.DataFrame:
-    """sum(total) / sum(weight), for each value of `by`. `blocks` has a row for each block, and a `lineup`.
+def estimate(
+    blocks: pd.DataFrame, total: str, weight: str | None = None, by: str | None = None
+) -> pd.DataFrame:
+    """sum(total) / sum(weight), for each value of `by`. `blocks` has a row for each block, and a
+    `lineup`.
 
     The columns are mean, se, ci_low, ci_high, blocks, and p for the mean being 0. One block has no
     interval: its ends are infinite.
     """
     if blocks.empty:
         return pd.DataFrame(columns=["mean", "se", "ci_low", "ci_high", "blocks", "p"], dtype=float)
-    group, index = pd.factorize(blocks[by], sort=True) if by else (np.zeros(len(blocks), np.int64), pd.Index([0]))
+    group, index = (
+        pd.factorize(blocks[by], sort=True)
+        if by
+        else (np.zeros(len(blocks), np.int64), pd.Index([0]))
+    )
     weights = blocks[weight].to_numpy(float) if weight else np.ones(len(blocks))
-    mean, variance, freedom = _stratified(group, blocks["lineup"].to_numpy(), blocks[total].to_numpy(float), weights)
+    mean, variance, freedom = _stratified(
+        group, blocks["lineup"].to_numpy(), blocks[total].to_numpy(float), weights
+    )
     count = np.bincount(group)
     se = np.where(count > 1, np.sqrt(variance), np.inf)
     reach = se * stdtrit(freedom, 1 - ALPHA / 2)
@@ -70,14 +86,17 @@ def estimate(blocks: pd.DataFrame, total: str, weight: str | None = None, by: st
 
 
 def bounded(found: pd.DataFrame, least: float, most: float) -> pd.DataFrame:
-    """Estimates of something that lies between two bounds, such as a win rate, with their intervals inside them.
+    """Estimates of something that lies between two bounds, such as a win rate, with their intervals
+    inside them.
 
     A mean at a bound has no spread, yet is not certain. Its interval allows for as large a share of
     blocks at the other bound as could have gone unseen (Clopper and Pearson's limit).
     """
     unseen = (most - least) * (1 - (ALPHA / 2) ** (1 / found["blocks"]))
     low = found["ci_low"].where(found["mean"] < most, np.minimum(found["ci_low"], most - unseen))
-    high = found["ci_high"].where(found["mean"] > least, np.maximum(found["ci_high"], least + unseen))
+    high = found["ci_high"].where(
+        found["mean"] > least, np.maximum(found["ci_high"], least + unseen)
+    )
     return found.assign(ci_low=low.clip(least, most), ci_high=high.clip(least, most))
 
 

@@ -9,7 +9,8 @@ from tourney.analysis.intervals import ALPHA, estimate, holm
 FEWEST_DIFFERING = 20
 POWER = 0.8
 COLUMNS = [
-    "a", "b", "difference", "ci_low", "ci_high", "p_holm", "decided", "games", "blocks", "differing_blocks",
+    "a", "b", "difference", "ci_low", "ci_high", "p_holm", "decided", "games", "blocks",
+    "differing_blocks",
     "trusted", "games_to_decide",
 ]  # fmt: skip
 
@@ -17,7 +18,8 @@ COLUMNS = [
 def differences(blocks: pd.DataFrame) -> pd.DataFrame:
     """A row for each pair in each block: a's mean score per seat less b's.
 
-    `blocks` is sorted by block and strategy. `pair` is a * entrants + b, by their places among the categories.
+    `blocks` is sorted by block and strategy. `pair` is a * entrants + b, by their places among the
+    categories.
     """
     code = blocks["strategy"].cat.codes.to_numpy(np.int32)
     block, score = blocks["block"].to_numpy(), (blocks["score"] / blocks["seats"]).to_numpy()
@@ -52,7 +54,9 @@ def pairs_of(blocks: pd.DataFrame, games: int) -> pd.DataFrame:
 
 
 def _games_to_decide(pairs: pd.DataFrame, games: int) -> "pd.Series[float]":
-    """The size of run that would probably decide each pair, if its difference is what it now seems."""
+    """The size of run that would probably decide each pair, if its difference is what it now
+    seems.
+    """
     needed = ndtri(1 - ALPHA / 2 / max(1, len(pairs))) + ndtri(POWER)
     growth = (needed * pairs["se"] / pairs["difference"].abs()) ** 2
     growth = growth.fillna(np.inf).clip(lower=FEWEST_DIFFERING / pairs["differing_blocks"])

@@ -1,21 +1,29 @@
 """A confidence sequence: an interval that holds however often it is looked at.
 
-It is the asymptotic one of Waudby-Smith, Arbour, Sinha, Kennedy and Ramdas, "Time-uniform central limit
-theory and asymptotic confidence sequences", on the differences between two strategies in each block.
+It is the asymptotic one of Waudby-Smith, Arbour, Sinha, Kennedy and Ramdas, "Time-uniform central
+limit theory and asymptotic confidence sequences", on the differences between two strategies in each
+block.
 """
 
 import math
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
 from tourney.analysis.intervals import ALPHA, Floats
+from tourney.moved import former_names
+
+if not TYPE_CHECKING:
+    __getattr__ = former_names(__name__)
 
 TIGHTEST_AT = 2_000  # Blocks.
-# Similar strategies differ in few blocks, so that an early variance can be far too small. Two guards:
+# Similar strategies differ in few blocks, so that an early variance can be far too small. Two
+# guards:
 FEWEST_BLOCKS = 100
-UNSEEN_DIFFERENCE = 200.0  # The variance is reckoned as if one more block had differed by this much.
+# The variance is reckoned as if one more block had differed by this much.
+UNSEEN_DIFFERENCE = 200.0
 _RHO_SQUARED = 8.2 / TIGHTEST_AT
 
 
@@ -31,16 +39,20 @@ class Standing:
     blocks: int = 0
 
     def blocks_to_decide(self, margin: float) -> float:
-        """Roughly how many blocks in all would bring a verdict, if the difference stays as it is."""
+        """Roughly how many blocks in all would bring a verdict, if the difference stays as it
+        is.
+        """
         if self.verdict != "undecided":
             return 0.0
         room = max(abs(self.difference), margin - abs(self.difference))
         if not room or self.blocks < 2:
             return math.inf
-        return float(f"{max(FEWEST_BLOCKS, self.blocks * ((self.ci_high - self.difference) / room) ** 2):.2g}")
+        return float(
+            f"{max(FEWEST_BLOCKS, self.blocks * ((self.ci_high - self.difference) / room) ** 2):.2g}"
+        )
 
 
-class Sequence:
+class ConfidenceSequence:
     """Reads block differences in order, up to the first at which there is a verdict."""
 
     def __init__(self, margin: float) -> None:
@@ -56,7 +68,8 @@ class Sequence:
         """Returns the interval after each difference that was read."""
         differences = differences[:0] if self.decided else differences
         n = self.standing.blocks + np.arange(1, len(differences) + 1)
-        # Summed on from the totals so far, so that rounding is the same however the blocks were batched.
+        # Summed on from the totals so far, so that rounding is the same however the blocks were
+        # batched.
         sums = np.cumsum(np.append(self._sum, differences))[1:]
         squares = np.cumsum(np.append(self._squares, differences**2))[1:]
         mean, mix = sums / n, n * _RHO_SQUARED + 1
@@ -71,12 +84,18 @@ class Sequence:
             verdict = "equivalent" if inside[last] else "better" if low[last] > 0 else "worse"
             p = min(1.0, math.sqrt(mix[last]) * math.exp(-(mean[last] ** 2) / scale[last]))
             found = verdict if len(ends) else "undecided"
-            self.standing = Standing(found, float(mean[last]), float(low[last]), float(high[last]), p, int(n[last]))
+            self.standing = Standing(
+                found, float(mean[last]), float(low[last]), float(high[last]), p, int(n[last])
+            )
             self._sum, self._squares = sums[last], squares[last]
-        return pd.DataFrame({"blocks": n, "difference": mean, "ci_low": low, "ci_high": high}).iloc[: last + 1]
+        return pd.DataFrame({"blocks": n, "difference": mean, "ci_low": low, "ci_high": high}).iloc[
+            : last + 1
+        ]
 
 
-def first_less_second(rounds: pd.DataFrame, first: str, second: str, rounds_per_game: int) -> Floats:
+def first_less_second(
+    rounds: pd.DataFrame, first: str, second: str, rounds_per_game: int
+) -> Floats:
     """For each block, the first strategy's mean score per seat and game, less the second's."""
 
     def means(label: str) -> Floats:

@@ -7,10 +7,10 @@ import pandas as pd
 
 from tourney.analysis.game_facts import facts_of, habits_of, seats_of
 from tourney.analysis.pairs import differences, pairs_of, seen_from
-from tourney.analysis.sequential import Sequence, Standing
+from tourney.analysis.sequential import ConfidenceSequence, Standing
 from tourney.analysis.standings import settling, standings_of
 from tourney.analysis.totals import Totals
-from tourney.store.manifest import Manifest
+from tourney.tournament.manifest import Manifest
 from tourney.tournament.schedule import Schedule
 
 
@@ -34,29 +34,37 @@ class Summary:
 
     @property
     def finished(self) -> bool:
-        return self.games >= self.planned_games or bool(self.comparison and self.comparison.verdict != "undecided")
+        return self.games >= self.planned_games or bool(
+            self.comparison and self.comparison.verdict != "undecided"
+        )
 
     def versus(self, label: str) -> pd.DataFrame:
         """The pairs of one strategy, with it as `a`, in the order of the standings."""
         both = seen_from(self.pairs)
         own = both[both["a"] == label].set_index("b", drop=False)
-        return own.loc[[other for other in self.standings["strategy"] if other in own.index]].reset_index(drop=True)
+        return own.loc[
+            [other for other in self.standings["strategy"] if other in own.index]
+        ].reset_index(drop=True)
 
 
-def _sequential(totals: Totals, margin: float, games_per_block: int) -> tuple[Standing, pd.DataFrame]:
+def _sequential(
+    totals: Totals, margin: float, games_per_block: int
+) -> tuple[Standing, pd.DataFrame]:
     rows = differences(totals.blocks[totals.blocks["strategy"].cat.codes < 2])
     # After a gap, the blocks are not those that an unbroken comparison would have read next.
-    unbroken = int((totals.tables["block"].to_numpy() == np.arange(len(totals.tables))).sum())
-    sequence = Sequence(margin)
+    unbroken = int((totals.overall["block"].to_numpy() == np.arange(len(totals.overall))).sum())
+    sequence = ConfidenceSequence(margin)
     path = sequence.read(rows["difference"].to_numpy()[:unbroken])
     if len(path):
-        path = path.iloc[np.unique(np.geomspace(max(1, len(path) // 50), len(path), 200).round().astype(int)) - 1]
+        path = path.iloc[
+            np.unique(np.geomspace(max(1, len(path) // 50), len(path), 200).round().astype(int)) - 1
+        ]
     return sequence.standing, path.assign(games=path["blocks"] * games_per_block)
 
 
 def summarise(manifest: Manifest, totals: Totals) -> Summary:
     config, schedule = manifest.config, Schedule.of(manifest)
-    games = len(totals.tables) * schedule.games_per_block
+    games = len(totals.overall) * schedule.games_per_block
     pairs = pairs_of(totals.blocks, games)
     comparison = narrowing = None
     if config.compare:
@@ -68,17 +76,18 @@ def summarise(manifest: Manifest, totals: Totals) -> Summary:
             ci_high=comparison.ci_high,
             p_holm=comparison.p,
             decided=comparison.verdict in ("better", "worse"),
-            games_to_decide=comparison.blocks_to_decide(config.compare.margin) * schedule.games_per_block,
+            games_to_decide=comparison.blocks_to_decide(config.compare.margin)
+            * schedule.games_per_block,
         )
     return Summary(
         manifest=manifest,
         games=games,
-        blocks=len(totals.tables),
+        blocks=len(totals.overall),
         planned_games=schedule.whole(config.games),
         standings=standings_of(totals.blocks, pairs, config.players, config.rounds),
         pairs=pairs,
-        facts=facts_of(totals.tables),
-        seats=seats_of(totals.tables, config.players),
+        facts=facts_of(totals.overall),
+        seats=seats_of(totals.overall, config.players),
         habits=habits_of(totals.blocks, config.rounds),
         by_round=totals.by_round,
         scores=totals.scores,

@@ -1,4 +1,6 @@
-"""Boiling a run's rounds down to sums by block, a stretch at a time, so that any run fits in memory."""
+"""Boiling a run's rounds down to sums by block, a stretch at a time, so that any run fits in
+memory.
+"""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -15,8 +17,10 @@ _BY_ROUND = ["penalties", "faults", "moves", "opened", "unopened_turns", "jokers
 @dataclass(frozen=True)
 class Totals:
     blocks: pd.DataFrame
-    """A row for each strategy in each block: the `seats` that it held in its `games`, and sums over them."""
-    tables: pd.DataFrame
+    """A row for each strategy in each block: the `seats` that it held in its `games`, and sums over
+    them.
+    """
+    overall: pd.DataFrame
     """A row for each block: its `rounds`, and sums that concern no one strategy."""
     by_round: pd.DataFrame
     """`strategy`, `round` and the mean `cumulative` score."""
@@ -32,14 +36,19 @@ def _blocks(rounds: pd.DataFrame, games: pd.DataFrame) -> pd.DataFrame:
     squares = (per_game**2).groupby(keys, observed=True)
     counts = rounds.groupby(keys, observed=True)[_BY_ROUND].sum().astype(np.int32)
     sums = sums.assign(
-        lineup=grouped["lineup"].first(), seats=grouped.size(), games=squares.size(), squares=squares.sum()
+        lineup=grouped["lineup"].first(),
+        seats=grouped.size(),
+        games=squares.size(),
+        squares=squares.sum(),
     )
     narrow = dict.fromkeys(("score", "rank", "rounds_won", "seats", "games"), np.int32)
     return sums.astype(narrow).join(counts).reset_index()
 
 
-def _tables(rounds: pd.DataFrame, players: int) -> pd.DataFrame:
-    score, won, started = (rounds[name].to_numpy().reshape(-1, players) for name in ("score", "won", "started"))
+def _overall(rounds: pd.DataFrame, players: int) -> pd.DataFrame:
+    score, won, started = (
+        rounds[name].to_numpy().reshape(-1, players) for name in ("score", "won", "started")
+    )
     first, rows, starter = rounds.iloc[::players], np.arange(len(score)), started.argmax(axis=1)
     columns = {
         "rounds": 1,
@@ -50,26 +59,47 @@ def _tables(rounds: pd.DataFrame, players: int) -> pd.DataFrame:
         **{f"order_{place}": score[rows, (starter + place) % players] for place in range(players)},
     }
     keys = {name: first[name].to_numpy() for name in ("block", "lineup")}
-    return pd.DataFrame(keys | columns).groupby(["block", "lineup"]).sum().astype(np.int32).reset_index()
+    return (
+        pd.DataFrame(keys | columns)
+        .groupby(["block", "lineup"])
+        .sum()
+        .astype(np.int32)
+        .reset_index()
+    )
 
 
 def total_up(
-    stretches: Iterable[pd.DataFrame], labels: Sequence[str], rules: Rules, players: int, rounds_per_game: int
+    stretches: Iterable[pd.DataFrame],
+    labels: Sequence[str],
+    rules: Rules,
+    players: int,
+    rounds_per_game: int,
 ) -> Totals:
-    """`stretches` are rounds of whole blocks, in order. There is at least one, which may be empty."""
-    blocks, tables, by_round, scores = [], [], [], []
+    """`stretches` are rounds of whole blocks, in order. There is at least one, which may be
+    empty.
+    """
+    blocks, overall, by_round, scores = [], [], [], []
     for stretch in stretches:
-        rounds = stretch.assign(strategy=pd.Categorical(stretch["strategy"], categories=list(labels)))
+        rounds = stretch.assign(
+            strategy=pd.Categorical(stretch["strategy"], categories=list(labels))
+        )
         games = games_of(rounds, rules, players, rounds_per_game)
         blocks.append(_blocks(rounds, games))
-        tables.append(_tables(rounds, players))
+        overall.append(_overall(rounds, players))
         cumulative = rounds["cumulative"].astype(np.int64)
-        by_round.append(cumulative.groupby([rounds["strategy"], rounds["round"]], observed=True).agg(["sum", "size"]))
+        by_round.append(
+            cumulative.groupby([rounds["strategy"], rounds["round"]], observed=True).agg(
+                ["sum", "size"]
+            )
+        )
         scores.append(games.groupby(["strategy", "score"], observed=True).size())
     running = pd.concat(by_round).groupby(["strategy", "round"], observed=True).sum()
     return Totals(
         blocks=pd.concat(blocks, ignore_index=True),
-        tables=pd.concat(tables, ignore_index=True),
+        overall=pd.concat(overall, ignore_index=True),
         by_round=(running["sum"] / running["size"]).reset_index(name="cumulative"),
-        scores=pd.concat(scores).groupby(["strategy", "score"], observed=True).sum().reset_index(name="count"),
+        scores=pd.concat(scores)
+        .groupby(["strategy", "score"], observed=True)
+        .sum()
+        .reset_index(name="count"),
     )

@@ -11,7 +11,8 @@ import typer
 
 import tourney
 from tourney.cli import tournaments, workshop
-from tourney.errors import InputError, TourneyError, printable
+from tourney.errors import InputError, TourneyError
+from tourney.messages import printable
 
 app = typer.Typer(
     help="Find out which way of playing Rummy Cube is better, by how much, and how surely.",
@@ -66,7 +67,9 @@ def _show_version(wanted: bool) -> None:
 
 @app.callback()
 def _options(
-    version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
+    ] = False,
 ) -> None:
     """Takes the options that come before a command."""
 

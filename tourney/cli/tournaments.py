@@ -30,16 +30,22 @@ def _show(results: "tourney.Results") -> None:
 
 
 def run(
-    config: Annotated[str | None, Argument(help="A TOML file, or a bundled config: default, duel, classic.")] = None,
+    config: Annotated[
+        str | None, Argument(help="A TOML file, or a bundled config: default, duel, classic.")
+    ] = None,
     strategies: Annotated[
         list[str] | None, Option("--strategy", "-s", metavar="SPEC", help="An entrant. Repeatable.")
     ] = None,
-    games: Annotated[str | None, Option(metavar="N", help="Games, rounded up to whole blocks. Default: 1000.")] = None,
+    games: Annotated[
+        str | None, Option(metavar="N", help="Games, rounded up to whole blocks. Default: 1000.")
+    ] = None,
     rounds: Rounds = None,
     players: Players = None,
     seed: Seed = None,
     rules: Rules = None,
-    challenger: Annotated[str | None, Option(metavar="NAME", help="This entrant plays each of the others.")] = None,
+    challenger: Annotated[
+        str | None, Option(metavar="NAME", help="This entrant plays each of the others.")
+    ] = None,
     plugins: Plugins = None,
     workers: Workers = None,
     address: Address = None,
@@ -56,11 +62,14 @@ def compare(
     first: Spec,
     second: Spec,
     field: Annotated[
-        list[str] | None, Option(metavar="SPEC", help="Play against these, not each other. Repeatable.")
+        list[str] | None,
+        Option(metavar="SPEC", help="Play against these, not each other. Repeatable."),
     ] = None,
     margin: Annotated[
         str | None,
-        Option(metavar="POINTS", help="Per game, what counts as equivalent. Default: 0.25 a round."),
+        Option(
+            metavar="POINTS", help="Per game, what counts as equivalent. Default: 0.25 a round."
+        ),
     ] = None,
     max_games: Annotated[
         str | None,
@@ -87,14 +96,20 @@ def compare(
         from tourney.workflows.reporting import show_troubles
 
         show_troubles(results, stderr=True)
-        print(exports.to_json({**(exports.comparison(results.summary) or {}), "out": str(results.path)}))
+        print(
+            exports.to_json(
+                {**(exports.comparison(results.summary) or {}), "out": str(results.path)}
+            )
+        )
     else:
         _show(results)
 
 
 def resume(
     path: Folder,
-    games: Annotated[str | None, Option(metavar="TOTAL", help="Extend the run to this many games.")] = None,
+    games: Annotated[
+        str | None, Option(metavar="TOTAL", help="Extend the run to this many games.")
+    ] = None,
     move_seconds: MoveSeconds = None,
     workers: Workers = None,
     address: Address = None,
@@ -118,10 +133,16 @@ def tune(
     against: Annotated[str, Option(metavar="SPEC", help="The opponent.")],
     ranges: Annotated[
         list[str] | None,
-        Option("--range", metavar="KEY=LOW:HIGH", help="Or KEY=A,B,C. Repeatable. Default: all declared ranges."),
+        Option(
+            "--range",
+            metavar="KEY=LOW:HIGH",
+            help="Or KEY=A,B,C. Repeatable. Default: all declared ranges.",
+        ),
     ] = None,
     trials: Annotated[str, Option(metavar="N", help="Sets of values to try.")] = "30",
-    games: Annotated[str | None, Option(metavar="N", help="Games in each trial. Default: 1000.")] = None,
+    games: Annotated[
+        str | None, Option(metavar="N", help="Games in each trial. Default: 1000.")
+    ] = None,
     final_games: Annotated[
         str | None, Option(metavar="N", help="Games on fresh deals. Default: five trials' worth.")
     ] = None,
@@ -138,6 +159,6 @@ def tune(
 ) -> None:
     """Search a strategy's parameters. Repeat the command to go on."""
     options: dict[str, Any] = {**locals(), "ranges": ranges or []}
-    from tourney.cli.findings import show_tuning
+    from tourney.cli.printouts import show_tuning
 
     show_tuning(tourney.tune(**options), against)

@@ -14,8 +14,12 @@ def replay(
     path: Folder,
     game: Annotated[int, Option(metavar="N", help="The game's number, from 0.")],
     as_json: Json = False,
-    html: Annotated[str | None, Option(metavar="FILE", help="Write a page to step through.")] = None,
-    rerun: Annotated[bool, Option("--rerun", help="Play it again with the stored strategies, for a debugger.")] = False,
+    html: Annotated[
+        str | None, Option(metavar="FILE", help="Write a page to step through.")
+    ] = None,
+    rerun: Annotated[
+        bool, Option("--rerun", help="Play it again with the stored strategies, for a debugger.")
+    ] = False,
 ) -> None:
     """Show one game of a run, turn by turn."""
     from tourney.report.tiles import show_game
@@ -24,7 +28,9 @@ def replay(
 
     if as_json and html:
         raise tourney.InputError("give either --json or --html")
-    record = (replaying.rerun if rerun else replaying.replay)(RunFolder(Path(path).expanduser()), game)
+    record = (replaying.rerun if rerun else replaying.replay)(
+        RunFolder(Path(path).expanduser()), game
+    )
     if html:
         replaying.write_page(record, Path(html).expanduser())
         print(html)
@@ -36,7 +42,7 @@ def replay(
 
 def strategies(plugins: Plugins = None) -> None:
     """List the strategies and their parameters."""
-    from tourney.cli.findings import show_catalogue
+    from tourney.cli.printouts import show_catalogue
     from tourney.plugins.catalogue import Catalogue, user_path
 
     show_catalogue(Catalogue([user_path(plugin) for plugin in plugins or []]))
@@ -48,12 +54,15 @@ def new(name: Annotated[str, Argument(help="Such as my-idea.")]) -> None:
     from tourney.workflows.scaffolding import new_strategy
 
     name, path = new_strategy(name)
-    print(f"Wrote {path}. Edit it, then:\n  {command('check', name)}\n  {command('compare', name, 'most-points')}")
+    print(
+        f"Wrote {path}. Edit it, then:\n  {command('check', name)}\n  "
+        f"{command('compare', name, 'most-points')}"
+    )
 
 
 def check(strategy: Spec, plugins: Plugins = None) -> None:
     """Test a strategy for faults and unrepeatable play."""
-    from tourney.cli.findings import show_check
+    from tourney.cli.printouts import show_check
     from tourney.workflows import checking
 
     checks = checking.check(strategy, plugins or [])
@@ -68,7 +77,9 @@ def solve(
     table: Annotated[str, Option(metavar="MELDS", help='Such as "r4 r5 r6, k9 b9 j=o9".')] = "",
     opening: Annotated[bool, Option("--opening", help="The player has not opened yet.")] = False,
     rules: Rules = None,
-    maximize: Annotated[str, Option(metavar="tiles|points", help="What to lay the most of.")] = "tiles",
+    maximize: Annotated[
+        str, Option(metavar="tiles|points", help="What to lay the most of.")
+    ] = "tiles",
     as_json: Json = False,
 ) -> None:
     """Find what can be laid in one position."""
@@ -77,7 +88,8 @@ def solve(
     solution = tourney.solve(table, rack, rules or "rummy-cube", opening, maximize)
     if as_json:
         laid, left, *melds = (
-            [str(tile) for tile in tiles] for tiles in (solution.laid, solution.rack, *solution.table)
+            [str(tile) for tile in tiles]
+            for tiles in (solution.laid, solution.rack, *solution.table)
         )
         print(json.dumps({"laid": laid, "table": melds, "rack": left, "points": solution.points}))
     else:

@@ -12,8 +12,9 @@ from tourney.engine.round import Round
 from tourney.engine.seat import Dice, Seat
 from tourney.engine.strategy import Strategy
 from tourney.engine.turn import Turn
-from tourney.errors import IllegalPlay, quoted
-from tourney.solver.jit import offset
+from tourney.errors import IllegalPlay
+from tourney.jit import offset
+from tourney.messages import quoted
 from tourney.tabletop.rules import Rules
 
 # The places in a clock: when the move in progress began (0 for none), and whose it is.
@@ -67,7 +68,9 @@ class Referee:
         outcome = self._round.outcome.cast("h")
         for number in range(self.rounds):
             self._round.deal(self.seed, block, number)
-            known = [Seat(self.rules, dice[seat], number, self.rounds, scores, won) for seat in seats]
+            known = [
+                Seat(self.rules, dice[seat], number, self.rounds, scores, won) for seat in seats
+            ]
             self._play_round(plays, known, thinking)
             self.outcomes += self._round.outcome
             self.logs.append(self._round.log)
@@ -76,7 +79,9 @@ class Referee:
                 scores[seat] += outcome[seat]
         return thinking
 
-    def _play_round(self, plays: Sequence[Callable[[Turn], object]], known: list[Seat], thinking: list[float]) -> None:
+    def _play_round(
+        self, plays: Sequence[Callable[[Turn], object]], known: list[Seat], thinking: list[float]
+    ) -> None:
         advance, snapshot, clock, new = (
             self._round.advance,
             self._round.view.tobytes,
@@ -97,7 +102,10 @@ class Referee:
                 elif play is None:
                     following = advance(MOVE, 0, 0)
                 else:
-                    raise TypeError(f"play() must return a Play or None, not {type(play).__name__} {quoted(play)}")
+                    raise TypeError(
+                        f"play() must return a Play or None, not {type(play).__name__} "
+                        f"{quoted(play)}"
+                    )
             except KeyboardInterrupt:
                 raise
             except BaseException as error:

@@ -28,6 +28,8 @@ def read_log(log: bytes, starter: int, players: int, tiles: Sequence[Tile]) -> t
             continue
         seat = (starter + len(turns)) % players
         laid.sort(key=lambda tile: tile.face.code)
-        turns.append(PastTurn(seat, tuple(laid), byte & DRAWN, bool(byte & PENALTY), bool(byte & FAULT)))
+        turns.append(
+            PastTurn(seat, tuple(laid), byte & DRAWN, bool(byte & PENALTY), bool(byte & FAULT))
+        )
         laid = []
     return tuple(turns)

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 from tourney.engine import view
 from tourney.engine.kernel.judging import PENALISED, judge
-from tourney.solver.jit import entry_point
+from tourney.jit import entry_point
 from tourney.solver.packing import Packed, unpack
 from tourney.solver.search import MEMORY, arrange
 from tourney.tabletop.melds import Meld
@@ -15,7 +15,9 @@ if TYPE_CHECKING:
 
 
 class Play:
-    """A legal play, from `turn.best_play`, `turn.plays` or `turn.lay`. Equal to any that lays the same."""
+    """A legal play, from `turn.best_play`, `turn.plays` or `turn.lay`. Equal to any that lays the
+    same.
+    """
 
     __slots__ = ("_packed", "_turn")
     _packed: Packed
@@ -46,7 +48,10 @@ class Play:
     @property
     def table(self) -> tuple[Meld, ...]:
         """The melds that the play leaves."""
-        return arrange(view.table_codes(self._turn._view) + unpack(self._packed), self._turn._tiles) or ()
+        return (
+            arrange(view.table_codes(self._turn._view) + unpack(self._packed), self._turn._tiles)
+            or ()
+        )
 
     @property
     def penalty(self) -> bool:

@@ -9,9 +9,9 @@ from tourney.engine.kernel.turns import BEGIN, FAULTED, MOVE
 from tourney.engine.round import Round
 from tourney.engine.view import expand
 from tourney.errors import InputError
-from tourney.solver.jit import fields
-from tourney.solver.layout import rearranged
+from tourney.jit import fields
 from tourney.solver.packing import pack
+from tourney.solver.rearrangement import rearranged
 from tourney.tabletop.melds import Meld
 from tourney.tabletop.rules import Rules
 from tourney.tabletop.tiles import CODES, JOKER, Tile, rack_code, tile_set
@@ -43,11 +43,15 @@ def _feed(state: Round, history: Sequence[PastTurn]) -> bool:
     seat = state.advance(BEGIN, 0, 0)
     while seat >= 0 and (number := int(state.state["public"]["turn"])) < len(history):
         turn = history[number]
-        seat = state.advance(FAULTED if turn.fault else MOVE, *pack(tile.code for tile in turn.laid))
+        seat = state.advance(
+            FAULTED if turn.fault else MOVE, *pack(tile.code for tile in turn.laid)
+        )
     return bool(state.state["over"])
 
 
-def replay_round(rules: Rules, players: int, seed: int, block: int, number: int, log: bytes) -> ReplayedRound:
+def replay_round(
+    rules: Rules, players: int, seed: int, block: int, number: int, log: bytes
+) -> ReplayedRound:
     tiles, state = tile_set(rules.joker_points), Round(rules, players)
     state.deal(seed, block, number)
     dealt = fields(bytes(state.memory), ROUND)
@@ -57,7 +61,9 @@ def replay_round(rules: Rules, players: int, seed: int, block: int, number: int,
     # Compared turn by turn, since the order of the tiles within one is free.
     if not _feed(state, history) or read_log(state.log, starter, players, tiles) != history:
         raise InputError(f"the stored moves of round {number} do not fit its deal and rules")
-    racks = first_racks = [[tiles[code] for code in expand(rack.tolist())] for rack in dealt["racks"][:players]]
+    racks = first_racks = [
+        [tiles[code] for code in expand(rack.tolist())] for rack in dealt["racks"][:players]
+    ]
     pool = [tiles[code] for code in dealt["pool"][: dealt["public"]["pool_size"]][::-1]]
     draws = dealt["start_draws"][: dealt["start_draw_count"], :players]
     turns: list[ReplayedTurn] = []

@@ -7,7 +7,7 @@ from tourney.engine import view
 from tourney.engine.kernel.dealing import deal
 from tourney.engine.kernel.state import OUTCOME, ROUND, VIEW
 from tourney.engine.kernel.turns import advance
-from tourney.solver.jit import entry_point, fields, offset
+from tourney.jit import entry_point, fields, offset
 from tourney.solver.search import MEMORY
 from tourney.tabletop.rules import Rules
 

@@ -10,7 +10,7 @@ from tourney.engine.kernel.judging import ILLEGAL, judge
 from tourney.engine.kernel.playouts import CHUNK, play_out
 from tourney.engine.kernel.state import ROUND
 from tourney.errors import IllegalPlay
-from tourney.solver.jit import entry_point
+from tourney.jit import entry_point
 from tourney.solver.packing import Packed, unpack
 from tourney.solver.search import MEMORY
 from tourney.tabletop.tiles import TILES, spell
@@ -31,8 +31,14 @@ class Estimate(float):
 
     def error_against(self, other: "Estimate") -> float:
         """The standard error of `self - other`, for two estimates from one call of `simulate`."""
-        differences = [ours - theirs for ours, theirs in zip(self.scores, other.scores, strict=True)]
-        return statistics.stdev(differences) / math.sqrt(len(differences)) if len(differences) > 1 else math.inf
+        differences = [
+            ours - theirs for ours, theirs in zip(self.scores, other.scores, strict=True)
+        ]
+        return (
+            statistics.stdev(differences) / math.sqrt(len(differences))
+            if len(differences) > 1
+            else math.inf
+        )
 
 
 def simulate(
@@ -44,11 +50,19 @@ def simulate(
     estimates = []
     for play in plays:
         if entry_point(judge)(MEMORY, seen, *play) == ILLEGAL:
-            raise IllegalPlay(f"{spell(TILES[code] for code in unpack(play))} is not a play of this turn")
+            raise IllegalPlay(
+                f"{spell(TILES[code] for code in unpack(play))} is not a play of this turn"
+            )
         scores: list[int] = []
         for start in range(0, playouts, CHUNK):
             size = min(CHUNK, playouts - start)
-            entry_point(play_out)(MEMORY, state, seen, array("q", [*play, key, start, size, hold_jokers, stuck]), chunk)
+            entry_point(play_out)(
+                MEMORY,
+                state,
+                seen,
+                array("q", [*play, key, start, size, hold_jokers, stuck]),
+                chunk,
+            )
             scores += chunk[:size]
         estimates.append(Estimate(scores))
     return estimates

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 from operator import attrgetter
 
 from tourney.engine.turn import Turn
-from tourney.errors import at, choose
-from tourney.solver.layout import rearranged
+from tourney.errors import at
+from tourney.solver.rearrangement import rearranged
+from tourney.spelling import spelt_as
 from tourney.tabletop.melds import Meld
 from tourney.tabletop.notation import MeldsLike, TilesLike, parse_melds
 from tourney.tabletop.rules import Rules, RulesLike
@@ -37,14 +38,22 @@ def solve(
     opening: bool = False,
     maximize: str = "tiles",
 ) -> Solution:
-    """The play that lays the most "tiles" or sheds the most "points". `opening` is for a first play."""
+    """The play that lays the most "tiles" or sheds the most "points". `opening` is for a first
+    play.
+    """
     rules = Rules.of(rules)
     with at("maximize"):
-        weight = attrgetter("points") if choose(maximize, ("tiles", "points"), "choice") == "points" else None
+        weight = (
+            attrgetter("points")
+            if spelt_as(maximize, ("tiles", "points"), "choice") == "points"
+            else None
+        )
     with at("table"):
         before = tuple(parse_melds(table, rules))
     turn = Turn(rack, before, opening=opening, rules=rules)
     play = turn.best_play(weight)
     if play is None:
         return Solution((), before, turn.rack, before, turn.rack)
-    return Solution(play.laid, tuple(rearranged(before, play.laid, rules)), play.rack, before, turn.rack)
+    return Solution(
+        play.laid, tuple(rearranged(before, play.laid, rules)), play.rack, before, turn.rack
+    )

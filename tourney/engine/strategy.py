@@ -10,7 +10,7 @@ from weakref import WeakKeyDictionary
 from pydantic import BaseModel, ConfigDict, Field, create_model
 
 from tourney.errors import InputError
-from tourney.tabletop.settings import validate
+from tourney.tabletop.validation import validate
 
 if TYPE_CHECKING:
     from tourney.engine.play import Play
@@ -21,8 +21,8 @@ if TYPE_CHECKING:
 class Strategy:
     """A way of playing. Subclass it, and write `play`.
 
-    Every typed field is a parameter. Give `pydantic.Field(default, ge=..., le=...)` to declare its range.
-    Each game gets a fresh object, so state on `self` lasts for one game.
+    Every typed field is a parameter. Give `pydantic.Field(default, ge=..., le=...)` to declare its
+    range. Each game gets a fresh object, so state on `self` lasts for one game.
     """
 
     name: ClassVar[str]
@@ -43,7 +43,9 @@ class Strategy:
 
     def __init__(self, **parameters: Any) -> None:
         if parameters or parameter_model(type(self)).model_fields:
-            checked = validate(parameter_model(type(self)), given_parameters(self) | parameters, "parameter")
+            checked = validate(
+                parameter_model(type(self)), given_parameters(self) | parameters, "parameter"
+            )
             vars(self).update(checked, _given=checked.model_fields_set)
 
     def play(self, turn: "Turn") -> "Play | None":
@@ -51,7 +53,10 @@ class Strategy:
         raise NotImplementedError
 
     def __repr__(self) -> str:
-        values = (f"{key}={getattr(self, key, None)!r}" for key in parameter_model(type(self)).model_fields)
+        values = (
+            f"{key}={getattr(self, key, None)!r}"
+            for key in parameter_model(type(self)).model_fields
+        )
         return f"{type(self).__name__}({', '.join(values)})"
 
 
@@ -65,11 +70,17 @@ def parameter_model(kind: type[Strategy]) -> type[BaseModel]:
         declared: dict[str, Any] = {
             key: (hint, getattr(kind, key, ...))
             for key, hint in get_type_hints(kind, include_extras=True).items()
-            if key != "name" and not key.startswith("_") and ClassVar not in (hint, get_origin(hint))
+            if key != "name"
+            and not key.startswith("_")
+            and ClassVar not in (hint, get_origin(hint))
         }
         if "label" in declared:
-            raise InputError(f'{kind.__name__}: "label" names an entrant, so it cannot be a parameter')
-        config = ConfigDict(arbitrary_types_allowed=True, coerce_numbers_to_str=True, protected_namespaces=())
+            raise InputError(
+                f'{kind.__name__}: "label" names an entrant, so it cannot be a parameter'
+            )
+        config = ConfigDict(
+            arbitrary_types_allowed=True, coerce_numbers_to_str=True, protected_namespaces=()
+        )
         _MODELS[kind] = create_model(kind.__name__, __config__=config, **declared)
     return _MODELS[kind]
 
@@ -77,11 +88,17 @@ def parameter_model(kind: type[Strategy]) -> type[BaseModel]:
 def given_parameters(strategy: Strategy) -> dict[str, Any]:
     """The parameters that the strategy was built with, in the order of their declaration."""
     given = vars(strategy).get("_given", ())
-    return {key: getattr(strategy, key) for key in parameter_model(type(strategy)).model_fields if key in given}
+    return {
+        key: getattr(strategy, key)
+        for key in parameter_model(type(strategy)).model_fields
+        if key in given
+    }
 
 
 def builder(kind: type[Strategy], parameters: Mapping[str, Any]) -> Callable[[], Strategy]:
-    """A function that makes fresh strategies, whose parameters hold whatever their own __init__ takes."""
+    """A function that makes fresh strategies, whose parameters hold whatever their own __init__
+    takes.
+    """
     if kind.__init__ is Strategy.__init__:
         return partial(kind, **parameters)
     arguments = inspect.signature(kind.__init__).parameters
@@ -89,7 +106,10 @@ def builder(kind: type[Strategy], parameters: Mapping[str, Any]) -> Callable[[],
     def build() -> Strategy:
         strategy: Strategy = kind.__new__(kind)
         Strategy.__init__(strategy, **parameters)
-        kind.__init__(strategy, **{key: value for key, value in given_parameters(strategy).items() if key in arguments})
+        kind.__init__(
+            strategy,
+            **{key: value for key, value in given_parameters(strategy).items() if key in arguments},
+        )
         return strategy
 
     return build

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from tourney.engine.kernel.state import LAY_ALL, VIEW
-from tourney.solver.jit import Record, fields, offset
+from tourney.jit import Record, fields, offset
 from tourney.solver.records import KINDS, POSITION
 from tourney.solver.search import position
 from tourney.tabletop.rules import Rules
@@ -80,5 +80,7 @@ def build_view(
     distinct = sorted({tile.code for tile in rack})
     view["distinct_count"], view["distinct"][: len(distinct)] = len(distinct), distinct
     reachable = [] if opening else table_codes(bytes(memory))
-    memory[: POSITION.itemsize] = position((tile.code for tile in rack), reachable, rules.opening_points * opening)
+    memory[: POSITION.itemsize] = position(
+        (tile.code for tile in rack), reachable, rules.opening_points * opening
+    )
     return bytes(memory)

@@ -6,10 +6,10 @@ from tourney.engine.kernel.dealing import deal
 from tourney.engine.kernel.judging import judge
 from tourney.engine.kernel.playouts import play_out
 from tourney.engine.kernel.turns import advance
-from tourney.errors import notify
+from tourney.jit import cache_folder, entry_point
+from tourney.messages import notify
 from tourney.solver.arrange import split_off_groups
-from tourney.solver.best import best_play
-from tourney.solver.jit import cache_folder, entry_point
+from tourney.solver.best_play import best_play
 
 
 def announce_compiling() -> bool:

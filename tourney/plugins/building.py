@@ -23,7 +23,9 @@ def stored_bundle(source: Source, plugins: Path) -> Bundle:
     folder = plugins / source.folder
     bundle = read_bundle(folder) if folder.is_dir() else Bundle({})
     if bundle.sha256 != source.sha256:
-        raise InputError(f"{folder} is missing or has been changed, so it might play other games. Restore it.")
+        raise InputError(
+            f"{folder} is missing or has been changed, so it might play other games. Restore it."
+        )
     return bundle
 
 
@@ -33,14 +35,20 @@ def _installed_class(source: Source) -> type[Strategy]:
     except metadata.PackageNotFoundError:
         version = "not installed"
     if version != source.version:
-        raise InputError(f"the run needs {source.package} {source.version}, and here it is {version}")
+        raise InputError(
+            f"the run needs {source.package} {source.version}, and here it is {version}"
+        )
     with user_code(f"{source.module} does not import"):
-        kind: type[Strategy] = reduce(getattr, source.attribute.split("."), import_module(source.module))  # type: ignore[assignment]
+        kind: type[Strategy] = reduce(
+            getattr, source.attribute.split("."), import_module(source.module)
+        )  # type: ignore[assignment]
     return kind
 
 
 def factory(entrant: Entrant, bundles: dict[str, Bundle], plugins: Path) -> Factory:
-    """A function that gives a fresh strategy at each call. The bundles have been written to `plugins`."""
+    """A function that gives a fresh strategy at each call. The bundles have been written to
+    `plugins`.
+    """
     source = entrant.source
     if source.kind == "installed":
         return builder(_installed_class(source), entrant.parameters)
@@ -49,6 +57,9 @@ def factory(entrant: Entrant, bundles: dict[str, Bundle], plugins: Path) -> Fact
         module = import_file(bundle, plugins / source.folder, source.file)
         return builder(getattr(module, source.attribute), entrant.parameters)
     if source.version != PYTHON:
-        raise InputError(f"{entrant.label} was stored as an object by Python {source.version}, and this is {PYTHON}")
+        raise InputError(
+            f"{entrant.label} was stored as an object by Python {source.version}, and this is "
+            f"{PYTHON}"
+        )
     with user_code(f"{entrant.label} cannot be restored"):
         return partial(deepcopy, pickle.loads(bundle.files[source.file]))

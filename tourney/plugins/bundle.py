@@ -29,7 +29,9 @@ class Bundle:
 
     def folder_name(self, stem: str) -> str:
         """A safe name for the stored copy."""
-        return f"{re.sub(r'[^A-Za-z0-9_]+', '-', stem).strip('-')[:40] or 'plugin'}-{self.sha256[:8]}"
+        return (
+            f"{re.sub(r'[^A-Za-z0-9_]+', '-', stem).strip('-')[:40] or 'plugin'}-{self.sha256[:8]}"
+        )
 
 
 def write_bundles(bundles: Mapping[str, Bundle], plugins: Path) -> None:
@@ -65,5 +67,9 @@ def _files_in(folder: Path, depth: int = 0) -> Iterator[Path]:
             continue
         if path.is_file():
             yield path
-        elif path.is_dir() and depth < 20 and not any((path / name).exists() for name in ("run.json", "pyvenv.cfg")):
+        elif (
+            path.is_dir()
+            and depth < 20
+            and not any((path / name).exists() for name in ("run.json", "pyvenv.cfg"))
+        ):
             yield from _files_in(path, depth + 1)

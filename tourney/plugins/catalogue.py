@@ -8,12 +8,14 @@ from pathlib import Path
 from types import ModuleType
 
 from tourney.engine.strategy import Strategy, parameter_model
-from tourney.errors import InputError, fold, nearby, nearest, notify, quoted
+from tourney.errors import InputError
+from tourney.jit import PACKAGE
+from tourney.messages import nearby, notify, quoted
 from tourney.plugins.bundle import Bundle, read_bundle
 from tourney.plugins.importing import import_file, is_strategy, strategies_in, user_code
 from tourney.plugins.source import Source
 from tourney.plugins.spec import Spec
-from tourney.solver.jit import PACKAGE
+from tourney.spelling import fold, nearest
 
 GROUP = "tourney.strategies"
 BUNDLED = "bundled"
@@ -47,7 +49,9 @@ class Found:
     def __post_init__(self) -> None:
         name = self.kind.name
         if not (isinstance(name, str) and name.strip() and name.isprintable()):
-            raise InputError(f"{self.origin}: the name of {self.kind.__name__} must be text on one line")
+            raise InputError(
+                f"{self.origin}: the name of {self.kind.__name__} must be text on one line"
+            )
         with user_code(f"{self.origin}: the parameters of {self.kind.__name__}"):
             parameter_model(self.kind)
 
@@ -58,7 +62,12 @@ def _in_file(path: Path, plugin: Path, bundle: Bundle, origin: str = "") -> list
     file = path.relative_to(root).as_posix()
     copy = {"folder": bundle.folder_name(plugin.stem), "file": file, "sha256": bundle.sha256}
     return [
-        Found(kind, origin or str(nearby(path)), Source(kind="file", attribute=attribute, **copy), bundle)
+        Found(
+            kind,
+            origin or str(nearby(path)),
+            Source(kind="file", attribute=attribute, **copy),
+            bundle,
+        )
         for attribute, kind in strategies_in(import_file(bundle, root, file)).items()
     ]
 
@@ -105,7 +114,11 @@ class Catalogue:
     def _loose_files(self, folder: Path, origin: str = "") -> Iterator[Found]:
         for path in _python_files(folder) if folder not in self._plugins else []:
             try:
-                yield from (_in_file(path, path, read_bundle(path), origin) if path not in self._plugins else [])
+                yield from (
+                    _in_file(path, path, read_bundle(path), origin)
+                    if path not in self._plugins
+                    else []
+                )
             except InputError as error:
                 self._broken[fold(path.stem)] = str(error)
 
@@ -118,7 +131,9 @@ class Catalogue:
 
     @cached_property
     def named(self) -> dict[str, Found]:
-        """By folded name. The user's files hide installed strategies, and those hide bundled ones."""
+        """By folded name. The user's files hide installed strategies, and those hide bundled
+        ones.
+        """
         bundled, local = bundled_folder("strategies"), Path("strategies").resolve()
         own = [*(self._loose_files(local) if local != bundled else []), *self._from_plugins]
         named: dict[str, Found] = {}
@@ -138,7 +153,10 @@ class Catalogue:
         for message in self._broken.values():
             notify(f"Skipped: {message}")
         for key, hidden in self._hidden.items():
-            notify(f"{quoted(hidden.kind.name)} from {self.named[key].origin} hides the {hidden.origin} one.")
+            notify(
+                f"{quoted(hidden.kind.name)} from {self.named[key].origin} hides the "
+                f"{hidden.origin} one."
+            )
 
     def find(self, spec: Spec, base: Path | None = None) -> list[Found]:
         """The strategies that a SPEC asks for. A relative file is looked for in `base`."""
@@ -150,24 +168,37 @@ class Catalogue:
             raise InputError(self._broken[fold(name)])
         if found is None:
             hint = nearest(name, (found.kind.name for found in self.named.values()))
-            broken = "".join(f"\nIt may be in a broken file: {message}" for message in self._broken.values())
-            raise InputError(f"no strategy {quoted(name)}. {hint} `tourney strategies` lists them.{broken}")
+            broken = "".join(
+                f"\nIt may be in a broken file: {message}" for message in self._broken.values()
+            )
+            raise InputError(
+                f"no strategy {quoted(name)}. {hint} `tourney strategies` lists them.{broken}"
+            )
         return [found]
 
     def _from_file(self, path: Path, name: str | None) -> list[Found]:
         if not path.is_file():
             others = [other.name for other in _python_files(path.parent)]
-            raise InputError(f"there is no file {path}. {nearest(path.name, others) if others else ''}".strip())
+            raise InputError(
+                f"there is no file {path}. {nearest(path.name, others) if others else ''}".strip()
+            )
         around = (plugin for plugin, bundle in self._plugins.items() if path.is_relative_to(plugin))
         plugin = next(around, path)
         found = _in_file(path, plugin, self._plugins.get(plugin) or read_bundle(path))
         if not found:
-            raise InputError(f"{path} defines no strategy: it needs a Strategy subclass with a play method")
+            raise InputError(
+                f"{path} defines no strategy: it needs a Strategy subclass with a play method"
+            )
         if name is None:
             return found
-        if wanted := [one for one in found if fold(name) in (fold(one.kind.name), fold(one.kind.__name__))]:
+        if wanted := [
+            one for one in found if fold(name) in (fold(one.kind.name), fold(one.kind.__name__))
+        ]:
             return wanted[:1]
-        raise InputError(f"{path} has no strategy {quoted(name)}. {nearest(name, (one.kind.name for one in found))}")
+        raise InputError(
+            f"{path} has no strategy {quoted(name)}. "
+            f"{nearest(name, (one.kind.name for one in found))}"
+        )
 
 
 def _same(one: Found, other: Found) -> bool:
@@ -176,17 +207,26 @@ def _same(one: Found, other: Found) -> bool:
         return one.kind is other.kind
     same_text = one.bundle.files[one.source.file] == other.bundle.files[other.source.file]
     alone = len(one.bundle.files) == 1 or len(other.bundle.files) == 1
-    return same_text and one.source.attribute == other.source.attribute and (alone or one.bundle == other.bundle)
+    return (
+        same_text
+        and one.source.attribute == other.source.attribute
+        and (alone or one.bundle == other.bundle)
+    )
 
 
 def require_same(one: Found, other: Found, remedy: str = "Rename one.") -> None:
     """Refuses two different strategies that go by one name."""
     if not _same(one, other):
         raise InputError(
-            f"two strategies are called {quoted(other.kind.name)}: {_place(one)} and {_place(other)}. {remedy}"
+            f"two strategies are called {quoted(other.kind.name)}: {_place(one)} and "
+            f"{_place(other)}. {remedy}"
         )
 
 
 def _place(found: Found) -> str:
-    file = bundled_folder("strategies") / found.source.file if found.origin == BUNDLED else found.origin
+    file = (
+        bundled_folder("strategies") / found.source.file
+        if found.origin == BUNDLED
+        else found.origin
+    )
     return f"{found.kind.__name__} in {file}"

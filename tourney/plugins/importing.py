@@ -1,7 +1,7 @@
 """Importing a plugin's files.
 
-Each plugin becomes a package of its own, so `sys.path` stays as it is, a file called random.py hides
-nothing, and two plugins may each have a helpers.py.
+Each plugin becomes a package of its own, so `sys.path` stays as it is, a file called random.py
+hides nothing, and two plugins may each have a helpers.py.
 """
 
 import builtins
@@ -17,7 +17,8 @@ from types import CodeType, ModuleType
 from typing import Any
 
 from tourney.engine.strategy import Strategy
-from tourney.errors import InputError, printable
+from tourney.errors import InputError
+from tourney.messages import printable
 from tourney.plugins.bundle import Bundle
 
 PREFIX = "tourney_plugin_"
@@ -26,13 +27,16 @@ _SIBLINGS: dict[str, set[str]] = {}
 
 class _Loader(SourceFileLoader):
     def get_code(self, fullname: str) -> CodeType:
-        # No .pyc is read or written: one could be stale after a quick edit, and would litter the folder.
+        # No .pyc is read or written: one could be stale after a quick edit, and would litter the
+        # folder.
         return self.source_to_code(self.get_data(self.path), self.path)
 
     def exec_module(self, module: ModuleType) -> None:
         package = module.__name__.partition(".")[0]
 
-        def import_(name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0) -> Any:
+        def import_(
+            name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0
+        ) -> Any:
             if level == 0 and name.partition(".")[0] in _SIBLINGS[package]:
                 return __import__(name, {"__package__": package}, locals, fromlist, 1)
             return __import__(name, globals, locals, fromlist, level)
@@ -44,7 +48,9 @@ class _Loader(SourceFileLoader):
 
 class _Finder:
     @staticmethod
-    def find_spec(name: str, path: Sequence[str] | None, target: object = None) -> ModuleSpec | None:
+    def find_spec(
+        name: str, path: Sequence[str] | None, target: object = None
+    ) -> ModuleSpec | None:
         if name.startswith(PREFIX) and path:
             return FileFinder(path[0], (_Loader, [".py"])).find_spec(name)
         return None
@@ -55,7 +61,11 @@ def _package(bundle: Bundle, root: Path) -> str:
     if name not in sys.modules:
         if _Finder not in sys.meta_path:
             sys.meta_path.insert(0, _Finder)
-        modules = {PurePosixPath(file).parts[0].removesuffix(".py") for file in bundle.files if file.endswith(".py")}
+        modules = {
+            PurePosixPath(file).parts[0].removesuffix(".py")
+            for file in bundle.files
+            if file.endswith(".py")
+        }
         several = len(bundle.files) > 1
         _SIBLINGS[name] = modules - sys.stdlib_module_names - {"tourney"} if several else set()
         sys.modules[name] = module_from_spec(ModuleSpec(name, None, is_package=True))
@@ -65,7 +75,9 @@ def _package(bundle: Bundle, root: Path) -> str:
 
 @contextmanager
 def user_code(place: object, root: Path | None = None) -> Iterator[None]:
-    """Keeps what the user's code prints off standard output, and turns what it raises into an InputError."""
+    """Keeps what the user's code prints off standard output, and turns what it raises into an
+    InputError.
+    """
     try:
         with redirect_stdout(sys.stderr):
             yield
@@ -73,7 +85,11 @@ def user_code(place: object, root: Path | None = None) -> Iterator[None]:
         raise
     except BaseException as error:
         frames = traceback.extract_tb(error.__traceback__)
-        lines = [(frame.filename, frame.lineno) for frame in frames if root and frame.filename.startswith(str(root))]
+        lines = [
+            (frame.filename, frame.lineno)
+            for frame in frames
+            if root and frame.filename.startswith(str(root))
+        ]
         cause = str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
         if isinstance(error, SyntaxError) and error.filename:
             lines, cause = [(error.filename, error.lineno)], f"{type(error).__name__}: {error.msg}"
@@ -102,14 +118,20 @@ def import_file(bundle: Bundle, root: Path, file: str) -> ModuleType:
 
 
 def is_strategy(value: object) -> bool:
-    return isinstance(value, type) and issubclass(value, Strategy) and value.play is not Strategy.play
+    return (
+        isinstance(value, type) and issubclass(value, Strategy) and value.play is not Strategy.play
+    )
 
 
 def strategies_in(module: ModuleType) -> dict[str, type[Strategy]]:
-    """The strategies that a module itself defines, by attribute. A class named _Base is only a base."""
+    """The strategies that a module itself defines, by attribute. A class named _Base is only a
+    base.
+    """
     found = {
         value: attribute
         for attribute, value in vars(module).items()
-        if is_strategy(value) and value.__module__ == module.__name__ and not attribute.startswith("_")
+        if is_strategy(value)
+        and value.__module__ == module.__name__
+        and not attribute.startswith("_")
     }
     return {attribute: value for value, attribute in found.items()}

@@ -16,14 +16,16 @@ import cloudpickle
 from pydantic import BaseModel, create_model
 
 from tourney.engine.strategy import Strategy, given_parameters, parameter_model
-from tourney.errors import InputError, at, fold, quoted
+from tourney.errors import InputError, at
+from tourney.messages import quoted
 from tourney.plugins.building import PYTHON, factory
 from tourney.plugins.bundle import Bundle, write_bundles
 from tourney.plugins.catalogue import BUNDLED, Catalogue, Found, require_same, user_path
 from tourney.plugins.importing import is_strategy, user_code
 from tourney.plugins.source import Entrant, Source
 from tourney.plugins.spec import Spec, parse_spec, spec_from_table, spell_value, split_list
-from tourney.tabletop.settings import respell, validate
+from tourney.spelling import fold
+from tourney.tabletop.validation import respell, validate
 
 MAX_ENTRANTS = 200
 MAX_LABEL = 200
@@ -55,7 +57,9 @@ class Roster:
         entered = self.enter(given)
         if len(entered) > 1:
             labels = ", ".join(entrant.label for entrant in entered)
-            raise InputError(f"one strategy is needed here, not {labels}. file.py::NAME picks one from a file.")
+            raise InputError(
+                f"one strategy is needed here, not {labels}. file.py::NAME picks one from a file."
+            )
         return entered[0]
 
     def try_out(self) -> None:
@@ -69,7 +73,9 @@ class Roster:
                         build()
                 except InputError as error:
                     copy = str(Path(scratch, entrant.source.folder))
-                    hint = "\nFor a strategy that needs other files, name their folder with --plugins."
+                    hint = (
+                        "\nFor a strategy that needs other files, name their folder with --plugins."
+                    )
                     cause = str(error).replace(copy, str(Path(entrant.origin).parent))
                     raise InputError(cause + hint * ("NotFoundError" in cause)) from None
 
@@ -77,16 +83,26 @@ class Roster:
         name, written = found.kind.name, dict(spec.parameters)
         label = written.pop("label", None)
         if label is None and found.origin != BUNDLED:
-            require_same(self._unlabelled.setdefault(fold(name), found), found, "Rename one, or give it a :label=NAME.")
+            require_same(
+                self._unlabelled.setdefault(fold(name), found),
+                found,
+                "Rename one, or give it a :label=NAME.",
+            )
         with at(name):
             model = parameter_model(found.kind)
-            values = {key: _values(model, key, value) for key, value in respell(model, written, "parameter").items()}
+            values = {
+                key: _values(model, key, value)
+                for key, value in respell(model, written, "parameter").items()
+            }
             swept = [key for key, listed in values.items() if len(listed) > 1]
             self._make_room(math.prod(map(len, values.values())))
             for chosen in product(*values.values()):
                 parameters = dict(zip(values, chosen, strict=True))
                 checked = validate(model, parameters, "parameter")
-                shown = {key: getattr(checked, key) for key in swept or (parameters if label is None else ())}
+                shown = {
+                    key: getattr(checked, key)
+                    for key in swept or (parameters if label is None else ())
+                }
                 again = {
                     **parameters,
                     **({"label": self._label(label, name, shown)} if swept or label else {}),
@@ -107,7 +123,9 @@ class Roster:
             "file": "strategy.pickle",
             "sha256": bundle.sha256,
         }
-        found = Found(type(strategy), "a Python object", Source(kind="object", version=PYTHON, **copy), bundle)
+        found = Found(
+            type(strategy), "a Python object", Source(kind="object", version=PYTHON, **copy), bundle
+        )
         shown = {key: spell_value(value)[:40] for key, value in given_parameters(strategy).items()}
         self._add(found, self._label(None, strategy.name, shown), shown, "")
 
@@ -145,7 +163,9 @@ def as_spec(given: Any) -> Spec:
         return spec_from_table(given)
     if isinstance(given, str | os.PathLike):
         return parse_spec(os.fspath(given))
-    raise InputError(f'{quoted(given)} is not a strategy. Give a name such as "most-tiles", a file or a table.')
+    raise InputError(
+        f'{quoted(given)} is not a strategy. Give a name such as "most-tiles", a file or a table.'
+    )
 
 
 def _readings(value: Any) -> Iterator[Any]:
@@ -158,7 +178,9 @@ def _readings(value: Any) -> Iterator[Any]:
 
 
 def _values(model: type[BaseModel], key: str, value: Any) -> list[Any]:
-    """The values to enter for one parameter: several, when a list is given for what takes only one."""
+    """The values to enter for one parameter: several, when a list is given for what takes only
+    one.
+    """
     alone: dict[str, Any] = {key: (model.model_fields[key].annotation, ...)}
     single = create_model("Parameter", __config__=model.model_config, **alone)
     items = split_list(value)
@@ -174,9 +196,15 @@ def _values(model: type[BaseModel], key: str, value: Any) -> list[Any]:
 
 
 def _by_value(strategy: Strategy) -> bytes:
-    """A pickle that carries the code of the strategy's own modules, unless they are installed packages."""
+    """A pickle that carries the code of the strategy's own modules, unless they are installed
+    packages.
+    """
     installed = (sysconfig.get_path("purelib"), sysconfig.get_path("platlib"))
-    modules = {sys.modules.get(kind.__module__) for kind in type(strategy).__mro__ if issubclass(kind, Strategy)}
+    modules = {
+        sys.modules.get(kind.__module__)
+        for kind in type(strategy).__mro__
+        if issubclass(kind, Strategy)
+    }
     own = [
         module
         for module in modules - {sys.modules[Strategy.__module__]}

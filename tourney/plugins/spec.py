@@ -7,7 +7,9 @@ from dataclasses import dataclass, field
 from enum import Enum
 from typing import Any
 
-from tourney.errors import InputError, fold, quoted
+from tourney.errors import InputError
+from tourney.messages import quoted
+from tourney.spelling import fold
 
 _HEAD = re.compile(
     r"(?:(?P<file>(?:[A-Za-z]:[\\/])?[^:]*\.py)\s*(?:::(?P<within>[^:]*))?|(?P<name>[^:]*))(?::(?P<rest>.*))?",
@@ -15,7 +17,9 @@ _HEAD = re.compile(
 )
 _STRING = r'"(?:[^"\\]|\\.)*"'
 _VALUE = rf"{_STRING}|'[^']*'|\[[^\]]*\]"
-_PARAMETER = re.compile(rf"\s*(?P<key>[\w -]+)=\s*(?P<value>(?:{_VALUE})(?=\s*(?:,|\Z))|[^,]*)\s*(?:,|\Z)")
+_PARAMETER = re.compile(
+    rf"\s*(?P<key>[\w -]+)=\s*(?P<value>(?:{_VALUE})(?=\s*(?:,|\Z))|[^,]*)\s*(?:,|\Z)"
+)
 _ITEM = re.compile(rf"\s*({_STRING}|'[^']*'|[^,]+)\s*,?")
 _LONGEST = 4096
 
@@ -45,7 +49,12 @@ def spell_value(value: Any) -> str:
     if isinstance(value, list | tuple):
         return f"[{','.join(map(spell_value, value))}]"
     text = str(value)
-    plain = text and text == text.strip() and text.isprintable() and not re.search(r"""^["'\[]|,""", text)
+    plain = (
+        text
+        and text == text.strip()
+        and text.isprintable()
+        and not re.search(r"""^["'\[]|,""", text)
+    )
     return text if plain else json.dumps(text, ensure_ascii=False)
 
 
@@ -84,7 +93,10 @@ def parse_spec(text: str) -> Spec:
     while place < len(rest):
         found = _PARAMETER.match(rest, place)
         if not found or not found["key"].strip():
-            raise InputError(f"{quoted(rest[place:])} in {quoted(text)} is not a parameter. Write key=value,key=value.")
+            raise InputError(
+                f"{quoted(rest[place:])} in {quoted(text)} is not a parameter. Write "
+                "key=value,key=value."
+            )
         add_parameter(parameters, found["key"].strip(), _unquote(found["value"]))
         place = found.end()
     return Spec(name or None, head["file"], parameters)

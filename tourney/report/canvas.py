@@ -1,4 +1,6 @@
-"""What all plots share: colours, labels, layout and saving. Nothing here touches matplotlib's settings."""
+"""What all plots share: colours, labels, layout and saving. Nothing here touches matplotlib's
+settings.
+"""
 
 import io
 import warnings
@@ -37,7 +39,9 @@ class Plot(Figure):
 
 
 def colours(labels: Sequence[str]) -> dict[str, str]:
-    """One colour for each entrant. Names always stand beside them, so colour is never the only cue."""
+    """One colour for each entrant. Names always stand beside them, so colour is never the only
+    cue.
+    """
     if len(labels) <= len(_SAFE):
         return dict(zip(labels, _SAFE, strict=False))
     shades = mpl.colormaps["viridis"](np.linspace(0, 0.88, len(labels)))
@@ -47,15 +51,28 @@ def colours(labels: Sequence[str]) -> dict[str, str]:
 def short_names(labels: Sequence[str]) -> list[str]:
     """Long labels without their middles. Should two then be alike, all get their rank in front."""
     half = _LONGEST_NAME // 2
-    names = [label if len(label) <= _LONGEST_NAME else f"{label[:half]}…{label[1 - half :]}" for label in labels]
-    return names if len(set(names)) == len(names) else [f"{rank}. {name}" for rank, name in enumerate(names, 1)]
+    names = [
+        label if len(label) <= _LONGEST_NAME else f"{label[:half]}…{label[1 - half :]}"
+        for label in labels
+    ]
+    return (
+        names
+        if len(set(names)) == len(names)
+        else [f"{rank}. {name}" for rank, name in enumerate(names, 1)]
+    )
 
 
 def figure(
     title: str, height: float, columns: int = 1, width: float = WIDTH, share_y: bool = True
 ) -> tuple[Plot, list[Axes]]:
-    plot = Plot(figsize=(width, height), layout=ConstrainedLayoutEngine(w_pad=0.08, wspace=0.06), facecolor="white")
-    plot.suptitle(title, x=0.012, ha="left", fontsize=12, fontweight="bold", color=INK, parse_math=False)
+    plot = Plot(
+        figsize=(width, height),
+        layout=ConstrainedLayoutEngine(w_pad=0.08, wspace=0.06),
+        facecolor="white",
+    )
+    plot.suptitle(
+        title, x=0.012, ha="left", fontsize=12, fontweight="bold", color=INK, parse_math=False
+    )
     panels = list(plot.subplots(1, columns, sharey=share_y, squeeze=False)[0])
     for axes in panels:
         axes.spines[:].set_visible(False)
@@ -70,7 +87,9 @@ def name_rows(axes: Axes, names: Sequence[str]) -> None:
     axes.set_ylim(len(names) - 0.4, -0.6)
 
 
-def name_line_ends(axes: Axes, ends: Sequence[tuple[float, float]], names: Sequence[str], tints: Sequence[str]) -> None:
+def name_line_ends(
+    axes: Axes, ends: Sequence[tuple[float, float]], names: Sequence[str], tints: Sequence[str]
+) -> None:
     """Names lines at the right edge, moved apart where they would overlap."""
     bottom, top = axes.get_ylim()
     heights = (np.array([y for _, y in ends]) - bottom) / (top - bottom)
@@ -102,7 +121,10 @@ def name_line_ends(axes: Axes, ends: Sequence[tuple[float, float]], names: Seque
 def render(plot: Figure, kind: str) -> bytes:
     """The figure as "png" or "svg". An SVG keeps its text as text, and is the same each time."""
     out = io.BytesIO()
-    with mpl.rc_context({"svg.fonttype": "none", "svg.hashsalt": "tourney"}), warnings.catch_warnings():
+    with (
+        mpl.rc_context({"svg.fonttype": "none", "svg.hashsalt": "tourney"}),
+        warnings.catch_warnings(),
+    ):
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
         plot.savefig(out, format=kind, dpi=130, metadata={"Date": None} if kind == "svg" else None)
     return out.getvalue()

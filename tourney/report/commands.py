@@ -3,13 +3,15 @@
 import shlex
 from pathlib import Path
 
-from tourney.errors import nearby
-from tourney.store.manifest import Manifest
+from tourney.messages import nearby
 from tourney.tabletop.rules import Rules
+from tourney.tournament.manifest import Manifest
 
 
 def command(*words: object) -> str:
-    return shlex.join(["tourney", *(str(nearby(word) if isinstance(word, Path) else word) for word in words)])
+    return shlex.join(
+        ["tourney", *(str(nearby(word) if isinstance(word, Path) else word) for word in words)]
+    )
 
 
 def replay_command(folder: Path, game: int, recorded: bool = True) -> str:
@@ -17,7 +19,9 @@ def replay_command(folder: Path, game: int, recorded: bool = True) -> str:
 
 
 def repeat_command(manifest: Manifest) -> str | None:
-    """What plays the same games again, unless the run had objects or settings that only a config can give."""
+    """What plays the same games again, unless the run had objects or settings that only a config
+    can give.
+    """
     config, specs = manifest.config, [entrant.spec for entrant in manifest.entrants]
     if not all(specs) or manifest.rules != Rules.of(manifest.rules.preset):
         return None

@@ -13,7 +13,11 @@ from tourney.report.verdict import cautions, verdict
 
 def _as_text(cell: Any) -> Any:
     """A spreadsheet would run a cell that starts like a formula. An apostrophe makes it text."""
-    return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@")) else cell
+    return (
+        f"'{cell}"
+        if isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@"))
+        else cell
+    )
 
 
 def to_csv(table: pd.DataFrame) -> str:

@@ -9,13 +9,20 @@ from tourney.report.canvas import Plot, colours
 CAPTIONS = {
     "standings": "A dot is the mean and a bar its 95% interval. The grey line is an even share. "
     "Whether two bars overlap is no test of their difference: see the pairs for that.",
-    "head_to_head": "Blue means that the row beat the column in the games that both played. "
+    "head_to_head": "Blue means that the row beat the column when they met. "
     "Columns are numbered like the rows, and ? marks a pair that the data do not decide.",
-    "by_round": "The mean total after each round. A straight line gains as much in late rounds as in early ones.",
-    "distributions": "How single games ended. The black dot is the median and the line the middle half. "
+    "by_round": (
+        "The mean total after each round. A straight line gains as much in late rounds as in "
+        "early ones."
+    ),
+    "distributions": "How single games ended. The dot is the median and the line the middle half. "
     "This spread is why small edges take thousands of games to see.",
-    "settling": "The estimate as it stood after each number of games. It should level off towards the right.",
-    "seats": "Left: what each place in playing order is worth. Right: seats, which differ only by chance, "
+    "settling": (
+        "The estimate as it stood after each number of games. It should level off towards the "
+        "right."
+    ),
+    "seats": "Left: what each place in playing order is worth. Right: seats, which differ only by "
+    "chance, "
     "since the start is drawn anew each round.",
 }
 

@@ -1,4 +1,6 @@
-"""A replayed game as plain data: what `tourney replay --json` prints, and what the replay page shows."""
+"""A replayed game as plain data: what `tourney replay --json` prints, and what the replay page
+shows.
+"""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
@@ -30,9 +32,13 @@ class GameRecord:
                 {
                     "racks": [_words(rack) for rack in played.racks],
                     "pool": _words(played.pool),
-                    "start_draws": [[tile and str(tile) for tile in draw] for draw in played.start_draws],
+                    "start_draws": [
+                        [tile and str(tile) for tile in draw] for draw in played.start_draws
+                    ],
                     "starter": played.starter,
-                    "turns": [self._turn(number, count, turn) for count, turn in enumerate(played.turns)],
+                    "turns": [
+                        self._turn(number, count, turn) for count, turn in enumerate(played.turns)
+                    ],
                     "end": "blocked" if played.blocked else "out",
                     "winner": played.winner,
                     "scores": played.scores,

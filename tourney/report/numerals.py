@@ -20,7 +20,11 @@ def span(low: float, high: float) -> str:
 
 
 def with_interval(mean: float, low: float, high: float, unit: str = "points per game") -> str:
-    interval = f"95% interval {span(low, high)}" if math.isfinite(high - low) else "one block gives no interval"
+    interval = (
+        f"95% interval {span(low, high)}"
+        if math.isfinite(high - low)
+        else "one block gives no interval"
+    )
     return f"{signed(mean, digits_for(low, high))} {unit} ({interval})"
 
 

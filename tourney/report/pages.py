@@ -8,11 +8,11 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from tourney.analysis.summary import Summary
 from tourney.report import tables
+from tourney.report.alerts import Trouble
 from tourney.report.canvas import colours
 from tourney.report.commands import repeat_command
 from tourney.report.gallery import CAPTIONS
 from tourney.report.game_record import GameRecord
-from tourney.report.troubles import Trouble
 from tourney.report.verdict import cautions, scope, verdict
 
 _TEMPLATES = Environment(

@@ -1,4 +1,6 @@
-"""The plots. Each takes tables, with strategies in the order of the standings, and gives a figure."""
+"""The plots. Each takes tables, with strategies in the order of the standings, and gives a
+figure.
+"""
 
 from collections.abc import Mapping, Sequence
 
@@ -21,8 +23,12 @@ def _rows_height(count: int) -> float:
     return 1.3 + count * (0.38 if count <= 10 else 0.26)
 
 
-def _intervals(axes: Axes, table: pd.DataFrame, columns: Sequence[str], tints: Sequence[str]) -> None:
-    for row, ((mean, low, high), tint) in enumerate(zip(table[list(columns)].to_numpy(float), tints, strict=True)):
+def _intervals(
+    axes: Axes, table: pd.DataFrame, columns: Sequence[str], tints: Sequence[str]
+) -> None:
+    for row, ((mean, low, high), tint) in enumerate(
+        zip(table[list(columns)].to_numpy(float), tints, strict=True)
+    ):
         if np.isfinite(high - low):
             axes.plot([low, high], [row, row], color=tint, linewidth=2, marker="|", markersize=9)
         axes.plot(mean, row, "o", color=tint, markersize=5.5)
@@ -30,7 +36,9 @@ def _intervals(axes: Axes, table: pd.DataFrame, columns: Sequence[str], tints: S
 
 
 def standings(table: pd.DataFrame, colours: Colours, players: int) -> Plot:
-    plot, (score, wins) = figure("Standings, with 95% intervals", _rows_height(len(table)), columns=2)
+    plot, (score, wins) = figure(
+        "Standings, with 95% intervals", _rows_height(len(table)), columns=2
+    )
     tints = [colours[label] for label in table["strategy"]]
     _intervals(score, table, ("mean_score", "ci_low", "ci_high"), tints)
     _intervals(wins, table, ("win_rate", "win_rate_low", "win_rate_high"), tints)
@@ -60,20 +68,42 @@ def head_to_head(pairs: pd.DataFrame, order: Sequence[str]) -> Plot:
         ink = "white" if abs(pair.difference) > 0.6 * reach else INK
         text = signed(pair.difference, int(reach < 100 or size <= 8)) if size <= 12 else ""
         if size <= 40 and (text := text + ("" if pair.decided else " ?")):
-            axes.text(x, y, text.strip(), ha="center", va="center", fontsize=9 if size <= 8 else 7.5, color=ink)
+            axes.text(
+                x,
+                y,
+                text.strip(),
+                ha="center",
+                va="center",
+                fontsize=9 if size <= 8 else 7.5,
+                color=ink,
+            )
     if size > 40:
         unsure = both[~both["decided"]]
-        axes.scatter(unsure["b"].map(place), unsure["a"].map(place), marker="$?$", s=25, color=INK, linewidths=0)
+        axes.scatter(
+            unsure["b"].map(place),
+            unsure["a"].map(place),
+            marker="$?$",
+            s=25,
+            color=INK,
+            linewidths=0,
+        )
     edges = np.arange(size + 1) - 0.5
     cells = mpl.colormaps["RdBu"].with_extremes(bad="#c9cdd3")
-    shade = axes.pcolormesh(edges, edges, grid, cmap=cells, vmin=-reach, vmax=reach, edgecolors="white", linewidth=0.6)
+    shade = axes.pcolormesh(
+        edges, edges, grid, cmap=cells, vmin=-reach, vmax=reach, edgecolors="white", linewidth=0.6
+    )
     axes.grid(False)
     names = short_names(order)
     name_rows(
         axes,
-        [name if name.startswith(f"{rank}. ") else f"{rank}. {name}" for rank, name in enumerate(names, 1)],
+        [
+            name if name.startswith(f"{rank}. ") else f"{rank}. {name}"
+            for rank, name in enumerate(names, 1)
+        ],
     )
-    axes.set_xticks(range(size), [str(rank) for rank in range(1, size + 1)], fontsize=9 if size <= 12 else 7.5)
+    axes.set_xticks(
+        range(size), [str(rank) for rank in range(1, size + 1)], fontsize=9 if size <= 12 else 7.5
+    )
     axes.xaxis.tick_top()
     axes.tick_params(length=0)
     axes.set_xlabel("? is undecided. Grey cells have no comparison.", color=FAINT, fontsize=9)
@@ -105,7 +135,9 @@ def _lines(
 
 def by_round(table: pd.DataFrame, order: Sequence[str], colours: Colours) -> Plot:
     start = pd.DataFrame({"strategy": order, "round": 0, "cumulative": 0.0})
-    played = pd.concat([start, table.assign(round=table["round"] + 1, strategy=table["strategy"].astype(str))])
+    played = pd.concat(
+        [start, table.assign(round=table["round"] + 1, strategy=table["strategy"].astype(str))]
+    )
     plot, axes = _lines("Cumulative score by round", played, "round", "cumulative", order, colours)
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     axes.set(xlabel="Rounds played", ylabel="Mean cumulative score")
@@ -122,7 +154,9 @@ def _games_axis(axes: Axes) -> None:
 
 
 def settling(table: pd.DataFrame, order: Sequence[str], colours: Colours) -> Plot:
-    plot, axes = _lines("The estimate settling as games add up", table, "games", "mean_score", order, colours)
+    plot, axes = _lines(
+        "The estimate settling as games add up", table, "games", "mean_score", order, colours
+    )
     _games_axis(axes)
     axes.set_ylabel("Mean score per game so far")
     return plot
@@ -131,7 +165,9 @@ def settling(table: pd.DataFrame, order: Sequence[str], colours: Colours) -> Plo
 def narrowing(path: pd.DataFrame, margin: float) -> Plot:
     plot, (axes,) = figure("The difference settling as games add up", 4)
     known = path[np.isfinite(path["ci_high"])]
-    axes.axhspan(-margin, margin, color="#E69F00", alpha=0.3, linewidth=0, label="Margin of equivalence")
+    axes.axhspan(
+        -margin, margin, color="#E69F00", alpha=0.3, linewidth=0, label="Margin of equivalence"
+    )
     axes.fill_between(
         known["games"],
         known["ci_low"],
@@ -144,7 +180,10 @@ def narrowing(path: pd.DataFrame, margin: float) -> Plot:
     axes.axhline(0, color=FAINT, linewidth=0.8)
     if len(known):
         low, high = known["ci_low"].iloc[-1], known["ci_high"].iloc[-1]
-        axes.set_ylim(min(low - 2.5 * (high - low), -1.2 * margin), max(high + 2.5 * (high - low), 1.2 * margin))
+        axes.set_ylim(
+            min(low - 2.5 * (high - low), -1.2 * margin),
+            max(high + 2.5 * (high - low), 1.2 * margin),
+        )
     _games_axis(axes)
     axes.set_ylabel("Points per game")
     plot.legend(loc="outside lower center", ncols=3, frameon=False, fontsize=9)
@@ -152,10 +191,14 @@ def narrowing(path: pd.DataFrame, margin: float) -> Plot:
 
 
 def distributions(scores: pd.DataFrame, order: Sequence[str], colours: Colours) -> Plot:
-    plot, (axes,) = figure("Scores of single games", _rows_height(len(order)) + 0.12 * min(10, len(order)))
+    plot, (axes,) = figure(
+        "Scores of single games", _rows_height(len(order)) + 0.12 * min(10, len(order))
+    )
 
     def quantiles(table: pd.DataFrame, shares: list[float]) -> list[float]:
-        return list(np.quantile(table["score"], shares, weights=table["count"], method="inverted_cdf"))
+        return list(
+            np.quantile(table["score"], shares, weights=table["count"], method="inverted_cdf")
+        )
 
     owns = [scores[scores["strategy"] == label] for label in order]
     tails = np.array([quantiles(own, [0.003, 0.997]) for own in owns])
@@ -184,8 +227,16 @@ def distributions(scores: pd.DataFrame, order: Sequence[str], colours: Colours) 
 
 def seats(table: pd.DataFrame) -> Plot:
     players = len(table) // 2
-    plot, panels = figure("Starter and seat, with 95% intervals", _rows_height(players) + 0.3, columns=2, share_y=False)
-    names = (["Starter", "Second", "Third", "Fourth"][:players], [f"Seat {seat}" for seat in range(players)])
+    plot, panels = figure(
+        "Starter and seat, with 95% intervals",
+        _rows_height(players) + 0.3,
+        columns=2,
+        share_y=False,
+    )
+    names = (
+        ["Starter", "Second", "Third", "Fourth"][:players],
+        [f"Seat {seat}" for seat in range(players)],
+    )
     for axes, part, labels in zip(panels, (table[:players], table[players:]), names, strict=True):
         _intervals(axes, part, ("mean", "ci_low", "ci_high"), [INK] * players)
         axes.axvline(0, color=FAINT, linewidth=0.8)
@@ -200,11 +251,14 @@ def seats(table: pd.DataFrame) -> Plot:
 def trials(table: pd.DataFrame, parameter: str, chosen: object) -> Plot:
     """`table` has a `value` of the parameter and a `score` for each trial."""
     plot, (axes,) = figure(f"Score against {parameter}", 3.6)
-    numeric = all(isinstance(value, int | float) and not isinstance(value, bool) for value in table["value"])
+    numeric = all(
+        isinstance(value, int | float) and not isinstance(value, bool) for value in table["value"]
+    )
     names = list(dict.fromkeys(map(str, table["value"])))
     places = table["value"] if numeric else [names.index(str(value)) for value in table["value"]]
     axes.scatter(places, table["score"], color=_BLUE, s=24, label="Trial, on the search's deals")
-    axes.axvline(chosen if numeric else names.index(str(chosen)), color="#D55E00", linestyle="--", label="Chosen")  # type: ignore[arg-type]
+    place = chosen if numeric else names.index(str(chosen))
+    axes.axvline(place, color="#D55E00", linestyle="--", label="Chosen")  # type: ignore[arg-type]
     if not numeric:
         axes.set_xticks(range(len(names)), names, parse_math=False)
     axes.set_xlabel(parameter, parse_math=False)

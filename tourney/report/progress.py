@@ -6,7 +6,7 @@ from time import monotonic
 
 from rich import progress
 
-from tourney.errors import printable
+from tourney.messages import printable
 from tourney.report.numerals import duration
 from tourney.report.terminal import console, say
 
@@ -16,7 +16,9 @@ PRINTED_LINES = 40
 class Progress(ExitStack):
     """Counts games towards `total`, which is only an upper limit if `open_ended`."""
 
-    def __init__(self, total: int, done: int = 0, *, open_ended: bool = False, shown: bool = True) -> None:
+    def __init__(
+        self, total: int, done: int = 0, *, open_ended: bool = False, shown: bool = True
+    ) -> None:
         super().__init__()
         self._total, self.done, self._open_ended = total, done, open_ended
         self._first: tuple[float, int] | None = None
@@ -24,7 +26,8 @@ class Progress(ExitStack):
         self._line_at, self._pause = monotonic() if shown else float("inf"), 2.0
         self._bar = None
         if shown and sys.stderr.isatty() and (screen := console(stderr=True)).is_interactive:
-            # Bound to the real stream, since Rich is about to put its own in the place of sys.stderr.
+            # Bound to the real stream, since Rich is about to put its own in the place of
+            # sys.stderr.
             screen.file = screen.file
             columns = (
                 progress.SpinnerColumn(),
@@ -45,7 +48,11 @@ class Progress(ExitStack):
         now = monotonic()
         # The rate counts from the first results, so that starting up does not drag it down.
         began, then = self._first = self._first or (now, self.done)
-        parts = [f"{self.done:,} games" if self._open_ended else f"{self.done:,} of {self._total:,} games"]
+        parts = [
+            f"{self.done:,} games"
+            if self._open_ended
+            else f"{self.done:,} of {self._total:,} games"
+        ]
         if self.done > then and now - began > 0.5:
             rate = (self.done - then) / (now - began)
             parts.append(f"{rate:,.{0 if rate >= 10 else 1}f} games/s")

@@ -32,7 +32,11 @@ def _points(mean: float, low: float, high: float) -> list[str]:
 
 def standings(summary: Summary, brief: bool = False) -> Table:
     def cells(row: Any) -> list[str]:
-        ranks = str(row.rank_best) if row.rank_best == row.rank_worst else f"{row.rank_best}-{row.rank_worst}"
+        ranks = (
+            str(row.rank_best)
+            if row.rank_best == row.rank_worst
+            else f"{row.rank_best}-{row.rank_worst}"
+        )
         start = [ranks, row.strategy, *_points(row.mean_score, row.ci_low, row.ci_high)]
         if brief:
             return [*start, f"{row.win_rate:.1%}", f"{row.games:,}"]
@@ -68,7 +72,12 @@ def pairs(summary: Summary) -> Table:
     if config.challenger or config.compare:
         shown = rows(summary.versus(config.challenger or summary.manifest.labels[0]))
     else:
-        shown = [pair for place, a in enumerate(labels) for pair in rows(summary.versus(a)) if pair.b in labels[place:]]
+        shown = [
+            pair
+            for place, a in enumerate(labels)
+            for pair in rows(summary.versus(a))
+            if pair.b in labels[place:]
+        ]
     equivalent = bool(summary.comparison and summary.comparison.verdict == "equivalent")
     cells = [
         [
@@ -106,11 +115,20 @@ def habits(summary: Summary) -> Table:
         for row in rows(ordered)
     ]
     return Table(
-        ["Strategy", "Turns until opening", "Never opened", "Penalties", "Jokers caught", "Variance removed"],
+        [
+            "Strategy",
+            "Turns until opening",
+            "Never opened",
+            "Penalties",
+            "Jokers caught",
+            "Variance removed",
+        ],
         cells,
     )
 
 
 def thinking(times: pd.DataFrame) -> Table:
-    cells = [[row.strategy, f"{row.moves:,}", duration(row.seconds_per_move)] for row in rows(times)]
+    cells = [
+        [row.strategy, f"{row.moves:,}", duration(row.seconds_per_move)] for row in rows(times)
+    ]
     return Table(["Strategy", "Moves", "Time per move"], cells)

@@ -7,7 +7,7 @@ from rich import box
 from rich.console import Console
 from rich.text import Text
 
-from tourney.errors import printable
+from tourney.messages import printable
 
 
 def console(stderr: bool = False) -> Console:
@@ -28,11 +28,18 @@ def tell(sentence: str, style: str = "") -> None:
     made.print(Text(printable(sentence), style), soft_wrap=not made.is_terminal)
 
 
-def show_table(header: Sequence[str], rows: Sequence[Sequence[str]], left: Sequence[int] = (0,)) -> None:
-    table = rich.table.Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+def show_table(
+    header: Sequence[str], rows: Sequence[Sequence[str]], left: Sequence[int] = (0,)
+) -> None:
+    table = rich.table.Table(
+        box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True
+    )
     for place, title in enumerate(header):
         table.add_column(
-            title, justify="left" if place in left else "right", overflow="fold", no_wrap=place not in left
+            title,
+            justify="left" if place in left else "right",
+            overflow="fold",
+            no_wrap=place not in left,
         )
     for row in rows:
         table.add_row(*(Text(printable(cell, keep="\n")) for cell in row))

@@ -21,7 +21,9 @@ _STYLES = {
 
 
 def tiles_text(tiles: Iterable[Tile]) -> Text:
-    return Text(" ").join(Text(str(tile), _STYLES[tile.colour]) for tile in tiles) or Text("(empty)", "dim")
+    return Text(" ").join(Text(str(tile), _STYLES[tile.colour]) for tile in tiles) or Text(
+        "(empty)", "dim"
+    )
 
 
 def _melds_text(melds: Sequence[Meld]) -> Text:
@@ -49,7 +51,11 @@ def show_solution(solution: Solution) -> None:
         kept = meld in untouched
         if kept:
             untouched.remove(meld)
-        _line("         " if place else "  table  ", tiles_text(meld), ("" if kept else "   <- changed", "dim"))
+        _line(
+            "         " if place else "  table  ",
+            tiles_text(meld),
+            ("" if kept else "   <- changed", "dim"),
+        )
     _line("  rack   ", tiles_text(solution.rack))
 
 
@@ -78,7 +84,8 @@ def show_game(record: GameRecord) -> None:
                 _line((f"{'':{len(names[0]) + 7}}table ", "dim"), _melds_text(turn.table))
         totals = [total + score for total, score in zip(totals, played.scores, strict=True)]
         say(
-            f"{'Blocked. ' if played.blocked else ''}Seat {played.winner}, {seats[played.winner]}, wins the round.",
+            f"{'Blocked. ' if played.blocked else ''}Seat {played.winner}, "
+            f"{seats[played.winner]}, wins the round.",
             "bold",
         )
         for seat, name in enumerate(names):

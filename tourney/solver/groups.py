@@ -25,7 +25,12 @@ def _needs_them_all(counts: tuple[int, ...], jokers: int) -> bool:
 
 def _table() -> tuple[NDArray[np.int32], NDArray[np.int32]]:
     smallest_first = sorted(filter(_can_occur, _COUNTS), key=lambda counts: (sum(counts), counts))
-    ways = [(counts, jokers) for jokers in range(3) for counts in smallest_first if _forms_groups(counts, jokers)]
+    ways = [
+        (counts, jokers)
+        for jokers in range(3)
+        for counts in smallest_first
+        if _forms_groups(counts, jokers)
+    ]
     grouped = np.array([counts for counts, _ in ways])
     packed = grouped @ [1, 1 << 4, 1 << 8, 1 << 12] + np.array([jokers << 16 for _, jokers in ways])
     fits = (grouped[None] <= np.array(_COUNTS)[:, None]).all(axis=2)
@@ -35,8 +40,8 @@ def _table() -> tuple[NDArray[np.int32], NDArray[np.int32]]:
     return starts.astype(np.int32), packed[chosen.nonzero()[1]].astype(np.int32)
 
 
-# WAYS[STARTS[row]:STARTS[row + 1]] are the ways for the tiles whose lanes.index is `row`: the tiles that
-# go into groups, plus 1 << 16 for each joker that joins them. Fewest jokers come first, then fewest tiles.
-# Row THRIFTY + index has only the ways that waste no joker.
+# WAYS[STARTS[row]:STARTS[row + 1]] are the ways for the tiles whose lanes.index is `row`: the tiles
+# that go into groups, plus 1 << 16 for each joker that joins them. Fewest jokers come first, then
+# fewest tiles. Row THRIFTY + index has only the ways that waste no joker.
 STARTS, WAYS = _table()
 THRIFTY = len(_COUNTS)

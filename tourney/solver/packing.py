@@ -15,7 +15,11 @@ def pack(codes: Iterable[int]) -> Packed:
     """Packs at most two copies of each real tile, and at most two laid jokers."""
     first = second = 0
     for code in sorted(codes):
-        bits, taken = (1 << code, first >> code & 1) if code < JOKER else (code - JOKER << FACES, first >> FACES)
+        bits, taken = (
+            (1 << code, (first >> code) & 1)
+            if code < JOKER
+            else ((code - JOKER) << FACES, first >> FACES)
+        )
         if taken:
             second |= bits
         else:

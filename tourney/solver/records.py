@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tourney.solver.jit import record
+from tourney.jit import record
 from tourney.tabletop.tiles import FACES, NUMBERS
 
 KINDS = FACES + 1  # What a rack can hold: the faces and the joker.

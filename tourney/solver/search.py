@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Sequence
 
+from tourney.jit import entry_point
 from tourney.solver.arrange import split_off_groups
-from tourney.solver.best import best_play
-from tourney.solver.jit import entry_point
+from tourney.solver.best_play import best_play
 from tourney.solver.packing import unpack
 from tourney.solver.records import KINDS, SEARCH
 from tourney.tabletop.melds import Meld

@@ -13,12 +13,13 @@ matters of the melds so far is one state, an integer with these fields:
 Less is better in every field, so one subtraction tells whether a state dominates another, and only
 states that none dominates at an equal or greater gain are kept.
 
-A thrifty sweep places a joker only where it is needed, and leaves `unused` at 0 so that saving a joker
-dominates. That is exact whenever the best melds hold a run, since a run can always take two more jokers.
+A thrifty sweep places a joker only where it is needed, and leaves `unused` at 0 so that saving a
+joker dominates. That is exact whenever the best melds hold a run, since a run can always take two
+more jokers.
 """
 
+from tourney.jit import Record, compiled
 from tourney.solver.groups import STARTS, THRIFTY, WAYS
-from tourney.solver.jit import Record, compiled
 from tourney.solver.lanes import ALL, GUARDS, ONES, excess, index, lane, next_within, total
 from tourney.solver.records import MAX_STATES
 from tourney.tabletop.tiles import JOKER, NUMBERS
@@ -28,19 +29,22 @@ SHORT, ROOM, USED, UNUSED, MISSING, HAS_RUN = 16, 32, 48, 51, 54, 61
 CROWDED, HOPEFUL_TRIES = 20, 9
 SEVENS = 7 * ONES
 START = SEVENS << ROOM
-_FIELD_GUARDS = GUARDS | GUARDS << SHORT | GUARDS << ROOM | 4 << USED | 4 << UNUSED | 64 << MISSING
-# A choice is the tiles of one number that go into runs, then the jokers in its groups, then its points.
+_FIELD_GUARDS = (
+    GUARDS | (GUARDS << SHORT) | (GUARDS << ROOM) | (4 << USED) | (4 << UNUSED) | (64 << MISSING)
+)
+# A choice is the tiles of one number that go into runs, then the jokers in its groups, then its
+# points.
 _JOKERS, _POINTS = 16, 20
 
 
 @compiled
 def dominates(state: int, other: int) -> bool:
-    return ((other | _FIELD_GUARDS) - state) & _FIELD_GUARDS == _FIELD_GUARDS
+    return (((other | _FIELD_GUARDS) - state) & _FIELD_GUARDS) == _FIELD_GUARDS
 
 
 @compiled
 def running(state: int) -> int:
-    return SEVENS - (state >> ROOM & ALL)
+    return SEVENS - ((state >> ROOM) & ALL)
 
 
 @compiled
@@ -88,7 +92,7 @@ def _list_choices(search: Record, number: int, floor: int) -> int:
                 break
             in_runs = tiles - (WAYS[way] & ALL)
             points = min(search.points, (number + 1) * (total(tiles) + in_groups))
-            choice = in_runs | in_groups << _JOKERS | points << _POINTS
+            choice = in_runs | (in_groups << _JOKERS) | (points << _POINTS)
             if may:
                 # The slot may be left over from another search; the comparison then fails.
                 slot = 3 * index(in_runs) + in_groups
@@ -107,7 +111,9 @@ def _list_choices(search: Record, number: int, floor: int) -> int:
 
 @compiled
 def _keep(search: Record, side: int, count: int, state: int, gain: int) -> int:
-    """Adds a state unless another is as good, and drops those that it beats. Returns the new count."""
+    """Adds a state unless another is as good, and drops those that it beats. Returns the new
+    count.
+    """
     states, gains = search.states[side], search.state_gains[side]
     place = count - 1
     while place >= 0:
@@ -125,7 +131,9 @@ def _keep(search: Record, side: int, count: int, state: int, gain: int) -> int:
 
 @compiled
 def extend_runs(state: int, tiles: int, next_tiles: int, later_tiles: int, jokers: int) -> int:
-    """The runs after `tiles` join them, or -1 if the next two numbers and the jokers cannot finish them."""
+    """The runs after `tiles` join them, or -1 if the next two numbers and the jokers cannot finish
+    them.
+    """
     # Extending a finished run is never worse than starting one: it may still stop at any time.
     fresh = excess(tiles, running(state))
     short = fresh + (state & ALL)
@@ -133,7 +141,7 @@ def extend_runs(state: int, tiles: int, next_tiles: int, later_tiles: int, joker
         return -1
     # Runs that cannot go on are forgotten, which makes more states alike.
     going_on = tiles - excess(tiles, next_tiles + jokers * ONES)
-    return fresh | short << SHORT | (SEVENS - going_on) << ROOM
+    return fresh | (short << SHORT) | ((SEVENS - going_on) << ROOM)
 
 
 @compiled
@@ -150,16 +158,17 @@ def _advance(search: Record, number: int, before: int, floor: int) -> int:
     later_tiles = search.must[number + 2] + search.may[number + 2]
     for place in range(before):
         state = search.states[side, place]
-        in_hand = jokers - (state >> USED & 3)
+        in_hand = jokers - ((state >> USED) & 3)
         for option in range(choices):
             choice = search.choices[option]
-            gaps = excess(state >> SHORT & ALL, choice & ALL)
-            left = in_hand - (choice >> _JOKERS & 3) - total(gaps)
+            gaps = excess((state >> SHORT) & ALL, choice & ALL)
+            left = in_hand - ((choice >> _JOKERS) & 3) - total(gaps)
             gain = search.state_gains[side, place] + search.choice_gains[option]
             if left < 0 or gain <= floor:
                 continue
             in_runs = (choice & ALL) + gaps
-            # Further jokers may join the runs. Thrift allows them only as a bridge from a finished run.
+            # Further jokers may join the runs. Thrift allows them only as a bridge from a finished
+            # run.
             places = left * ONES
             if left and search.thrifty:
                 ending = excess(running(state), in_runs)
@@ -167,16 +176,20 @@ def _advance(search: Record, number: int, before: int, floor: int) -> int:
             extra = 0
             while True:
                 unused = left - total(extra)
-                after = extend_runs(state, in_runs + extra, next_tiles, later_tiles, unused) if unused >= 0 else -1
+                after = (
+                    extend_runs(state, in_runs + extra, next_tiles, later_tiles, unused)
+                    if unused >= 0
+                    else -1
+                )
                 if after >= 0:
                     after |= (jokers - unused) << USED
                     missing = 0
                     if search.thrifty:
-                        after |= state & 1 << HAS_RUN | int(in_runs > 0) << HAS_RUN
+                        after |= (state & (1 << HAS_RUN)) | (int(in_runs > 0) << HAS_RUN)
                     else:
                         points = (choice >> _POINTS) + (number + 1) * total(gaps + extra)
-                        missing = max(0, (state >> MISSING & 63) - points)
-                        after |= unused << UNUSED | missing << MISSING
+                        missing = max(0, ((state >> MISSING) & 63) - points)
+                        after |= (unused << UNUSED) | (missing << MISSING)
                     if missing <= search.points_after[number] + NUMBERS * unused:
                         count = _keep(search, 1 - side, count, after, gain)
                 extra = next_within(extra, places) if places else 0
@@ -191,30 +204,34 @@ def _finish(search: Record, count: int, floor: int) -> tuple[int, bool]:
     best, sure = floor, True
     for place in range(count):
         state, gain = search.states[1, place], search.state_gains[1, place]
-        from_rack = (state >> USED & 3) - search.must_jokers
+        from_rack = ((state >> USED) & 3) - search.must_jokers
         if search.thrifty:
-            # A short run at 13 was allowed only with the jokers to finish it, which go at its low end.
-            fits = from_rack == search.may_jokers or state >> HAS_RUN > 0
+            # A short run at 13 was allowed only with the jokers to finish it, which go at its low
+            # end.
+            fits = from_rack == search.may_jokers or (state >> HAS_RUN) > 0
             gain += search.may_jokers * search.gain[JOKER]
             if gain > best:
                 best, sure = gain, fits
-        elif from_rack >= 0 and state >> SHORT & ALL == 0 and state >> MISSING == 0:
+        elif from_rack >= 0 and ((state >> SHORT) & ALL) == 0 and (state >> MISSING) == 0:
             best = max(best, gain + from_rack * search.gain[JOKER])
     return best if best > floor else NOTHING, sure
 
 
 @compiled
 def best_gain(search: Record) -> int:
-    """The greatest gain above the floor with which all that must be laid forms melds, or NOTHING."""
+    """The greatest gain above the floor with which all that must be laid forms melds, or
+    NOTHING.
+    """
     most, least = _survey(search)
     search.thrifty = search.points == 0 and (search.may_jokers == 0 or search.gain[JOKER] >= 0)
-    # A crowded rack has the most states, but its best play is seldom far from the most that is conceivable.
-    # So it first gets floors just below that, which are quick to try.
+    # A crowded rack has the most states, but its best play is seldom far from the most that is
+    # conceivable. So it first gets floors just below that, which are quick to try.
     floor, tries = max(search.floor, most - 1) if least else search.floor, 0
     while True:
-        search.states[0, 0] = START | search.points << MISSING
+        search.states[0, 0] = START | (search.points << MISSING)
         search.state_gains[0, 0] = 0
-        count, number = 1, search.points & 0  # Not a literal 0, for which Numba would compile callees again.
+        # Not a literal 0, for which Numba would compile callees again.
+        count, number = 1, search.points & 0
         while count and number < NUMBERS:
             count = _advance(search, number, count, floor)
             number += 1
@@ -223,7 +240,7 @@ def best_gain(search: Record) -> int:
             search.thrifty = False
         elif gain == NOTHING and floor > search.floor:
             tries += 1
-            hopeful = tries < HOPEFUL_TRIES and least < most - search.floor >> tries
+            hopeful = tries < HOPEFUL_TRIES and least < ((most - search.floor) >> tries)
             floor = most - (least << tries) if hopeful else search.floor
         else:
             return gain

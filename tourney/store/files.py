@@ -26,7 +26,9 @@ def write_atomically(path: Path, content: bytes | str) -> None:
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
             with scratch.open("wb") as file:
-                file.write(content.encode(errors="replace") if isinstance(content, str) else content)
+                file.write(
+                    content.encode(errors="replace") if isinstance(content, str) else content
+                )
                 file.flush()
                 os.fsync(file.fileno())
             scratch.replace(path)

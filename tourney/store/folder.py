@@ -19,8 +19,8 @@ from tourney.errors import InputError
 from tourney.plugins.building import stored_bundle
 from tourney.plugins.bundle import Bundle, write_bundles
 from tourney.store.files import UNFINISHED, write_atomically, writing
-from tourney.store.manifest import Manifest, read_manifest
 from tourney.store.part import SCHEMAS, Part
+from tourney.tournament.manifest import Manifest, read_manifest
 
 MANIFEST = "run.json"
 _OWN_NAMES = (
@@ -55,7 +55,9 @@ def new_folder(out: Path | None, stem: str) -> Path:
         if out is not None:
             out.mkdir(parents=True, exist_ok=True)
             return out
-        name = f"{datetime.now():%Y-%m-%d-%H%M%S}-{re.sub(r'[^A-Za-z0-9]+', '-', stem)[:40]}".strip("-")
+        name = f"{datetime.now():%Y-%m-%d-%H%M%S}-{re.sub(r'[^A-Za-z0-9]+', '-', stem)[:40]}".strip(
+            "-"
+        )
         Path("reports").mkdir(exist_ok=True)
         for copy in count(1):
             path = Path("reports", name if copy == 1 else f"{name}-{copy}")
@@ -86,15 +88,20 @@ def locked(path: Path) -> Iterator[None]:
 
 def require_unused(path: Path) -> None:
     if (path / MANIFEST).exists():
-        raise InputError(f"{path} already holds a run. Choose another --out, or use `tourney resume` on it.")
+        raise InputError(
+            f"{path} already holds a run. Choose another --out, or use `tourney resume` on it."
+        )
     for name in _OWN_NAMES:
         if (path / name).exists():
-            raise InputError(f"{path} already holds {name}, which a run would overwrite. Choose another --out.")
+            raise InputError(
+                f"{path} already holds {name}, which a run would overwrite. Choose another --out."
+            )
 
 
 class RunFolder:
     def __init__(self, path: Path) -> None:
-        self.path = path.absolute()  # A notebook, or even a strategy, may change the working folder.
+        # A notebook, or even a strategy, may change the working folder.
+        self.path = path.absolute()
         self.plugins = self.path / "plugins"
         self.manifest = read_manifest(path / MANIFEST)
 
@@ -116,7 +123,9 @@ class RunFolder:
 
     def bundles(self) -> dict[str, Bundle]:
         sources = {entrant.source.folder: entrant.source for entrant in self.manifest.entrants}
-        return {name: stored_bundle(source, self.plugins) for name, source in sources.items() if name}
+        return {
+            name: stored_bundle(source, self.plugins) for name, source in sources.items() if name
+        }
 
     def _file(self, kind: str, blocks: range) -> Path:
         return self.path / kind / f"{blocks.start:012}-{blocks.stop:012}.parquet"
@@ -124,13 +133,15 @@ class RunFolder:
     def parts(self, kind: str = "results") -> list[range]:
         """The blocks that each file of a kind is named for, in order."""
         names = (_PART_NAME.fullmatch(path.name) for path in (self.path / kind).glob("*.parquet"))
-        return [range(*ends) for ends in sorted((int(name[1]), int(name[2])) for name in names if name)]
+        return [
+            range(*ends) for ends in sorted((int(name[1]), int(name[2])) for name in names if name)
+        ]
 
     def write(self, part: Part) -> None:
         for kind in SCHEMAS:
-            if len(part.tables[kind]):
+            if len(part.data[kind]):
                 sink = pa.BufferOutputStream()
-                pq.write_table(part.tables[kind], sink, compression="zstd", write_page_checksum=True)
+                pq.write_table(part.data[kind], sink, compression="zstd", write_page_checksum=True)
                 write_atomically(self._file(kind, part.blocks), sink.getvalue().to_pybytes())
 
     def read(self, kind: str, blocks: range) -> pa.Table:
@@ -142,12 +153,16 @@ class RunFolder:
             return SCHEMAS[kind].empty_table()
         try:
             with path.open("rb") as file:
-                table = pq.ParquetFile(file, page_checksum_verification=True).read(use_threads=False)
+                table = pq.ParquetFile(file, page_checksum_verification=True).read(
+                    use_threads=False
+                )
             sound = table.schema.equals(SCHEMAS[kind])
             if sound and required:
                 numbers = table["block"].to_numpy()
                 rows = len(numbers) // len(blocks)
-                sound = rows > 0 and np.array_equal(numbers, np.repeat(np.arange(blocks.start, blocks.stop), rows))
+                sound = rows > 0 and np.array_equal(
+                    numbers, np.repeat(np.arange(blocks.start, blocks.stop), rows)
+                )
         except (OSError, ValueError, ZeroDivisionError, pa.ArrowException):
             sound = False
         if not sound:
@@ -160,7 +175,9 @@ class RunFolder:
         for blocks in self.parts():
             try:
                 if survey.parts and blocks.start < survey.parts[-1].stop:
-                    raise DamagedPart(f"{self._file('results', blocks)} repeats blocks of another part")
+                    raise DamagedPart(
+                        f"{self._file('results', blocks)} repeats blocks of another part"
+                    )
                 self.read("results", blocks)
                 survey.parts.append(blocks)
                 for kind in ("moves", "timings", "faults"):

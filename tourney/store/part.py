@@ -50,14 +50,14 @@ SCHEMAS = {
 @dataclass(frozen=True)
 class Part:
     blocks: range
-    tables: dict[str, pa.Table]
+    data: dict[str, pa.Table]
 
     def until(self, stop: int) -> "Part":
         """Without the blocks from `stop` on."""
-        tables = {kind: table.filter(pc.field("block") < stop) for kind, table in self.tables.items()}
+        tables = {kind: table.filter(pc.field("block") < stop) for kind, table in self.data.items()}
         return Part(range(self.blocks.start, stop), tables)
 
 
 def join(parts: Sequence[Part]) -> Part:
-    tables = {kind: pa.concat_tables([part.tables[kind] for part in parts]) for kind in SCHEMAS}
+    tables = {kind: pa.concat_tables([part.data[kind] for part in parts]) for kind in SCHEMAS}
     return Part(range(parts[0].blocks.start, parts[-1].blocks.stop), tables)

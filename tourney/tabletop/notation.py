@@ -6,15 +6,37 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import combinations_with_replacement
 
-from tourney.errors import InputError, quoted
+from tourney.errors import InputError
+from tourney.messages import quoted
 from tourney.tabletop.melds import Meld, flaw, in_order
 from tourney.tabletop.rules import Rules
-from tourney.tabletop.tiles import FACES, JOKER, LAID_JOKER, NUMBERS, TILES, Tile, rack_code, spell, tile_set
+from tourney.tabletop.tiles import (
+    FACES,
+    JOKER,
+    LAID_JOKER,
+    NUMBERS,
+    TILES,
+    Tile,
+    rack_code,
+    spell,
+    tile_set,
+)
 
 TilesLike = str | Tile | Iterable[str | Tile]
 MeldsLike = str | Iterable[TilesLike]
 
-_COLOURS = {"red": 0, "blue": 1, "black": 2, "orange": 3, "yellow": 3, "r": 0, "b": 1, "k": 2, "o": 3, "y": 3}
+_COLOURS = {
+    "red": 0,
+    "blue": 1,
+    "black": 2,
+    "orange": 3,
+    "yellow": 3,
+    "r": 0,
+    "b": 1,
+    "k": 2,
+    "o": 3,
+    "y": 3,
+}
 _COLOUR = rf"(?:{'|'.join(_COLOURS)})(?![a-z])"
 _SPAN = r"[0-9]{1,9}(?![0-9])"
 _TILE = re.compile(
@@ -60,7 +82,8 @@ def parse_tiles(given: TilesLike, tiles: Sequence[Tile] = TILES) -> list[Tile]:
         if not found:
             word = re.split(r"[\s,;|]", text[gap.end() :])[0]
             raise InputError(
-                f"{quoted(word)} is not a tile. Write r5, b13, k1 or o7 (red, blue, black, orange), "
+                f"{quoted(word)} is not a tile. Write r5, b13, k1 or o7 (red, blue, black, "
+                "orange), "
                 "r3-7 for a run, j for a joker and j=r5 for a laid one."
             )
         parsed += (tiles[code] for code in _codes(found))
@@ -90,7 +113,11 @@ def _meld(written: list[Tile], rules: Rules) -> Meld:
     namings = combinations_with_replacement(laid_jokers, len(written) - len(known))
     readings = [in_order([*known, *jokers]) for jokers in namings if not flaw([*known, *jokers])]
     if not readings:
-        cause = flaw(written) if known == written or len(written) < 3 else "no face for the joker makes it one"
+        cause = (
+            flaw(written)
+            if known == written or len(written) < 3
+            else "no face for the joker makes it one"
+        )
         raise InputError(f"{quoted(spell(written))} is not a meld: {cause}")
     if len(readings) > 1 and rules.laid_joker == "fixed":
         choices = " or ".join(quoted(str(reading)) for reading in readings)
@@ -105,4 +132,6 @@ def check_supply(tiles: Iterable[Tile], rules: Rules) -> None:
         if code == JOKER and copies > rules.jokers:
             raise InputError(f"too many jokers (j): {copies}, where the game has {rules.jokers}")
         if code != JOKER and copies > 2:
-            raise InputError(f"there are {copies} copies of {TILES[code]}, and the game has only two")
+            raise InputError(
+                f"there are {copies} copies of {TILES[code]}, and the game has only two"
+            )

@@ -5,12 +5,19 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from tourney.errors import InputError, at, choose, quoted
-from tourney.tabletop.settings import WHOLE, validate
+from tourney.errors import InputError, at
+from tourney.messages import quoted
+from tourney.spelling import spelt_as
+from tourney.tabletop.validation import WHOLE, validate
 
 PRESETS: dict[str, dict[str, Any]] = {
     "rummy-cube": {},
-    "classic": {"joker_points": 30, "laid_joker": "free", "lay_all": "off", "game_winner": "rounds"},
+    "classic": {
+        "joker_points": 30,
+        "laid_joker": "free",
+        "lay_all": "off",
+        "game_winner": "rounds",
+    },
 }
 
 
@@ -39,14 +46,16 @@ class Rules(BaseModel):
             return given
         with at("rules"):
             if isinstance(given, str):
-                return Rules(preset=choose(given, PRESETS, "preset"))
+                return Rules(preset=spelt_as(given, PRESETS, "preset"))
             if not isinstance(given, Mapping):
                 raise InputError(f"{quoted(given)} must be a preset's name or a table of settings")
             return validate(Rules, given, "setting")
 
     def __str__(self) -> str:
         usual = dict(Rules(preset=self.preset))
-        return ", ".join([self.preset, *(f"{key}={value}" for key, value in self if value != usual[key])])
+        return ", ".join(
+            [self.preset, *(f"{key}={value}" for key, value in self if value != usual[key])]
+        )
 
 
 RulesLike = Rules | str | Mapping[str, Any]

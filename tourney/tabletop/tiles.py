@@ -1,7 +1,7 @@
 """Tiles, and the one-byte codes that the engine and the run folder use for them.
 
-Codes 0 to 51 are the faces r1..r13, b1..b13, k1..k13 and o1..o13. Code 52 is a joker that is not laid,
-and 53 + face is a joker laid as that face.
+Codes 0 to 51 are the faces r1..r13, b1..b13, k1..k13 and o1..o13. Code 52 is a joker that is not
+laid, and 53 + face is a joker laid as that face.
 """
 
 from collections.abc import Iterable
@@ -39,17 +39,23 @@ class Tile:
     def __repr__(self) -> str:
         if self.code == JOKER:
             return "j"
-        return f"{'j=' if self.is_joker else ''}{LETTERS[self.code % LAID_JOKER // NUMBERS]}{self.number}"
+        face = f"{LETTERS[face_code(self.code) // NUMBERS]}{self.number}"
+        return f"j={face}" if self.is_joker else face
 
 
 @cache
 def tile_set(joker_points: int) -> tuple[Tile, ...]:
     """Every tile, by code, for rules under which a joker costs `joker_points`."""
-    faces = list(enumerate((colour, number) for colour in COLOURS for number in range(1, NUMBERS + 1)))
+    faces = list(
+        enumerate((colour, number) for colour in COLOURS for number in range(1, NUMBERS + 1))
+    )
     return (
         *(Tile(code, colour, number, False, number) for code, (colour, number) in faces),
         Tile(JOKER, None, 0, True, joker_points),
-        *(Tile(LAID_JOKER + code, colour, number, True, joker_points) for code, (colour, number) in faces),
+        *(
+            Tile(LAID_JOKER + code, colour, number, True, joker_points)
+            for code, (colour, number) in faces
+        ),
     )
 
 

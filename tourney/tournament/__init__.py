@@ -1,1 +1,1 @@
-"""Configs, the schedule, and playing blocks in this process or on Ray."""
+"""Which games a tournament plays: its manifest and its schedule."""

@@ -1,37 +1,47 @@
-"""Who sits where in each block: a pure function of the seed, the entrants and the block's number."""
+"""Who sits where in each block: a pure function of the seed, the entrants and the block's
+number.
+"""
 
 import hashlib
 from bisect import bisect_right
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from math import comb
 
-from tourney.store.manifest import Manifest
+from tourney.tournament.manifest import Manifest
 
 
 def _hash(*keys: object) -> int:
-    return int.from_bytes(hashlib.blake2b(" ".join(map(str, keys)).encode(), digest_size=16).digest())
+    return int.from_bytes(
+        hashlib.blake2b(" ".join(map(str, keys)).encode(), digest_size=16).digest()
+    )
 
 
 def _permuted(place: int, size: int, key: int) -> int:
-    """Where a shuffle of range(size) puts `place`, with no list: a Feistel network, applied until in range."""
+    """Where a shuffle of range(size) puts `place`, with no list: a Feistel network, applied until
+    in range.
+    """
     half = max(2, ((size - 1).bit_length() + 1) // 2)
     mask = (1 << half) - 1
     while size > 1:
         left, right = place >> half, place & mask
         for step in range(4):
-            left, right = right, left ^ _hash(key, step, right) & mask
-        place = left << half | right
+            left, right = right, left ^ (_hash(key, step, right) & mask)
+        place = (left << half) | right
         if place < size:
             break
     return place
+
+
+def _ways(chosen: int, size: int) -> int:
+    return comb(size, chosen)
 
 
 def _combination(rank: int, size: int, chosen: int) -> list[int]:
     """The `rank`-th way to choose some of range(size)."""
     members = []
     for left in range(chosen, 0, -1):
-        members.append(bisect_right(range(size), rank, key=lambda top, left=left: comb(top, left)) - 1)  # type: ignore[misc]
+        members.append(bisect_right(range(size), rank, key=partial(_ways, left)) - 1)
         rank -= comb(members[-1], left)
     return members
 
@@ -56,7 +66,13 @@ class Schedule:
     def of(cls, manifest: Manifest) -> "Schedule":
         config, labels = manifest.config, manifest.labels
         challenger = None if config.challenger is None else labels.index(config.challenger)
-        return cls(len(labels), config.players, config.seed, challenger, bool(config.compare) and len(labels) > 2)
+        return cls(
+            len(labels),
+            config.players,
+            config.seed,
+            challenger,
+            bool(config.compare) and len(labels) > 2,
+        )
 
     @property
     def games_per_block(self) -> int:
@@ -73,20 +89,28 @@ class Schedule:
     def _sharing(self) -> tuple[range, int]:
         """The entrants that share seats out evenly, and how many seats."""
         return (
-            (range(2, self.entrants), self.players - 1) if self.against_field else (range(self.entrants), self.players)
+            (range(2, self.entrants), self.players - 1)
+            if self.against_field
+            else (range(self.entrants), self.players)
         )
 
     @cached_property
     def lineups(self) -> int:
         sharers, seats = self._sharing
-        return comb(len(sharers), seats % len(sharers)) if self.challenger is None else self.entrants - 1
+        return (
+            comb(len(sharers), seats % len(sharers))
+            if self.challenger is None
+            else self.entrants - 1
+        )
 
     def _members(self, lineup: int) -> list[int]:
         if self.challenger is not None:
             return [self.challenger] + [lineup + (lineup >= self.challenger)] * (self.players - 1)
         sharers, seats = self._sharing
         each, spare = divmod(seats, len(sharers))
-        members = [*sharers] * each + [sharers[place] for place in _combination(lineup, len(sharers), spare)]
+        members = [*sharers] * each + [
+            sharers[place] for place in _combination(lineup, len(sharers), spare)
+        ]
         return [0, *members] if self.against_field else members
 
     def block(self, number: int) -> Block:

@@ -26,11 +26,11 @@ from tourney.plugins.catalogue import Catalogue, bundled_folder, user_path
 from tourney.plugins.roster import Roster, StrategyLike
 from tourney.plugins.source import Entrant
 from tourney.plugins.spec import Spec
-from tourney.store.manifest import Manifest, Settings
 from tourney.tabletop.rules import PRESETS, Rules
 from tourney.tabletop.tiles import TILES, spell
-from tourney.tournament.batch import BatchPlayer, Job
-from tourney.tournament.pools import prints_to_stderr
+from tourney.tournament.manifest import Manifest, Settings
+from tourney.workers.batch import BatchPlayer, Job
+from tourney.workers.dispatch import prints_to_stderr
 
 ROUNDS = 2
 MOST_BLOCKS = 8  # For each of the six tables,
@@ -69,7 +69,9 @@ def _jobs(roster: Roster, entrant: Entrant, opponent: Entrant) -> list[Job]:
     return [
         Job(
             Manifest(
-                config=Settings(games=1, rounds=ROUNDS, players=players, seed=seed, challenger=entrant.label),
+                config=Settings(
+                    games=1, rounds=ROUNDS, players=players, seed=seed, challenger=entrant.label
+                ),
                 rules=Rules.of(preset),
                 entrants=[entrant, opponent],
             ),
@@ -83,7 +85,7 @@ def _first_pass(job: Job, plugins: Path, label: str) -> tuple[TableCheck, list[l
     batch = BatchPlayer(job, plugins).play(range(MOST_BLOCKS), SECONDS)
     if batch.failure:
         raise batch.failure
-    tables = batch.part.tables
+    tables = batch.part.data
 
     def total(kind: str, column: str) -> Any:
         return sum(row[column] for row in tables[kind].to_pylist() if row["strategy"] == label)
@@ -93,7 +95,9 @@ def _first_pass(job: Job, plugins: Path, label: str) -> tuple[TableCheck, list[l
     counts = {column: total("results", column) for column in ("moves", "faults", "penalties")}
     first = next(iter(tables["faults"].to_pylist()), None)
     setting = (job.manifest.rules.preset, job.manifest.config.players)
-    return TableCheck(*setting, len(games), seconds=total("timings", "seconds"), first_fault=first, **counts), games
+    return TableCheck(
+        *setting, len(games), seconds=total("timings", "seconds"), first_fault=first, **counts
+    ), games
 
 
 def _play_again(jobs: Sequence[Job], plugins: Path, games: Sequence[tuple[int, int]]) -> Logs:
@@ -111,10 +115,14 @@ def _in_fresh_process(jobs: Sequence[Job], plugins: Path, games: Sequence[tuple[
         "PYTHONPATH": os.pathsep.join(filter(None, sys.path)),
     }
     command = [sys.executable, "-P", "-m", __name__, str(exchange)]
-    done = subprocess.run(command, env=environment, stdin=subprocess.DEVNULL, capture_output=True, check=False)
+    done = subprocess.run(
+        command, env=environment, stdin=subprocess.DEVNULL, capture_output=True, check=False
+    )
     if done.returncode:
         last = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
-        raise RunError(f"playing the same games again ended the process with status {done.returncode}. {last}")
+        raise RunError(
+            f"playing the same games again ended the process with status {done.returncode}. {last}"
+        )
     logs: Logs = pickle.loads(exchange.read_bytes())
     return logs
 
@@ -125,9 +133,15 @@ def _first_difference(check: Check, before: Logs, again: Logs) -> str | None:
             turns = zip(*(read_log(log, 0, 1, TILES) for log in pair), strict=False)
             for count, (one, other) in enumerate(turns):
                 if one != other:
-                    where = f"{check.tables[table].preset}, {check.tables[table].players} seats, game {game}"
+                    where = (
+                        f"{check.tables[table].preset}, {check.tables[table].players} seats, "
+                        f"game {game}"
+                    )
                     plays = [spell(turn.laid) or "nothing" for turn in (one, other)]
-                    return f"{where}, round {number}, turn {count}: it laid {plays[0]}, and the next time {plays[1]}"
+                    return (
+                        f"{where}, round {number}, turn {count}: it laid {plays[0]}, and the "
+                        f"next time {plays[1]}"
+                    )
     return None
 
 
@@ -143,21 +157,29 @@ def _check(roster: Roster, entrant: Entrant, opponent: Entrant, plugins: Path) -
         check.tables.append(found)
         logs |= {(table, game): rounds for game, rounds in enumerate(games)}
     check.uses_global_random = randomness != _global_randomness()
-    # Backwards, so that each game follows other games than it did. A slow strategy repeats only some.
+    # Backwards, so that each game follows other games than it did. A slow strategy repeats only
+    # some.
     step = 1 if perf_counter() - began < 12 * SECONDS else 3
     again = list(logs)[::-step]
     check.difference = _first_difference(check, logs, _in_fresh_process(jobs, plugins, again))
     if step == 1:
-        check.difference = check.difference or _first_difference(check, logs, _play_again(jobs, plugins, list(logs)))
+        check.difference = check.difference or _first_difference(
+            check, logs, _play_again(jobs, plugins, list(logs))
+        )
     return check
 
 
 def check(strategy: StrategyLike, plugins: Sequence[str] = ()) -> list[Check]:
-    """Plays each strategy that a SPEC stands for against most-tiles, at every table size under both presets."""
+    """Plays each strategy that a SPEC stands for against most-tiles, at every table size under both
+    presets.
+    """
     roster = Roster(Catalogue([user_path(plugin) for plugin in plugins]))
     entrants = roster.enter(strategy)
     opponent = roster.enter_one(
-        Spec(file=str(bundled_folder("strategies") / "most_tiles.py"), parameters={"label": "most-tiles"})
+        Spec(
+            file=str(bundled_folder("strategies") / "most_tiles.py"),
+            parameters={"label": "most-tiles"},
+        )
     )
     roster.try_out()
     roster.catalogue.report_oddities()

@@ -5,11 +5,11 @@ from typing import Annotated, Any, cast
 
 from pydantic import BaseModel, Field
 
+from tourney.config.request import MAX_GAMES, request
 from tourney.errors import InputError
 from tourney.plugins.roster import StrategyLike
-from tourney.store.manifest import Comparing
-from tourney.tabletop.settings import WHOLE, validate
-from tourney.tournament.config import MAX_GAMES, request
+from tourney.tabletop.validation import WHOLE, validate
+from tourney.tournament.manifest import Comparing
 from tourney.workflows.results import Comparison
 from tourney.workflows.running import Count, start
 
@@ -34,13 +34,17 @@ def compare(
 ) -> Comparison:
     """Plays until `first` is shown better, worse or equivalent within `margin`, or for `max_games`.
 
-    With a `field`, each takes the same seat on the same deals against it. Without, they play each other.
-    The other keywords are those of `run`, where `games` is another name for `max_games`.
+    With a `field`, each takes the same seat on the same deals against it. Without, they play each
+    other. The other keywords are those of `run`, where `games` is another name for `max_games`.
     """
     for key in ("strategies", "challenger"):
         if options.get(key) is not None:
-            raise InputError(f"{key}: a comparison has none. Give two strategies, and others as the field.")
-    limit = next((games for games in (max_games, options.get("games")) if games is not None), 200_000)
+            raise InputError(
+                f"{key}: a comparison has none. Give two strategies, and others as the field."
+            )
+    limit = next(
+        (games for games in (max_games, options.get("games")) if games is not None), 200_000
+    )
     stopping = validate(_Stopping, {"margin": margin, "max_games": limit}, "option")
     asked = request(None, options)
     roster = asked.roster()
@@ -52,6 +56,10 @@ def compare(
         roster,
         games=stopping.max_games,
         players=config.players or min(4, max(2, len(roster.entrants) - 1)),
-        compare=Comparing(margin=MARGIN_PER_ROUND * config.rounds if stopping.margin is None else stopping.margin),
+        compare=Comparing(
+            margin=MARGIN_PER_ROUND * config.rounds if stopping.margin is None else stopping.margin
+        ),
     )
-    return cast(Comparison, start(asked, manifest, roster.bundles, "-vs-".join(names), report, progress))
+    return cast(
+        Comparison, start(asked, manifest, roster.bundles, "-vs-".join(names), report, progress)
+    )

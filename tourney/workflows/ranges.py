@@ -8,8 +8,10 @@ from typing import Any
 from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 
-from tourney.errors import InputError, at, choose, quoted
-from tourney.tabletop.settings import fixed_choices, validate
+from tourney.errors import InputError, at
+from tourney.messages import quoted
+from tourney.spelling import spelt_as
+from tourney.tabletop.validation import fixed_choices, validate
 
 
 @dataclass(frozen=True)
@@ -41,7 +43,9 @@ def _declared(field: FieldInfo) -> Range | None:
 
 
 def plain_value(model: type[BaseModel], given: dict[str, Any], key: str) -> Any:
-    """A parameter's checked value as JSON holds it, since trials are stored: an Enum's value, a Path's text."""
+    """A parameter's checked value as JSON holds it, since trials are stored: an Enum's value, a
+    Path's text.
+    """
     return validate(model, given, "parameter").model_dump(mode="json", include={key})[key]
 
 
@@ -51,29 +55,41 @@ def _given(model: type[BaseModel], others: dict[str, Any], key: str, text: str) 
 
     low, between, high = text.replace("..", ":").partition(":")
     if not between:
-        return Range(choices=tuple(dict.fromkeys(value(choice) for choice in text.strip("[]").split(","))))
+        return Range(
+            choices=tuple(dict.fromkeys(value(choice) for choice in text.strip("[]").split(",")))
+        )
     ends = value(low), value(high)
-    if not all(isinstance(end, int | float) and math.isfinite(end) for end in ends) or ends[0] >= ends[1]:
+    if (
+        not all(isinstance(end, int | float) and math.isfinite(end) for end in ends)
+        or ends[0] >= ends[1]
+    ):
         raise InputError(f"{key}: {quoted(text)} must go from a lower number to a higher one")
     return Range(*ends)
 
 
-def ranges_for(model: type[BaseModel], start: dict[str, Any], written: Sequence[str]) -> dict[str, Range]:
-    """The ranges that are written as key=low:high or key=a,b,c. If there are none, all that are declared."""
+def ranges_for(
+    model: type[BaseModel], start: dict[str, Any], written: Sequence[str]
+) -> dict[str, Range]:
+    """The ranges that are written as key=low:high or key=a,b,c. If there are none, all that are
+    declared.
+    """
     ranges = {}
     for text in written:
         with at("range"):
             name, equals, values = text.partition("=")
             if not equals:
                 raise InputError(f"{quoted(text)} is not key=LOW:HIGH or key=A,B,C")
-            key = choose(name, model.model_fields, "parameter")
+            key = spelt_as(name, model.model_fields, "parameter")
             ranges[key] = _given(model, start, key, values)
-    ranges = ranges or {key: found for key, field in model.model_fields.items() if (found := _declared(field))}
+    ranges = ranges or {
+        key: found for key, field in model.model_fields.items() if (found := _declared(field))
+    }
     if not model.model_fields:
         raise InputError("it has no parameters to tune")
     if not ranges:
         key = next(iter(model.model_fields))
         raise InputError(
-            f"no parameter has a range. Give --range {key}=LOW:HIGH, or declare Field(default, ge=LOW, le=HIGH)."
+            f"no parameter has a range. Give --range {key}=LOW:HIGH, or declare Field(default, "
+            "ge=LOW, le=HIGH)."
         )
     return ranges

@@ -9,22 +9,25 @@ import pyarrow.compute as pc
 
 from tourney.engine.replay import replay_round
 from tourney.engine.warmup import ready_engine
-from tourney.errors import InputError, at, notify
+from tourney.errors import InputError, at
+from tourney.messages import notify
 from tourney.report.commands import command, replay_command
 from tourney.report.game_record import GameRecord
 from tourney.store.files import write_atomically
 from tourney.store.folder import DamagedPart, RunFolder
-from tourney.tournament.batch import BatchPlayer, Job
-from tourney.tournament.faults import describe
-from tourney.tournament.pools import prints_to_stderr
 from tourney.tournament.schedule import Schedule
+from tourney.workers.batch import BatchPlayer, Job
+from tourney.workers.dispatch import prints_to_stderr
+from tourney.workers.faults import describe
 
 
 def _block_of(folder: RunFolder, game: int) -> int:
     schedule = Schedule.of(folder.manifest)
     planned = schedule.whole(folder.manifest.config.games)
     if not 0 <= game < planned:
-        raise InputError(f"{folder.path} has no game {game}: its games are numbered 0 to {planned - 1}")
+        raise InputError(
+            f"{folder.path} has no game {game}: its games are numbered 0 to {planned - 1}"
+        )
     return game // schedule.games_per_block
 
 
@@ -33,24 +36,32 @@ def _stored(folder: RunFolder, kind: str, game: int) -> list[dict[str, Any]]:
     part = next((blocks for blocks in folder.parts() if block in blocks), None)
     if part is None:
         raise InputError(
-            f"game {game} has not been played in {folder.path}. To see it: {replay_command(folder.path, game, False)}"
+            f"game {game} has not been played in {folder.path}. To see it: "
+            f"{replay_command(folder.path, game, False)}"
         )
     try:
         return list(folder.read(kind, part).filter(pc.field("game") == game).to_pylist())
     except DamagedPart as error:
         if kind == "faults":
             return []
-        raise InputError(f"{error}. To play its blocks again: {command('resume', folder.path)}") from None
+        raise InputError(
+            f"{error}. To play its blocks again: {command('resume', folder.path)}"
+        ) from None
 
 
 def _record(
-    folder: RunFolder, game: int, seats: list[str], logs: Sequence[bytes], faults: Sequence[Mapping[str, Any]]
+    folder: RunFolder,
+    game: int,
+    seats: list[str],
+    logs: Sequence[bytes],
+    faults: Sequence[Mapping[str, Any]],
 ) -> GameRecord:
     manifest, block = folder.manifest, _block_of(folder, game)
     config = manifest.config
     with at(f"{folder.path}: game {game}"):
         rounds = [
-            replay_round(manifest.rules, config.players, config.seed, block, *played) for played in enumerate(logs)
+            replay_round(manifest.rules, config.players, config.seed, block, *played)
+            for played in enumerate(logs)
         ]
     causes = {(fault["round"], fault["turn"]): fault["error"] for fault in faults}
     return GameRecord(game, seats, manifest.rules, rounds, causes)
@@ -61,7 +72,8 @@ def replay(folder: RunFolder, game: int) -> GameRecord:
     seats = [row["strategy"] for row in _stored(folder, "results", game) if row["round"] == 0]
     if not folder.manifest.config.record_moves:
         raise InputError(
-            f"{folder.path} has no moves (record_moves = false). Use: {replay_command(folder.path, game, False)}"
+            f"{folder.path} has no moves (record_moves = false). Use: "
+            f"{replay_command(folder.path, game, False)}"
         )
     logs = [row["moves"] for row in _stored(folder, "moves", game)]
     ready_engine()
@@ -69,7 +81,9 @@ def replay(folder: RunFolder, game: int) -> GameRecord:
 
 
 def rerun(folder: RunFolder, game: int) -> GameRecord:
-    """Plays the game in this process with the stored strategies, so that a debugger can stop in them."""
+    """Plays the game in this process with the stored strategies, so that a debugger can stop in
+    them.
+    """
     _block_of(folder, game)
     manifest = folder.manifest.with_settings(strict=False)
     with at(folder.path):
@@ -81,7 +95,10 @@ def rerun(folder: RunFolder, game: int) -> GameRecord:
         notify(describe(fault))
     with suppress(InputError):
         if (stored := [row["moves"] for row in _stored(folder, "moves", game)]) and stored != logs:
-            notify("This game went differently from the stored one. `tourney check` finds play that does not repeat.")
+            notify(
+                "This game went differently from the stored one. `tourney check` finds play "
+                "that does not repeat."
+            )
     seats = [manifest.labels[entrant] for entrant in Schedule.of(manifest).seating(game)]
     return _record(folder, game, seats, logs, faults)
 
@@ -90,5 +107,7 @@ def write_page(record: GameRecord, file: Path) -> None:
     from tourney.report.pages import replay_page  # Loads matplotlib, which takes a while.
 
     if file.is_dir() or (file.exists() and file.suffix.lower() not in (".html", ".htm")):
-        raise InputError(f"html: {file} exists and is not a page. Give a file name such as game.html.")
+        raise InputError(
+            f"html: {file} exists and is not a page. Give a file name such as game.html."
+        )
     write_atomically(file, replay_page(record))

@@ -2,7 +2,8 @@
 
 import pandas as pd
 
-from tourney.errors import InputError, nearby, notify
+from tourney.errors import InputError
+from tourney.messages import nearby, notify
 from tourney.report import exports, tables
 from tourney.report.canvas import render
 from tourney.report.gallery import drawers
@@ -16,14 +17,18 @@ from tourney.workflows.results import Results
 
 
 def _telling_games(results: Results) -> list[tuple[str, int]]:
-    """The best and worst game of the leader, or of the strategy under test, and the first faults."""
+    """The best and worst game of the leader, or of the strategy under test, and the first
+    faults.
+    """
     config = results.manifest.config
     if not (config.record_moves and results.summary.games):
         return []
     leader = results.manifest.labels[0] if config.compare else results.standings["strategy"][0]
     subject = config.challenger or leader
     owns = (games[games["strategy"] == subject] for games in results.game_stretches())
-    extremes = pd.concat(own.loc[[own["score"].idxmax(), own["score"].idxmin()]] for own in owns if len(own))
+    extremes = pd.concat(
+        own.loc[[own["score"].idxmax(), own["score"].idxmin()]] for own in owns if len(own)
+    )
     best, worst = (pick(rows(extremes), key=lambda game: game.score) for pick in (max, min))
     return [
         (f"The best game of {subject}: {signed(best.score, 0)} in game {best.game}", best.game),
@@ -56,7 +61,8 @@ def write_report(results: Results) -> None:
     for name, draw in drawers(summary).items():
         plot = draw()
         write_atomically(folder / "plots" / f"{name}.png", render(plot, "png"))
-        plot.set_layout_engine("none")  # The layout is settled, and working it out is most of the time.
+        # The layout is settled, and working it out is most of the time.
+        plot.set_layout_engine("none")
         svgs[name] = render(plot, "svg")
         write_atomically(folder / "plots" / f"{name}.svg", svgs[name])
     page = report_page(summary, svgs, results.troubles, results.timings, _write_games(results))

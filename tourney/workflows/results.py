@@ -14,10 +14,11 @@ from tourney.analysis.games import games_of
 from tourney.analysis.sequential import Standing
 from tourney.analysis.summary import Summary, summarise
 from tourney.analysis.totals import Totals, total_up
-from tourney.errors import choose, notify
+from tourney.messages import notify
 from tourney.report import tables
-from tourney.report.troubles import Trouble, damaged, troubles, unfinished
+from tourney.report.alerts import Trouble, damaged, troubles, unfinished
 from tourney.report.verdict import cautions, scope, verdict
+from tourney.spelling import spelt_as
 from tourney.store.folder import DamagedPart, RunFolder
 from tourney.store.part import SCHEMAS
 from tourney.tournament.schedule import Schedule
@@ -62,7 +63,10 @@ class Results:
     def game_stretches(self) -> Iterator[pd.DataFrame]:
         """`games` in pieces, for runs that are too large to hold at once."""
         config = self.manifest.config
-        return (games_of(rounds, self.manifest.rules, config.players, config.rounds) for rounds in self._stretches())
+        return (
+            games_of(rounds, self.manifest.rules, config.players, config.rounds)
+            for rounds in self._stretches()
+        )
 
     @cached_property
     def rounds(self) -> pd.DataFrame:
@@ -102,19 +106,26 @@ class Results:
 
     @cached_property
     def faults(self) -> pd.DataFrame:
-        """The first fault of each strategy that had any. `rounds` and `standings` count them all."""
+        """The first fault of each strategy that had any. `rounds` and `standings` count them
+        all.
+        """
         firsts = (stretch.drop_duplicates("strategy") for stretch in self._stretches("faults"))
         return pd.concat(firsts).drop_duplicates("strategy").reset_index(drop=True)
 
     @cached_property
     def timings(self) -> pd.DataFrame:
         """Thinking time by strategy. Unlike the rest, it differs from run to run."""
-        sums = (part.groupby("strategy", as_index=False)[["seconds"]].sum() for part in self._stretches("timings"))
+        sums = (
+            part.groupby("strategy", as_index=False)[["seconds"]].sum()
+            for part in self._stretches("timings")
+        )
         return thinking_of(pd.concat(sums), self._totals.blocks)
 
     @property
     def finished(self) -> bool:
-        return self._played >= self._planned or bool(self.manifest.config.compare and self.summary.finished)
+        return self._played >= self._planned or bool(
+            self.manifest.config.compare and self.summary.finished
+        )
 
     @property
     def troubles(self) -> list[Trouble]:
@@ -125,7 +136,7 @@ class Results:
         from tourney.report.gallery import drawers
 
         available = drawers(self.summary)
-        return available[choose(name, available, "plot")]()
+        return available[spelt_as(name, available, "plot")]()
 
     def replay(self, game: int) -> dict[str, Any]:
         """One game, as `tourney replay --json` prints it."""
@@ -133,8 +144,16 @@ class Results:
 
     def __repr__(self) -> str:
         table = tables.standings(self.summary, brief=True)
-        shown = pd.DataFrame(table.rows, columns=table.header).to_string(index=False) if table.rows else ""
-        sentences = [trouble.text for trouble in self.troubles] + verdict(self.summary) + cautions(self.summary)
+        shown = (
+            pd.DataFrame(table.rows, columns=table.header).to_string(index=False)
+            if table.rows
+            else ""
+        )
+        sentences = (
+            [trouble.text for trouble in self.troubles]
+            + verdict(self.summary)
+            + cautions(self.summary)
+        )
         return "\n".join([scope(self.summary), shown, *sentences])
 
     def _repr_html_(self) -> str:

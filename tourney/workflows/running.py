@@ -4,19 +4,20 @@ import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from tourney.errors import InputError, at, notify
+from tourney.config.request import Request, request
+from tourney.errors import InputError, at
+from tourney.messages import notify
 from tourney.plugins.building import factory
 from tourney.plugins.bundle import Bundle
 from tourney.plugins.catalogue import bundled_folder
 from tourney.plugins.roster import StrategyLike
 from tourney.store.folder import RunFolder, locked, new_folder, require_unused
-from tourney.store.manifest import Manifest
 from tourney.tabletop.rules import RulesLike
-from tourney.tournament.config import Request, request
-from tourney.tournament.pools import Pool
+from tourney.tournament.manifest import Manifest
 from tourney.tournament.schedule import Schedule
-from tourney.workflows.playing import fill
+from tourney.workers.dispatch import Workers
 from tourney.workflows.results import Results, open_results
+from tourney.workflows.run_loop import fill
 
 PathLike = str | os.PathLike[str]
 Count = int | float | str  # 10_000, 1e4 and "10000" are all fine.
@@ -25,23 +26,29 @@ Count = int | float | str  # 10_000, 1e4 and "10000" are all fine.
 def _finish(folder: RunFolder, report: bool) -> Results:
     results = open_results(folder.path)
     if report:
-        from tourney.workflows.reporting import write_report  # Loads matplotlib, which takes a while.
+        # Loads matplotlib, which takes a while.
+        from tourney.workflows.reporting import write_report
 
         write_report(results)
     return results
 
 
 def start(
-    asked: Request, manifest: Manifest, bundles: Mapping[str, Bundle], stem: str, report: bool, progress: bool
+    asked: Request,
+    manifest: Manifest,
+    bundles: Mapping[str, Bundle],
+    stem: str,
+    report: bool,
+    progress: bool,
 ) -> Results:
     """Makes a run folder and plays the run."""
     if asked.out:
         require_unused(asked.out)
-    pool = Pool(asked.config.workers, asked.config.address)
+    crew = Workers(asked.config.workers, asked.config.address)
     path = new_folder(asked.out, stem)
     with locked(path):
         folder = RunFolder.create(path, manifest, bundles)
-        fill(folder, [], pool, progress)
+        fill(folder, [], crew, progress)
         return _finish(folder, report)
 
 
@@ -67,11 +74,13 @@ def run(
 ) -> Results:
     """Plays a tournament into a run folder. The keywords are the config's keys, and override them.
 
-    A strategy is a SPEC, a Strategy object or a Strategy class. With neither a config nor strategies, the
-    bundled default is played. A Ray that the caller has started is used, and left running.
-    `report=False` skips writing the page, the plots and the CSV files.
+    A strategy is a SPEC, a Strategy object or a Strategy class. With neither a config nor
+    strategies, the bundled default is played. A Ray that the caller has started is used, and left
+    running. `report=False` skips writing the page, the plots and the CSV files.
     """
-    options = {key: value for key, value in locals().items() if key not in ("config", "report", "progress")}
+    options = {
+        key: value for key, value in locals().items() if key not in ("config", "report", "progress")
+    }
     if config is None and strategies is None:
         config = bundled_folder("configs") / "default.toml"
     asked = request(config, options)
@@ -117,12 +126,15 @@ def resume(
         sound = [blocks for blocks in survey.parts if blocks not in survey.damage]
         if sound and sound[-1].stop > schedule.blocks_for(manifest.config.games):
             played = sound[-1].stop * schedule.games_per_block
-            raise InputError(f"games: {path} already has {played:,} games. Give the new total, not the number to add.")
-        pool = Pool(config.workers, config.address)
+            raise InputError(
+                f"games: {path} already has {played:,} games. Give the new total, not the number "
+                "to add."
+            )
+        crew = Workers(config.workers, config.address)
         for message in survey.damage.values():
             notify(f"{message}. Its blocks will be played again.")
         folder.keep_only(sound)
         if manifest != folder.manifest:
             folder.update(manifest)
-        fill(folder, sound, pool, progress)
+        fill(folder, sound, crew, progress)
         return _finish(folder, report)

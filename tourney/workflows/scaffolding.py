@@ -4,8 +4,10 @@ import keyword
 import re
 from pathlib import Path
 
-from tourney.errors import InputError, fold, quoted
+from tourney.errors import InputError
+from tourney.messages import quoted
 from tourney.plugins.catalogue import BUNDLED, Catalogue, bundled_folder
+from tourney.spelling import fold
 
 _TEMPLATE = '''from pydantic import Field
 
@@ -39,7 +41,8 @@ def new_strategy(given: str) -> tuple[str, Path]:
         ("test_", "conftest")
     ):
         raise InputError(
-            f"{quoted(given)} will not do as a name. Use letters, digits and hyphens, as in my-idea, "
+            f"{quoted(given)} will not do as a name. Use letters, digits and hyphens, as in "
+            "my-idea, "
             "and do not start with test."
         )
     kind = "".join(word.capitalize() for word in re.split("_+", module))
@@ -48,7 +51,10 @@ def new_strategy(given: str) -> tuple[str, Path]:
     path = Path("strategies", f"{module}.py")
     taken = None if path.exists() else Catalogue().named.get(name)
     if taken and (taken.origin != BUNDLED or path.parent.resolve() == bundled_folder("strategies")):
-        raise InputError(f"there is already a strategy called {quoted(name)} ({taken.origin}). Choose another name.")
+        raise InputError(
+            f"there is already a strategy called {quoted(name)} ({taken.origin}). Choose another "
+            "name."
+        )
     try:
         path.parent.mkdir(exist_ok=True)
         with path.open("x", encoding="utf-8") as file:

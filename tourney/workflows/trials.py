@@ -11,10 +11,10 @@ import pandas as pd
 from tourney.errors import InputError
 from tourney.report.progress import Progress
 from tourney.store.folder import require_unused
-from tourney.tournament.batch import Job
-from tourney.tournament.faults import BrokenWatch
-from tourney.tournament.interrupts import Interrupts
-from tourney.tournament.pools import Pool
+from tourney.workers.batch import Job
+from tourney.workers.dispatch import Workers
+from tourney.workers.faults import BrokenWatch
+from tourney.workers.interrupts import Interrupts
 from tourney.workflows.ranges import Range
 
 Values = dict[str, Any]
@@ -26,7 +26,7 @@ class Bench:
 
     job: Job
     plugins: Path
-    pool: Pool
+    workers: Workers
     progress: Progress
     interrupts: Interrupts
     faults: int = 0
@@ -37,10 +37,10 @@ class Bench:
         tuned, opponent = manifest.entrants
         entrants = [tuned.model_copy(update={"parameters": tuned.parameters | values}), opponent]
         job = Job(manifest.model_copy(update={"entrants": entrants}), self.job.bundles)
-        for batch in filter(None, self.pool.play(job, self.plugins, blocks)):
+        for batch in filter(None, self.workers.play(job, self.plugins, blocks)):
             self.interrupts.check()
             watch.see(batch.part)
-            rounds = batch.part.tables["results"].to_pandas()
+            rounds = batch.part.data["results"].to_pandas()
             self.faults += int(rounds["faults"].sum())
             own = rounds[rounds["strategy"] == tuned.label]
             means += list(own.groupby("block")["score"].mean() * manifest.config.rounds)
@@ -54,7 +54,8 @@ def load_optuna() -> Any:
         import optuna
     except ImportError:
         raise InputError(
-            'tuning needs Optuna. Install the tune extra: pip install ".[tune]" in a clone, or pip install optuna.'
+            'tuning needs Optuna. Install the tune extra: pip install ".[tune]" in a clone, or '
+            "pip install optuna."
         ) from None
     return optuna
 
@@ -65,18 +66,29 @@ def _suggest(trial: Any, key: str, allowed: Range) -> Any:
     if isinstance(allowed.low, int):
         return trial.suggest_int(key, allowed.low, allowed.high)
     # Rounded so that the SPEC to paste is short, and is exactly what was played.
-    return min(allowed.high, max(allowed.low, float(f"{trial.suggest_float(key, allowed.low, allowed.high):.4g}")))
+    return min(
+        allowed.high,
+        max(allowed.low, float(f"{trial.suggest_float(key, allowed.low, allowed.high):.4g}")),
+    )
 
 
 def search_ranges(
-    ranges: dict[str, Range], start: Values, trials: int, seed: int, score: Callable[[Values], float]
+    ranges: dict[str, Range],
+    start: Values,
+    trials: int,
+    seed: int,
+    score: Callable[[Values], float],
 ) -> list[tuple[Values, float]]:
-    """The sampler is seeded, so a search that is started again asks for the same values in the same order."""
+    """The sampler is seeded, so a search that is started again asks for the same values in the same
+    order.
+    """
     optuna, tried = load_optuna(), [(start, score(start))]
     verbosity = optuna.logging.get_verbosity()
     optuna.logging.set_verbosity(optuna.logging.ERROR)
     try:
-        study = optuna.create_study(direction="maximize", sampler=optuna.samplers.TPESampler(seed=seed % 2**32))
+        study = optuna.create_study(
+            direction="maximize", sampler=optuna.samplers.TPESampler(seed=seed % 2**32)
+        )
         for _ in range(trials - 1):
             trial = study.ask()
             values = {key: _suggest(trial, key, allowed) for key, allowed in ranges.items()}
@@ -97,5 +109,8 @@ def read_trials(file: Path, search: str) -> dict[str, float]:
     except (OSError, ValueError, KeyError, TypeError):
         raise InputError(f"{file} is damaged. Choose another --out.") from None
     if not same:
-        raise InputError(f"{file.parent} holds a search with other strategies, code or settings. Choose another --out.")
+        raise InputError(
+            f"{file.parent} holds a search with other strategies, code or settings. Choose "
+            "another --out."
+        )
     return scores

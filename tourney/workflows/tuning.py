@@ -1,4 +1,6 @@
-"""Searching a strategy's parameters, and measuring the winner on deals that the search never saw."""
+"""Searching a strategy's parameters, and measuring the winner on deals that the search never
+saw.
+"""
 
 import hashlib
 import json
@@ -12,8 +14,10 @@ from pydantic import BaseModel, Field
 
 from tourney.analysis.intervals import estimate
 from tourney.analysis.pairs import FEWEST_DIFFERING
+from tourney.config.request import MAX_GAMES, request
 from tourney.engine.strategy import parameter_model
-from tourney.errors import at, nearby
+from tourney.errors import at
+from tourney.messages import nearby
 from tourney.plugins.bundle import write_bundles
 from tourney.plugins.roster import as_spec
 from tourney.plugins.spec import Spec
@@ -23,14 +27,13 @@ from tourney.report.exports import to_json
 from tourney.report.progress import Progress
 from tourney.store.files import write_atomically, writing
 from tourney.store.folder import locked, new_folder
-from tourney.tabletop.settings import WHOLE, validate
-from tourney.tournament.batch import Job
-from tourney.tournament.config import MAX_GAMES, request
-from tourney.tournament.interrupts import catching_interrupts
-from tourney.tournament.pools import Pool
+from tourney.tabletop.validation import WHOLE, validate
 from tourney.tournament.schedule import Schedule
-from tourney.workflows.playing import Interrupted
+from tourney.workers.batch import Job
+from tourney.workers.dispatch import Workers
+from tourney.workers.interrupts import catching_interrupts
 from tourney.workflows.ranges import plain_value, ranges_for
+from tourney.workflows.run_loop import Interrupted
 from tourney.workflows.running import Count
 from tourney.workflows.trials import Bench, Values, load_optuna, read_trials, search_ranges
 
@@ -78,10 +81,11 @@ def tune(
     progress: bool = True,
     **options: Any,
 ) -> Tuning:
-    """Searches for the parameters that score most against an opponent. The other keywords are `run`'s.
+    """Searches for the parameters that score most against an opponent. The other keywords are
+    `run`'s.
 
-    `games` is for each trial, and `final_games`, by default five times that, for the fresh deals. The same
-    call again goes on where a stopped search was.
+    `games` is for each trial, and `final_games`, by default five times that, for the fresh deals.
+    The same call again goes on where a stopped search was.
     """
     load_optuna()
     budget = validate(_Budget, {"trials": trials, "final_games": final_games}, "option")
@@ -95,14 +99,26 @@ def tune(
     manifest = asked.manifest(roster, challenger=tuned.label, record_moves=False)
     config, schedule = manifest.config, Schedule.of(manifest)
     shared = range(schedule.blocks_for(config.games))
-    fresh = range(shared.stop, shared.stop + schedule.blocks_for(budget.final_games or 5 * config.games))
-    played = (config.games, config.rounds, config.players, config.seed, manifest.rules, manifest.play_version)
+    fresh = range(
+        shared.stop, shared.stop + schedule.blocks_for(budget.final_games or 5 * config.games)
+    )
+    played = (
+        config.games,
+        config.rounds,
+        config.players,
+        config.seed,
+        manifest.rules,
+        manifest.play_version,
+    )
     search = hashlib.sha256(
         repr((played, [(one.source, one.parameters) for one in manifest.entrants])).encode()
     ).hexdigest()
-    pool = Pool(asked.config.workers, asked.config.address)
+    workers = Workers(asked.config.workers, asked.config.address)
     path = new_folder(
-        asked.out or Path("reports", f"tune-{tuned.source.folder.rpartition('-')[0] or 'installed'}-{search[:8]}"),
+        asked.out
+        or Path(
+            "reports", f"tune-{tuned.source.folder.rpartition('-')[0] or 'installed'}-{search[:8]}"
+        ),
         "",
     ).absolute()  # A strategy may change the working folder.
     total = (budget.trials * len(shared) + 2 * len(fresh)) * config.players
@@ -110,13 +126,15 @@ def tune(
         with (
             locked(path),
             catching_interrupts() as interrupts,
-            pool,
+            workers,
             Progress(total, shown=progress) as shown,
         ):
             known = read_trials(path / "trials.json", search)
 
             def save() -> None:
-                write_atomically(path / "trials.json", json.dumps({"search": search, "scores": known}, indent=1))
+                write_atomically(
+                    path / "trials.json", json.dumps({"search": search, "scores": known}, indent=1)
+                )
 
             def score(values: Values) -> float:
                 if (key := json.dumps(values, sort_keys=True)) in known:
@@ -129,9 +147,12 @@ def tune(
             save()
             with writing(path):
                 write_bundles(roster.bundles, path / "plugins")
-            bench = Bench(Job(manifest, roster.bundles), path / "plugins", pool, shown, interrupts)
+            bench = Bench(
+                Job(manifest, roster.bundles), path / "plugins", workers, shown, interrupts
+            )
             tried = search_ranges(allowed, start, budget.trials, config.seed, score)
-            # Among equals the first is kept, and the first is the start: a change must earn its place.
+            # Among equals the first is kept, and the first is the start: a change must earn its
+            # place.
             best = max(tried, key=lambda trial: trial[1])[0]
             bench.faults = 0
             after = bench.scores(best, fresh)
@@ -139,19 +160,30 @@ def tune(
             gains = after - (after if best == start else bench.scores(start, fresh))
     except KeyboardInterrupt:
         raise Interrupted(
-            f"Interrupted. The finished trials are saved in {nearby(path)}. Give the same command to go on."
+            f"Interrupted. The finished trials are saved in {nearby(path)}. Give the same "
+            "command to go on."
         ) from None
     spec, gain = as_spec(tuned.spec), _interval(gains)
     improved = gain.ci_low > 0 and int((gains != 0).sum()) >= FEWEST_DIFFERING
     winner = str(Spec(spec.name, spec.file, {**spec.parameters, **best}))
-    tuning = Tuning(winner, best, _interval(after), gain, improved, len(fresh) * config.players, faults, path)
+    tuning = Tuning(
+        winner, best, _interval(after), gain, improved, len(fresh) * config.players, faults, path
+    )
     _write(tuning, tried)
     return tuning
 
 
 def _write(tuning: Tuning, tried: list[tuple[Values, float]]) -> None:
-    write_atomically(tuning.path / "result.json", to_json(asdict(tuning) | {"path": str(nearby(tuning.path))}) + "\n")
+    write_atomically(
+        tuning.path / "result.json",
+        to_json(asdict(tuning) | {"path": str(nearby(tuning.path))}) + "\n",
+    )
     for key, chosen in tuning.parameters.items():
-        table = pd.DataFrame({"value": [values[key] for values, _ in tried], "score": [score for _, score in tried]})
+        table = pd.DataFrame(
+            {"value": [values[key] for values, _ in tried], "score": [score for _, score in tried]}
+        )
         for kind in ("png", "svg"):
-            write_atomically(tuning.path / "plots" / f"{key}.{kind}", render(plots.trials(table, key, chosen), kind))
+            write_atomically(
+                tuning.path / "plots" / f"{key}.{kind}",
+                render(plots.trials(table, key, chosen), kind),
+            )

@@ -7,7 +7,7 @@ replay from their seeds, so what this file does is part of the run folder's form
 import numpy as np
 
 from tourney.engine.kernel.state import ROUND, SEATS, START_DRAWS
-from tourney.solver.jit import Buffer, Record, as_record, compiled
+from tourney.jit import Buffer, Record, as_record, compiled
 from tourney.solver.records import KINDS
 from tourney.tabletop.tiles import FACES, JOKER, NUMBERS
 
@@ -18,9 +18,9 @@ _FIRST, _SECOND = np.uint64(0xBF58476D1CE4E5B9), np.uint64(0x94D049BB133111EB)
 @compiled
 def _next(state: Record) -> np.uint64:
     state.generator += _STEP
-    bits = (state.generator ^ state.generator >> np.uint64(30)) * _FIRST
-    bits = (bits ^ bits >> np.uint64(27)) * _SECOND
-    return np.uint64(bits ^ bits >> np.uint64(31))
+    bits = (state.generator ^ (state.generator >> np.uint64(30))) * _FIRST
+    bits = (bits ^ (bits >> np.uint64(27))) * _SECOND
+    return np.uint64(bits ^ (bits >> np.uint64(31)))
 
 
 @compiled
@@ -52,7 +52,7 @@ def _draw_for_start(state: Record) -> int:
     view = state.public
     tied, place, draws = (1 << view.rules.players) - 1, int(view.pool_size), 0
     starter = 0
-    while tied & tied - 1:
+    while tied & (tied - 1):
         if place < view.rules.players:
             shuffle_pool(state)
             place = view.pool_size
@@ -60,7 +60,7 @@ def _draw_for_start(state: Record) -> int:
         shown = state.start_draws[min(draws, START_DRAWS - 1)]
         for seat in range(view.rules.players):
             shown[seat] = -1
-            if drawing >> seat & 1:
+            if (drawing >> seat) & 1:
                 place -= 1
                 shown[seat] = code = state.pool[place]
                 height = NUMBERS + 1 if code == JOKER else code % NUMBERS + 1
@@ -76,7 +76,9 @@ def _draw_for_start(state: Record) -> int:
 def clear_racks(state: Record) -> None:
     outcome = state.outcome
     for seat in range(SEATS):
-        outcome.penalties[seat] = outcome.faults[seat] = outcome.moves[seat] = outcome.unopened_turns[seat] = 0
+        outcome.penalties[seat] = outcome.faults[seat] = outcome.moves[
+            seat
+        ] = outcome.unopened_turns[seat] = 0
         state.public.rack_sizes[seat] = 0
         for code in range(KINDS):
             state.racks[seat, code] = 0

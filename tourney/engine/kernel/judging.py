@@ -1,8 +1,10 @@
-"""Whether a play is legal and whether it draws the penalty. Both follow from what the mover can see."""
+"""Whether a play is legal and whether it draws the penalty. Both follow from what the mover can
+see.
+"""
 
 from tourney.engine.kernel.state import MOST_TILES, OFF, VIEW
-from tourney.solver.jit import Buffer, Record, as_record, compiled
-from tourney.solver.question import copy_position, forms_melds, most_tiles, same_position
+from tourney.jit import Buffer, Record, as_record, compiled
+from tourney.solver.position import copy_position, forms_melds, most_tiles, same_position
 from tourney.solver.records import SEARCH
 from tourney.solver.sweep import NOTHING
 from tourney.tabletop.tiles import FACES, JOKER
@@ -12,7 +14,9 @@ LEGAL, PENALISED, ILLEGAL = 0, 1, 2
 
 @compiled
 def _move_tiles(trial: Record, copy: int) -> int:
-    """Moves one half of a packed play from rack to table. Returns how many tiles, or -1 if not held."""
+    """Moves one half of a packed play from rack to table. Returns how many tiles, or -1 if not
+    held.
+    """
     joker = copy >> FACES
     if joker < 0 or joker > FACES or (joker > 0 and trial.rack[JOKER] == 0):
         return -1
@@ -22,7 +26,7 @@ def _move_tiles(trial: Record, copy: int) -> int:
         trial.table[joker - 1] += 1
         moved += 1
     for face in range(FACES if copy else 0):
-        if copy >> face & 1:
+        if (copy >> face) & 1:
             if trial.rack[face] == 0:
                 return -1
             trial.rack[face] -= 1
@@ -32,16 +36,22 @@ def _move_tiles(trial: Record, copy: int) -> int:
 
 
 @compiled
-def verdict(search: Record, view: Record, first: int, second: int) -> int:
+def ruling(search: Record, view: Record, first: int, second: int) -> int:
     """Judges a packed play, or laying nothing, by a player who is able to lay something."""
     rules, trial = view.rules, search.trial
     if not first | second:
         return LEGAL if rules.lay_all == OFF else PENALISED
-    found = search.found[0] == first and search.found[1] == second and same_position(search.asked, view.position)
-    # Were more layable after the heaviest play, the search would have laid that too. The exception is a
-    # free joker in an opening, which could take a lower face once the points no longer matter.
+    found = (
+        search.found[0] == first
+        and search.found[1] == second
+        and same_position(search.asked, view.position)
+    )
+    # Were more layable after the heaviest play, the search would have laid that too. The exception
+    # is a free joker in an opening, which could take a lower face once the points no longer matter.
     complete = found and search.found_all and rules.lay_all != MOST_TILES
-    if (found and rules.lay_all == OFF) or (complete and not (rules.free_jokers and view.position.points > 0)):
+    if (found and rules.lay_all == OFF) or (
+        complete and not (rules.free_jokers and view.position.points > 0)
+    ):
         return LEGAL
     copy_position(view.position, trial)
     firsts, seconds = _move_tiles(trial, first), _move_tiles(trial, second)
@@ -62,4 +72,4 @@ def verdict(search: Record, view: Record, first: int, second: int) -> int:
 
 
 def judge(memory: Buffer, seen: Buffer, first: int, second: int) -> int:
-    return verdict(as_record(memory, SEARCH), as_record(seen, VIEW), first, second)
+    return ruling(as_record(memory, SEARCH), as_record(seen, VIEW), first, second)

@@ -2,20 +2,26 @@
 
 import numpy as np
 
-from tourney.engine.kernel.guessing import deal_unseen
-from tourney.engine.kernel.judging import PENALISED, verdict
+from tourney.engine.kernel.hidden_tiles import deal_unseen
+from tourney.engine.kernel.judging import PENALISED, ruling
 from tourney.engine.kernel.state import MOST_TILES, OFF, PENALTY, ROUND, VIEW
 from tourney.engine.kernel.turns import pose, take_turn
-from tourney.solver.best import choose
-from tourney.solver.jit import Buffer, Record, as_record, compiled, record
-from tourney.solver.question import copy_position
+from tourney.jit import Buffer, Record, as_record, compiled, record
+from tourney.solver.best_play import find_best
+from tourney.solver.position import copy_position
 from tourney.solver.records import KINDS, SEARCH
 from tourney.tabletop.tiles import FACES, JOKER, NUMBERS
 
 CHUNK = 64  # Playouts in one call, so that Python gets to handle Ctrl-C.
 SCORES = record(of=(np.int16, CHUNK))
 PLAYOUTS = record(
-    first=np.int64, second=np.int64, key=np.int64, start=np.int64, count=np.int64, hold=np.int64, stuck=np.int64
+    first=np.int64,
+    second=np.int64,
+    key=np.int64,
+    start=np.int64,
+    count=np.int64,
+    hold=np.int64,
+    stuck=np.int64,
 )
 VIEW_SIZE = VIEW.itemsize
 NEARLY_OUT = 3  # Jokers are let go once an opponent has this many tiles or fewer.
@@ -35,26 +41,33 @@ def _choose_play(search: Record, view: Record, hold: int) -> None:
     copy_position(view.position, search.asked)
     for face in range(FACES):
         search.weight[face] = face % NUMBERS + 1
-    search.weight[JOKER] = max(view.rules.joker_points, 0.001)  # Even a joker worth nothing is laid.
+    # Even a joker worth nothing is laid.
+    search.weight[JOKER] = max(view.rules.joker_points, 0.001)
     search.ranked = False
     if view.rules.lay_all == MOST_TILES:
         for code in range(KINDS):
             search.weight[code] += 100_000  # Anything but the most tiles would draw the penalty.
-    choose(search)
+    find_best(search)
     if hold and search.found[0] >> FACES and _holds_jokers(view):
         left = view.rack_sizes[view.seat]
         for code in range(KINDS):
             left -= search.laid[code]
         if left:
             search.asked.rack[JOKER] = 0
-            choose(search)
+            find_best(search)
 
 
-def play_out(search_memory: Buffer, round_memory: Buffer, seen_memory: Buffer, asked: Buffer, out: Buffer) -> None:
+def play_out(
+    search_memory: Buffer, round_memory: Buffer, seen_memory: Buffer, asked: Buffer, out: Buffer
+) -> None:
     """Scores some playouts of one legal play for the mover."""
     search, state = as_record(search_memory, SEARCH), as_record(round_memory, ROUND)
-    seen, task, scores = as_record(seen_memory, VIEW), as_record(asked, PLAYOUTS), as_record(out, SCORES)
-    flags = PENALTY * (verdict(search, seen, task.first, task.second) == PENALISED)
+    seen, task, scores = (
+        as_record(seen_memory, VIEW),
+        as_record(asked, PLAYOUTS),
+        as_record(out, SCORES),
+    )
+    flags = PENALTY * (ruling(search, seen, task.first, task.second) == PENALISED)
     for playout in range(task.count):
         for place in range(VIEW_SIZE):
             round_memory[place] = seen_memory[place]
@@ -64,6 +77,6 @@ def play_out(search_memory: Buffer, round_memory: Buffer, seen_memory: Buffer, a
             pose(state)
             _choose_play(search, state.public, task.hold)
             first, second = search.found[0], search.found[1]
-            penalised = first != 0 and verdict(search, state.public, first, second) == PENALISED
+            penalised = first != 0 and ruling(search, state.public, first, second) == PENALISED
             take_turn(state, first, second, PENALTY * penalised)
         scores.of[playout] = state.outcome.score[seen.seat]

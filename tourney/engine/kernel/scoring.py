@@ -1,6 +1,6 @@
 """The end of a round."""
 
-from tourney.solver.jit import Record, compiled
+from tourney.jit import Record, compiled
 from tourney.tabletop.tiles import FACES, JOKER, NUMBERS
 
 
@@ -14,14 +14,22 @@ def _rack_worth(state: Record, seat: int) -> int:
 
 @compiled
 def score_round(state: Record) -> None:
-    """The lowest rack wins, then the smallest, then the earliest from the starter. An empty one is all that."""
+    """The lowest rack wins, then the smallest, then the earliest from the starter. An empty one is
+    all that.
+    """
     view, outcome = state.public, state.outcome
     players, winner = view.rules.players, int(view.starter)
     for step in range(players):
         seat = (view.starter + step) % players
         outcome.score[seat] = _rack_worth(state, seat)
-        outcome.jokers_left[seat], outcome.opened[seat] = state.racks[seat, JOKER], view.opened[seat]
-        if (outcome.score[seat], view.rack_sizes[seat]) < (outcome.score[winner], view.rack_sizes[winner]):
+        outcome.jokers_left[seat], outcome.opened[seat] = (
+            state.racks[seat, JOKER],
+            view.opened[seat],
+        )
+        if (outcome.score[seat], view.rack_sizes[seat]) < (
+            outcome.score[winner],
+            view.rack_sizes[winner],
+        ):
             winner = seat
     lowest, gained = outcome.score[winner], 0
     for seat in range(players):

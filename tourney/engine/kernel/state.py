@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tourney.solver.jit import record
+from tourney.jit import record
 from tourney.solver.records import KINDS, POSITION
 from tourney.tabletop.tiles import FACES
 
@@ -13,7 +13,8 @@ START_DRAWS = 32  # More draws for the start than this are played, but not all r
 LAY_ALL = ("off", "nothing-left", "most-tiles")
 OFF, NOTHING_LEFT, MOST_TILES = range(3)
 
-# The log has the codes of the tiles that a turn laid, then TURN plus its flags and the tiles it drew.
+# The log has the codes of the tiles that a turn laid, then TURN plus its flags and the tiles it
+# drew.
 TURN, PENALTY, FAULT, DRAWN = 128, 64, 32, 31
 # At most 106 tiles are laid, in as many turns, each followed by three passes; 100 more turns draw.
 LOG_SIZE = 640
@@ -30,7 +31,8 @@ SETTINGS = record(
 )
 
 VIEW = record(
-    # The mover's rack, and the table if the mover may touch it. First, so that a view is also a position.
+    # The mover's rack, and the table if the mover may touch it. First, so that a view is also a
+    # position.
     position=POSITION,
     distinct_count=np.int8,
     distinct=(np.int8, KINDS),  # The codes in the mover's rack.

@@ -1,11 +1,11 @@
 """Taking turns."""
 
 from tourney.engine.kernel.dealing import draw
-from tourney.engine.kernel.judging import ILLEGAL, PENALISED, verdict
+from tourney.engine.kernel.judging import ILLEGAL, PENALISED, ruling
 from tourney.engine.kernel.scoring import score_round
 from tourney.engine.kernel.state import FAULT, PENALTY, ROUND, TURN
-from tourney.solver.jit import Buffer, Record, as_record, compiled
-from tourney.solver.question import most_tiles
+from tourney.jit import Buffer, Record, as_record, compiled
+from tourney.solver.position import most_tiles
 from tourney.solver.records import KINDS, SEARCH
 from tourney.solver.sweep import NOTHING
 from tourney.tabletop.tiles import FACES, JOKER, LAID_JOKER
@@ -39,7 +39,7 @@ def _lay(state: Record, copy: int) -> None:
     view = state.public
     before = view.log_size
     for face in range(FACES):
-        if copy >> face & 1:
+        if (copy >> face) & 1:
             state.racks[view.seat, face] -= 1
             view.table[face] += 1
             _log(view, face)
@@ -56,7 +56,9 @@ def _lay(state: Record, copy: int) -> None:
 
 @compiled
 def take_turn(state: Record, first: int, second: int, flags: int) -> None:
-    """Lays a legal packed play or nothing, draws what is due, and passes the turn on or ends the round."""
+    """Lays a legal packed play or nothing, draws what is due, and passes the turn on or ends the
+    round.
+    """
     view, outcome, seat = state.public, state.outcome, int(state.public.seat)
     for copy in (first, second):
         if copy:
@@ -65,8 +67,8 @@ def take_turn(state: Record, first: int, second: int, flags: int) -> None:
     drawn = min(due, view.pool_size)
     draw(state, seat, drawn)
     _log(view, TURN | flags | drawn)
-    outcome.penalties[seat] += flags & PENALTY > 0
-    outcome.faults[seat] += flags & FAULT > 0
+    outcome.penalties[seat] += (flags & PENALTY) > 0
+    outcome.faults[seat] += (flags & FAULT) > 0
     outcome.unopened_turns[seat] += not view.opened[seat]
     view.turn += 1
     view.idle = 0 if first | second | drawn else view.idle + 1
@@ -87,19 +89,24 @@ def _list_distinct(view: Record) -> None:
     view.distinct_count = count
 
 
-def advance(round_memory: Buffer, search_memory: Buffer, action: int, first: int, second: int) -> int:
+def advance(
+    round_memory: Buffer, search_memory: Buffer, action: int, first: int, second: int
+) -> int:
     """Makes the mover's play, then all forced draws. Returns the next seat that can lay something.
 
     An illegal play changes nothing.
     """
     state, search = as_record(round_memory, ROUND), as_record(search_memory, SEARCH)
-    view, none = state.public, action & 0  # Not a literal 0, for which Numba would compile callees again.
+    # Not a literal 0, for which Numba would compile callees again.
+    view, none = state.public, action & 0
     if action != BEGIN:
-        judged = verdict(search, view, first, second)
+        judged = ruling(search, view, first, second)
         if judged == ILLEGAL:
             return REFUSED
         state.outcome.moves[view.seat] += 1
-        take_turn(state, first, second, PENALTY * (judged == PENALISED) | FAULT * (action == FAULTED))
+        take_turn(
+            state, first, second, (PENALTY * (judged == PENALISED)) | (FAULT * (action == FAULTED))
+        )
     while not state.over:
         pose(state)
         if most_tiles(search, view.position, none) != NOTHING:

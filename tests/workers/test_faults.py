@@ -1,0 +1,173 @@
+"""Misbehaving plugins, in this process and on Ray."""
+
+from pathlib import Path
+
+import pytest
+
+import tourney
+from tests.support.plugins import plugin, rarely
+from tourney import RunError, Strategy
+
+pytestmark = [pytest.mark.usefixtures("shared_ray"), pytest.mark.xdist_group("shared-ray")]
+FAULTS = {
+    "raise ValueError('oops')": "ValueError: oops",
+    "sys.exit(3)": "SystemExit: 3",
+    "return turn.lay('r1 r1 r1')": "IllegalPlay: cannot lay r1 r1 r1",
+    "return type(turn)('r1-13').best_play()": "is not a legal play in this turn",
+    "play = turn.best_play()\nplay._packed = (-1, -1)\nreturn play": "IllegalPlay",
+    "return 'r1 r2 r3'": "must return a Play or None, not str",
+    "return self.play(turn) if False else self.nothing": "AttributeError",
+}
+
+
+@pytest.mark.parametrize("workers", [0, 2])
+def test_a_fault_lays_nothing_is_counted_and_the_game_still_counts(run, workers):
+    files = [
+        plugin(f"p{number}.py", rarely(action), name=f"p{number}")
+        for number, action in enumerate(FAULTS)
+    ]
+    idle = [
+        plugin(f"idle/p{number}.py", rarely("return None"), name=f"p{number}")
+        for number in range(len(FAULTS))
+    ]
+    faulty, passing = run(*files, games=280, workers=workers), run(*idle, games=280)
+    assert faulty.rounds.drop(columns="faults").equals(passing.rounds.drop(columns="faults"))
+    assert (faulty.standings["faults"] > 0).all()
+    for cause, fault in zip(
+        FAULTS.values(), faulty.faults.sort_values("strategy").itertuples(), strict=True
+    ):
+        assert cause in fault.error
+        turn = faulty.replay(fault.game)["rounds"][fault.round]["turns"][fault.turn]
+        assert (turn["fault"], turn["laid"], turn["penalty"]) == (fault.error, [], True)
+
+
+def test_faults_stand_above_the_standings_with_a_traceback_and_the_command_to_watch(cli):
+    shown = cli(
+        "run",
+        "-s",
+        plugin("a.py", rarely("1 / 0")),
+        "-s",
+        "random",
+        "--games",
+        40,
+        "--workers",
+        0,
+        "--out",
+        "r",
+    )
+    above = shown.stdout.partition("Rank")[0]
+    assert (shown.exit_code, "mine had" in above, "1 / 0" in above) == (0, True, True)
+    watch = next(line for line in above.splitlines() if line.startswith("tourney replay"))
+    assert "FAULT (ZeroDivisionError" in cli(*watch.split()[1:]).stdout
+    assert "The first fault of mine" in Path("r/report.html").read_text()
+
+
+def test_strict_stops_at_the_first_fault_whatever_the_workers(run):
+    file = plugin("a.py", rarely("1 / 0"))
+    first = run(file, "random", games=200).faults.iloc[0]
+    for workers in (0, 2):
+        with pytest.raises(
+            RunError,
+            match=(
+                f"mine faulted in game {first.game}, round {first['round']}, turn {first.turn}: "
+                "Zero"
+            ),
+        ):
+            run(file, "random", games=200, strict=True, workers=workers, out=f"r{workers}")
+        assert tourney.load(f"r{workers}").summary.blocks == first.block
+
+
+@pytest.mark.parametrize("workers", [0, 2])
+def test_a_strategy_that_faults_on_most_early_moves_stops_the_run_at_once(run, workers):
+    with pytest.raises(RunError, match=r"(?s)mine is broken.*NameError"):
+        run(plugin("a.py", "return best_play()"), "random", games=10**9, workers=workers, out="r")
+    assert tourney.load("r").summary.games < 100
+
+
+@pytest.mark.parametrize(
+    "death", ["os._exit(1)", "os.kill(os.getpid(), signal.SIGTERM); time.sleep(5)"]
+)
+def test_a_dead_worker_is_replaced_and_its_blocks_are_played_exactly_once(run, tmp_path, death):
+    mark = tmp_path / "died"
+    file = plugin(
+        "a.py",
+        rarely(f"if not Path({str(mark)!r}).exists():\n    Path({str(mark)!r}).touch(); {death}"),
+    )
+    survived = run(file, "random", games=300, workers=2)
+    assert mark.exists()
+    assert survived.rounds.equals(run(file, "random", games=300).rounds)
+
+
+ENDINGS = {
+    "import ctypes; ctypes.string_at(0)": "mine killed its worker in game",
+    "while True: pass": "mine took more than 1 s over one move in game",
+    "import ctypes; ctypes.PyDLL(None).sleep(1000)": "mine took more than 1 s over one move in game",
+    "time.sleep(1.1)": "mine took more than 1 s over one move in game",
+}
+
+
+@pytest.mark.parametrize("action", ENDINGS)
+def test_a_crash_or_a_hang_ends_the_run_with_the_finished_blocks_kept(run, action):
+    twin = run(plugin("twin.py", rarely("1 / 0")), "random", games=200, seed=1)
+    first = twin.faults.iloc[0]
+    with pytest.raises(RunError, match=f"{ENDINGS[action]} {first.game}\\b"):
+        run(
+            plugin("a.py", rarely(action)),
+            "random",
+            games=200,
+            seed=1,
+            workers=2,
+            move_seconds=1,
+            out="r",
+        )
+    assert first.block > 0
+    assert tourney.load("r").rounds.equals(twin.rounds.query(f"block < {first.block}"))
+
+
+def test_the_clock_is_off_without_workers_and_while_compiling(run):
+    slow = plugin("slow.py", "turn.number or time.sleep(0.3)\nreturn turn.best_play()")
+    assert run(
+        slow, games=2, move_seconds=0.1, rules={"opening_points": 0, "rack_size": 20}
+    ).finished
+    compiling = plugin(
+        "jit.py",
+        "order(np.ones(3))\nreturn turn.best_play()",
+        top="import numba, numpy as np\norder = numba.njit(lambda x: np.sort(x) + np.argsort(x))",
+    )
+    assert run(compiling, games=2, workers=1, move_seconds=0.7).finished
+
+
+def test_any_number_of_workers_gives_identical_results(run):
+    played = [
+        run(plugin("a.py"), "random", "novice", games=150, workers=workers) for workers in (0, 1, 2)
+    ]
+    assert all(results.rounds.equals(played[0].rounds) for results in played)
+    assert played[2].replay(149) == played[0].replay(149)
+
+
+def test_objects_go_to_the_callers_ray_by_value_which_is_left_running(run):
+    import ray
+
+    class Local(Strategy):
+        bias: float = 1.0
+
+        def play(self, turn):
+            return turn.best_play(lambda tile: self.bias + tile.points)
+
+    results = run(Local(bias=3), "random", workers=2)
+    assert tourney.resume(results.path, games=40, workers=2, report=False).rounds.equals(
+        run(Local(bias=3), "random", games=40).rounds
+    )
+    assert ray.is_initialized()
+
+
+def test_the_verdict_of_a_comparison_does_not_depend_on_the_workers():
+    here, there = (
+        tourney.compare("random", "most-tiles", rounds=1, margin=8, workers=workers, report=False)
+        for workers in (0, 2)
+    )
+    assert here.verdict != "undecided"
+    assert (here.summary.comparison, here.rounds.equals(there.rounds)) == (
+        there.summary.comparison,
+        True,
+    )

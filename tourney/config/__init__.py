@@ -1,0 +1,1 @@
+"""What a user asks for, from a TOML file and options."""

@@ -1,0 +1,174 @@
+"""A tournament's config: the keys of a TOML file, which are also the options of `tourney run`."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import BaseModel, BeforeValidator, Field
+
+from tourney.errors import InputError, at
+from tourney.messages import nearby, quoted
+from tourney.plugins.catalogue import Catalogue, bundled_folder, user_path
+from tourney.plugins.roster import Roster
+from tourney.spelling import fold, nearest, spelt_as
+from tourney.tabletop.rules import Rules
+from tourney.tabletop.validation import WHOLE, respell, validate
+from tourney.toml_file import read_toml
+from tourney.tournament.manifest import Manifest, Settings
+
+MAX_GAMES = 10**12
+MAX_ROUNDS = 1_000
+MAX_WORKERS = 10_000
+
+
+def _listed(value: Any) -> Any:
+    return list(value) if isinstance(value, list | tuple) else [value]
+
+
+def _text(value: Any) -> Any:
+    return os.fspath(value) if isinstance(value, os.PathLike) else value
+
+
+def _trimmed(value: Any) -> Any:
+    return value.strip() if isinstance(value, str) else value
+
+
+Text = Annotated[str, Field(min_length=1), BeforeValidator(_text)]
+Switch = Annotated[bool, BeforeValidator(_trimmed)]
+
+
+class Config(BaseModel, frozen=True):
+    strategies: Annotated[list[Any], BeforeValidator(_listed)] = []
+    games: Annotated[int, Field(ge=1, le=MAX_GAMES), WHOLE] = 1000
+    rounds: Annotated[int, Field(ge=1, le=MAX_ROUNDS), WHOLE] = 4
+    players: Annotated[int, Field(ge=2, le=4), WHOLE] | None = None
+    seed: Annotated[int, Field(ge=0, le=2**63 - 1), WHOLE] = 0
+    rules: Any = "rummy-cube"
+    challenger: Text | None = None
+    plugins: Annotated[list[Text], BeforeValidator(_listed)] = []
+    workers: Annotated[int, Field(ge=0, le=MAX_WORKERS), WHOLE] | None = None
+    address: Text | None = None
+    out: Text | None = None
+    strict: Switch = False
+    record_moves: Switch = True
+    move_seconds: Annotated[float, Field(gt=0, le=1e9)] = 30
+
+
+@dataclass(frozen=True)
+class Request:
+    """A config, and for each key the file that it came from, if any."""
+
+    config: Config
+    file: Path | None
+    from_file: frozenset[str]
+
+    def place(self, key: str) -> str:
+        return f"{self.file}: {key}" if key.partition("[")[0] in self.from_file else key
+
+    def base(self, key: str) -> Path | None:
+        """What the key's relative paths start from, if not the working folder."""
+        return self.file.resolve().parent if self.file and key in self.from_file else None
+
+    @property
+    def out(self) -> Path | None:
+        return (
+            None
+            if self.config.out is None
+            else nearby(user_path(self.config.out, self.base("out")))
+        )
+
+    @property
+    def plugins(self) -> list[Path]:
+        return [user_path(plugin, self.base("plugins")) for plugin in self.config.plugins]
+
+    def roster(self) -> Roster:
+        """A roster with the config's strategies entered."""
+        with at(self.file if "plugins" in self.from_file else None):
+            roster = Roster(Catalogue(self.plugins))
+        for number, given in enumerate(self.config.strategies):
+            with at(
+                self.place(f"strategies[{number}]") if "strategies" in self.from_file else None
+            ):
+                roster.enter(given, self.base("strategies"))
+        return roster
+
+    def manifest(self, roster: Roster, **changes: Any) -> Manifest:
+        """The run that this asks for. Whatever can be wrong with it is found by now."""
+        config, labels = self.config, [entrant.label for entrant in roster.entrants]
+        if not labels:
+            raise InputError(
+                f"{self.file or 'strategies'}: no strategies are entered. List some, or give -s "
+                "NAME."
+            )
+        settings = config.model_dump(include=set(Settings.model_fields))
+        settings["players"] = config.players or min(4, max(2, len(labels)))
+        settings["plugins"] = [str(plugin) for plugin in self.plugins]
+        if config.challenger is not None:
+            with at(self.place("challenger")):
+                settings["challenger"] = _challenger(config.challenger, roster)
+        roster.try_out()
+        roster.catalogue.report_oddities()
+        return Manifest(
+            config=Settings(**settings | changes),
+            rules=Rules.of(config.rules),
+            entrants=roster.entrants,
+        )
+
+
+def _challenger(wanted: str, roster: Roster) -> str:
+    if len(roster.entrants) < 2:
+        raise InputError("a challenger needs at least one other entrant")
+    labels = [entrant.label for entrant in roster.entrants]
+    by_name = [entrant.label for entrant in roster.entrants if fold(entrant.name) == fold(wanted)]
+    return (
+        by_name[0]
+        if len(by_name) == 1 and wanted not in labels
+        else spelt_as(wanted, labels, "entrant")
+    )
+
+
+def find_config(given: str) -> Path:
+    """A file, or the bundled config of that name."""
+    path = user_path(given)
+    if path.exists() and not path.is_dir():
+        return Path(given) if Path(given).exists() else path
+    bundled = {config.stem: config for config in sorted(bundled_folder("configs").glob("*.toml"))}
+    for name, config in bundled.items():
+        if fold(name) == fold(given):
+            return config
+    beside = [
+        str(Path(given).parent / config.name) for config in sorted(path.parent.glob("*.toml"))
+    ]
+    raise InputError(
+        f"no config file or bundled config {quoted(given)}. {nearest(given, [*beside, *bundled])}"
+    )
+
+
+def _checked(given: Mapping[str, Any]) -> dict[str, Any]:
+    values = respell(Config, given, "key")
+    rules = validate(Config, values, "key").rules
+    # In TOML, every line below a table's heading belongs to that table.
+    for key in rules if isinstance(rules, Mapping) else ():
+        if fold(str(key)) in map(fold, Config.model_fields):
+            raise InputError(f"rules: {key} belongs above [rules], since it is not a rule")
+    Rules.of(rules)
+    return values
+
+
+def request(config: str | os.PathLike[str] | None, options: Mapping[str, Any]) -> Request:
+    """The config file, or bundled config, with the options that are not None put over it."""
+    given = _checked({key: value for key, value in options.items() if value is not None})
+    file = None if config is None else find_config(os.fspath(config))
+    with at(file):
+        written = _checked(read_toml(file)) if file else {}
+    if isinstance(given.get("rules"), str) and isinstance(written.get("rules"), Mapping):
+        # --rules changes the preset, and the file's own settings still apply on top of it.
+        given["rules"] = respell(Rules, written["rules"], "setting") | {"preset": given["rules"]}
+    merged = validate(Config, written | given, "key")
+    if merged.address and merged.workers == 0:
+        raise InputError(
+            "workers = 0 plays in this process, so it cannot go with an address. Give one of them."
+        )
+    return Request(merged, file, frozenset(written.keys() - given.keys()))

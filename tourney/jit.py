@@ -1,0 +1,141 @@
+"""Compiling with Numba, and a disk cache that can never hold stale code.
+
+Numba checks only the file of the function that it caches, not those of its callees. So the cache
+folder is named after a hash of every file that compiled code comes from.
+"""
+
+import getpass
+import hashlib
+import os
+import sys
+import tempfile
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import llvmlite.binding
+import numba
+import numba.extending
+import numpy as np
+from filelock import FileLock
+from platformdirs import user_cache_path
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+# A NumPy record with named fields, as compiled code sees it.
+Record = Any
+# The bytes of a record, as Python holds them: bytes, a bytearray or an array.
+Buffer = Any
+
+CACHE_VARIABLE = "TOURNEY_CACHE_DIR"
+PACKAGE = Path(__file__).resolve().parent
+_SOURCES = ("jit.py", "tabletop/tiles.py", "solver/*.py", "engine/kernel/*.py")
+# Compiled code allocates nothing, so it goes without Numba's reference counting.
+_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+
+def fingerprint(package: Path = PACKAGE) -> str:
+    """A hash of everything that decides what the compiled code is."""
+    tools = (
+        package,
+        sys.version,
+        numba.__version__,
+        np.__version__,
+        llvmlite.binding.get_host_cpu_name(),
+    )
+    digest = hashlib.sha256(repr(tools).encode())
+    for pattern in _SOURCES:
+        for path in sorted(package.glob(pattern)):
+            digest.update(path.read_bytes())
+    return digest.hexdigest()[:20]
+
+
+def _writable(folder: Path) -> bool:
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError:
+        return False
+    # Compiled code is loaded from here, so the folder must not be somebody else's.
+    return not hasattr(os, "getuid") or folder.stat().st_uid == os.getuid()
+
+
+@cache
+def cache_folder() -> Path:
+    """Where compiled code is kept. Never inside the package, which may be read-only."""
+    root = Path(os.environ.get(CACHE_VARIABLE) or user_cache_path("rummy-tourney")).absolute()
+    if not _writable(root):
+        user = os.getuid() if hasattr(os, "getuid") else getpass.getuser()
+        root = Path(tempfile.gettempdir(), f"rummy-tourney-{user}")
+    if not _writable(root):
+        root = Path(tempfile.mkdtemp(prefix="rummy-tourney-"))
+    folder = root / fingerprint()
+    folder.mkdir(exist_ok=True)
+    return folder
+
+
+def compiled(function: Function) -> Function:
+    """Marks a function that only compiled code calls."""
+    return cast(Function, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
+
+
+def _type_as_record(typing_context: Any, buffer: Any, kind: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        data = context.make_array(buffer)(context, builder, values[0]).data
+        return builder.bitcast(data, context.get_value_type(kind.dtype))
+
+    return kind.dtype(buffer, kind), generate
+
+
+# In compiled code, as_record(buffer, KIND) is the buffer's memory with named fields.
+as_record: Callable[[Buffer, np.dtype[Any]], Record] = numba.extending.intrinsic(_type_as_record)
+
+
+@cache
+def entry_point(function: Callable[..., Any]) -> Callable[..., Any]:
+    """`function`, compiled or loaded from the cache, for Python to call.
+
+    Its arguments are annotated `int` or `Buffer`. The call skips Numba's dispatch on types, which
+    would cost more than most searches.
+    """
+    dispatcher = numba.njit(**_OPTIONS)(function)
+    usual = numba.config.CACHE_DIR
+    numba.config.CACHE_DIR = str(cache_folder())
+    try:
+        dispatcher.enable_caching()
+    finally:
+        numba.config.CACHE_DIR = usual
+    arguments = [kind for name, kind in function.__annotations__.items() if name != "return"]
+    signature = tuple(
+        numba.int64 if kind is int else numba.types.ByteArray(numba.uint8, 1, "C")
+        for kind in arguments
+    )
+    # Processes that start together compile once between them.
+    with FileLock(cache_folder() / f"{function.__name__}.lock"):
+        entry: Callable[..., Any] = dispatcher.compile(signature)
+    _DISPATCHERS.append(dispatcher)
+    return entry
+
+
+# A dispatcher owns the machine code of its entry point.
+_DISPATCHERS: list[Any] = []
+
+
+def record(**fields: Any) -> np.dtype[Any]:
+    """A record type with the given fields."""
+    return np.dtype(list(fields.items()), align=True)
+
+
+def offset(kind: np.dtype[Any], *path: str) -> int:
+    """Where a field starts in the bytes of a record."""
+    total = 0
+    for name in path:
+        assert kind.fields is not None
+        kind, start = kind.fields[name][:2]
+        total += start
+    return total
+
+
+def fields(buffer: bytes | bytearray, kind: np.dtype[Any]) -> Record:
+    """A buffer's fields by name, for Python code that is in no hurry."""
+    return np.frombuffer(buffer, kind, count=1)[0]

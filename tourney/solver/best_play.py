@@ -1,0 +1,203 @@
+"""The one best play: greatest weight, then most tiles, then the jokers' faces and the order of
+tiles.
+
+Every tie is broken inside the objective, so the answer does not depend on how the sweep works.
+"""
+
+import math
+
+from tourney.jit import Buffer, Record, as_record, compiled
+from tourney.solver.lanes import lane
+from tourney.solver.position import copy_position, meldable, set_position
+from tourney.solver.records import KINDS, POSITION, RANKING, SEARCH, WEIGHTS
+from tourney.solver.sweep import NOTHING, best_gain
+from tourney.tabletop.tiles import FACES, JOKER, NUMBERS
+
+NO_PLAY, BAD_WEIGHT = 0, -1
+_LARGEST = 1e13  # Weights become integers up to this size.
+
+
+@compiled
+def _copies(search: Record, code: int) -> int:
+    """How many copies of a tile are still undecided."""
+    return int(
+        search.may_jokers if code == JOKER else lane(search.may[code % NUMBERS], code // NUMBERS)
+    )
+
+
+@compiled
+def _list_open(search: Record) -> None:
+    count = 0
+    for colour in range(4):
+        for number in range(NUMBERS):
+            search.open_codes[count] = colour * NUMBERS + number
+            count += lane(search.may[number], colour) > 0
+    search.open_codes[count] = JOKER
+    search.open_count = count + (search.may_jokers > 0)
+
+
+@compiled
+def _settle(search: Record, code: int, laid: int) -> None:
+    """Decides that exactly `laid` more copies of a tile are laid."""
+    search.laid[code] += laid
+    if code == JOKER:
+        search.must_jokers += laid
+        search.may_jokers = 0
+    else:
+        shift = 4 * (code // NUMBERS)
+        search.must[code % NUMBERS] += laid << shift
+        search.may[code % NUMBERS] &= ~(15 << shift)
+
+
+@compiled
+def _set_worths(search: Record, unit: int) -> None:
+    """Turns weights into integers, `unit` for each step of weight and 1 for the tile itself."""
+    positive, largest, whole = 0.0, 0.0, True
+    for place in range(search.open_count):
+        code = search.open_codes[place]
+        positive += max(0.0, search.weight[code]) * _copies(search, code)
+    for place in range(search.open_count):
+        code = search.open_codes[place]
+        # A tile that outweighs all the others is never laid, and must not cost them their
+        # precision.
+        weight = search.weight[code] = max(search.weight[code], -2 * positive)
+        largest = max(largest, abs(weight))
+        whole &= largest <= _LARGEST and weight == math.floor(weight)
+    scale = 1.0
+    if not whole:
+        # A power of ten, so that 0.1 + 0.2 ties with 0.3.
+        while largest * scale > _LARGEST:
+            scale /= 10
+        while largest * scale * 10 <= _LARGEST and scale < 1e307:
+            scale *= 10
+    for place in range(search.open_count):
+        code = search.open_codes[place]
+        search.worth[code] = math.floor(search.weight[code] * scale + 0.5) * unit + 1
+
+
+@compiled
+def _choose_tiles(search: Record, least: int) -> int:
+    """Settles the tiles of the best play worth `least` or more. Returns its worth, or NOTHING.
+
+    Below its worth, a play's gain has a digit for each tile, the earliest tile highest. That breaks
+    ties and tells which tiles were laid. Digits that do not fit into 62 bits wait for another
+    sweep.
+    """
+    reach, room = 0, 61
+    for place in range(search.open_count):
+        reach += 2 * abs(search.worth[search.open_codes[place]])
+    while reach >> (62 - room):
+        room -= 1
+    done = worth = 0
+    while done < search.open_count:
+        stop, bits = done, room
+        for place in range(done, search.open_count):
+            code = search.open_codes[place]
+            search.gain[code] = search.worth[code] << room
+            if place == stop and bits >= _copies(search, code):
+                bits -= _copies(search, code)
+                search.gain[code] += 1 << bits
+                stop += 1
+        search.floor = ((least - worth) << room) - 1
+        gain = best_gain(search)
+        if gain == NOTHING:
+            return NOTHING
+        least, bits = worth + (gain >> room), room
+        for place in range(done, stop):
+            code = search.open_codes[place]
+            width = _copies(search, code)
+            bits -= width
+            laid = (gain >> bits) & ((1 << width) - 1)
+            worth += laid * search.worth[code]
+            _settle(search, code, laid)
+        done = stop
+    return worth
+
+
+@compiled
+def _name_joker(search: Record) -> int:
+    """Fixes one joker to the first face in the ranking that still beats the floor, and returns the
+    face.
+    """
+    search.must_jokers -= 1
+    for place in range(FACES):
+        face = search.ranking[place] if search.ranked else place
+        number, colour = face % NUMBERS, face // NUMBERS
+        if lane(meldable(search, number, search.must_jokers), colour):
+            search.must[number] += 1 << (4 * colour)
+            if best_gain(search) != NOTHING:
+                return int(face)
+            search.must[number] -= 1 << (4 * colour)
+    raise AssertionError("a joker that was laid has no face")
+
+
+@compiled
+def _begin(search: Record) -> int:
+    """Loads the position that was asked, with nothing laid yet. Returns how many tiles might be."""
+    tiles = set_position(search, search.asked)
+    _list_open(search)
+    for code in range(KINDS):
+        search.laid[code] = 0
+    return tiles
+
+
+@compiled
+def find_best(search: Record) -> None:
+    """Finds the best play for `search.asked` and `search.weight`, and packs it into
+    `search.found`.
+    """
+    search.found[0] = search.found[1] = NO_PLAY
+    tiles = _begin(search)
+    wanted, search.found_all = False, True
+    for place in range(search.open_count):
+        wanted |= search.weight[search.open_codes[place]] > 0
+        search.found_all &= search.weight[search.open_codes[place]] >= 0
+    if not wanted:
+        return
+    _set_worths(search, tiles + 1)
+    worth = _choose_tiles(search, tiles + 1)
+    if worth == NOTHING:
+        return
+    jokers = int(search.laid[JOKER])
+    search.floor = -1
+    if jokers and search.ranked:
+        # The faces count for more than the order of tiles, so the tiles are open again.
+        _begin(search)
+        _settle(search, JOKER, jokers)
+        search.open_count -= 1
+        worth -= jokers * search.worth[JOKER]
+        search.floor = worth - 1
+        for code in range(KINDS):
+            search.gain[code] = search.worth[code]
+    for copy in range(jokers):
+        search.found[copy] = (_name_joker(search) + 1) << FACES
+    if jokers and search.ranked:
+        _choose_tiles(search, worth)
+    for place in range(search.open_count):
+        code = search.open_codes[place]
+        for copy in range(search.laid[code] if code < JOKER else 0):
+            search.found[copy] |= 1 << code
+
+
+def best_play(
+    memory: Buffer, asked: Buffer, weighed: Buffer, ranked: Buffer, flags: int
+) -> tuple[int, int]:
+    """The packed play, with NO_PLAY or BAD_WEIGHT in its place if there is none.
+
+    Bit 0 of `flags` says that there are weights, and bit 1 that there is a ranking.
+    """
+    search, position = as_record(memory, SEARCH), as_record(asked, POSITION)
+    weights, ranking = as_record(weighed, WEIGHTS), as_record(ranked, RANKING)
+    given = 0
+    for code in range(KINDS):
+        if position.rack[code]:
+            search.weight[code] = weights.of[given] if flags & 1 else 1.0
+            given += 1
+            if not search.weight[code] < 1e300:
+                return BAD_WEIGHT, 0
+    search.ranked = flags > 1
+    for place in range(FACES if search.ranked else 0):
+        search.ranking[place] = ranking.faces[place]
+    copy_position(position, search.asked)
+    find_best(search)
+    return search.found[0], search.found[1]

@@ -1,0 +1,86 @@
+"""Putting a position to the sweep, and the yes-or-no questions that the rules ask."""
+
+from tourney.jit import Record, compiled
+from tourney.solver.lanes import ONES, present, total
+from tourney.solver.records import KINDS
+from tourney.solver.sweep import NOTHING, best_gain
+from tourney.tabletop.tiles import FACES, JOKER, NUMBERS
+
+
+@compiled
+def _lanes(counts: Record, number: int) -> int:
+    red, blue = counts[number], counts[NUMBERS + number]
+    black, orange = counts[2 * NUMBERS + number], counts[3 * NUMBERS + number]
+    return int(red | (blue << 4) | (black << 8) | (orange << 12))
+
+
+@compiled
+def meldable(search: Record, number: int, jokers: int) -> int:
+    """1 for each colour in which a tile of this number would find two companions for a meld."""
+    if jokers >= 2:
+        return ONES
+    here = present(search.must[number] + search.may[number])
+    # Below 1, the indices wrap around to the two empty numbers after 13.
+    far_left = present(search.must[number - 2] + search.may[number - 2])
+    left = present(search.must[number - 1] + search.may[number - 1])
+    right = present(search.must[number + 1] + search.may[number + 1])
+    far_right = present(search.must[number + 2] + search.may[number + 2])
+    others = total(here) * ONES - here
+    if jokers:
+        return far_left | left | right | far_right | present(others)
+    return (far_left & left) | (left & right) | (right & far_right) | ((others >> 1) & ONES)
+
+
+@compiled
+def set_position(search: Record, position: Record) -> int:
+    """Sets the question, without the rack tiles that can be in no meld. Returns how many remain."""
+    search.must_jokers, search.may_jokers = position.loose, position.rack[JOKER]
+    search.points = position.points
+    for number in range(NUMBERS):
+        search.must[number] = _lanes(position.table, number)
+        search.may[number] = _lanes(position.rack, number)
+    remaining: int = search.may_jokers
+    for number in range(NUMBERS):
+        search.may[number] &= 7 * meldable(search, number, search.must_jokers + search.may_jokers)
+        remaining += total(search.may[number])
+    return remaining
+
+
+@compiled
+def most_tiles(search: Record, position: Record, above: int) -> int:
+    """The most rack tiles that can be laid, if that is more than `above`, or else NOTHING."""
+    if set_position(search, position) <= above:
+        return NOTHING
+    for code in range(KINDS):
+        search.gain[code] = 1
+    search.floor = above
+    return best_gain(search)
+
+
+@compiled
+def copy_position(source: Record, target: Record) -> None:
+    for code in range(KINDS):
+        target.rack[code] = source.rack[code]
+    for face in range(FACES):
+        target.table[face] = source.table[face]
+    target.loose, target.points = source.loose, source.points
+
+
+@compiled
+def same_position(one: Record, other: Record) -> bool:
+    differences = (one.loose ^ other.loose) | (one.points ^ other.points)
+    for code in range(KINDS):
+        differences |= one.rack[code] ^ other.rack[code]
+    for face in range(FACES):
+        differences |= one.table[face] ^ other.table[face]
+    return bool(differences == 0)
+
+
+@compiled
+def forms_melds(search: Record, position: Record) -> bool:
+    """Whether the table alone is all melds, worth the points that the position asks for."""
+    set_position(search, position)
+    for number in range(NUMBERS):
+        search.may[number] = 0
+    search.may_jokers, search.floor = 0, -1
+    return best_gain(search) != NOTHING

@@ -1,0 +1,92 @@
+"""Reading a TOML file, however an editor saved it."""
+
+import codecs
+import re
+import tomllib
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from tourney.errors import InputError
+from tourney.messages import quoted
+
+MAX_BYTES = 1_000_000
+MAX_DEPTH = 8
+
+
+def _decode(content: bytes) -> str:
+    if content.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
+        encoding = "utf-32"
+    elif content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        encoding = "utf-16"
+    elif b"\0" in content[:2]:
+        encoding = "utf-16-be" if content[0] == 0 else "utf-16-le"
+    else:
+        encoding = "utf-8"
+    # What is not UTF-8 is taken for the Western Windows encoding, the usual source of such files.
+    for attempt in [encoding, "cp1252"] if encoding == "utf-8" else [encoding]:
+        try:
+            return re.sub(r"\r+\n?", "\n", content.decode(attempt).lstrip("\ufeff").rstrip("\x1a"))
+        except UnicodeDecodeError:
+            continue
+    raise InputError("this is not a text file. Save it as UTF-8.")
+
+
+def _float(written: str) -> float | str:
+    """10.000 is ten to TOML and ten thousand to much of Europe. As text, a count refuses it."""
+    return written if re.fullmatch(r"[1-9]\d{0,2}\.000", written) else float(written)
+
+
+def _parse(text: str) -> dict[str, Any]:
+    # Keys may have spaces, switches capitals, and a pasted line may have no-break spaces.
+    text = re.sub(
+        r"(?m)^[^=\n\"'#]*(?:=[ \xa0]*)?", lambda start: start[0].replace("\xa0", " "), text
+    )
+    text = re.sub(r"(?m)^([ \t]*)(\w+(?: \w+){1,3})(?=[ \t]*=)", r'\1"\2"', text)
+    text = re.sub(
+        r"(?im)^[^=\n#]+=[ \t]*(?:true|false)[ \t]*(?=#|$)", lambda line: line[0].lower(), text
+    )
+    try:
+        return tomllib.loads(text, parse_float=_float)
+    except tomllib.TOMLDecodeError as error:
+        number = re.search(r"line (\d+)", str(error))
+        line = text.split("\n")[int(number[1]) - 1].strip() if number else ""
+        if "\\" in line:
+            hint = "Put a path with backslashes in single quotes."
+        elif re.search("[“”‘’]", line):  # noqa: RUF001
+            hint = "Use straight quotes."
+        elif re.search(r"=\s*\d+[, ]\d", line):
+            hint = "Write a number without commas or spaces, as 10000 or 10_000."
+        else:
+            hint = 'A line reads key = value, with text in "quotes", and each key stands once.'
+        raise InputError(
+            f"not valid TOML: {error}{f' in {quoted(line)}' if line else ''}. {hint}"
+        ) from None
+    except ValueError:
+        raise InputError("a number has too many digits") from None
+
+
+def _too_deep(value: Any, room: int) -> bool:
+    if not isinstance(value, dict | list):
+        return False
+    return room == 0 or any(
+        _too_deep(item, room - 1) for item in (value.values() if isinstance(value, dict) else value)
+    )
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    try:
+        with path.open("rb") as file:
+            content = file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"cannot be read: {error.strerror}") from None
+    if len(content) > MAX_BYTES:
+        raise InputError(f"a config may be at most {MAX_BYTES:,} bytes")
+    text = _decode(content)
+    # A key of thousands of dotted parts would keep the parser busy for minutes.
+    with suppress(RecursionError):
+        if not re.search(r"(?m)^[ \t\[]*(?:[\w\"' -]+\.){100}", text) and not _too_deep(
+            table := _parse(text), MAX_DEPTH
+        ):
+            return table
+    raise InputError(f"tables and lists may be nested at most {MAX_DEPTH} deep")

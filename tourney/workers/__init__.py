@@ -1,0 +1,1 @@
+"""Playing blocks, in this process or on Ray."""

@@ -1,0 +1,85 @@
+"""Ctrl-C and SIGTERM: both stop a run at once, except in the middle of saving it or of starting
+Ray.
+"""
+
+import signal
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+_SIGNALS = (signal.SIGINT, signal.SIGTERM)
+
+
+class Interrupts:
+    def __init__(self) -> None:
+        self.received = False
+        self._held = False
+
+    def _handle(self, number: int, frame: object) -> None:
+        self.received = True
+        if not self._held:
+            raise KeyboardInterrupt
+
+    def check(self) -> None:
+        """Raises again an interrupt that was swallowed. If a strategy did that, its games must not
+        count.
+        """
+        if self.received:
+            raise KeyboardInterrupt
+
+    @contextmanager
+    def held(self) -> Iterator[None]:
+        self._held = True
+        try:
+            yield
+        finally:
+            self._held = False
+
+
+@contextmanager
+def _handled_by(handler: Callable[[int, object], None]) -> Iterator[None]:
+    on_main_thread = threading.current_thread() is threading.main_thread()
+    before = {number: signal.signal(number, handler) for number in _SIGNALS if on_main_thread}
+    try:
+        yield
+    finally:
+        for number, usual in before.items():
+            if usual is not None:
+                signal.signal(number, usual)
+
+
+@contextmanager
+def deferred() -> Iterator[None]:
+    """Keeps the first stop back until the end. A second one does not wait."""
+    came: list[int] = []
+
+    def note(number: int, frame: object) -> None:
+        came.append(number)
+        if len(came) > 1:
+            raise KeyboardInterrupt
+
+    try:
+        with _handled_by(note):
+            yield
+    finally:
+        if came:
+            signal.raise_signal(came[0])
+
+
+@contextmanager
+def catching_interrupts() -> Iterator[Interrupts]:
+    interrupts, usual_hook = Interrupts(), sys.unraisablehook
+
+    def hook(dropped: "sys.UnraisableHookArgs") -> None:
+        # Python drops what a finaliser or a fork handler raises. `check` raises it again, so it is
+        # no news.
+        if dropped.exc_type is not KeyboardInterrupt:
+            usual_hook(dropped)
+
+    sys.unraisablehook = hook
+    try:
+        with _handled_by(interrupts._handle):
+            yield interrupts
+    finally:
+        sys.unraisablehook = usual_hook

@@ -1,0 +1,196 @@
+"""The only place that starts or joins Ray. A Ray that we start talks to loopback and nothing
+else.
+"""
+
+import logging
+import os
+import re
+import secrets
+import site
+import socket
+import sys
+import tempfile
+import warnings
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from tourney.errors import InputError, RunError
+from tourney.jit import CACHE_VARIABLE, cache_folder
+from tourney.messages import quoted
+from tourney.workers.interrupts import deferred
+
+LOOPBACK = "127.0.0.1"
+_QUIET = {
+    "RAY_USAGE_STATS_ENABLED": "0",
+    # Under `uv run`, Ray would upload the working folder and build the environment again.
+    "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0",
+}
+# Despite its name, this keeps every port on loopback on Linux too.
+_LOOPBACK_ONLY = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
+_SPARE_TOKEN = secrets.token_hex(32)  # For a home that cannot be written.
+
+
+@contextmanager
+def _environment(changes: Mapping[str, str]) -> Iterator[None]:
+    before = {name: os.environ.get(name) for name in changes}
+    os.environ.update(changes)
+    try:
+        yield
+    finally:
+        for name, value in before.items():
+            if value is None:
+                os.environ.pop(name, None)
+            else:
+                os.environ[name] = value
+
+
+def _token() -> dict[str, str]:
+    """Points Ray to the user's token, made if need be as `ray.init()` would make it.
+
+    A process keeps the first token that it loads, so one in the scratch home would fail a second
+    run.
+    """
+    if "RAY_AUTH_TOKEN" in os.environ or "RAY_AUTH_TOKEN_PATH" in os.environ:
+        return {}
+    path = Path.home() / ".ray" / "auth_token"
+    try:
+        if not path.exists():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with (
+                tempfile.NamedTemporaryFile("w", dir=path.parent) as draft,
+                suppress(FileExistsError),
+            ):
+                print(secrets.token_hex(32), end="", file=draft, flush=True)
+                os.link(draft.name, path)
+    except OSError:
+        return {"RAY_AUTH_TOKEN": _SPARE_TOKEN}
+    return {"RAY_AUTH_TOKEN_PATH": str(path)}
+
+
+@contextmanager
+def private_settings() -> Iterator[dict[str, str]]:
+    """An environment in which Ray stays on this machine. Gives what to add for a process that
+    starts a node.
+
+    Even with usage statistics off, a head node asks the cloud metadata addresses where it is,
+    unless ~/ray_bootstrap_config.yaml exists. So it gets a scratch home that has one.
+    """
+    # Ray's socket paths go below this folder, and may have about a hundred characters.
+    parent = "/tmp" if len(tempfile.gettempdir()) > 12 and os.access("/tmp", os.W_OK) else None
+    with (
+        tempfile.TemporaryDirectory(
+            prefix="tourney-", dir=parent, ignore_cleanup_errors=True
+        ) as home,
+        _environment(_QUIET | _LOOPBACK_ONLY | _token()),
+    ):
+        Path(home, "ray_bootstrap_config.yaml").write_text("{}\n")
+        yield {
+            "HOME": home,
+            "USERPROFILE": home,
+            "PYTHONUSERBASE": site.getuserbase(),
+            "RAY_TMPDIR": home,
+        }
+
+
+def usable_cores() -> int:
+    from ray._private.utils import get_num_cpus
+
+    allowed = (
+        len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    )
+    return max(1, min(allowed, int(get_num_cpus(override_docker_cpu_warning=True))))
+
+
+def is_running() -> bool:
+    """Whether this process is already connected to a Ray."""
+    return "ray" in sys.modules and bool(sys.modules["ray"].is_initialized())
+
+
+def _init(loopback: bool, **options: Any) -> None:
+    import ray
+    from ray._private import ray_constants, utils
+
+    # Ray reads these from the environment on import, which may have happened before we set it.
+    ray_constants.RAY_ENABLE_UV_RUN_RUNTIME_ENV = False
+    ray_constants.ENABLE_RAY_CLUSTER = not loopback
+    if loopback:
+        options["_node_ip_address"] = LOOPBACK
+    # Stopped halfway, Ray leaves processes behind or crashes. So a stop waits, and Ray gets no say
+    # in it.
+    ray_constants.RAY_DISABLE_FAILURE_SIGNAL_HANDLER = True
+    set_handler, utils.set_sigterm_handler = utils.set_sigterm_handler, lambda sigterm_handler: None
+    try:
+        with deferred(), warnings.catch_warnings(action="ignore"):
+            ray.init(log_to_driver=False, logging_level=logging.ERROR, **options)
+    except Exception as error:
+        doing = (
+            "start"
+            if options["address"] == "local"
+            else f"join the cluster at {options['address']}"
+        )
+        raise RunError(f"Ray could not {doing}: {error}") from None
+    finally:
+        utils.set_sigterm_handler = set_handler
+
+
+def _shut_down() -> None:
+    if "ray" in sys.modules:
+        sys.modules["ray"].shutdown(wait_for_processes=True)
+
+
+@contextmanager
+def private_ray(cores: int | None = None) -> Iterator[dict[str, str]]:
+    """Runs a Ray on loopback. Gives the environment that its workers must restore for
+    strategies.
+    """
+    restore = {
+        "HOME": str(Path.home()),
+        "USERPROFILE": str(Path.home()),
+        CACHE_VARIABLE: str(cache_folder().parent),
+    }
+    with private_settings() as swapped:
+        try:
+            with _environment(swapped):
+                _init(
+                    loopback=True,
+                    address="local",
+                    num_cpus=cores or usable_cores(),
+                    num_gpus=0,
+                    include_dashboard=False,
+                    object_store_memory=200 * 2**20,
+                )
+            yield restore
+        finally:
+            _shut_down()
+
+
+def check_address(address: str) -> str:
+    """The host of a cluster's address, once something is seen to listen there. Ray would retry for
+    minutes.
+    """
+    if address == "auto":
+        return ""
+    found = re.fullmatch(r"(?:ray://)?\[?([^\s/\]]+?)\]?:(\d{1,5})", address)
+    if not found or int(found[2]) > 65535:
+        raise InputError(
+            f"address: {quoted(address)} is not HOST:PORT, as `ray start --head` prints it, or auto"
+        )
+    try:
+        socket.create_connection((found[1], int(found[2])), timeout=5).close()
+    except (OSError, UnicodeError) as error:
+        raise InputError(f"address: no Ray cluster answers at {address} ({error})") from None
+    return found[1]
+
+
+@contextmanager
+def joined_ray(address: str) -> Iterator[dict[str, str]]:
+    """A connection to a running cluster, which goes on running afterwards."""
+    loopback = bool(re.fullmatch(r"localhost|::1|127\.[\d.]+", check_address(address)))
+    with _environment(_QUIET | (_LOOPBACK_ONLY if loopback else {})):
+        try:
+            _init(loopback, address=address)
+            yield {}
+        finally:
+            _shut_down()
