@@ -3,13 +3,16 @@ BIN := .venv/bin
 # What each target needs is installed once, and again when the pins change.
 INSTALL = $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable
 
-.PHONY: run test lint bench
+.PHONY: run test quick lint bench
 
 run: .venv/.run
 	$(BIN)/tourney run
 
 test: .venv/.dev
 	$(BIN)/pytest --numprocesses 2 --dist loadgroup
+
+quick: .venv/.dev
+	$(BIN)/pytest --numprocesses 2 -m "not slow"
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

@@ -6,7 +6,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from tourney import Play, Rules, Strategy, Turn
-from tourney.engine.game import Fault, Referee
+from tourney.engine.referee import Fault, Referee
 from tourney.engine.replay import replay_round
 
 RECORDED = Path(__file__).parents[1] / "tests" / "data" / "positions.jsonl"

@@ -87,7 +87,7 @@ def steady_rate(workers: int, seed: int) -> tuple[float, float]:
     job, marks = Job(asked.manifest(roster), roster.bundles), []
     with tempfile.TemporaryDirectory() as out, Workers(workers, None) as workers:
         folder = RunFolder.create(Path(out), job.manifest, job.bundles)
-        for batch in filter(None, workers.play(job, folder.plugins, range(10**9))):
+        for batch in filter(None, workers.play(job, range(10**9))):
             folder.write(batch.part)
             marks.append((perf_counter(), process_time(), batch.part.blocks.stop))
             if marks[-1][0] - marks[0][0] > 25:

@@ -15,7 +15,6 @@ import pytest
 
 from tests.support.plugins import ROOT
 
-pytestmark = pytest.mark.xdist_group("wheel")
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
@@ -56,7 +55,11 @@ def installed(tmp_path_factory):
     assert set(site.rglob("*")) == before
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/write-a-strategy.md"])
+@pytest.mark.slow
+@pytest.mark.xdist_group("wheel")
+@pytest.mark.parametrize(
+    "page", ["README.md", "docs/write-a-strategy.md", "docs/search-and-learn.md"]
+)
 def test_every_example_runs(installed, page):
     commands = []
 

@@ -8,7 +8,9 @@ from tourney import moved as moved
 __version__ = "0.2.0"
 
 if TYPE_CHECKING:
+    from tourney.engine.game import Game as Game
     from tourney.engine.play import Play as Play
+    from tourney.engine.scoreboard import RoundResult as RoundResult
     from tourney.engine.solution import Solution as Solution
     from tourney.engine.solution import solve as solve
     from tourney.engine.strategy import Strategy as Strategy
@@ -29,6 +31,8 @@ if TYPE_CHECKING:
 
 # Names load on first use, so that `tourney --help` imports none of the heavy libraries.
 _HOMES = {
+    "Game": "engine.game",
+    "RoundResult": "engine.scoreboard",
     "IllegalPlay": "errors",
     "InputError": "errors",
     "Meld": "tabletop.melds",

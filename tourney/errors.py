@@ -18,6 +18,10 @@ class InputError(TourneyError, ValueError):
     """Bad input, such as malformed tiles or an unknown key. Exit status 2."""
 
 
+class BrokenStrategy(InputError):
+    """A strategy's own code does not import, or cannot be built."""
+
+
 class RunError(TourneyError):
     """A tournament could not go on. Exit status 1."""
 
@@ -32,4 +36,4 @@ def at(place: object) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise InputError(f"{place}: {error}" if place else str(error)) from None
+        raise type(error)(f"{place}: {error}" if place else str(error)) from None

@@ -7,6 +7,8 @@ folder is named after a hash of every file that compiled code comes from.
 import getpass
 import hashlib
 import os
+import pickle
+import struct
 import sys
 import tempfile
 from collections.abc import Callable
@@ -112,7 +114,13 @@ def entry_point(function: Callable[..., Any]) -> Callable[..., Any]:
     )
     # Processes that start together compile once between them.
     with FileLock(cache_folder() / f"{function.__name__}.lock"):
-        entry: Callable[..., Any] = dispatcher.compile(signature)
+        try:
+            entry: Callable[..., Any] = dispatcher.compile(signature)
+        except (EOFError, pickle.UnpicklingError):
+            # A power cut can leave a cached file empty or cut short.
+            for file in cache_folder().glob(f"*/*.{function.__name__}-*.nb[ci]"):
+                file.unlink()
+            entry = dispatcher.compile(signature)
     _DISPATCHERS.append(dispatcher)
     return entry
 
@@ -126,14 +134,31 @@ def record(**fields: Any) -> np.dtype[Any]:
     return np.dtype(list(fields.items()), align=True)
 
 
-def offset(kind: np.dtype[Any], *path: str) -> int:
-    """Where a field starts in the bytes of a record."""
+def _field(kind: np.dtype[Any], path: tuple[str, ...]) -> tuple[int, np.dtype[Any]]:
     total = 0
     for name in path:
         assert kind.fields is not None
         kind, start = kind.fields[name][:2]
         total += start
-    return total
+    return total, kind
+
+
+def offset(kind: np.dtype[Any], *path: str) -> int:
+    """Where a field starts in the bytes of a record."""
+    return _field(kind, path)[0]
+
+
+def span(kind: np.dtype[Any], *path: str) -> slice:
+    """The bytes of a field."""
+    start, field = _field(kind, path)
+    return slice(start, start + field.itemsize)
+
+
+def reader(kind: np.dtype[Any], *path: str) -> Callable[[Buffer], tuple[int, ...]]:
+    """A quick function from the bytes of a record to the numbers in one field."""
+    start, field = _field(kind, path)
+    code = {1: "b", 2: "h", 8: "q"}[field.base.itemsize]
+    return struct.Struct(f"={start}x{field.itemsize // field.base.itemsize}{code}").unpack_from
 
 
 def fields(buffer: bytes | bytearray, kind: np.dtype[Any]) -> Record:

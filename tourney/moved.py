@@ -11,6 +11,7 @@ from typing import Any
 
 MODULES = {
     "solver.jit": "jit",
+    "engine.seat": "engine.dice",
     "tabletop.settings": "tabletop.validation",
     "solver.layout": "solver.rearrangement",
     "solver.question": "solver.position",
@@ -38,6 +39,9 @@ MODULES = {
 NAMES = {
     **{
         f"errors.{name}": f"messages.{name}" for name in ("nearby", "notify", "printable", "quoted")
+    },
+    **{
+        f"engine.game.{name}": f"engine.referee.{name}" for name in ("Fault", "Referee", "SlowMove")
     },
     "errors.choose": "spelling.spelt_as",
     "errors.fold": "spelling.fold",

@@ -12,6 +12,7 @@ from tourney.messages import quoted
 
 MAX_BYTES = 1_000_000
 MAX_DEPTH = 8
+MAX_MENDED = 500  # Lines.
 
 
 def _decode(content: bytes) -> str:
@@ -37,17 +38,39 @@ def _float(written: str) -> float | str:
     return written if re.fullmatch(r"[1-9]\d{0,2}\.000", written) else float(written)
 
 
+def _mended(line: str) -> str:
+    """Keys may have spaces, switches capitals, and a pasted line may have no-break spaces."""
+
+    def mend(code: str) -> str:
+        code = re.sub(
+            r"(?i)(?<=[=\[,])\s*(true|false)\b(?!\s*=)", lambda word: word[0].lower(), code
+        )
+        return re.sub(r"(^|[{,])(\s*)(\w+(?: \w+){1,3})(?=\s*=)", r'\1\2"\3"', code)
+
+    # The odd pieces are strings and comments, which stay as they are.
+    pieces = re.split(r"""("(?:[^"\\]|\\.)*"|'[^']*'|#.*)""", line)
+    pieces[::2] = [mend(code.replace("\xa0", " ")) for code in pieces[::2]]
+    return "".join(pieces)
+
+
+def _tolerant(text: str) -> dict[str, Any]:
+    """Only a line at which the parser stops is ever touched, so valid text keeps its meaning."""
+    lines = text.split("\n")
+    for _ in range(MAX_MENDED):
+        try:
+            return tomllib.loads("\n".join(lines), parse_float=_float)
+        except tomllib.TOMLDecodeError as error:
+            found = re.search(r"line (\d+)", str(error))
+            number = int(found[1]) - 1 if found else -1
+            if (mended := _mended(lines[number])) == lines[number]:
+                raise
+            lines[number] = mended
+    return tomllib.loads("\n".join(lines), parse_float=_float)
+
+
 def _parse(text: str) -> dict[str, Any]:
-    # Keys may have spaces, switches capitals, and a pasted line may have no-break spaces.
-    text = re.sub(
-        r"(?m)^[^=\n\"'#]*(?:=[ \xa0]*)?", lambda start: start[0].replace("\xa0", " "), text
-    )
-    text = re.sub(r"(?m)^([ \t]*)(\w+(?: \w+){1,3})(?=[ \t]*=)", r'\1"\2"', text)
-    text = re.sub(
-        r"(?im)^[^=\n#]+=[ \t]*(?:true|false)[ \t]*(?=#|$)", lambda line: line[0].lower(), text
-    )
     try:
-        return tomllib.loads(text, parse_float=_float)
+        return _tolerant(text)
     except tomllib.TOMLDecodeError as error:
         number = re.search(r"line (\d+)", str(error))
         line = text.split("\n")[int(number[1]) - 1].strip() if number else ""

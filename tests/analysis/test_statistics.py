@@ -5,11 +5,11 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from tourney.analysis.intervals import estimate, holm
+from tests.support.simulations import REPLICATIONS
+from tourney import Strategy
+from tourney.analysis.intervals import bounded, estimate, holm
 from tourney.analysis.pairs import pairs_of
 from tourney.analysis.sequential import ConfidenceSequence
-
-REPLICATIONS = 2000
 
 
 def skewed_tables(rng, blocks, seats):
@@ -38,13 +38,14 @@ def blocks_frame(lineups, scores, entrants):
     )
 
 
+@pytest.mark.slow
 def test_intervals_cover_the_truth_95_times_in_100_although_lineups_differ_widely():
     rng, lineups, blocks = np.random.default_rng(1), np.array(list(combinations(range(6), 4))), 150
     strength = np.array([0.0, 2, 4, 6, 8, -300])[lineups]
     expected = strength - strength.mean(axis=1, keepdims=True)
     truth = [expected[lineups == entrant].mean() for entrant in range(6)]
     covered = []
-    for _ in range(REPLICATIONS):
+    for _ in range(2000):
         frame = blocks_frame(lineups, skewed_tables(rng, blocks, 4) + np.tile(expected, (10, 1)), 6)
         found = estimate(frame, "score", "seats", by="strategy")
         covered.append((found["ci_low"] < truth) & (found["ci_high"] > truth))
@@ -52,6 +53,7 @@ def test_intervals_cover_the_truth_95_times_in_100_although_lineups_differ_widel
     assert np.all(np.abs(np.mean(covered, axis=0) - 0.95) <= 0.02)
 
 
+@pytest.mark.slow
 def test_twelve_equal_strategies_rarely_show_any_false_pair_and_pair_intervals_cover():
     rng, lineups = np.random.default_rng(2), list(combinations(range(12), 4))
     false, covered = [], []
@@ -64,6 +66,7 @@ def test_twelve_equal_strategies_rarely_show_any_false_pair_and_pair_intervals_c
     assert 0.93 <= np.mean(covered) <= 0.97
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("zeros", [0, 0.38, 0.81, 0.97])
 @pytest.mark.parametrize(
     ("truth", "wrong"), [(0, {"better", "worse"}), (0.25, {"equivalent", "worse"})]
@@ -148,7 +151,7 @@ def test_a_pair_with_few_differing_blocks_is_flagged_and_not_decided():
     assert (pair.p_holm < 0.001, pair.trusted, pair.decided) == (True, False, False)
 
 
-def test_standings_are_means_per_seat_and_rank_ranges_follow_the_pairs(run):
+def test_standings_are_means_per_seat_and_rank_ranges_follow_them(run):
     results = run("most-tiles", "random", "novice", players=4, games=120)
     means = results.games.groupby("strategy")[["score", "win_share", "rounds_won", "rank"]].mean()
     standings = results.standings.set_index("strategy").loc[means.index]
@@ -190,3 +193,56 @@ def test_the_facts_of_the_game_match_the_rounds(run):
     assert penalties.to_dict() == pytest.approx(
         rounds.groupby("strategy")["penalties"].mean().to_dict()
     )
+
+
+def rate_limits(shares):
+    return bounded(estimate(pd.DataFrame({"won": shares, "lineup": 0}), "won"), 0, 1).iloc[0]
+
+
+def test_a_win_never_lowers_the_upper_limit_of_a_rate():
+    limits = [rate_limits([0.25] * wins + [0] * (250 - wins)).ci_high for wins in range(30)]
+    assert limits == sorted(limits)
+    assert limits[0] == pytest.approx(0.0146, abs=1e-4)
+    assert rate_limits([1] * 3 + [0] * 247).ci_high == pytest.approx(
+        stats.binomtest(3, 250).proportion_ci().high
+    )
+
+
+def test_lineups_count_alike_partway_through_a_cycle():
+    found = estimate(
+        pd.DataFrame({"score": [1, 3, 2, 100, 104], "lineup": [0, 0, 0, 1, 1]}), "score"
+    )
+    assert found["mean"][0] == pytest.approx(52)
+
+
+def test_by_wins_the_ranks_and_pairs_are_about_games_won(run):
+    results = run(
+        "most-points",
+        "novice",
+        "hoarder",
+        games=240,
+        rounds=1,
+        rules="classic",
+        by="wins",
+        players=2,
+    )
+    standings, pair = results.standings, results.pairs.iloc[0]
+    assert standings["win_rate"].is_monotonic_decreasing
+    met = results.games.groupby("block").filter(
+        lambda block: set(block["strategy"]) == {pair.a, pair.b}
+    )
+    shares = met.groupby("strategy")["win_share"].mean()
+    assert pair.difference == pytest.approx(shares[pair.a] - shares[pair.b])
+    assert "of games won" in repr(results)
+
+
+@pytest.mark.slow
+def test_among_24_entrants_two_that_never_lay_rank_last(run):
+    class Idle(Strategy):
+        def play(self, turn):
+            return None
+
+    results = run(Idle(), Idle(), "score-aware:lead=" + str(list(range(22))), games=1800, rounds=1)
+    last = results.standings[-2:]
+    assert (set(last["strategy"]), list(last["rank_best"])) == ({"idle", "idle#2"}, [23, 23])
+    assert results.standings["rank_worst"][:-2].max() == 22

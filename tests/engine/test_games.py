@@ -1,5 +1,6 @@
 """Whole games, audited from their replays by a referee that shares no code with the engine."""
 
+import json
 import os
 import random
 from collections import Counter
@@ -7,6 +8,7 @@ from itertools import chain
 
 import pytest
 
+from tests.support.digests import digest
 from tests.support.plugins import DATA
 from tests.support.reference import (
     FACES,
@@ -143,3 +145,14 @@ def test_seeded_games_are_unchanged(run, cli, rules, players):
     if os.environ.get("RECORD"):
         file.write_text(shown)
     assert shown == file.read_text()
+
+
+RELEASED = json.loads((DATA / "seeded-games.json").read_text())
+
+
+@pytest.mark.parametrize("case", RELEASED)
+def test_the_games_of_the_first_release_are_unchanged(run, case):
+    name, rules, players = case.split()
+    games = 4 if name == "lookahead" else 24
+    results = run(name, "most-points", games=games, rounds=1, players=players, rules=rules, seed=7)
+    assert digest(results) == RELEASED[case]

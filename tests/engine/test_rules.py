@@ -75,7 +75,7 @@ def test_a_group_is_three_or_four_different_colours_of_one_number():
 def test_play_goes_counterclockwise_by_rising_seat_numbers():
     staged = Staged("r1", "r5", "r9", pool="b1 b5", starter=2)
     assert [turn.seat for turn in staged.history] == [2, 0, 1, 2, 0]
-    assert staged.round.state["racks"][2][13] == 1
+    assert staged.state["racks"][2][13] == 1
 
 
 def test_a_player_who_cannot_lay_draws_one_and_does_not_play_it_in_that_turn():
@@ -196,21 +196,17 @@ def test_without_the_penalty_a_player_may_lay_part_or_draw_one():
 def test_going_out_wins_the_sum_of_the_other_racks_and_a_joker_costs_fifty():
     staged = Staged("r1-3", "b13 k2", "j o4")
     staged.lay("r1-3")
-    assert (staged.scores, staged.outcome["winner"], staged.outcome["blocked"]) == (
-        [69, -15, -54],
-        0,
-        0,
-    )
+    assert (staged.scores, staged.outcome.winner, staged.outcome.end) == ([69, -15, -54], 0, "out")
 
 
 def test_a_blocked_round_goes_to_the_lowest_rack_and_losers_pay_the_difference():
     staged = Staged("r13", "b1 k3", "o9")
-    assert (staged.scores, staged.outcome["blocked"], len(staged.history)) == ([-9, 14, -5], 1, 3)
+    assert (staged.scores, staged.outcome.end, len(staged.history)) == ([-9, 14, -5], "blocked", 3)
 
 
 def test_a_blocked_tie_goes_to_the_fewer_tiles_and_then_to_the_earlier_from_the_starter():
-    assert Staged("b1 k3", "r4").outcome["winner"] == 1
-    assert Staged("r4", "r9", "b4", starter=1).outcome["winner"] == 2
+    assert Staged("b1 k3", "r4").outcome.winner == 1
+    assert Staged("r4", "r9", "b4", starter=1).outcome.winner == 2
 
 
 def test_a_round_is_blocked_only_after_everyone_in_succession_has_passed():
@@ -254,6 +250,8 @@ def test_the_presets():
         "nothing-left",
         7,
         "score",
+        "forfeit",
+        "ends",
     ]
     assert list(Rules.of("classic").model_dump().values())[1:] == [
         14,
@@ -264,6 +262,8 @@ def test_the_presets():
         "off",
         7,
         "rounds",
+        "forfeit",
+        "ends",
     ]
 
 

@@ -1,54 +1,18 @@
 import gc
 import random
 from collections import Counter
-from itertools import combinations_with_replacement, product
 from types import ModuleType
 
 import pytest
 
-from tests.support.reference import FACES, face, forms_melds, in_rack, random_position, words
+from tests.support.brute_force import brute_force
+from tests.support.reference import FACES, in_rack, random_position, words
 from tests.support.tables import Staged
 from tourney import IllegalPlay, Strategy, Turn
 from tourney.engine import legal_plays
 from tourney.engine.kernel.state import VIEW
-from tourney.engine.seat import Dice, Seat
 from tourney.plugins.catalogue import Catalogue
-
-
-def brute_force(table, rack, rules, points):
-    """Every legal play, as a sorted tuple, and whether it is penalised."""
-    free = rules["laid_joker"] == "free"
-    held, loose = Counter(rack), sum(tile[0] == "j" for tile in table) * free
-    jokers, fixed = (
-        held.pop("j", 0),
-        [face(tile) for tile in table if not (free and tile[0] == "j")],
-    )
-    near = [one for one in FACES if int(one[1:]) <= 7]
-    worths = {}
-    for counts in product(*(range(copies + 1) for copies in held.values())):
-        real = [tile for tile, copies in zip(held, counts, strict=True) for _ in range(copies)]
-        for named in (
-            named
-            for laid in range(jokers + 1)
-            for named in combinations_with_replacement(near, laid + loose)
-        ):
-            if forms_melds(tuple(sorted([*fixed, *real, *named]))):
-                play = tuple(
-                    sorted(
-                        real
-                        + (["j"] * (len(named) - loose) if free else [f"j={one}" for one in named])
-                    )
-                )
-                worths[play] = max(
-                    worths.get(play, 0), sum(int(one[1:]) for one in [*real, *named])
-                )
-    legal = [play for play in worths if play and worths[play] >= points]
-    if rules["lay_all"] == "most-tiles":
-        return {play: len(play) < max(map(len, legal)) for play in legal}
-    return {
-        play: rules["lay_all"] != "off" and any(Counter(play) < Counter(more) for more in worths)
-        for play in legal
-    }
+from tourney.rl.observations import observe
 
 
 @pytest.mark.parametrize("seed", range(72))
@@ -168,15 +132,6 @@ def test_a_turn_shows_what_a_person_at_the_table_knows(run):
         )
 
 
-def turn_of(staged):
-    turn = object.__new__(Turn)
-    turn._view, turn._seat = (
-        staged.round.view.tobytes(),
-        Seat(staged.rules, Dice(1, 2, 0), 0, 1, [0, 0], [0, 0]),
-    )
-    return turn
-
-
 @pytest.mark.parametrize("preset", ["rummy-cube", "classic"])
 def test_states_that_differ_only_in_hidden_tiles_give_the_same_turn_simulation_and_lookahead(
     preset,
@@ -186,10 +141,14 @@ def test_states_that_differ_only_in_hidden_tiles_give_the_same_turn_simulation_a
     answers = []
     for seed in (1, 2):
         random.Random(seed).shuffle(hidden)
-        turn = turn_of(Staged(rack, hidden[:4], pool=hidden[4:], table=table, preset=preset))
+        turn = Staged(rack, hidden[:4], pool=hidden[4:], table=table, preset=preset).game.turn
         estimates = turn.simulate([*turn.plays(3), None], playouts=40)
         choice = Catalogue().named["lookahead"].kind().play(turn)
-        answers.append((turn._view, [estimate.scores for estimate in estimates], choice))
+        policy = turn.simulate([None], playouts=3, policy=Catalogue().named["hoarder"].kind())
+        scores = [estimate.scores for estimate in estimates + policy]
+        answers.append(
+            (turn._view, scores, choice, bytes(turn.imagine()._memory), observe(turn).tolist())
+        )
     assert answers[0] == answers[1]
     assert len(set(answers[0][1][0])) > 1
 

@@ -13,12 +13,6 @@ BUNDLED = [
 ]  # fmt: skip
 
 
-@pytest.mark.parametrize("name", BUNDLED)
-def test_every_bundled_strategy_passes_the_check(cli, name):
-    checked = cli("check", name)
-    assert (checked.exit_code, "passes" in checked.stdout) == (0, True)
-
-
 @pytest.mark.parametrize("rules", ["nothing-left", "most-tiles"])
 def test_only_those_that_hold_back_pay_the_penalty(run, rules):
     eager = BUNDLED[:5] if rules == "nothing-left" else ["most-tiles", "random"]

@@ -1,5 +1,6 @@
 import json
 import random
+import re
 import shutil
 
 import pytest
@@ -84,14 +85,32 @@ def test_random_weights_agree_with_an_integer_program(seed):
         assert sum(tile.number for tile in play.laid) >= points
 
 
-@pytest.mark.parametrize("seed", range(6))
-def test_a_fifty_tile_rack_with_fractional_weights_is_exact(seed):
-    rng = random.Random(seed)
-    table, rack = random_position(rng, seed, 48, 2)
-    weights = {tile: rng.uniform(-0.3, 1) for tile in rack}
-    play = Turn(rack, table).best_play(lambda tile: weights[str(tile)])
-    best = best_weight([tile for meld in table for tile in meld], rack, weights)
-    assert sum(weights[in_rack(tile)] for tile in words(play.laid)) == pytest.approx(best, abs=1e-5)
+@pytest.mark.parametrize("seed", range(24))
+def test_a_huge_rack_with_weights_of_both_signs_is_exact(seed):
+    rng, rules, opening = random.Random(seed), BOTH[seed % 2], seed % 3 == 0
+    table, rack = random_position(rng, 0 if opening else seed % 5, rng.randint(28, 90), 2)
+    lowest = rng.choice([-3, -1, -0.3, 0])
+    weights = {tile: rng.uniform(lowest, 1) for tile in rack}
+    play = Turn(rack, table, rules=rules, opening=opening).best_play(
+        lambda tile: weights[str(tile)]
+    )
+    flat = [tile for meld in table for tile in meld]
+    best = best_weight(flat, rack, weights, rules == "classic", 30 * opening)
+    assert sum(
+        weights[in_rack(tile)] for tile in words(play.laid if play else ())
+    ) == pytest.approx(best, abs=1e-5)
+
+
+def test_the_winning_play_is_the_best_one_exactly_when_the_whole_rack_can_be_laid():
+    outcomes = set()
+    for seed in range(40):
+        rng, rules = random.Random(seed), BOTH[seed % 2]
+        table, rack = random_position(rng, seed % 4, rng.choice([3, 40, 75, 90]), seed % 3)
+        turn, flat = Turn(rack, table, rules=rules), [tile for meld in table for tile in meld]
+        possible = best_weight(flat, rack, None, rules == "classic") > len(rack) - 0.5
+        assert turn.winning_play() == (turn.best_play() if possible else None)
+        outcomes.add(possible)
+    assert outcomes == {True, False}
 
 
 @pytest.mark.parametrize("seed", range(60))
@@ -146,6 +165,18 @@ def test_the_arrangement_depends_on_the_tiles_alone():
 def test_a_solution_leaves_alone_the_melds_that_it_need_not_touch():
     best = solve("r3 b3 k3, o7-9, r1 b1 k1, r2 b2 k2", "o10")
     assert list(map(str, best.table)) == ["r3 b3 k3", "o7 o8 o9 o10", "r1 b1 k1", "r2 b2 k2"]
+
+
+def test_the_fingerprint_covers_every_file_with_compiled_code(tmp_path):
+    copy = shutil.copytree(PACKAGE, tmp_path / "tourney")
+    files = [
+        file for file in copy.rglob("*.py") if re.search(r"@compiled|as_record\(", file.read_text())
+    ]
+    assert len(files) > 10
+    for file in files:
+        before = fingerprint(copy)
+        file.write_text(file.read_text() + "\n")
+        assert fingerprint(copy) != before, file
 
 
 @pytest.mark.parametrize(

@@ -1,14 +1,18 @@
 import json
+import re
 import resource
 import shutil
+import sys
 from pathlib import Path
 
 import pandas as pd
+import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
 import tourney
 from tests.support import processes
+from tests.support.digests import digest
 from tests.support.plugins import DATA, plugin
 from tourney import InputError
 from tourney.store.folder import locked
@@ -72,6 +76,7 @@ def test_a_damaged_part_is_named_and_played_again(run, caplog, kind, harm):
     )
 
 
+@pytest.mark.slow
 def test_after_a_failed_write_the_run_is_unfinished_and_resumes_to_the_same_results(run, cli):
     def small_disk():
         resource.setrlimit(resource.RLIMIT_FSIZE, (40_000, 40_000))
@@ -142,6 +147,8 @@ def test_a_run_folder_of_format_1_loads_reports_and_replays(cli):
     path = shutil.copytree(DATA / "format-1", Path("old"))
     stored = pd.read_csv(path / "standings.csv")
     results = tourney.load(path)
+    # The intervals of rates have since been corrected.
+    stored = stored.drop(columns=stored.filter(regex="_(rate|won|place)_").columns)
     pd.testing.assert_frame_equal(results.standings[stored.columns], stored)
     assert (results.finished, len(results.faults), len(results.timings)) == (True, 1, 3)
     assert cli("report", path).exit_code == 0
@@ -154,4 +161,95 @@ def test_a_change_of_working_folder_loses_nothing(run):
     wanderer = plugin(
         "a.py", f"os.chdir({str(Path('elsewhere').resolve())!r})\nreturn turn.best_play()"
     )
-    assert (run(wanderer, out="r").finished, list(Path().iterdir())) == (True, [])
+    assert run(wanderer, out="r").path == Path("r").resolve()
+    assert (tourney.load("r").finished, list(Path("elsewhere").iterdir())) == (True, [])
+
+
+@pytest.mark.parametrize(
+    ("name", "released"),
+    [
+        ("faults", "cca5597c9baf725c"),
+        ("object", "16d8cba742767383"),
+        ("comparison", "bec123c7ca44e4f2"),
+    ],
+)
+def test_a_folder_of_format_1_resumes_to_what_its_release_would_have_played(cli, name, released):
+    if name == "object" and sys.version_info[:2] != (3, 11):
+        pytest.skip("the stored object is Python 3.11's")
+    path = shutil.copytree(DATA / f"format-1-{name}", Path("old"))
+    before = tourney.load(path)
+    assert (before.finished, before.manifest.rules.on_fault, len(before.faults)) == (
+        True,
+        "pass",
+        name == "faults",
+    )
+    replayed, rerun = (cli("replay", path, "--game", 0, *how).stdout for how in ([], ["--rerun"]))
+    assert re.sub(r"\(.*\)", "", replayed) == re.sub(r"\(.*\)", "", rerun) != ""
+    assert digest(tourney.resume(path, games=40, workers=0, report=name == "faults")) == released
+    assert json.loads((path / "run.json").read_text())["format_version"] == 2
+    assert tourney.load(path).summary.games == 40
+
+
+def test_a_folder_of_format_2_loads_replays_and_resumes():
+    path = shutil.copytree(DATA / "format-2", Path("old"))
+    results, stored = tourney.load(path), pd.read_csv(path / "standings.csv")
+    pd.testing.assert_series_equal(results.standings["mean_score"], stored["mean_score"])
+    assert (
+        results.replay(results.faults["game"][0])["rounds"][results.faults["round"][0]]["end"]
+        == "forfeit"
+    )
+    assert (
+        tourney.resume(path, games=12, workers=0, report=False)
+        .rounds[: len(results.rounds)]
+        .equals(results.rounds)
+    )
+
+
+def test_a_search_of_format_1_goes_on_with_its_stored_scores():
+    trials = shutil.copytree(DATA / "format-1-tuning", Path("old")) / "trials.json"
+    before = json.loads(trials.read_text())
+    tourney.tune(
+        "joker-saver",
+        "most-points",
+        trials=5,
+        games=8,
+        rounds=1,
+        workers=0,
+        out="old",
+        report=False,
+    )
+    after = json.loads(trials.read_text())
+    assert (after["search"], after["on_fault"]) == (before["search"], "pass")
+    assert after["scores"].items() > before["scores"].items()
+
+
+def test_a_part_with_one_more_column_is_sound(run):
+    results = run("random", "most-tiles")
+    rounds, file = results.rounds, next(results.path.glob("results/*"))
+    table = pq.read_table(file)
+    pq.write_table(table.append_column("note", pa.array(["x"] * len(table))), file)
+    assert tourney.resume(results.path, workers=0, report=False).rounds.equals(rounds)
+    assert "note" in pq.read_schema(file).names
+
+
+def test_a_part_of_another_run_is_named_left_out_and_set_aside(run, caplog):
+    own, other = (run("random", "most-tiles", games=2, seed=seed) for seed in (1, 2))
+    rounds, foreign = own.rounds, next(other.path.glob("results/*"))
+    shutil.copy(foreign, own.path / "results")
+    assert len(tourney.load(own.path).rounds) == 0
+    assert f"{foreign.name} is not from this run" in caplog.text
+    assert tourney.resume(own.path, workers=0, report=False).rounds.equals(rounds)
+    assert (own.path / "set-aside/results" / foreign.name).read_bytes() == foreign.read_bytes()
+
+
+@pytest.mark.slow
+def test_a_writer_whose_folder_is_replaced_stops(run):
+    with processes.started(
+        "run", "-s", "novice", "--games", 10**9, "--workers", 0, "--out", "r"
+    ) as old:
+        processes.wait_for(lambda: processes.parts("r"))
+        Path("r").rename("gone")
+        new = run("random", "most-tiles", out="r")
+        assert old.process.wait(60) == 1
+        assert "was deleted or replaced" in old.output
+    assert (tourney.load("r").troubles, tourney.load("r").rounds.equals(new.rounds)) == ([], True)

@@ -15,6 +15,8 @@ from tests.support.processes import parts, started, wait_for
 from tourney.jit import CACHE_VARIABLE, cache_folder
 from tourney.workers.private_ray import LOOPBACK, private_settings
 
+pytestmark = pytest.mark.slow
+
 RAY_START = [
     sys.executable, "-m", "ray.scripts.scripts", "start", "--head", "--block", "--num-cpus=1",
     "--disable-usage-stats", "--include-dashboard=false", "--object-store-memory=100000000",

@@ -8,7 +8,11 @@ import tourney
 from tests.support.plugins import plugin, rarely
 from tourney import RunError, Strategy
 
-pytestmark = [pytest.mark.usefixtures("shared_ray"), pytest.mark.xdist_group("shared-ray")]
+pytestmark = [
+    pytest.mark.usefixtures("shared_ray"),
+    pytest.mark.xdist_group("shared-ray"),
+    pytest.mark.slow,
+]
 FAULTS = {
     "raise ValueError('oops')": "ValueError: oops",
     "sys.exit(3)": "SystemExit: 3",
@@ -21,7 +25,7 @@ FAULTS = {
 
 
 @pytest.mark.parametrize("workers", [0, 2])
-def test_a_fault_lays_nothing_is_counted_and_the_game_still_counts(run, workers):
+def test_under_pass_a_fault_lays_nothing_and_the_game_still_counts(run, workers):
     files = [
         plugin(f"p{number}.py", rarely(action), name=f"p{number}")
         for number, action in enumerate(FAULTS)
@@ -30,7 +34,8 @@ def test_a_fault_lays_nothing_is_counted_and_the_game_still_counts(run, workers)
         plugin(f"idle/p{number}.py", rarely("return None"), name=f"p{number}")
         for number in range(len(FAULTS))
     ]
-    faulty, passing = run(*files, games=280, workers=workers), run(*idle, games=280)
+    options = {"games": 280, "rules": {"on_fault": "pass"}}
+    faulty, passing = run(*files, workers=workers, **options), run(*idle, **options)
     assert faulty.rounds.drop(columns="faults").equals(passing.rounds.drop(columns="faults"))
     assert (faulty.standings["faults"] > 0).all()
     for cause, fault in zip(
@@ -101,7 +106,7 @@ def test_a_dead_worker_is_replaced_and_its_blocks_are_played_exactly_once(run, t
 ENDINGS = {
     "import ctypes; ctypes.string_at(0)": "mine killed its worker in game",
     "while True: pass": "mine took more than 1 s over one move in game",
-    "import ctypes; ctypes.PyDLL(None).sleep(1000)": "mine took more than 1 s over one move in game",
+    "import ctypes; ctypes.PyDLL(None).sleep(99)": "mine took more than 1 s over one move in game",
     "time.sleep(1.1)": "mine took more than 1 s over one move in game",
 }
 

@@ -18,6 +18,8 @@ from tests.support import processes
 from tests.support.plugins import RANDOM, plugin
 from tests.support.processes import parts, started, wait_for
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def proxy():

@@ -5,6 +5,7 @@ import pytest
 from tests.support.plugins import plugin
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("body", "fields", "message"),
     [

@@ -51,3 +51,16 @@ def test_a_resumed_comparison_stops_where_an_unbroken_one_does(first):
     stopped = tourney.compare("random", "most-tiles", max_games=first, **options | {"report": True})
     for _ in range(2):
         assert tourney.resume(stopped.path, games=10**6, **QUIET).rounds.equals(whole.rounds)
+
+
+def test_by_wins_the_difference_is_a_share_and_the_margin_one_point_in_a_hundred():
+    found = tourney.compare("most-tiles", "novice", rounds=1, by="wins", **QUIET)
+    assert (found.verdict, 0.8 < found.difference <= 1, found.manifest.config.compare.margin) == (
+        "better",
+        True,
+        0.01,
+    )
+    twins = tourney.compare("most-tiles", "most-tiles", rounds=1, by="wins", margin="2%", **QUIET)
+    assert (twins.verdict, twins.summary.games < 1000) == ("equivalent", True)
+    with pytest.raises(tourney.InputError, match=r"write 0\.05 or 5%"):
+        tourney.compare("random", "novice", by="wins", margin=5, **QUIET)

@@ -1,103 +1,130 @@
 """Means over blocks, with intervals and tests.
 
-Blocks are the independent unit. The schedule fixes how often each line-up plays, so only the spread
-within a line-up is noise: line-ups are strata.
+Blocks are the independent unit, and line-ups are strata. Each line-up counts alike however many
+blocks it has had so far, so only the spread within a line-up is noise.
 """
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from scipy.special import stdtr, stdtrit
+from scipy.special import betaincinv, stdtr, stdtrit
 
 ALPHA = 0.05
 _NO_SPREAD = 1e-9
+
 Floats = NDArray[np.float64]
 
 
-def _stratified(
-    group: NDArray[Any], lineup: NDArray[Any], total: Floats, weight: Floats
-) -> tuple[Floats, Floats, Floats]:
-    """For groups numbered from 0: the mean, the variance of the mean, and its degrees of
-    freedom.
-    """
-    weights = np.bincount(group, weight)
-    mean = np.bincount(group, total) / weights
-    error = (total - mean[group] * weight) / weights[group]
-    # A line-up with one block says nothing of its spread. Such a group is taken as one sample,
-    # which errs wide.
+@dataclass(frozen=True)
+class Fit:
+    """The means of some groups of rows, and what each row tells of their errors."""
+
+    index: "pd.Index[Any]"
+    group: NDArray[Any]
+    """For each row, the number of its group."""
+    share: Floats
+    """For each row, its weight in that group's mean."""
+    error: Floats
+    """For each row. The squares add up to the variance of the group's mean."""
+    mean: Floats
+    freedom: Floats
+
+    @property
+    def blocks(self) -> NDArray[Any]:
+        return np.bincount(self.group)
+
+    @property
+    def variance(self) -> Floats:
+        return np.bincount(self.group, self.error**2).astype(float)
+
+
+def fit(blocks: pd.DataFrame, total: str, weight: str | None = None, by: str | None = None) -> Fit:
+    group, index = np.zeros(len(blocks), np.int64), pd.Index([0])
+    if by:
+        group, index = pd.factorize(blocks[by], sort=True)
+    lineup, totals = blocks["lineup"].to_numpy(), blocks[total].to_numpy(float)
+    weights = blocks[weight].to_numpy(float) if weight else np.ones(len(blocks))
     width = int(lineup.max()) + 1
     stratum, keys = pd.factorize(group * width + lineup)
-    too_thin = np.bincount(keys // width, np.bincount(stratum) < 2) > 0
-    if too_thin.any():
-        stratum, keys = pd.factorize(group * width + np.where(too_thin[group], 0, lineup))
-    size = np.bincount(stratum)
-    freedom = np.maximum(size - 1, 1)
-    within = error - (np.bincount(stratum, error) / size)[stratum]
-    shares = np.bincount(stratum, within**2) * size / freedom
-    variance = np.bincount(keys // width, shares).astype(float)
-    variance[variance < _NO_SPREAD**2] = 0
-    # Satterthwaite's degrees of freedom.
-    spread = np.bincount(keys // width, shares**2 / freedom)
-    return (
-        mean,
-        variance,
-        np.divide(variance**2, spread, out=np.ones(len(mean)), where=variance > 0),
-    )
+    owner, size = keys // width, np.bincount(stratum)
+    scale = 1 / size[stratum]
+    scale /= np.bincount(group, weights * scale)[group]
+    mean = np.bincount(group, totals * scale).astype(float)
+    error = (totals - mean[group] * weights) * scale
+    between, spare = np.bincount(stratum, error), np.maximum(size - 1, 1)
+
+    within = (error - (between / size)[stratum]) * np.sqrt(size / spare)[stratum]
+    shares = np.bincount(stratum, within**2)
+    spread = np.bincount(owner, shares**2 / spare)
+    freedom = np.ones(len(mean))  # Satterthwaite's.
+    np.divide(np.bincount(owner, shares) ** 2, spread, out=freedom, where=spread > 0)
+
+    # A line-up with one block says nothing of its spread. In such a group the line-ups' means are
+    # taken as one sample, which errs wide.
+    thin, lineups = np.bincount(owner, size < 2) > 0, np.bincount(owner)
+    sampled = between * np.sqrt(lineups / np.maximum(lineups - 1, 1))[owner] / np.sqrt(size)
+    error = np.where(thin[group], sampled[stratum], within)
+    freedom = np.where(thin, np.maximum(lineups - 1, 1), freedom)
+    return Fit(index.rename(by), group, weights * scale, error, mean, freedom)
+
+
+def t_test(mean: Floats, variance: Floats, freedom: Floats, blocks: NDArray[Any]) -> pd.DataFrame:
+    """The columns are mean, se, ci_low, ci_high, blocks, and p for the mean being 0.
+
+    One block has no interval: its ends are infinite.
+    """
+    se = np.where(blocks > 1, np.sqrt(np.where(variance < _NO_SPREAD**2, 0, variance)), np.inf)
+    reach = se * stdtrit(freedom, 1 - ALPHA / 2)
+    t = np.divide(np.abs(mean), se, out=np.zeros(len(mean)), where=se > 0)
+    # Without any spread there is no t, and all that the blocks show is that their signs agree.
+    signs = np.where(np.abs(mean) > _NO_SPREAD, 0.5 ** np.minimum(blocks - 1, 1000), 1.0)
+    p = np.where(se > 0, 2 * stdtr(freedom, -t), signs)
+    ends = {"ci_low": mean - reach, "ci_high": mean + reach}
+    return pd.DataFrame({"mean": mean, "se": se, **ends, "blocks": blocks, "p": p})
 
 
 def estimate(
     blocks: pd.DataFrame, total: str, weight: str | None = None, by: str | None = None
 ) -> pd.DataFrame:
-    """sum(total) / sum(weight), for each value of `by`. `blocks` has a row for each block, and a
-    `lineup`.
+    """The `t_test` of total / weight, for each value of `by`.
 
-    The columns are mean, se, ci_low, ci_high, blocks, and p for the mean being 0. One block has no
-    interval: its ends are infinite.
+    `blocks` has a row for each block, and a `lineup`.
     """
     if blocks.empty:
         return pd.DataFrame(columns=["mean", "se", "ci_low", "ci_high", "blocks", "p"], dtype=float)
-    group, index = (
-        pd.factorize(blocks[by], sort=True)
-        if by
-        else (np.zeros(len(blocks), np.int64), pd.Index([0]))
-    )
-    weights = blocks[weight].to_numpy(float) if weight else np.ones(len(blocks))
-    mean, variance, freedom = _stratified(
-        group, blocks["lineup"].to_numpy(), blocks[total].to_numpy(float), weights
-    )
-    count = np.bincount(group)
-    se = np.where(count > 1, np.sqrt(variance), np.inf)
-    reach = se * stdtrit(freedom, 1 - ALPHA / 2)
-    t = np.divide(np.abs(mean), se, out=np.zeros(len(mean)), where=se > 0)
-    # Without any spread there is no t, and all that the blocks show is that their signs agree.
-    signs = np.where(np.abs(mean) > _NO_SPREAD, 0.5 ** np.minimum(count - 1, 1000), 1.0)
-    p = np.where(se > 0, 2 * stdtr(freedom, -t), signs)
-    columns = {
-        "mean": mean,
-        "se": se,
-        "ci_low": mean - reach,
-        "ci_high": mean + reach,
-        "blocks": count,
-        "p": p,
-    }
-    return pd.DataFrame(columns, index=index.rename(by))
+    found = fit(blocks, total, weight, by)
+    return t_test(found.mean, found.variance, found.freedom, found.blocks).set_index(found.index)
+
+
+def _upper_limit(rate: Floats, se: Floats, blocks: Floats) -> Floats:
+    """As if one more block had been at the bound, from a beta distribution of that mean and
+    spread.
+    """
+    squares = blocks * (blocks - 1) * np.where(blocks > 1, se, 0) ** 2
+    mean = np.minimum((blocks * rate + 1) / (blocks + 1), 1 - 1e-12)
+    squares += blocks / (blocks + 1) * (1 - rate) ** 2
+    variance = np.maximum(squares / ((blocks + 1) * (blocks + 2)), 1e-30)
+    size = np.maximum(mean * (1 - mean) / variance - 1, 1e-3)
+    return np.where(rate < 1, betaincinv(mean * size, (1 - mean) * size, 1 - ALPHA / 2), 1.0)
 
 
 def bounded(found: pd.DataFrame, least: float, most: float) -> pd.DataFrame:
-    """Estimates of something that lies between two bounds, such as a win rate, with their intervals
-    inside them.
+    """Estimates of something between two bounds, such as a win rate, with intervals inside them.
 
-    A mean at a bound has no spread, yet is not certain. Its interval allows for as large a share of
-    blocks at the other bound as could have gone unseen (Clopper and Pearson's limit).
+    Near a bound the spread that was seen is far too small. Where each block is all or nothing,
+    these limits are Clopper and Pearson's, and they never fall as wins are added.
     """
-    unseen = (most - least) * (1 - (ALPHA / 2) ** (1 / found["blocks"]))
-    low = found["ci_low"].where(found["mean"] < most, np.minimum(found["ci_low"], most - unseen))
-    high = found["ci_high"].where(
-        found["mean"] > least, np.maximum(found["ci_high"], least + unseen)
+    width, blocks = most - least, found["blocks"].to_numpy(float)
+    rate, se = (
+        ((found["mean"].to_numpy() - least) / width).clip(0, 1).round(12),
+        found["se"].to_numpy() / width,
     )
-    return found.assign(ci_low=low.clip(least, most), ci_high=high.clip(least, most))
+    low = np.minimum(found["ci_low"], most - width * _upper_limit(1 - rate, se, blocks))
+    high = np.maximum(found["ci_high"], least + width * _upper_limit(rate, se, blocks))
+    return found.assign(ci_low=np.clip(low, least, most), ci_high=np.clip(high, least, most))
 
 
 def holm(p: Floats) -> Floats:

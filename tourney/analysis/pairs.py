@@ -5,7 +5,9 @@ import pandas as pd
 from scipy.special import ndtri
 
 from tourney.analysis.intervals import ALPHA, estimate, holm
+from tourney.tournament.manifest import Measure
 
+TOTALS = {"points": "score", "wins": "win_share"}  # The column of the block sums for each measure.
 FEWEST_DIFFERING = 20
 POWER = 0.8
 COLUMNS = [
@@ -15,14 +17,14 @@ COLUMNS = [
 ]  # fmt: skip
 
 
-def differences(blocks: pd.DataFrame) -> pd.DataFrame:
+def differences(blocks: pd.DataFrame, by: Measure = "points") -> pd.DataFrame:
     """A row for each pair in each block: a's mean score per seat less b's.
 
     `blocks` is sorted by block and strategy. `pair` is a * entrants + b, by their places among the
     categories.
     """
     code = blocks["strategy"].cat.codes.to_numpy(np.int32)
-    block, score = blocks["block"].to_numpy(), (blocks["score"] / blocks["seats"]).to_numpy()
+    block, score = blocks["block"].to_numpy(), (blocks[TOTALS[by]] / blocks["seats"]).to_numpy()
     # A block has at most five strategies: four seats, one of which two may take in turn.
     firsts = [np.flatnonzero(block[:-gap] == block[gap:]) for gap in range(1, 5)]
     a = np.concatenate(firsts)
@@ -38,9 +40,9 @@ def differences(blocks: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def pairs_of(blocks: pd.DataFrame, games: int) -> pd.DataFrame:
+def pairs_of(blocks: pd.DataFrame, games: int, by: Measure = "points") -> pd.DataFrame:
     """A row for each pair that met, in a run of `games` games. `a` was entered before `b`."""
-    rows, labels = differences(blocks), blocks["strategy"].cat.categories
+    rows, labels = differences(blocks, by), blocks["strategy"].cat.categories
     pairs = estimate(rows, "difference", by="pair").rename(columns={"mean": "difference"})
     first, second = np.divmod(pairs.index.to_numpy(np.int64), len(labels))
     pairs["a"], pairs["b"] = labels[first], labels[second]

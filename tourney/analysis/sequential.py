@@ -7,13 +7,16 @@ block.
 
 import math
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
+from tourney.analysis.games import games_of
 from tourney.analysis.intervals import ALPHA, Floats
+from tourney.analysis.pairs import TOTALS
 from tourney.moved import former_names
+from tourney.tournament.manifest import Manifest, Measure
 
 if not TYPE_CHECKING:
     __getattr__ = former_names(__name__)
@@ -23,8 +26,22 @@ TIGHTEST_AT = 2_000  # Blocks.
 # guards:
 FEWEST_BLOCKS = 100
 # The variance is reckoned as if one more block had differed by this much.
-UNSEEN_DIFFERENCE = 200.0
-_RHO_SQUARED = 8.2 / TIGHTEST_AT
+# The variance is reckoned as if one more block had differed by this much.
+UNSEEN_DIFFERENCE = {"points": 200.0, "wins": 1.0}
+
+
+def sequential_reach(
+    n: Any, squares: Any, unseen: float, alpha: float = ALPHA, tightest_at: int = TIGHTEST_AT
+) -> Floats:
+    """Half the interval's width after `n` blocks, whose squared deviations add up to `squares`."""
+    scale, mix = _scale(n, squares, unseen, tightest_at)
+    return np.where(n > 1, np.sqrt(scale * np.log(np.sqrt(mix) / alpha)), np.inf)
+
+
+def _scale(n: Any, squares: Any, unseen: float, tightest_at: int) -> tuple[Any, Any]:
+    rho_squared, n = 8.2 / tightest_at, np.maximum(n, 1.0)
+    mix, variance = n * rho_squared + 1, (squares + unseen**2) / np.maximum(n - 1, 1)
+    return variance * 2 * mix / (n**2 * rho_squared), mix
 
 
 @dataclass(frozen=True)
@@ -47,16 +64,15 @@ class Standing:
         room = max(abs(self.difference), margin - abs(self.difference))
         if not room or self.blocks < 2:
             return math.inf
-        return float(
-            f"{max(FEWEST_BLOCKS, self.blocks * ((self.ci_high - self.difference) / room) ** 2):.2g}"
-        )
+        needed = self.blocks * ((self.ci_high - self.difference) / room) ** 2
+        return float(f"{max(FEWEST_BLOCKS, needed):.2g}")
 
 
 class ConfidenceSequence:
     """Reads block differences in order, up to the first at which there is a verdict."""
 
-    def __init__(self, margin: float) -> None:
-        self.margin = margin
+    def __init__(self, margin: float, by: Measure = "points") -> None:
+        self.margin, self._unseen = margin, UNSEEN_DIFFERENCE[by]
         self.standing = Standing()
         self._sum = self._squares = 0.0
 
@@ -72,10 +88,9 @@ class ConfidenceSequence:
         # batched.
         sums = np.cumsum(np.append(self._sum, differences))[1:]
         squares = np.cumsum(np.append(self._squares, differences**2))[1:]
-        mean, mix = sums / n, n * _RHO_SQUARED + 1
-        variance = (squares - sums * mean + UNSEEN_DIFFERENCE**2) / np.maximum(n - 1, 1)
-        scale = variance * 2 * mix / (n.astype(float) ** 2 * _RHO_SQUARED)
-        reach = np.where(n > 1, np.sqrt(scale * np.log(np.sqrt(mix) / ALPHA)), np.inf)
+        mean = sums / n
+        reach = sequential_reach(n, squares - sums * mean, self._unseen)
+        scale, mix = _scale(n, squares - sums * mean, self._unseen, TIGHTEST_AT)
         low, high = mean - reach, mean + reach
         inside = (low > -self.margin) & (high < self.margin)
         ends = np.flatnonzero((n >= FEWEST_BLOCKS) & (inside | (low > 0) | (high < 0)))
@@ -93,13 +108,14 @@ class ConfidenceSequence:
         ]
 
 
-def first_less_second(
-    rounds: pd.DataFrame, first: str, second: str, rounds_per_game: int
-) -> Floats:
-    """For each block, the first strategy's mean score per seat and game, less the second's."""
+def block_means(rounds: pd.DataFrame, manifest: Manifest, label: str) -> Floats:
+    """For each block, a strategy's mean per seat and game, in the run's measure."""
+    config = manifest.config
+    games = games_of(rounds, manifest.rules, config.players, config.rounds)
+    own = games[games["strategy"] == label].groupby("block")[TOTALS[config.by]]
+    return (own.sum() / own.size()).to_numpy(float)
 
-    def means(label: str) -> Floats:
-        own = rounds.loc[rounds["strategy"] == label, ["block", "score"]].groupby("block")["score"]
-        return (own.sum() / (own.size() // rounds_per_game)).to_numpy(float)
 
-    return means(first) - means(second)
+def first_less_second(rounds: pd.DataFrame, manifest: Manifest) -> Floats:
+    first, second = (block_means(rounds, manifest, label) for label in manifest.labels[:2])
+    return first - second

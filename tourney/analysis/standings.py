@@ -3,64 +3,98 @@
 import numpy as np
 import pandas as pd
 
-from tourney.analysis.intervals import bounded, estimate
-from tourney.analysis.pairs import seen_from
+from tourney.analysis.intervals import Fit, Floats, bounded, fit, t_test
+from tourney.analysis.pairs import TOTALS, seen_from
+from tourney.analysis.ranks import gaps_between, rank_ranges
+from tourney.tournament.manifest import Measure
+
+# For each measure, its column and those of its interval.
+RANKED = {
+    "points": ("mean_score", "ci_low", "ci_high"),
+    "wins": ("win_rate", "win_rate_low", "win_rate_high"),
+}
+_RATES = {"win_rate": "win_share", "rounds_won": "rounds_won", "mean_place": "rank"}
+
+
+def _luck_of_the_draw(blocks: pd.DataFrame, found: Fit, players: int) -> Floats:
+    """What each entrant has gained from meeting weaker opponents than a whole cycle would give it.
+
+    An entrant that has not yet met a far-off one shows nothing of that in its own spread.
+    """
+    entrants, table = len(found.mean), pd.factorize(blocks["block"])[0]
+    if entrants <= players:
+        return np.zeros(entrants)
+    own = found.mean[found.group]
+    met = np.bincount(found.group, found.share * (np.bincount(table, own)[table] - own))
+    due: Floats = (found.mean.sum() - found.mean) / (entrants - 1)
+    return due - met / (players - 1)
+
+
+def _measured(
+    blocks: pd.DataFrame, total: str, players: int, cycled: bool
+) -> tuple[Fit, Floats, pd.DataFrame]:
+    found = fit(blocks, total, "seats", by="strategy")
+    luck = _luck_of_the_draw(blocks, found, players) if cycled else np.zeros(len(found.mean))
+    return found, luck, t_test(found.mean, found.variance + luck**2, found.freedom, found.blocks)
 
 
 def standings_of(
-    blocks: pd.DataFrame, pairs: pd.DataFrame, players: int, rounds: int
+    blocks: pd.DataFrame, players: int, rounds: int, by: Measure = "points", cycled: bool = True
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """A row for each strategy that played, the best first, and the gap between each two.
+
+    Means are per seat and game. `cycled` says that every choice of entrants is a line-up.
+    """
+    ends = [f"{name}{end}" for name in _RATES for end in ("", "_low", "_high")]
+    if blocks.empty:
+        names = ["strategy", "games", *RANKED["points"], *ends, "faults"]
+        gaps = pd.DataFrame(
+            columns=["a", "b", "difference", "ci_low", "ci_high", "p_holm", "decided"]
+        )
+        return pd.DataFrame(columns=names, dtype=float).astype({"strategy": str}), gaps
+    measured = {
+        total: _measured(blocks, total, players, cycled) for total in ("score", *_RATES.values())
+    }
+    found, luck, _ = measured[TOTALS[by]]
+    sums = blocks.groupby("strategy", observed=True)[["games", "faults"]].sum().astype(np.int64)
+    columns = {"strategy": found.index.astype(str), "games": sums["games"].to_numpy()}
+    tested = {RANKED["points"]: measured["score"][2]}
+    for (name, total), bounds in zip(
+        _RATES.items(), [(0, 1), (0, rounds), (1, players)], strict=True
+    ):
+        tested[name, f"{name}_low", f"{name}_high"] = bounded(measured[total][2], *bounds)
+    for triple, test in tested.items():
+        columns |= dict(zip(triple, test[["mean", "ci_low", "ci_high"]].to_numpy().T, strict=True))
+    standings = pd.DataFrame(columns).assign(faults=sums["faults"].to_numpy())
+    # Rounded, so that the order of summing decides no tie.
+    order = standings[RANKED[by][0]].round(9).sort_values(ascending=False, kind="stable").index
+    gaps = gaps_between(found, blocks["block"].to_numpy(), luck)
+    return standings.loc[order].reset_index(drop=True), gaps
+
+
+def with_ranks(standings: pd.DataFrame, gaps: pd.DataFrame, entrants: int) -> pd.DataFrame:
+    """The standings with the range of ranks that the decided gaps leave each strategy."""
+    both, labels = seen_from(gaps[gaps["decided"].astype(bool)]), pd.Index(standings["strategy"])
+    sure, above = both[both["difference"] > 0], np.zeros((len(labels),) * 2, bool)
+    above[labels.get_indexer(pd.Index(sure["a"])), labels.get_indexer(pd.Index(sure["b"]))] = True
+    ranked = standings.assign(**rank_ranges(above, entrants - len(labels)))
+    return ranked[[*ranked.columns.drop("faults"), "faults"]]
+
+
+def settling(
+    blocks: pd.DataFrame, games_per_block: int, by: Measure = "points", steps: int = 80
 ) -> pd.DataFrame:
-    """A row for each strategy that played, the highest mean score first. Means are per seat and
-    game.
-    """
-    score = estimate(blocks, "score", "seats", by="strategy")
-    table = score[["mean", "ci_low", "ci_high"]].rename(columns={"mean": "mean_score"})
-    table.insert(
-        0, "games", blocks.groupby("strategy", observed=True)["games"].sum().astype(np.int64)
-    )
-    measures = {
-        "win_rate": ("win_share", 0, 1),
-        "rounds_won": ("rounds_won", 0, rounds),
-        "mean_place": ("rank", 1, players),
-    }
-    for name, (total, least, most) in measures.items():
-        found = bounded(estimate(blocks, total, "seats", by="strategy"), least, most)
-        table[[name, f"{name}_low", f"{name}_high"]] = found[["mean", "ci_low", "ci_high"]]
-    table.insert(0, "strategy", table.index.astype(str))
-    table = table.sort_values("mean_score", ascending=False, kind="stable").reset_index(drop=True)
-    faults = blocks.groupby("strategy", observed=True)["faults"].sum()
-    return table.assign(
-        **_rank_range(table["strategy"], pairs),
-        faults=[int(faults[label]) for label in table["strategy"]],
-    )
-
-
-def _rank_range(order: "pd.Series[str]", pairs: pd.DataFrame) -> dict[str, list[int]]:
-    """A strategy is surely above another that it both outscores and has beaten in a decided
-    pair.
-    """
-    place = {label: number for number, label in enumerate(order)}
-    both = seen_from(pairs)
-    wins = both[both["decided"] & (both["difference"] > 0)]
-    sure = [(a, b) for a, b in zip(wins["a"], wins["b"], strict=True) if place[a] < place[b]]
-    return {
-        "rank_best": [1 + sum(b == label for _, b in sure) for label in order],
-        "rank_worst": [len(order) - sum(a == label for a, _ in sure) for label in order],
-    }
-
-
-def settling(blocks: pd.DataFrame, games_per_block: int, steps: int = 80) -> pd.DataFrame:
     """Each strategy's mean score so far, at growing numbers of games played in the whole run."""
     played = blocks["block"].unique()
     counts = np.unique(
         np.geomspace(max(1, len(played) // 50), max(1, len(played)), steps).round().astype(int)
     )
     frames = [pd.DataFrame({"strategy": [], "games": [], "mean_score": []})] if blocks.empty else []
-    for label, own in blocks[["block", "strategy", "score", "seats"]].groupby(
+    for label, own in blocks[["block", "strategy", TOTALS[by], "seats"]].groupby(
         "strategy", observed=True
     ):
         rows = np.searchsorted(own["block"], played[counts - 1], side="right") - 1
-        means = (own["score"].to_numpy().cumsum() / own["seats"].to_numpy().cumsum())[
+        means = (own[TOTALS[by]].to_numpy().cumsum() / own["seats"].to_numpy().cumsum())[
             rows[rows >= 0]
         ]
         frames.append(

@@ -8,9 +8,9 @@ import pandas as pd
 from tourney.analysis.game_facts import facts_of, habits_of, seats_of
 from tourney.analysis.pairs import differences, pairs_of, seen_from
 from tourney.analysis.sequential import ConfidenceSequence, Standing
-from tourney.analysis.standings import settling, standings_of
+from tourney.analysis.standings import settling, standings_of, with_ranks
 from tourney.analysis.totals import Totals
-from tourney.tournament.manifest import Manifest
+from tourney.tournament.manifest import Manifest, Measure
 from tourney.tournament.schedule import Schedule
 
 
@@ -22,6 +22,9 @@ class Summary:
     planned_games: int
     standings: pd.DataFrame
     pairs: pd.DataFrame
+    gaps: pd.DataFrame
+    """The difference between each two strategies' standings, on which the ranks rest."""
+    outcomes: pd.DataFrame
     facts: pd.DataFrame
     seats: pd.DataFrame
     habits: pd.DataFrame
@@ -38,9 +41,11 @@ class Summary:
             self.comparison and self.comparison.verdict != "undecided"
         )
 
-    def versus(self, label: str) -> pd.DataFrame:
-        """The pairs of one strategy, with it as `a`, in the order of the standings."""
-        both = seen_from(self.pairs)
+    def versus(self, label: str, overall: bool = False) -> pd.DataFrame:
+        """The pairs of one strategy, or its `overall` gaps, with it as `a`, in the order of the
+        standings.
+        """
+        both = seen_from(self.gaps if overall else self.pairs)
         own = both[both["a"] == label].set_index("b", drop=False)
         return own.loc[
             [other for other in self.standings["strategy"] if other in own.index]
@@ -48,12 +53,12 @@ class Summary:
 
 
 def _sequential(
-    totals: Totals, margin: float, games_per_block: int
+    totals: Totals, margin: float, games_per_block: int, by: Measure
 ) -> tuple[Standing, pd.DataFrame]:
-    rows = differences(totals.blocks[totals.blocks["strategy"].cat.codes < 2])
+    rows = differences(totals.blocks[totals.blocks["strategy"].cat.codes < 2], by)
     # After a gap, the blocks are not those that an unbroken comparison would have read next.
     unbroken = int((totals.overall["block"].to_numpy() == np.arange(len(totals.overall))).sum())
-    sequence = ConfidenceSequence(margin)
+    sequence = ConfidenceSequence(margin, by)
     path = sequence.read(rows["difference"].to_numpy()[:unbroken])
     if len(path):
         path = path.iloc[
@@ -65,11 +70,18 @@ def _sequential(
 def summarise(manifest: Manifest, totals: Totals) -> Summary:
     config, schedule = manifest.config, Schedule.of(manifest)
     games = len(totals.overall) * schedule.games_per_block
-    pairs = pairs_of(totals.blocks, games)
+    pairs = pairs_of(totals.blocks, games, config.by)
+    cycled = not (config.challenger or config.compare or config.match)
+    standings, gaps = standings_of(totals.blocks, config.players, config.rounds, config.by, cycled)
+    if len(manifest.entrants) <= config.players and cycled and len(gaps) == len(pairs):
+        # All sit at every table, so too few differing blocks are as little to go on here.
+        gaps["decided"] &= pairs["trusted"]
     comparison = narrowing = None
     if config.compare:
         # A run that stops when it sees a result needs the interval that allows for that.
-        comparison, narrowing = _sequential(totals, config.compare.margin, schedule.games_per_block)
+        comparison, narrowing = _sequential(
+            totals, config.compare.margin, schedule.games_per_block, config.by
+        )
         pairs = pairs.iloc[:1].assign(
             difference=comparison.difference,
             ci_low=comparison.ci_low,
@@ -79,19 +91,22 @@ def summarise(manifest: Manifest, totals: Totals) -> Summary:
             games_to_decide=comparison.blocks_to_decide(config.compare.margin)
             * schedule.games_per_block,
         )
+        gaps.loc[gaps.index[:1], "decided"] = comparison.verdict in ("better", "worse")
     return Summary(
         manifest=manifest,
         games=games,
         blocks=len(totals.overall),
         planned_games=schedule.whole(config.games),
-        standings=standings_of(totals.blocks, pairs, config.players, config.rounds),
+        standings=with_ranks(standings, gaps, len(manifest.entrants)),
+        gaps=gaps,
+        outcomes=totals.outcomes,
         pairs=pairs,
         facts=facts_of(totals.overall),
         seats=seats_of(totals.overall, config.players),
         habits=habits_of(totals.blocks, config.rounds),
         by_round=totals.by_round,
         scores=totals.scores,
-        settling=settling(totals.blocks, schedule.games_per_block),
+        settling=settling(totals.blocks, schedule.games_per_block, config.by),
         comparison=comparison,
         narrowing=narrowing,
     )

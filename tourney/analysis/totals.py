@@ -26,6 +26,10 @@ class Totals:
     """`strategy`, `round` and the mean `cumulative` score."""
     scores: pd.DataFrame
     """`strategy`, a game's `score` and the `count` of seats that ended with it."""
+    outcomes: pd.DataFrame
+    """`strategy`, whether it `won` a round, the round's `end`, and the `rounds` and `points` of
+    those.
+    """
 
 
 def _blocks(rounds: pd.DataFrame, games: pd.DataFrame) -> pd.DataFrame:
@@ -78,7 +82,8 @@ def total_up(
     """`stretches` are rounds of whole blocks, in order. There is at least one, which may be
     empty.
     """
-    blocks, overall, by_round, scores = [], [], [], []
+    blocks, overall, by_round, scores, outcomes = [], [], [], [], []
+    kinds = ["strategy", "won", "end"]
     for stretch in stretches:
         rounds = stretch.assign(
             strategy=pd.Categorical(stretch["strategy"], categories=list(labels))
@@ -92,9 +97,19 @@ def total_up(
                 ["sum", "size"]
             )
         )
+        outcomes.append(
+            rounds.astype({"score": np.int64})
+            .groupby(kinds, observed=True)["score"]
+            .agg(rounds="size", points="sum")
+        )
         scores.append(games.groupby(["strategy", "score"], observed=True).size())
     running = pd.concat(by_round).groupby(["strategy", "round"], observed=True).sum()
     return Totals(
+        outcomes=pd.concat(outcomes)
+        .groupby(kinds, observed=True)
+        .sum()
+        .reset_index()
+        .astype({"strategy": str}),
         blocks=pd.concat(blocks, ignore_index=True),
         overall=pd.concat(overall, ignore_index=True),
         by_round=(running["sum"] / running["size"]).reset_index(name="cumulative"),

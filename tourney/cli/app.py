@@ -1,8 +1,11 @@
 """The `tourney` command. Commands import their workflows when they run, so that --help is quick."""
 
+import atexit
 import io
+import os
 import signal
 import sys
+import threading
 from collections.abc import Callable
 from functools import wraps
 from typing import Annotated, Any
@@ -33,10 +36,14 @@ def _with_exit_status(command: Callable[..., None]) -> Callable[..., None]:
             print(f"Error: {printable(str(error), keep=chr(10))}", file=sys.stderr)
             raise typer.Exit(2 if isinstance(error, InputError) else 1) from None
         except KeyboardInterrupt as interrupt:
-            print(str(interrupt) or "Interrupted.", file=sys.stderr)
+            print(printable(str(interrupt)) or "Interrupted.", file=sys.stderr)
             raise typer.Exit(130) from None
         except BrokenPipeError:
             raise  # Typer ends quietly, as `tourney replay | head` wants.
+        except EOFError as error:
+            # Typer would take this for the user's own abort.
+            print(f"Error: some input ended too soon: {error!r}", file=sys.stderr)
+            raise typer.Exit(1) from None
         except OSError as error:
             print(f"Error: {printable(str(error))}", file=sys.stderr)
             raise typer.Exit(1) from None
@@ -49,6 +56,7 @@ for _command in (
     tournaments.compare,
     tournaments.resume,
     tournaments.report,
+    tournaments.export,
     workshop.replay,
     workshop.strategies,
     workshop.new,
@@ -78,4 +86,12 @@ def main() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
-    app(prog_name="tourney")
+    try:
+        app(prog_name="tourney")
+    except SystemExit as end:
+        if any(not thread.daemon for thread in threading.enumerate()[1:]):
+            # A thread that a strategy has left running would keep the command from ever ending.
+            atexit._run_exitfuncs()
+            sys.stdout.flush()
+            os._exit(int(end.code or 0))
+        raise

@@ -2,19 +2,33 @@
 config.
 """
 
-from typing import Annotated
+from typing import Annotated, Any
 
-from typer import Argument, Option
+from typer import Argument, Context, Option
 
 Spec = Annotated[
     str,
-    Argument(metavar="SPEC", help="NAME, file.py or file.py::NAME, then optionally :key=value,..."),
+    Argument(
+        metavar="SPEC",
+        help="NAME, file.py, file.py::NAME or bot.toml, then optionally :key=value,...",
+    ),
 ]
 Folder = Annotated[str, Argument(metavar="DIR", help="A run folder.")]
 Rounds = Annotated[str | None, Option(metavar="N", help="Rounds in a game. Default: 4.")]
 Players = Annotated[str | None, Option(metavar="N", help="Seats at the table, 2 to 4.")]
 Seed = Annotated[
-    str | None, Option(metavar="N", help="The same seed gives the same games. Default: 0.")
+    str | None, Option(metavar="N", help="A number, or random. The same seed gives the same games.")
+]
+By = Annotated[str | None, Option(metavar="points|wins", help="What counts. Default: points.")]
+Margin = Annotated[
+    str | None,
+    Option(metavar="X", help="What counts as equal: points a game, or a share of wins such as 1%."),
+]
+Strategies = Annotated[
+    list[str] | None,
+    Option(
+        "--strategy", "-s", metavar="SPEC", help="An entrant, or a pattern of files. Repeatable."
+    ),
 ]
 Rules = Annotated[str | None, Option(metavar="PRESET", help="rummy-cube (the default) or classic.")]
 Plugins = Annotated[
@@ -31,6 +45,15 @@ Out = Annotated[
 ]
 Strict = Annotated[bool, Option("--strict", help="Stop at a strategy's first fault.")]
 MoveSeconds = Annotated[
-    str | None, Option(metavar="N", help="End the run if one move takes longer. Default: 30.")
+    str | None,
+    Option(metavar="N", help="The longest that a move or an import may take. Default: 30."),
 ]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
+
+
+def keywords(context: Context, *own: str) -> dict[str, Any]:
+    """The options that were given, as keywords of the workflow. `own` are those for the command
+    itself.
+    """
+    given = {key: value for key, value in context.params.items() if key not in own}
+    return {key: value for key, value in given.items() if value not in (None, False, (), [])}

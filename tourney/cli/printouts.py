@@ -1,15 +1,12 @@
 """How the catalogue, a check and a search are shown."""
 
-from collections.abc import Iterator
 from dataclasses import astuple
 from typing import TYPE_CHECKING
 
-from tourney.engine.strategy import Strategy, parameter_model, summary
 from tourney.messages import nearby
 from tourney.plugins.catalogue import Catalogue
-from tourney.plugins.spec import spell_value
-from tourney.report.commands import command
-from tourney.report.numerals import counted, duration, with_interval
+from tourney.report.commands import command, plugin_options
+from tourney.report.numerals import UNITS, counted, duration
 from tourney.report.terminal import say, show_table
 
 if TYPE_CHECKING:
@@ -17,28 +14,23 @@ if TYPE_CHECKING:
     from tourney.workflows.tuning import Tuning
 
 
-def _parameters(kind: type[Strategy]) -> Iterator[str]:
-    for key, field in parameter_model(kind).model_fields.items():
-        default = (
-            " (required)"
-            if field.is_required()
-            else f"={spell_value(field.get_default(call_default_factory=True))}"
-        )
-        yield f"{key}{default}{f'  {field.description}' if field.description else ''}"
-
-
 def show_catalogue(catalogue: Catalogue) -> None:
     for _, found in sorted(catalogue.named.items()):
-        say(f"{found.kind.name}  ({found.origin})", "bold")
-        for line in filter(None, [summary(found.kind)]):
+        say(f"{found.name}  ({found.origin})", "bold")
+        for line in filter(None, [found.summary]):
             say(f"    {line}")
-        for line in _parameters(found.kind):
+        for line in found.parameters:
             say(f"    {line}", "cyan")
     catalogue.report_oddities()
 
 
-def show_check(check: "Check") -> None:
+def show_check(check: "Check", lines: bool = False) -> None:
     label = check.entrant.label
+    if lines:
+        say("\n".join([*check.lines, ""]) or f"{label} is no program, and exchanged no lines.\n")
+    if check.stopped:
+        say(f"{check.stopped}\n{label} fails the check.\n", "bold red")
+        return
     say(f"{label} against most-tiles\n", "bold")
     rows = [
         [
@@ -76,9 +68,12 @@ def show_check(check: "Check") -> None:
             "turn.rng.",
             "yellow",
         )
+    if not check.laid_any and not faulty:
+        say("It never laid a tile. Does play() return its play?", "bold yellow")
     if check.passed:
         say(f"{label} passes: no faults, and its play repeats.", "bold green")
-        say(f"Next: {command('compare', check.entrant.spec, 'most-points')}")
+        words = ["compare", check.entrant.spec, "most-points", *plugin_options(check.plugins)]
+        say(f"Next: {command(*words)}")
     else:
         say(f"{label} fails the check.", "bold red")
 
@@ -92,9 +87,12 @@ def show_tuning(tuning: "Tuning", against: str) -> None:
         )
     say(
         f"On {tuning.games:,} fresh games with {against}, the winner scores "
-        f"{with_interval(*astuple(tuning.score))}."
+        f"{UNITS[tuning.by].own(*astuple(tuning.score))}."
     )
-    say(f"Less the starting parameters, on the same deals: {with_interval(*astuple(tuning.gain))}.")
+    say(
+        "Less the starting parameters, on the same deals: "
+        f"{UNITS[tuning.by].gap(*astuple(tuning.gain))}."
+    )
     say(
         "That is a real gain."
         if tuning.improved

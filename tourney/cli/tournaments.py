@@ -1,15 +1,17 @@
 """The commands that play many games."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument, Context, Option
 
 import tourney
 from tourney.cli.options import (
     Address,
+    By,
     Folder,
     Json,
+    Margin,
     MoveSeconds,
     Out,
     Players,
@@ -18,9 +20,12 @@ from tourney.cli.options import (
     Rules,
     Seed,
     Spec,
+    Strategies,
     Strict,
     Workers,
+    keywords,
 )
+from tourney.messages import printable
 
 
 def _show(results: "tourney.Results") -> None:
@@ -30,12 +35,12 @@ def _show(results: "tourney.Results") -> None:
 
 
 def run(
+    context: Context,
     config: Annotated[
         str | None, Argument(help="A TOML file, or a bundled config: default, duel, classic.")
     ] = None,
-    strategies: Annotated[
-        list[str] | None, Option("--strategy", "-s", metavar="SPEC", help="An entrant. Repeatable.")
-    ] = None,
+    strategies: Strategies = None,
+    by: By = None,
     games: Annotated[
         str | None, Option(metavar="N", help="Games, rounded up to whole blocks. Default: 1000.")
     ] = None,
@@ -54,23 +59,19 @@ def run(
     move_seconds: MoveSeconds = None,
 ) -> None:
     """Play a tournament and write its report."""
-    options: dict[str, Any] = {**locals(), "strict": strict or None}
-    _show(tourney.run(**options))
+    _show(tourney.run(**keywords(context)))
 
 
 def compare(
+    context: Context,
     first: Spec,
     second: Spec,
     field: Annotated[
         list[str] | None,
         Option(metavar="SPEC", help="Play against these, not each other. Repeatable."),
     ] = None,
-    margin: Annotated[
-        str | None,
-        Option(
-            metavar="POINTS", help="Per game, what counts as equivalent. Default: 0.25 a round."
-        ),
-    ] = None,
+    by: By = None,
+    margin: Margin = None,
     max_games: Annotated[
         str | None,
         Option("--max-games", "--games", metavar="N", help="Stop undecided here. Default: 200000."),
@@ -88,9 +89,7 @@ def compare(
     move_seconds: MoveSeconds = None,
 ) -> None:
     """Play two strategies until there is a verdict."""
-    options: dict[str, Any] = {**locals(), "field": field or []}
-    del options["as_json"]
-    results = tourney.compare(**options)
+    results = tourney.compare(**keywords(context, "as_json"))
     if as_json:
         from tourney.report import exports
         from tourney.workflows.reporting import show_troubles
@@ -106,6 +105,7 @@ def compare(
 
 
 def resume(
+    context: Context,
     path: Folder,
     games: Annotated[
         str | None, Option(metavar="TOTAL", help="Extend the run to this many games.")
@@ -115,7 +115,7 @@ def resume(
     address: Address = None,
 ) -> None:
     """Finish, repair or extend a run."""
-    _show(tourney.resume(**locals()))
+    _show(tourney.resume(**keywords(context)))
 
 
 def report(path: Folder) -> None:
@@ -129,6 +129,7 @@ def report(path: Folder) -> None:
 
 
 def tune(
+    context: Context,
     strategy: Spec,
     against: Annotated[str, Option(metavar="SPEC", help="The opponent.")],
     ranges: Annotated[
@@ -139,6 +140,7 @@ def tune(
             help="Or KEY=A,B,C. Repeatable. Default: all declared ranges.",
         ),
     ] = None,
+    by: By = None,
     trials: Annotated[str, Option(metavar="N", help="Sets of values to try.")] = "30",
     games: Annotated[
         str | None, Option(metavar="N", help="Games in each trial. Default: 1000.")
@@ -158,7 +160,21 @@ def tune(
     move_seconds: MoveSeconds = None,
 ) -> None:
     """Search a strategy's parameters. Repeat the command to go on."""
-    options: dict[str, Any] = {**locals(), "ranges": ranges or []}
+
     from tourney.cli.printouts import show_tuning
 
-    show_tuning(tourney.tune(**options), against)
+    show_tuning(tourney.tune(**keywords(context)), against)
+
+
+def export(
+    path: Folder,
+    out: Annotated[str, Option(metavar="FILE.parquet", help="The file to write.")],
+    strategy: Annotated[
+        str | None, Option("--strategy", "-s", metavar="LABEL", help="Only this entrant's turns.")
+    ] = None,
+) -> None:
+    """Write every position of a run, with its play and score, as one table."""
+    from tourney.workflows import positions
+
+    count = positions.export(tourney.load(path).positions(strategy), Path(out).expanduser())
+    print(f"Wrote {count:,} positions to {printable(out)}")

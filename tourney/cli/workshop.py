@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Argument, Exit, Option
 
 import tourney
-from tourney.cli.options import Folder, Json, Plugins, Rules, Spec
+from tourney.cli.options import Folder, Json, MoveSeconds, Plugins, Rules, Spec
 
 
 def replay(
@@ -60,14 +60,21 @@ def new(name: Annotated[str, Argument(help="Such as my-idea.")]) -> None:
     )
 
 
-def check(strategy: Spec, plugins: Plugins = None) -> None:
+def check(
+    strategy: Spec,
+    plugins: Plugins = None,
+    move_seconds: MoveSeconds = None,
+    lines: Annotated[
+        bool, Option("--lines", help="Show the first lines exchanged with a program.")
+    ] = False,
+) -> None:
     """Test a strategy for faults and unrepeatable play."""
     from tourney.cli.printouts import show_check
     from tourney.workflows import checking
 
-    checks = checking.check(strategy, plugins or [])
+    checks = checking.check(strategy, plugins or [], move_seconds)
     for found in checks:
-        show_check(found)
+        show_check(found, lines)
     if not all(found.passed for found in checks):
         raise Exit(1)
 

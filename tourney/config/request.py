@@ -1,7 +1,9 @@
 """A tournament's config: the keys of a TOML file, which are also the options of `tourney run`."""
 
 import os
+import secrets
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
@@ -9,14 +11,15 @@ from typing import Annotated, Any
 from pydantic import BaseModel, BeforeValidator, Field
 
 from tourney.errors import InputError, at
-from tourney.messages import nearby, quoted
+from tourney.messages import nearby, notify, quoted
 from tourney.plugins.catalogue import Catalogue, bundled_folder, user_path
 from tourney.plugins.roster import Roster
+from tourney.plugins.spec import plain
 from tourney.spelling import fold, nearest, spelt_as
 from tourney.tabletop.rules import Rules
 from tourney.tabletop.validation import WHOLE, respell, validate
 from tourney.toml_file import read_toml
-from tourney.tournament.manifest import Manifest, Settings
+from tourney.tournament.manifest import Manifest, Measure, Settings
 
 MAX_GAMES = 10**12
 MAX_ROUNDS = 1_000
@@ -35,6 +38,31 @@ def _trimmed(value: Any) -> Any:
     return value.strip() if isinstance(value, str) else value
 
 
+def is_random(seed: Any) -> bool:
+    return isinstance(seed, str) and fold(seed) == "random"
+
+
+def _drawn(seed: Any) -> Any:
+    return secrets.randbits(63) if is_random(seed) else seed
+
+
+def _percent(margin: Any) -> Any:
+    with suppress(ValueError):
+        if isinstance(margin, str) and margin.strip().endswith("%"):
+            return float(margin.strip()[:-1]) / 100
+    return margin
+
+
+def margin_for(by: Measure, given: float | None, usual_points: float) -> float:
+    """Points a game, or a share of games won."""
+    if by == "wins" and given is not None and given >= 1:
+        raise InputError(
+            f"margin: by wins it is a share of the games, so write {given / 100:g} or {given:g}%"
+        )
+    return given if given is not None else 0.01 if by == "wins" else usual_points
+
+
+Margin = Annotated[float, Field(ge=0, le=1e6), BeforeValidator(_percent)]
 Text = Annotated[str, Field(min_length=1), BeforeValidator(_text)]
 Switch = Annotated[bool, BeforeValidator(_trimmed)]
 
@@ -44,7 +72,8 @@ class Config(BaseModel, frozen=True):
     games: Annotated[int, Field(ge=1, le=MAX_GAMES), WHOLE] = 1000
     rounds: Annotated[int, Field(ge=1, le=MAX_ROUNDS), WHOLE] = 4
     players: Annotated[int, Field(ge=2, le=4), WHOLE] | None = None
-    seed: Annotated[int, Field(ge=0, le=2**63 - 1), WHOLE] = 0
+    seed: Annotated[int, Field(ge=0, le=2**63 - 1), WHOLE, BeforeValidator(_drawn)] = 0
+    by: Measure = "points"
     rules: Any = "rummy-cube"
     challenger: Text | None = None
     plugins: Annotated[list[Text], BeforeValidator(_listed)] = []
@@ -63,6 +92,8 @@ class Request:
     config: Config
     file: Path | None
     from_file: frozenset[str]
+    written: Mapping[str, Any]
+    """The keys that were given at all, with their values as they were given."""
 
     def place(self, key: str) -> str:
         return f"{self.file}: {key}" if key.partition("[")[0] in self.from_file else key
@@ -86,7 +117,14 @@ class Request:
     def roster(self) -> Roster:
         """A roster with the config's strategies entered."""
         with at(self.file if "plugins" in self.from_file else None):
-            roster = Roster(Catalogue(self.plugins))
+            roster = Roster(Catalogue(self.plugins, self.config.move_seconds))
+        if self.plugins and self.file == bundled_folder("configs") / "default.toml":
+            if len(barren := roster.catalogue.barren()) == len(self.plugins):
+                roster.catalogue.report_oddities(barren=False)
+                raise InputError(f"plugins: {' '.join(barren)}")
+            notify(
+                "--plugins only says where strategies are. To enter them, add -s NAME or a pattern."
+            )
         for number, given in enumerate(self.config.strategies):
             with at(
                 self.place(f"strategies[{number}]") if "strategies" in self.from_file else None
@@ -104,11 +142,11 @@ class Request:
             )
         settings = config.model_dump(include=set(Settings.model_fields))
         settings["players"] = config.players or min(4, max(2, len(labels)))
-        settings["plugins"] = [str(plugin) for plugin in self.plugins]
+        settings["plugins"] = [str(plugin) for plugin in roster.catalogue.plugins]
         if config.challenger is not None:
             with at(self.place("challenger")):
                 settings["challenger"] = _challenger(config.challenger, roster)
-        roster.try_out()
+
         roster.catalogue.report_oddities()
         return Manifest(
             config=Settings(**settings | changes),
@@ -146,29 +184,33 @@ def find_config(given: str) -> Path:
     )
 
 
-def _checked(given: Mapping[str, Any]) -> dict[str, Any]:
-    values = respell(Config, given, "key")
-    rules = validate(Config, values, "key").rules
+def _checked(given: Mapping[str, Any], model: type[Config]) -> dict[str, Any]:
+    values = respell(model, given, "key")
+    rules = validate(model, values, "key").rules
     # In TOML, every line below a table's heading belongs to that table.
     for key in rules if isinstance(rules, Mapping) else ():
-        if fold(str(key)) in map(fold, Config.model_fields):
+        if fold(str(key)) in map(fold, model.model_fields):
             raise InputError(f"rules: {key} belongs above [rules], since it is not a rule")
     Rules.of(rules)
     return values
 
 
-def request(config: str | os.PathLike[str] | None, options: Mapping[str, Any]) -> Request:
+def request(
+    config: str | os.PathLike[str] | None, options: Mapping[str, Any], model: type[Config] = Config
+) -> Request:
     """The config file, or bundled config, with the options that are not None put over it."""
-    given = _checked({key: value for key, value in options.items() if value is not None})
+    given = _checked(
+        {key: plain(value) for key, value in options.items() if value is not None}, model
+    )
     file = None if config is None else find_config(os.fspath(config))
     with at(file):
-        written = _checked(read_toml(file)) if file else {}
+        written = _checked(read_toml(file), model) if file else {}
     if isinstance(given.get("rules"), str) and isinstance(written.get("rules"), Mapping):
         # --rules changes the preset, and the file's own settings still apply on top of it.
         given["rules"] = respell(Rules, written["rules"], "setting") | {"preset": given["rules"]}
-    merged = validate(Config, written | given, "key")
+    merged = validate(model, written | given, "key")
     if merged.address and merged.workers == 0:
         raise InputError(
             "workers = 0 plays in this process, so it cannot go with an address. Give one of them."
         )
-    return Request(merged, file, frozenset(written.keys() - given.keys()))
+    return Request(merged, file, frozenset(written.keys() - given.keys()), written | given)

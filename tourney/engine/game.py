@@ -1,122 +1,245 @@
-"""Playing games: the loop that asks strategies for their plays."""
+"""A game that can be stepped and copied. Everything that plays drives the engine through it."""
 
-import math
-from collections.abc import Callable, MutableSequence, Sequence
-from dataclasses import dataclass
-from time import perf_counter
+from collections.abc import Sequence
+from functools import cache
+from operator import add, index
+from typing import TYPE_CHECKING, Any
 
-from tourney.engine.kernel.state import OUTCOME
-from tourney.engine.kernel.turns import BEGIN, FAULTED, MOVE, REFUSED
-from tourney.engine.play import Play
-from tourney.engine.round import Round
-from tourney.engine.seat import Dice, Seat
-from tourney.engine.strategy import Strategy
-from tourney.engine.turn import Turn
-from tourney.errors import IllegalPlay
-from tourney.jit import offset
+from tourney.engine import view
+from tourney.engine.dice import Dice
+from tourney.engine.kernel.dealing import deal
+from tourney.engine.kernel.state import ENDS, LOG_SIZE, ROUND, VIEW
+from tourney.engine.kernel.turns import BEGIN, FAULTED, FOLLOW, MOVE, OVER, REFUSED, advance
+from tourney.engine.play import Play, make_play
+from tourney.engine.scoreboard import RoundResult, Scoreboard
+from tourney.engine.turn import Turn, make_turn
+from tourney.engine.warmup import ready_engine
+from tourney.errors import IllegalPlay, InputError
+from tourney.jit import entry_point, fields, offset, reader, span
 from tourney.messages import quoted
-from tourney.tabletop.rules import Rules
+from tourney.moved import former_names
+from tourney.solver.search import MEMORY
+from tourney.tabletop.rules import Rules, RulesLike
+from tourney.tabletop.tiles import CODES
 
-# The places in a clock: when the move in progress began (0 for none), and whose it is.
-BEGAN, MOVER = 0, 1
-_WINNER = offset(OUTCOME, "winner") // 2
+if not TYPE_CHECKING:
+    __getattr__ = former_names(__name__)
 
-
-@dataclass(frozen=True)
-class Fault:
-    """A strategy raised, played illegally or returned something that is no play."""
-
-    turn: Turn
-    error: BaseException
-
-
-@dataclass(frozen=True)
-class SlowMove(Exception):
-    """A move took longer than the referee allows."""
-
-    seat: int
+_VIEW_SIZE = VIEW.itemsize
+_OUTCOME, _SCRIPT = span(ROUND, "outcome"), span(ROUND, "script")
+_SCRIPTED = offset(ROUND, "scripted")
+_read_scores, _read_winner = reader(ROUND, "outcome", "score"), reader(ROUND, "outcome", "winner")
+_read_next_play = reader(ROUND, "next_play")
 
 
-class Referee:
-    """Plays games under one set of rules, and collects what happened in them."""
+@cache
+def _blank_round(rules: Rules, players: int) -> bytes:
+    ready_engine()
+    memory = bytearray(ROUND.itemsize)
+    view.set_rules(fields(memory, ROUND)["public"], rules, players)
+    return bytes(memory)
+
+
+def _whole(name: str, value: int, least: int, most: int) -> int:
+    if not (hasattr(value, "__index__") and least <= value <= most):
+        raise InputError(f"{name}: {quoted(value)} must be a whole number from {least} to {most}")
+    return index(value)
+
+
+class FinishedRound(bytes):
+    """The state in which a round ended."""
+
+    __slots__ = ()
+
+    @property
+    def outcome(self) -> bytes:
+        """An OUTCOME record."""
+        return self[_OUTCOME]
+
+    @property
+    def log(self) -> bytes:
+        return view.log(self)
+
+    def result(self, board: Scoreboard) -> RoundResult:
+        state, players = fields(self, ROUND), len(board.scores)
+        racks = (view.tiles_of(rack, board.tiles) for rack in state["racks"][:players].tolist())
+        end = ENDS[state["outcome"]["end"]]
+        return RoundResult(_read_scores(self)[:players], _read_winner(self)[0], end, tuple(racks))
+
+
+class Game:
+    """The deals of one block of a tournament, to be played turn by turn.
+
+    A Game holds every hidden tile, so a strategy only ever gets one from `turn.imagine()`.
+    """
+
+    __slots__ = ("_board", "_deals", "_dice", "_memory", "_scripts", "finished", "mover")
+    mover: int
+    """The seat of `turn`. Negative when the game is over."""
+    finished: tuple[FinishedRound, ...]
 
     def __init__(
         self,
-        rules: Rules,
-        players: int,
-        rounds: int,
-        seed: int,
-        on_fault: Callable[[Fault], None],
-        move_seconds: float = math.inf,
-        clock: MutableSequence[float] | None = None,
+        players: int = 2,
+        rounds: int = 1,
+        rules: RulesLike = "rummy-cube",
+        seed: int = 0,
+        block: int = 0,
+        *,
+        logs: Sequence[bytes] = (),
     ) -> None:
-        self.rules, self.players, self.rounds, self.seed = rules, players, rounds, seed
-        self.on_fault = on_fault
-        self.move_seconds = move_seconds
-        self.clock = [0.0, 0.0] if clock is None else clock
-        self.outcomes = bytearray()
-        """An OUTCOME record for each round played."""
-        self.logs: list[bytes] = []
-        self._round = Round(rules, players)
+        """`logs` are the stored moves of each round, for a game that is to `follow` them."""
+        rules, players = Rules.of(rules), _whole("players", players, 2, 4)
+        seed, block = _whole("seed", seed, 0, 2**63 - 1), _whole("block", block, 0, 2**63 - 1)
+        zeros = (0,) * players
+        self._memory = bytearray(_blank_round(rules, players))
+        self._board = Scoreboard(rules, 0, _whole("rounds", rounds, 1, 10**9), zeros, zeros)
+        self._dice = [Dice(seed, block, seat) for seat in range(players)]
+        self._deals: tuple[int, int] | None = (seed, block)
+        self._scripts, self.finished = logs, ()
+        self._deal()
+        self._advance(BEGIN)
 
-    def play_game(self, strategies: Sequence[Strategy], block: int) -> list[float]:
-        """Plays the deals of `block`. Returns each seat's thinking time in seconds."""
-        seats = range(self.players)
-        plays = [strategy.play for strategy in strategies]
-        dice = [Dice(self.seed, block, seat) for seat in seats]
-        scores, won, thinking = [0] * self.players, [0] * self.players, [0.0] * self.players
-        outcome = self._round.outcome.cast("h")
-        for number in range(self.rounds):
-            self._round.deal(self.seed, block, number)
-            known = [
-                Seat(self.rules, dice[seat], number, self.rounds, scores, won) for seat in seats
+    @classmethod
+    def midway(cls, memory: bytearray, board: Scoreboard, seed: int, block: int = 0) -> "Game":
+        """The rest of the round whose ROUND record is `memory`. The seed is for `turn.rng`."""
+        game = object.__new__(cls)
+        game._memory, game._board, game._deals = memory, board, None
+        game._dice = [Dice(seed, block, seat) for seat in range(len(board.scores))]
+        game._scripts, game.finished = (), ()
+        game._advance(BEGIN)
+        return game
+
+    @property
+    def turn(self) -> Turn | None:
+        """What the next seat that can lay something sees. None when the game is over."""
+        if self.mover < 0:
+            return None
+        return make_turn(bytes(self._memory[:_VIEW_SIZE]), self._board, self._dice[self.mover])
+
+    def seen_by(self, seat: int) -> Turn:
+        """What a seat knows now, whether or not it is to play. After the game, that is its last
+        round.
+        """
+        state, board = fields(self._memory, ROUND), self._board
+        rack = view.expand(state["racks"][seat].tolist(), range(CODES))
+        seen = view.for_seat(bytes(self._memory[:_VIEW_SIZE]), seat, rack, board.rules)
+        number = min(board.round, board.rounds - 1)
+        board = Scoreboard(board.rules, number, board.rounds, board.scores, board.rounds_won)
+        return make_turn(seen, board, self._dice[seat])
+
+    @property
+    def over(self) -> bool:
+        return self.mover < 0
+
+    @property
+    def scores(self) -> tuple[int, ...]:
+        """The cumulative scores of the finished rounds, by seat."""
+        return self._board.scores
+
+    @property
+    def rounds_won(self) -> tuple[int, ...]:
+        return self._board.rounds_won
+
+    @property
+    def players(self) -> int:
+        return len(self._dice)
+
+    @property
+    def rules(self) -> Rules:
+        return self._board.rules
+
+    @property
+    def results(self) -> tuple[RoundResult, ...]:
+        """How each finished round ended."""
+        return tuple(self.result(number) for number in range(len(self.finished)))
+
+    def result(self, number: int = -1) -> RoundResult:
+        """One of `results`, by default the last."""
+        return self.finished[number].result(self._board)
+
+    def step(self, play: Play | None) -> None:
+        """Makes a play, or lays nothing, and then takes all forced draws.
+
+        An IllegalPlay leaves the game as it was.
+        """
+        if type(play) is Play:
+            first, second = play._packed
+        elif play is None:
+            first = second = 0
+        else:
+            kind = type(play).__name__
+            raise TypeError(f"play() must return a Play or None, not {kind} {quoted(play)}")
+        if not self._advance(MOVE, first, second):
+            raise IllegalPlay(f"{play} is not a legal play in this turn")
+
+    def fault(self) -> None:
+        """Counts the turn as a fault, with what follows under `rules.on_fault`."""
+        self._advance(FAULTED)
+
+    def follow(self, turn: Turn) -> Play | None:
+        """Makes the next play of `logs` in the current `turn`, and returns it."""
+        packed = _read_next_play(self._memory)
+        if not self._advance(FOLLOW):
+            raise InputError(
+                f"the stored moves of round {turn.round} do not fit its deal and rules"
+            )
+        return make_play(turn, (packed[0], packed[1])) if packed[0] else None
+
+    def copy(self) -> "Game":
+        """An independent game in the same state, each seat's `rng` included."""
+        twin = object.__new__(Game)
+        twin._memory, twin._dice = self._memory[:], [dice.copy() for dice in self._dice]
+        twin._board, twin._deals, twin._scripts = self._board, self._deals, self._scripts
+        twin.mover, twin.finished = self.mover, self.finished
+        return twin
+
+    __copy__ = copy
+
+    def __deepcopy__(self, _: Any) -> "Game":
+        return self.copy()
+
+    def __repr__(self) -> str:
+        state = "over" if self.over else f"round {self._board.round}, seat {self.mover} to play"
+        return f"<Game, {self.rules}: {state}, scores {list(self.scores)}>"
+
+    def _deal(self) -> None:
+        assert self._deals is not None
+        entry_point(deal)(self._memory, *self._deals, self._board.round)
+        if self._scripts:
+            self._memory[_SCRIPT] = self._scripts[self._board.round].ljust(LOG_SIZE, b"\x80")[
+                :LOG_SIZE
             ]
-            self._play_round(plays, known, thinking)
-            self.outcomes += self._round.outcome
-            self.logs.append(self._round.log)
-            won[outcome[_WINNER]] += 1
-            for seat in seats:
-                scores[seat] += outcome[seat]
-        return thinking
+            self._memory[_SCRIPTED] = True
 
-    def _play_round(
-        self, plays: Sequence[Callable[[Turn], object]], known: list[Seat], thinking: list[float]
-    ) -> None:
-        advance, snapshot, clock, new = (
-            self._round.advance,
-            self._round.view.tobytes,
-            self.clock,
-            object.__new__,
-        )
-        seat = advance(BEGIN, 0, 0)
-        while seat >= 0:
-            turn = new(Turn)
-            turn._view, turn._seat = snapshot(), known[seat]
-            clock[MOVER], clock[BEGAN] = seat, perf_counter()
-            try:
-                play = plays[seat](turn)
-                if type(play) is Play:
-                    following = advance(MOVE, *play._packed)
-                    if following == REFUSED:
-                        raise IllegalPlay(f"{play} is not a legal play in this turn")
-                elif play is None:
-                    following = advance(MOVE, 0, 0)
-                else:
-                    raise TypeError(
-                        f"play() must return a Play or None, not {type(play).__name__} "
-                        f"{quoted(play)}"
-                    )
-            except KeyboardInterrupt:
-                raise
-            except BaseException as error:
-                # The strategy has had the first Turn in its hands, so the report gets another.
-                turn = new(Turn)
-                turn._view, turn._seat = snapshot(), known[seat]
-                self.on_fault(Fault(turn, error))
-                following = advance(FAULTED, 0, 0)
-            seconds = perf_counter() - clock[BEGAN]
-            if seconds > self.move_seconds:
-                raise SlowMove(seat)
-            thinking[seat] += seconds
-            seat = following
-        clock[BEGAN] = 0.0
+    def _advance(self, action: int, first: int = 0, second: int = 0) -> bool:
+        """Returns whether the play was legal."""
+        if action != BEGIN and self.mover < 0:
+            raise IllegalPlay("the game is over")
+        mover = entry_point(advance)(self._memory, MEMORY, action, first, second)
+        if mover == REFUSED:
+            return False
+        while mover == OVER and self._next_round():
+            mover = entry_point(advance)(self._memory, MEMORY, BEGIN, 0, 0)
+        self.mover = mover
+        return True
+
+    def _next_round(self) -> bool:
+        """Scores the round. Returns whether another has been dealt."""
+        board, ended = self._board, FinishedRound(self._memory)
+        self.finished += (ended,)
+        won = list(board.rounds_won)
+        won[_read_winner(ended)[0]] += 1
+        scores = tuple(map(add, board.scores, _read_scores(ended)))
+        self._board = Scoreboard(board.rules, board.round + 1, board.rounds, scores, tuple(won))
+        if self._deals is None or self._board.round == board.rounds:
+            return False
+        self._deal()
+        return True
+
+
+def dealt_round(rules: Rules, players: int, seed: int, block: int, number: int) -> bytearray:
+    """A ROUND record, before its first turn."""
+    memory = bytearray(_blank_round(rules, players))
+    entry_point(deal)(memory, seed, block, number)
+    return memory

@@ -1,14 +1,16 @@
 """Replaying a stored game: the stored plays go through the engine again, with no strategy."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
+from tourney.engine.game import Game, dealt_round
 from tourney.engine.history import PastTurn, read_log
-from tourney.engine.kernel.state import ROUND
-from tourney.engine.kernel.turns import BEGIN, FAULTED, MOVE
-from tourney.engine.round import Round
-from tourney.engine.view import expand
-from tourney.errors import InputError
+from tourney.engine.kernel.state import AGAIN, ROUND
+from tourney.engine.play import make_play
+from tourney.engine.scoreboard import Scoreboard
+from tourney.engine.view import tiles_of
+from tourney.errors import IllegalPlay, InputError
 from tourney.jit import fields
 from tourney.solver.packing import pack
 from tourney.solver.rearrangement import rearranged
@@ -33,42 +35,32 @@ class ReplayedRound:
     start_draws: list[list[Tile | None]]
     starter: int
     turns: list[ReplayedTurn]
-    blocked: bool
+    end: str
     winner: int
     scores: list[int]
 
-
-def _feed(state: Round, history: Sequence[PastTurn]) -> bool:
-    """Makes the stored plays. Returns whether they took the round to its end."""
-    seat = state.advance(BEGIN, 0, 0)
-    while seat >= 0 and (number := int(state.state["public"]["turn"])) < len(history):
-        turn = history[number]
-        seat = state.advance(
-            FAULTED if turn.fault else MOVE, *pack(tile.code for tile in turn.laid)
-        )
-    return bool(state.state["over"])
+    @property
+    def blocked(self) -> bool:
+        return self.end == "blocked"
 
 
-def replay_round(
-    rules: Rules, players: int, seed: int, block: int, number: int, log: bytes
-) -> ReplayedRound:
-    tiles, state = tile_set(rules.joker_points), Round(rules, players)
-    state.deal(seed, block, number)
-    dealt = fields(bytes(state.memory), ROUND)
-    starter = int(dealt["public"]["starter"])
-    readable = not any(CODES <= byte < 128 or byte == JOKER for byte in log)
-    history = read_log(log, starter, players, tiles) if readable else ()
-    # Compared turn by turn, since the order of the tiles within one is free.
-    if not _feed(state, history) or read_log(state.log, starter, players, tiles) != history:
-        raise InputError(f"the stored moves of round {number} do not fit its deal and rules")
-    racks = first_racks = [
-        [tiles[code] for code in expand(rack.tolist())] for rack in dealt["racks"][:players]
-    ]
-    pool = [tiles[code] for code in dealt["pool"][: dealt["public"]["pool_size"]][::-1]]
-    draws = dealt["start_draws"][: dealt["start_draw_count"], :players]
-    turns: list[ReplayedTurn] = []
+def _feed(game: Game, history: Sequence[PastTurn]) -> None:
+    """Makes the stored plays, for as long as they are legal."""
+    with suppress(IllegalPlay):
+        while (turn := game.turn) and turn.number < len(history):
+            past = history[turn.number]
+            tiles = past.plays[-1 if turn.opened_with else 0]
+            if past.fault and not tiles:
+                game.fault()
+            else:
+                game.step(make_play(turn, pack(tile.code for tile in tiles)) if tiles else None)
+
+
+def _turns(
+    history: Sequence[PastTurn], racks: list[list[Tile]], pool: list[Tile], rules: Rules
+) -> list[ReplayedTurn]:
+    tiles, turns, drawn = tile_set(rules.joker_points), [], 0
     table: list[Meld] = []
-    drawn = 0
     for turn in history:
         drew, drawn = pool[drawn : drawn + turn.drawn], drawn + turn.drawn
         rack = racks[turn.seat] + drew
@@ -77,14 +69,34 @@ def replay_round(
         racks = [sorted(rack) if seat == turn.seat else other for seat, other in enumerate(racks)]
         table = rearranged(table, turn.laid, rules) if turn.laid else table
         turns.append(ReplayedTurn(turn, drew, racks, table))
-    outcome = state.state["outcome"]
+    return turns
+
+
+def replay_round(
+    rules: Rules, players: int, seed: int, block: int, number: int, log: bytes
+) -> ReplayedRound:
+    tiles, memory = tile_set(rules.joker_points), dealt_round(rules, players, seed, block, number)
+    dealt, zeros = fields(bytes(memory), ROUND), (0,) * players
+    starter = int(dealt["public"]["starter"])
+    readable = not any(CODES <= byte < AGAIN or byte == JOKER for byte in log)
+    history = read_log(log, starter, players, tiles) if readable else ()
+    game = Game.midway(memory, Scoreboard(rules, number, number + 1, zeros, zeros), seed, block)
+    _feed(game, history)
+    # Compared turn by turn, since the order of the tiles within one is free.
+    if not game.over or read_log(game.finished[0].log, starter, players, tiles) != history:
+        raise InputError(f"the stored moves of round {number} do not fit its deal and rules")
+
+    racks = [list(tiles_of(rack, tiles)) for rack in dealt["racks"][:players].tolist()]
+    pool = [tiles[code] for code in dealt["pool"][: dealt["public"]["pool_size"]][::-1].tolist()]
+    draws = dealt["start_draws"][: dealt["start_draw_count"], :players].tolist()
+    result = game.result()
     return ReplayedRound(
-        racks=first_racks,
+        racks=racks,
         pool=pool,
         start_draws=[[None if code < 0 else tiles[code] for code in draw] for draw in draws],
         starter=starter,
-        turns=turns,
-        blocked=bool(outcome["blocked"]),
-        winner=int(outcome["winner"]),
-        scores=outcome["score"][:players].tolist(),
+        turns=_turns(history, racks, pool, rules),
+        end=result.end,
+        winner=result.winner,
+        scores=list(result.scores),
     )

@@ -1,9 +1,10 @@
 """The base class of all strategies."""
 
+import dataclasses
 import inspect
 import re
 from collections.abc import Callable, Mapping
-from functools import partial
+from copy import deepcopy
 from typing import TYPE_CHECKING, Any, ClassVar, dataclass_transform, get_origin, get_type_hints
 from weakref import WeakKeyDictionary
 
@@ -14,6 +15,7 @@ from tourney.tabletop.validation import validate
 
 if TYPE_CHECKING:
     from tourney.engine.play import Play
+    from tourney.engine.scoreboard import RoundResult
     from tourney.engine.turn import Turn
 
 
@@ -38,7 +40,7 @@ class Strategy:
         strategy = super().__new__(cls)
         for key, field in parameter_model(cls).model_fields.items():
             if not field.is_required():
-                setattr(strategy, key, field.get_default(call_default_factory=True))
+                object.__setattr__(strategy, key, field.get_default(call_default_factory=True))
         return strategy
 
     def __init__(self, **parameters: Any) -> None:
@@ -46,11 +48,16 @@ class Strategy:
             checked = validate(
                 parameter_model(type(self)), given_parameters(self) | parameters, "parameter"
             )
-            vars(self).update(checked, _given=checked.model_fields_set)
+            # Past `__setattr__`, which a frozen dataclass forbids.
+            for key, value in [*checked, ("_given", checked.model_fields_set)]:
+                object.__setattr__(self, key, value)
 
     def play(self, turn: "Turn") -> "Play | None":
         """The play to make, or None to lay nothing. Only called when something can be laid."""
         raise NotImplementedError
+
+    def round_over(self, result: "RoundResult") -> None:
+        """Called after each round, for a strategy that learns within a game."""
 
     def __repr__(self) -> str:
         values = (
@@ -64,15 +71,30 @@ class Strategy:
 _MODELS: WeakKeyDictionary[type, type[BaseModel]] = WeakKeyDictionary()
 
 
+def _dataclass_field(kind: type, key: str) -> dataclasses.Field[Any] | None:
+    found: dataclasses.Field[Any] | None = getattr(kind, "__dataclass_fields__", {}).get(key)
+    return found
+
+
+def _default(kind: type, key: str) -> Any:
+    field = _dataclass_field(kind, key)
+    if field and field.default_factory is not dataclasses.MISSING:
+        return Field(default_factory=field.default_factory)
+    if field and "__slots__" in vars(kind):
+        return ... if field.default is dataclasses.MISSING else field.default
+    return getattr(kind, key, ...)
+
+
 def parameter_model(kind: type[Strategy]) -> type[BaseModel]:
     """A strategy's parameters, as a Pydantic model."""
     if kind not in _MODELS:
         declared: dict[str, Any] = {
-            key: (hint, getattr(kind, key, ...))
+            key: (hint, _default(kind, key))
             for key, hint in get_type_hints(kind, include_extras=True).items()
             if key != "name"
             and not key.startswith("_")
             and ClassVar not in (hint, get_origin(hint))
+            and getattr(_dataclass_field(kind, key), "init", True)
         }
         if "label" in declared:
             raise InputError(
@@ -100,16 +122,16 @@ def builder(kind: type[Strategy], parameters: Mapping[str, Any]) -> Callable[[],
     takes.
     """
     if kind.__init__ is Strategy.__init__:
-        return partial(kind, **parameters)
+        return (lambda: kind(**deepcopy(parameters))) if parameters else kind
     arguments = inspect.signature(kind.__init__).parameters
 
     def build() -> Strategy:
         strategy: Strategy = kind.__new__(kind)
-        Strategy.__init__(strategy, **parameters)
-        kind.__init__(
-            strategy,
-            **{key: value for key, value in given_parameters(strategy).items() if key in arguments},
-        )
+        Strategy.__init__(strategy, **deepcopy(parameters))
+        keys = list(given_parameters(strategy))
+        if dataclasses.is_dataclass(kind):
+            keys = list(parameter_model(kind).model_fields)  # Its own defaults may be Fields.
+        kind.__init__(strategy, **{key: getattr(strategy, key) for key in keys if key in arguments})
         return strategy
 
     return build

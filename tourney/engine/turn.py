@@ -2,22 +2,24 @@
 
 import math
 from array import array
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
 from itertools import islice
 from random import Random
+from typing import TYPE_CHECKING, Any
 
-from tourney.engine import view
-from tourney.engine.history import PastTurn, read_log
-from tourney.engine.kernel.state import VIEW
+from tourney.engine import view, written_turn
+from tourney.engine.dice import Dice
+from tourney.engine.history import PastTurn, by_face, parse_history, read_log
 from tourney.engine.legal_plays import list_plays
-from tourney.engine.named_plays import legal_play
+from tourney.engine.named_plays import legal_play, play_leaving
 from tourney.engine.play import Play, make_play
-from tourney.engine.seat import Dice, Seat
-from tourney.engine.simulation import Estimate, simulate
+from tourney.engine.scoreboard import Scoreboard
+from tourney.engine.simulation import Estimate, Policy, imagine, simulate, simulate_by
 from tourney.engine.warmup import ready_engine
 from tourney.errors import InputError, at
-from tourney.jit import entry_point, fields
-from tourney.solver.best_play import BAD_WEIGHT, best_play
+from tourney.jit import entry_point
+from tourney.solver.best_play import BAD_WEIGHT, RANKED, WEIGHTED, WHOLE_RACK, best_play
 from tourney.solver.search import MEMORY, arrange
 from tourney.tabletop.melds import Meld
 from tourney.tabletop.notation import (
@@ -29,7 +31,10 @@ from tourney.tabletop.notation import (
     parse_tiles,
 )
 from tourney.tabletop.rules import Rules, RulesLike
-from tourney.tabletop.tiles import FACES, JOKER, Tile, count, rack_code, spell
+from tourney.tabletop.tiles import FACES, JOKER, Tile, rack_code
+
+if TYPE_CHECKING:
+    from tourney.engine.game import Game
 
 
 class Turn:
@@ -39,44 +44,70 @@ class Turn:
     Whatever is given by seat is indexed by seat number, and `turn.seat` is the player's own.
     """
 
-    __slots__ = ("_seat", "_view")
+    __slots__ = ("_board", "_dice", "_view")
     _view: bytes
-    _seat: Seat
+    _board: Scoreboard
+    _dice: Dice
 
     def __init__(
         self,
         rack: TilesLike,
         table: MeldsLike = "",
         *,
-        opening: bool = False,
+        opening: bool | None = None,
         rules: RulesLike = "rummy-cube",
         opponents: Sequence[int] | None = None,
         scores: Sequence[int] | None = None,
         rounds_left: int = 0,
         seed: int = 0,
+        seat: int = 0,
+        opened: Sequence[bool] | None = None,
+        round: int = 0,
+        rounds_won: Sequence[int] | None = None,
+        history: str = "",
+        opened_with: TilesLike = "",
     ) -> None:
-        """A position for seat 0, from notation. `opponents` are the rack sizes of the other
-        seats.
+        """A position from notation. `opponents` are the other rack sizes, from the next seat on.
+
+        Everybody has opened, unless `opening` or `opened` says otherwise.
         """
         rules = Rules.of(rules)
         with at("rack"):
             held = parse_rack(rack, rules)
         with at("table"):
             laid = [tile for meld in parse_melds(table, rules) for tile in meld]
+        with at("history"):
+            past = parse_history(history)
         check_supply(held + laid, rules)
         unseen = 2 * FACES + rules.jokers - len(held) - len(laid)
         if opponents is None:
-            opponents = [min(rules.rack_size, unseen)]
-        elif not 1 <= len(opponents) <= 3 or min(opponents) < 1 or sum(opponents) > unseen:
-            raise InputError(
-                f"opponents: give one to three rack sizes, from 1 up and at most {unseen} in all"
-            )
-        zeros = [0] * (1 + len(opponents))
-        if scores is not None and len(scores) != len(zeros):
-            raise InputError(f"scores: give one for each of the {len(zeros)} seats")
+            sizes = [len(held), min(rules.rack_size, unseen)][:: -1 if seat else 1]
+        else:
+            sizes = written_turn.seat_players(seat, len(held), opponents, unseen)
+        zeros, by_seat = [0] * len(sizes), written_turn.by_seat
+        if not 0 <= seat < len(sizes):
+            raise InputError(f"seat: the seats are numbered 0 to {len(sizes) - 1}")
+        usual = [other != seat or not opening for other in range(len(sizes))]
+        flags = by_seat("opened", opened, usual)
+        if opening is not None and bool(flags[seat]) == bool(opening):
+            raise InputError(f"opening and opened disagree about seat {seat}")
         ready_engine()
-        self._view = view.build_view(held, laid, opening, rules, opponents)
-        self._seat = Seat(rules, Dice(seed, 0, 0), 0, 1 + rounds_left, scores or zeros, zeros)
+        self._view = written_turn.build_view(
+            held, laid, rules, seat, sizes, flags, past, parse_tiles(opened_with)
+        )
+        totals = by_seat("scores", scores, zeros), by_seat("rounds_won", rounds_won, zeros)
+        self._board = Scoreboard(rules, round, round + 1 + rounds_left, *totals)
+        self._dice = Dice(seed, 0, seat)
+
+    @classmethod
+    def from_dict(cls, given: Mapping[str, Any]) -> "Turn":
+        """The turn whose `to_dict` this is."""
+        turn = cls(**written_turn.keywords_from(given))
+        return turn if given.get("table_in_reach", True) else turn.without_table()
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain JSON values, with nothing lost but the state of `rng`."""
+        return written_turn.as_dict(self)
 
     def best_play(
         self,
@@ -91,7 +122,7 @@ class Turn:
         in `keep` is laid. Ties go to more tiles, then to the higher `joker_face(face)`, then to the
         play that lays the earlier tile in the order r1..r13, b1..b13, k1..k13, o1..o13, j.
         """
-        seen, tiles = self._view, self._seat.tiles
+        seen, tiles = self._view, self._board.tiles
         weights: Sequence[float] = b""
         ranking, flags = b"", 0
         if weight is not None or keep:
@@ -100,20 +131,20 @@ class Turn:
                 [1.0] * len(codes) if weight is None else [weight(tiles[code]) for code in codes]
             )
             if keep:
-                kept = {rack_code(tile.code) for tile in parse_tiles(keep)}
+                kept = _kept_text(keep) if isinstance(keep, str) else _kept(keep)
                 listed = [
                     -math.inf if code in kept else given
                     for code, given in zip(codes, listed, strict=True)
                 ]
             try:
-                weights, flags = array("d", listed), 1
+                weights, flags = array("d", listed), WEIGHTED
             except TypeError as error:
                 raise TypeError(f"weight must return a number for each tile: {error}") from None
         if joker_face is not None and seen[JOKER]:
             liking = [joker_face(face) for face in tiles[:FACES]]
             ranking, flags = (
                 bytes(sorted(range(FACES), key=liking.__getitem__, reverse=True)),
-                flags | 2,
+                flags | RANKED,
             )
         packed = entry_point(best_play)(MEMORY, seen, weights, ranking, flags)
         if packed[0] > 0:
@@ -122,11 +153,34 @@ class Turn:
             raise ValueError("weight must not return nan or positive infinity")
         return None
 
+    def winning_play(self) -> Play | None:
+        """The play that lays the whole rack, or None. It is much quicker than `best_play` on a
+        large one.
+        """
+        packed = entry_point(best_play)(MEMORY, self._view, b"", b"", WHOLE_RACK)
+        return make_play(self, packed) if packed[0] > 0 else None
+
     def lay(self, tiles: TilesLike) -> Play:
         """The play that lays exactly these tiles, such as "r5 r6 j=r7". Raises IllegalPlay if it is
         illegal.
         """
         return make_play(self, legal_play(self._view, parse_tiles(tiles)))
+
+    def lay_table(self, table: MeldsLike) -> Play | None:
+        """The play that leaves this table, or None if it adds nothing. Raises IllegalPlay."""
+        packed = play_leaving(self._view, table, self.rules)
+        return make_play(self, packed) if packed else None
+
+    def imagine(self, rng: Random | int | None = None) -> "Game":
+        """A Game for the rest of this round, with the unseen tiles dealt at random.
+
+        The deal comes from `rng`, a generator or a seed, or else from `turn.rng`.
+        """
+        source = self.rng if rng is None else rng
+        if not isinstance(source, Random):
+            # NumPy's generators have `bytes`.
+            source = Random(source.bytes(16) if hasattr(source, "bytes") else int(source))
+        return imagine(self, source.getrandbits(63))
 
     def plays(self, limit: int | None = 1000, *, penalised: bool = False) -> Iterator[Play]:
         """Up to `limit` distinct legal plays, lazily, those with the most tiles first.
@@ -144,23 +198,28 @@ class Turn:
         plays: Iterable[Play | None],
         playouts: int = 100,
         *,
+        policy: Policy | None = None,
         hold_jokers: bool = True,
         stuck_opponents: bool = False,
     ) -> list[Estimate]:
         """For each play, or None for laying nothing, the mean round score over random playouts.
 
-        Each playout deals the unseen tiles at random, alike for every play. All players then shed
-        the most points. Where that draws no penalty and `hold_jokers` is true, they keep their
-        jokers until the end is near. The deals come from `turn.rng`.
+        Each playout deals the unseen tiles at random, alike for every play, from `turn.rng`. It is
+        played by `policy`: a Strategy, or a list with one for each seat. Without one, all shed the
+        most points. Where that draws no penalty and `hold_jokers` is true, they keep their jokers
+        until the end is near.
 
         A random rack can usually lay more than a real one, whose owner has just laid what it could.
         `stuck_opponents` favours racks that can lay nothing, apart from the tiles that they last
         drew.
         """
+        plays, key = list(plays), self.rng.getrandbits(63)
+        if playouts < 1:
+            raise ValueError(f"playouts must be at least 1, not {playouts}")
         packed = [(0, 0) if play is None else _packed(play) for play in plays]
-        return simulate(
-            self._view, packed, playouts, self.rng.getrandbits(63), hold_jokers, stuck_opponents
-        )
+        if policy is not None:
+            return simulate_by(policy, self, plays, playouts, key, stuck_opponents)
+        return simulate(self._view, packed, playouts, key, hold_jokers, stuck_opponents)
 
     def without_table(self) -> "Turn":
         """The same turn with the table out of reach, so that its plays are melds from the rack
@@ -169,14 +228,12 @@ class Turn:
         To judge the penalty of such a play, or to simulate it, pass its tiles to the real turn's
         `lay`.
         """
-        turn = object.__new__(Turn)
-        turn._view, turn._seat = view.without_table(self._view), self._seat
-        return turn
+        return make_turn(view.without_table(self._view), self._board, self._dice)
 
     @property
     def rack(self) -> tuple[Tile, ...]:
         """The player's tiles, by colour and then number, jokers last."""
-        return tuple(map(self._tiles.__getitem__, view.rack_codes(self._view)))
+        return view.tiles_of(self._view[view.RACK], self._board.tiles)
 
     @property
     def melds(self) -> tuple[Meld, ...]:
@@ -188,12 +245,7 @@ class Turn:
     @property
     def unseen(self) -> tuple[Tile, ...]:
         """The tiles in the pool and the other racks together, sorted."""
-        seen = count(map(rack_code, view.table_codes(self._view)), JOKER + 1)
-        box = [2] * FACES + [self.rules.jokers]
-        left = [
-            copies - laid - held for copies, laid, held in zip(box, seen, self._view, strict=False)
-        ]
-        return tuple(map(self._tiles.__getitem__, view.expand(left)))
+        return view.tiles_of(view.unseen_counts(self._view, self.rules.jokers), self._board.tiles)
 
     @property
     def seat(self) -> int:
@@ -210,7 +262,12 @@ class Turn:
     @property
     def opening(self) -> bool:
         """Whether the player has yet to open."""
-        return not self._view[view.OPENED + self.seat]
+        return not view.has_opened(self._view)
+
+    @property
+    def opened_with(self) -> tuple[Tile, ...]:
+        """The opening laid earlier in this same turn, under `opening_turn = "continues"`."""
+        return by_face(self._tiles[code] for code in view.opening_codes(self._view))
 
     @property
     def opened(self) -> tuple[bool, ...]:
@@ -225,8 +282,9 @@ class Turn:
     @property
     def opponents(self) -> tuple[int, ...]:
         """The other players' rack sizes, in playing order from the next player."""
-        sizes = self.rack_sizes
-        return sizes[self.seat + 1 :] + sizes[: self.seat]
+        seen = self._view
+        first, own = view.RACK_SIZES, view.RACK_SIZES + seen[view.SEAT]
+        return tuple(seen[own + 1 : first + seen[view.PLAYERS]] + seen[first:own])
 
     @property
     def pool_size(self) -> int:
@@ -235,53 +293,59 @@ class Turn:
     @property
     def number(self) -> int:
         """How many turns the round has had so far."""
-        return int(fields(self._view, VIEW)["turn"])
+        return view.read_turn(self._view)[0]
 
     @property
     def history(self) -> tuple[PastTurn, ...]:
         """This round's turns so far."""
-        log = self._view[view.LOG : view.LOG + int(fields(self._view, VIEW)["log_size"])]
-        return read_log(log, self.starter, self.players, self._tiles)
+        return read_log(view.log(self._view), self.starter, self.players, self._tiles)
 
     @property
     def scores(self) -> tuple[int, ...]:
         """The cumulative scores before this round, by seat."""
-        return self._seat.scores
+        return self._board.scores
 
     @property
     def rounds_won(self) -> tuple[int, ...]:
-        return self._seat.rounds_won
+        return self._board.rounds_won
 
     @property
     def round(self) -> int:
-        return self._seat.round
+        return self._board.round
 
     @property
     def rounds_left(self) -> int:
         """How many rounds the game has after this one."""
-        return self._seat.rounds - self._seat.round - 1
+        return self._board.rounds - self._board.round - 1
 
     @property
     def rules(self) -> Rules:
-        return self._seat.rules
+        return self._board.rules
 
     @property
     def rng(self) -> Random:
         """The only source of randomness with which a strategy's games repeat."""
-        return self._seat.dice.rng
+        return self._dice.rng
 
     @property
     def _tiles(self) -> tuple[Tile, ...]:
-        return self._seat.tiles
+        return self._board.tiles
 
     def __repr__(self) -> str:
-        rules = (
-            self.rules.preset if str(self.rules) == self.rules.preset else self.rules.model_dump()
-        )
-        return (
-            f"Turn(rack={spell(self.rack)!r}, table={', '.join(map(str, self.melds))!r}, "
-            f"opening={self.opening}, rules={rules!r}, opponents={list(self.opponents)})"
-        )
+        return written_turn.as_code(self)
+
+
+def _kept(tiles: TilesLike) -> frozenset[int]:
+    return frozenset(rack_code(tile.code) for tile in parse_tiles(tiles))
+
+
+_kept_text = lru_cache(256)(_kept)
+
+
+def make_turn(seen: bytes, board: Scoreboard, dice: Dice) -> Turn:
+    turn = object.__new__(Turn)
+    turn._view, turn._board, turn._dice = seen, board, dice
+    return turn
 
 
 def _packed(play: Play) -> tuple[int, int]:

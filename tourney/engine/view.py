@@ -1,57 +1,115 @@
-"""Reading and writing the bytes of a VIEW from Python."""
+"""Reading the bytes of a VIEW from Python."""
 
 from collections.abc import Sequence
+from typing import TypeVar
 
-from tourney.engine.kernel.state import LAY_ALL, VIEW
-from tourney.jit import Record, fields, offset
-from tourney.solver.records import KINDS, POSITION
+from tourney.engine.kernel.state import AGAIN, LAY_ALL, TURN, VIEW
+from tourney.jit import Record, offset, reader, span
+from tourney.solver.records import KINDS
 from tourney.solver.search import position
 from tourney.tabletop.rules import Rules
-from tourney.tabletop.tiles import FACES, JOKER, LAID_JOKER, Tile
+from tourney.tabletop.tiles import CODES, JOKER, LAID_JOKER, Tile
 
+Item = TypeVar("Item")
+
+RACK = span(VIEW, "position", "rack")
+IN_REACH = slice(offset(VIEW, "position", "table"), offset(VIEW, "position", "points"))
+POINTS = offset(VIEW, "position", "points")
 DISTINCT_COUNT = offset(VIEW, "distinct_count")
 DISTINCT = offset(VIEW, "distinct")
-TABLE = offset(VIEW, "table")
+TABLE = span(VIEW, "table")
 TABLE_JOKERS = offset(VIEW, "table_jokers")
-JOKER_FACES = offset(VIEW, "joker_faces")
+JOKER_FACES = span(VIEW, "joker_faces")
 SEAT = offset(VIEW, "seat")
 STARTER = offset(VIEW, "starter")
 POOL_SIZE = offset(VIEW, "pool_size")
+CONTINUING = offset(VIEW, "continuing")
 RACK_SIZES = offset(VIEW, "rack_sizes")
 OPENED = offset(VIEW, "opened")
-LOG_SIZE = offset(VIEW, "log_size")
-LOG = offset(VIEW, "log")
 PLAYERS = offset(VIEW, "rules", "players")
 FREE_JOKERS = offset(VIEW, "rules", "free_jokers")
-POINTS = offset(VIEW, "position", "points")
+_LOG = offset(VIEW, "log")
+_read_log_size, read_turn = reader(VIEW, "log_size"), reader(VIEW, "turn")
+_CODES = range(CODES)
 
 
-def expand(counts: Sequence[int]) -> list[int]:
-    """Each code as often as its count says."""
-    return [code for code, copies in enumerate(counts) if copies for _ in range(copies)]
+def expand(counts: Sequence[int], items: Sequence[Item]) -> list[Item]:
+    """Each item as often as its count says."""
+    found: list[Item] = []
+    for item, copies in zip(items, counts, strict=False):
+        if copies == 1:
+            found.append(item)
+        elif copies:
+            found += [item] * copies
+    return found
+
+
+def tiles_of(counts: Sequence[int], tiles: Sequence[Tile]) -> tuple[Tile, ...]:
+    return tuple(expand(counts, tiles))
 
 
 def rack_codes(view: bytes) -> list[int]:
-    return expand(view[:KINDS])
+    return expand(view[RACK], _CODES)
+
+
+def fixed_faces(view: bytes) -> bytes:
+    """The faces of the jokers on the table, unless they are free."""
+    return b"" if view[FREE_JOKERS] else view[JOKER_FACES][: view[TABLE_JOKERS]]
 
 
 def table_codes(view: bytes) -> list[int]:
     """The tiles on the table. Jokers have no face where they are free."""
-    codes = expand(view[TABLE : TABLE + FACES])
+    codes = expand(view[TABLE], _CODES)
     if view[FREE_JOKERS]:
         return codes + [JOKER] * view[TABLE_JOKERS]
-    for face in view[JOKER_FACES : JOKER_FACES + view[TABLE_JOKERS]]:
+    for face in fixed_faces(view):
         codes[codes.index(face)] = LAID_JOKER + face
     return codes
 
 
 def reachable_codes(view: bytes) -> list[int]:
     """The tiles on the table that the mover may build with."""
-    return table_codes(view) if any(view[KINDS:POINTS]) else []
+    return table_codes(view) if any(view[IN_REACH]) else []
+
+
+def unseen_counts(view: bytes, jokers: int) -> list[int]:
+    counts = [2 - laid - held for laid, held in zip(view[TABLE], view[RACK], strict=False)]
+    for face in fixed_faces(view):
+        counts[face] += 1
+    return [*counts, jokers - view[TABLE_JOKERS] - view[JOKER]]
 
 
 def without_table(view: bytes) -> bytes:
-    return view[:KINDS] + bytes(POINTS - KINDS) + view[POINTS:]
+    return view[RACK] + bytes(IN_REACH.stop - IN_REACH.start) + view[IN_REACH.stop :]
+
+
+def for_seat(view: bytes, seat: int, rack: Sequence[int], rules: Rules) -> bytes:
+    """The view with this seat as its mover, and these codes as its rack."""
+    memory, distinct, opened = bytearray(view), sorted(set(rack)), view[OPENED + seat]
+    memory[CONTINUING] &= seat == view[SEAT]
+    memory[SEAT], memory[DISTINCT_COUNT] = seat, len(distinct)
+    memory[DISTINCT : DISTINCT + KINDS] = bytes(distinct).ljust(KINDS, b"\0")
+    posed = position(
+        rack, table_codes(view) if opened else [], 0 if opened else rules.opening_points
+    )
+    memory[: len(posed)] = posed
+    return bytes(memory)
+
+
+def has_opened(view: bytes) -> bool:
+    return bool(view[OPENED + view[SEAT]])
+
+
+def log(view: bytes) -> bytes:
+    return view[_LOG : _LOG + _read_log_size(view)[0]]
+
+
+def opening_codes(view: bytes) -> bytes:
+    """What the mover has laid earlier in this same turn."""
+    if not view[CONTINUING]:
+        return b""
+    so_far = log(view).removesuffix(bytes([AGAIN]))
+    return so_far[len(so_far.rstrip(bytes(range(TURN)))) :]
 
 
 def set_rules(view: Record, rules: Rules, players: int) -> None:
@@ -61,26 +119,5 @@ def set_rules(view: Record, rules: Rules, players: int) -> None:
     settings["players"] = players
     settings["free_jokers"] = rules.laid_joker == "free"
     settings["lay_all"] = LAY_ALL.index(rules.lay_all)
-
-
-def build_view(
-    rack: Sequence[Tile], table: Sequence[Tile], opening: bool, rules: Rules, others: Sequence[int]
-) -> bytes:
-    """What seat 0 sees, when the other seats have opened and hold `others` tiles."""
-    memory = bytearray(VIEW.itemsize)
-    view = fields(memory, VIEW)
-    set_rules(view, rules, 1 + len(others))
-    jokers = [tile.face.code for tile in table if tile.is_joker]
-    view["table_jokers"], view["joker_faces"][: len(jokers)] = len(jokers), jokers
-    for tile in table:
-        view["table"][tile.face.code] += not (tile.is_joker and rules.laid_joker == "free")
-    view["rack_sizes"][: 1 + len(others)] = [len(rack), *others]
-    view["opened"][: 1 + len(others)] = [not opening, *(True for _ in others)]
-    view["pool_size"] = 2 * FACES + rules.jokers - len(rack) - len(table) - sum(others)
-    distinct = sorted({tile.code for tile in rack})
-    view["distinct_count"], view["distinct"][: len(distinct)] = len(distinct), distinct
-    reachable = [] if opening else table_codes(bytes(memory))
-    memory[: POSITION.itemsize] = position(
-        (tile.code for tile in rack), reachable, rules.opening_points * opening
-    )
-    return bytes(memory)
+    settings["forfeits"] = rules.on_fault == "forfeit"
+    settings["continues"] = rules.opening_turn == "continues"

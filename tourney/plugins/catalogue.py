@@ -1,24 +1,28 @@
 """Finding strategies: the bundled ones, installed ones, ./strategies and --plugins."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from functools import cached_property
-from importlib.metadata import EntryPoint, entry_points
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property, partial
+from importlib.metadata import entry_points
 from pathlib import Path
-from types import ModuleType
 
-from tourney.engine.strategy import Strategy, parameter_model
-from tourney.errors import InputError
+from tourney.errors import BrokenStrategy, InputError
 from tourney.jit import PACKAGE
 from tourney.messages import nearby, notify, quoted
 from tourney.plugins.bundle import Bundle, read_bundle
-from tourney.plugins.importing import import_file, is_strategy, strategies_in, user_code
-from tourney.plugins.source import Source
+from tourney.plugins.found import BUNDLED, Found, in_bot_file, in_entry_point, in_file
+from tourney.plugins.isolation import TooSlow
+from tourney.plugins.programs.bot_file import BOT_FILE
 from tourney.plugins.spec import Spec
 from tourney.spelling import fold, nearest
 
 GROUP = "tourney.strategies"
-BUNDLED = "bundled"
+GLANCE_SECONDS = 5.0  # For importing a file that may not be entered at all.
+
+Search = Callable[[float], list[Found]]  # Given the seconds that it may take.
+
+
+class NoStrategy(BrokenStrategy):
+    """A file imports, but defines no strategy."""
 
 
 def bundled_folder(name: str) -> Path:
@@ -36,98 +40,73 @@ def user_path(text: str | Path, base: Path | None = None) -> Path:
         raise InputError(f"{quoted(str(text))} is not a usable path: {error}") from None
 
 
-@dataclass(frozen=True)
-class Found:
-    """A strategy class, and how to get it again."""
-
-    kind: type[Strategy]
-    origin: str
-    """Where it came from, for people."""
-    source: Source
-    bundle: Bundle | None = None
-
-    def __post_init__(self) -> None:
-        name = self.kind.name
-        if not (isinstance(name, str) and name.strip() and name.isprintable()):
-            raise InputError(
-                f"{self.origin}: the name of {self.kind.__name__} must be text on one line"
-            )
-        with user_code(f"{self.origin}: the parameters of {self.kind.__name__}"):
-            parameter_model(self.kind)
-
-
-def _in_file(path: Path, plugin: Path, bundle: Bundle, origin: str = "") -> list[Found]:
-    """The strategies of one file of a plugin, which is that file itself or a folder around it."""
-    root = path.parent if plugin == path else plugin
-    file = path.relative_to(root).as_posix()
-    copy = {"folder": bundle.folder_name(plugin.stem), "file": file, "sha256": bundle.sha256}
-    return [
-        Found(
-            kind,
-            origin or str(nearby(path)),
-            Source(kind="file", attribute=attribute, **copy),
-            bundle,
-        )
-        for attribute, kind in strategies_in(import_file(bundle, root, file)).items()
-    ]
-
-
-def _installed(point: EntryPoint) -> list[Found]:
-    package, version = (point.dist.name, point.dist.version) if point.dist else ("", "")
-    with user_code(f"the entry point {point.name} of {package} does not load"):
-        loaded = point.load()
-        if not (isinstance(loaded, ModuleType) or is_strategy(loaded)):
-            raise InputError("it must name a Strategy subclass or a module")
-    members = strategies_in(loaded) if isinstance(loaded, ModuleType) else {point.attr: loaded}
-    where = {"module": point.module, "package": package, "version": version}
-    return [
-        Found(kind, f"{package} {version}", Source(kind="installed", attribute=attribute, **where))
-        for attribute, kind in members.items()
-    ]
-
-
-def _python_files(folder: Path) -> list[Path]:
+def _strategy_files(folder: Path) -> list[Path]:
+    """Its Python files, and the bot.toml of it and of each folder in it."""
     skipped = (".", "__", "test_", "conftest.py")
-    return [path for path in sorted(folder.glob("*.py")) if not path.name.startswith(skipped)]
+    files = [path for path in sorted(folder.glob("*.py")) if not path.name.startswith(skipped)]
+    if (folder / BOT_FILE).is_file():
+        return [folder / BOT_FILE]
+    return files + sorted(folder.glob(f"*/{BOT_FILE}"))
 
 
 class Catalogue:
-    """Every strategy that a name can stand for."""
+    """Every strategy that a name can stand for. A user's code gets `seconds` to import."""
 
-    def __init__(self, plugins: Sequence[Path] = ()) -> None:
-        self._plugins: dict[Path, Bundle] = {}
+    def __init__(self, plugins: Sequence[Path] = (), seconds: float = 30) -> None:
+        self.seconds, self._searched = seconds, list(plugins)
+        self.plugins: dict[Path, Bundle] = {}
         for plugin in plugins:
             if not plugin.exists():
                 raise InputError(f"plugins: there is no file or folder {plugin}")
-            if plugin.is_file() and plugin.suffix.lower() != ".py":
+            if plugin.is_file() and plugin.suffix.lower() != ".py" and plugin.name != BOT_FILE:
                 raise InputError(f"plugins: {plugin} is neither a .py file nor a folder")
-            self._plugins[plugin] = read_bundle(plugin)
-        self._from_plugins = [
-            found
-            for plugin, bundle in self._plugins.items()
-            for path in (_python_files(plugin) if plugin.is_dir() else [plugin])
-            for found in _in_file(path, plugin, bundle)
-        ]
-        self._broken: dict[str, str] = {}
+            self.plugins[plugin] = read_bundle(plugin)
+        self._found: dict[object, list[Found]] = {}
+        self._broken: dict[object, tuple[str, InputError]] = {}
+        self._glanced: set[object] = set()  # Broken only for want of time.
+        self._clashes: dict[str, InputError] = {}
         self._hidden: dict[str, Found] = {}
+        self._patient: Callable[[str], bool] = lambda _: False
 
-    def _loose_files(self, folder: Path, origin: str = "") -> Iterator[Found]:
-        for path in _python_files(folder) if folder not in self._plugins else []:
-            try:
-                yield from (
-                    _in_file(path, path, read_bundle(path), origin)
-                    if path not in self._plugins
-                    else []
-                )
-            except InputError as error:
-                self._broken[fold(path.stem)] = str(error)
+    def _in_file(self, path: Path, seconds: float) -> list[Found]:
+        if path not in self._found:
+            if path.name.lower() == BOT_FILE:
+                self._found[path] = [in_bot_file(path)]
+            else:
+                around = (plugin for plugin in self.plugins if path.is_relative_to(plugin))
+                plugin = next(around, path)
+                bundle = self.plugins.get(plugin) or read_bundle(path)
+                self._found[path] = in_file(path, plugin, bundle, seconds)
+        return self._found[path]
 
-    def _entry_points(self) -> Iterator[Found]:
-        for point in entry_points(group=GROUP):
-            try:
-                yield from _installed(point)
-            except InputError as error:
-                self._broken[fold(point.name)] = str(error)
+    def _tried(self, key: object, name: str, search: Search) -> list[Found]:
+        patient = self._patient(fold(name))
+        if key in self._broken and not (patient and key in self._glanced):
+            return []
+        self._glanced.discard(key)
+        try:
+            found = self._found.get(key) or search(
+                self.seconds if patient else min(self.seconds, GLANCE_SECONDS)
+            )
+        except InputError as error:
+            self._broken[key] = (fold(name), error)
+            if isinstance(error, TooSlow) and not patient and self.seconds > GLANCE_SECONDS:
+                self._glanced.add(key)
+            return []
+        self._broken.pop(key, None)
+        self._found[key] = found
+        return found
+
+    def _in_place(self, place: Path) -> Iterator[Found]:
+        for path in _strategy_files(place) if place.is_dir() else [place] * place.exists():
+            name = path.parent.name if path.name == BOT_FILE else path.stem
+            yield from self._tried(path, name, partial(self._in_file, path))
+
+    @cached_property
+    def bundled(self) -> dict[str, Found]:
+        paths = _strategy_files(bundled_folder("strategies"))
+        every = (in_file(path, path, read_bundle(path), self.seconds, BUNDLED) for path in paths)
+        return {found.name: found for one_file in every for found in one_file}
 
     @cached_property
     def named(self) -> dict[str, Found]:
@@ -135,27 +114,51 @@ class Catalogue:
         ones.
         """
         bundled, local = bundled_folder("strategies"), Path("strategies").resolve()
-        own = [*(self._loose_files(local) if local != bundled else []), *self._from_plugins]
+        installed = [
+            found
+            for point in entry_points(group=GROUP)
+            for found in self._tried(point.value, point.name, partial(in_entry_point, point))
+        ]
+        places = dict.fromkeys([local] * (local != bundled and local.is_dir()) + self._searched)
+        own = [found for place in places for found in self._in_place(place)]
         named: dict[str, Found] = {}
-        for layer in (list(self._loose_files(bundled, BUNDLED)), list(self._entry_points()), own):
+        for layer in (list(self.bundled.values()), installed, own):
             seen: dict[str, Found] = {}
             for found in layer:
-                key = fold(found.kind.name)
-                require_same(seen.get(key, found), found)
-                seen[key] = found
+                key = fold(found.name)
+                try:
+                    require_same(seen.setdefault(key, found), found)
+                except InputError as error:
+                    self._clashes[key] = error
                 if key in named and not _same(named[key], found):
                     self._hidden[key] = named[key]
             named |= seen
         return named
 
-    def report_oddities(self) -> None:
+    def barren(self) -> list[str]:
+        """A sentence for each of the plugins in which no strategy is found."""
+        sentences = []
+        for plugin in self._searched:
+            used = (path for path, found in self._found.items() if found and isinstance(path, Path))
+            if not any(path.is_relative_to(plugin) for path in used) and not any(
+                self._in_place(plugin)
+            ):
+                deeper = next(iter(sorted(plugin.glob("*/*.py"))), None)
+                pattern = deeper and nearby(plugin) / "*" / deeper.name
+                hint = f" For the folders in it, give a pattern: -s '{pattern}'" if pattern else ""
+                sentences.append(f"no strategy is found in {nearby(plugin)}.{hint}")
+        return sentences
+
+    def report_oddities(self, barren: bool = True) -> None:
         """Tells of broken files and hidden strategies, once it is clear that they stop nothing."""
-        for message in self._broken.values():
-            notify(f"Skipped: {message}")
+        for sentence in self.barren() if barren else ():
+            notify(f"plugins: {sentence}")
+        for error in [*(error for _, error in self._broken.values()), *self._clashes.values()]:
+            notify(f"Skipped: {error}")
         for key, hidden in self._hidden.items():
             notify(
-                f"{quoted(hidden.kind.name)} from {self.named[key].origin} hides the "
-                f"{hidden.origin} one."
+                f"{quoted(hidden.name)} from {self.named[key].origin} hides the {hidden.origin} "
+                "one."
             )
 
     def find(self, spec: Spec, base: Path | None = None) -> list[Found]:
@@ -163,63 +166,74 @@ class Catalogue:
         if spec.file:
             return self._from_file(user_path(spec.file, base), spec.name)
         name = spec.name or ""
-        found = self.named.get(fold(name))
-        if fold(name) in self._broken and (found is None or found.origin == BUNDLED):
-            raise InputError(self._broken[fold(name)])
+        folder = user_path(name, base)
+        if (folder / BOT_FILE).is_file() and (
+            Path(name).name != name or fold(name) not in self.named
+        ):
+            return self._in_file(folder / BOT_FILE, self.seconds)
+        return [self._by_name(name)]
+
+    def _by_name(self, name: str) -> Found:
+        key = fold(name)
+        self._patient = lambda stem: stem == key
+        if key not in self.named or any(stem == key for stem, _ in self._broken.values()):
+            # A file that was only slow to import gets its full time, if it may be the one.
+            if key not in self.named and all(stem != key for stem, _ in self._broken.values()):
+                self._patient = lambda _: True
+            del self.named
+        found = self.named.get(key)
+        for stem, error in self._broken.values():
+            if stem == key and (found is None or found.origin == BUNDLED):
+                raise error
         if found is None:
-            hint = nearest(name, (found.kind.name for found in self.named.values()))
+            hint = nearest(name, (found.name for found in self.named.values()))
             broken = "".join(
-                f"\nIt may be in a broken file: {message}" for message in self._broken.values()
+                f"\nIt may be in a broken file: {error}" for _, error in self._broken.values()
             )
             raise InputError(
                 f"no strategy {quoted(name)}. {hint} `tourney strategies` lists them.{broken}"
             )
-        return [found]
+        if key in self._clashes:
+            raise self._clashes[key]
+        return found
 
     def _from_file(self, path: Path, name: str | None) -> list[Found]:
         if not path.is_file():
-            others = [other.name for other in _python_files(path.parent)]
+            others = [other.name for other in _strategy_files(path.parent)]
             raise InputError(
                 f"there is no file {path}. {nearest(path.name, others) if others else ''}".strip()
             )
-        around = (plugin for plugin, bundle in self._plugins.items() if path.is_relative_to(plugin))
-        plugin = next(around, path)
-        found = _in_file(path, plugin, self._plugins.get(plugin) or read_bundle(path))
-        if not found:
-            raise InputError(
+        if not (found := self._in_file(path, self.seconds)):
+            raise NoStrategy(
                 f"{path} defines no strategy: it needs a Strategy subclass with a play method"
             )
         if name is None:
             return found
         if wanted := [
-            one for one in found if fold(name) in (fold(one.kind.name), fold(one.kind.__name__))
+            one for one in found if fold(name) in (fold(one.name), fold(one.source.attribute))
         ]:
             return wanted[:1]
         raise InputError(
-            f"{path} has no strategy {quoted(name)}. "
-            f"{nearest(name, (one.kind.name for one in found))}"
+            f"{path} has no strategy {quoted(name)}. {nearest(name, (one.name for one in found))}"
         )
 
 
 def _same(one: Found, other: Found) -> bool:
     """Whether the two are one class, or copies of one file."""
     if one.bundle is None or other.bundle is None:
-        return one.kind is other.kind
+        return one.source == other.source
     same_text = one.bundle.files[one.source.file] == other.bundle.files[other.source.file]
     alone = len(one.bundle.files) == 1 or len(other.bundle.files) == 1
-    return (
-        same_text
-        and one.source.attribute == other.source.attribute
-        and (alone or one.bundle == other.bundle)
-    )
+    same_class = same_text and one.source.attribute == other.source.attribute
+    return same_class and (alone or one.bundle.sha256 == other.bundle.sha256)
 
 
 def require_same(one: Found, other: Found, remedy: str = "Rename one.") -> None:
     """Refuses two different strategies that go by one name."""
     if not _same(one, other):
         raise InputError(
-            f"two strategies are called {quoted(other.kind.name)}: {_place(one)} and "
-            f"{_place(other)}. {remedy}"
+            f"two strategies are called {quoted(other.name)}: {_place(one)} and {_place(other)}. "
+            f"{remedy}"
         )
 
 
@@ -229,4 +243,4 @@ def _place(found: Found) -> str:
         if found.origin == BUNDLED
         else found.origin
     )
-    return f"{found.kind.__name__} in {file}"
+    return f"{found.source.attribute or 'the bot'} in {file}"

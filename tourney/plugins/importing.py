@@ -6,30 +6,34 @@ hides nothing, and two plugins may each have a helpers.py.
 
 import builtins
 import hashlib
+import re
 import sys
 import traceback
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, redirect_stdout
+from contextlib import chdir, contextmanager, redirect_stdout
 from importlib.machinery import FileFinder, ModuleSpec, SourceFileLoader
 from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path, PurePosixPath
 from types import CodeType, ModuleType
 from typing import Any
 
+from tourney.engine.referee import Unscorable
 from tourney.engine.strategy import Strategy
-from tourney.errors import InputError
+from tourney.errors import BrokenStrategy, InputError
 from tourney.messages import printable
 from tourney.plugins.bundle import Bundle
 
 PREFIX = "tourney_plugin_"
 _SIBLINGS: dict[str, set[str]] = {}
+_SHOWN: dict[str, tuple[str, str]] = {}  # A working copy, and the folder that a debugger is told.
 
 
 class _Loader(SourceFileLoader):
     def get_code(self, fullname: str) -> CodeType:
         # No .pyc is read or written: one could be stale after a quick edit, and would litter the
         # folder.
-        return self.source_to_code(self.get_data(self.path), self.path)
+        copy, shown = _SHOWN.get(fullname.partition(".")[0], ("", ""))
+        return self.source_to_code(self.get_data(self.path), self.path.replace(copy, shown, 1))
 
     def exec_module(self, module: ModuleType) -> None:
         package = module.__name__.partition(".")[0]
@@ -76,12 +80,12 @@ def _package(bundle: Bundle, root: Path) -> str:
 @contextmanager
 def user_code(place: object, root: Path | None = None) -> Iterator[None]:
     """Keeps what the user's code prints off standard output, and turns what it raises into an
-    InputError.
+    error of ours.
     """
     try:
-        with redirect_stdout(sys.stderr):
+        with redirect_stdout(sys.stderr), chdir(Path.cwd()):
             yield
-    except KeyboardInterrupt:
+    except (KeyboardInterrupt, Unscorable):
         raise
     except BaseException as error:
         frames = traceback.extract_tb(error.__traceback__)
@@ -93,15 +97,16 @@ def user_code(place: object, root: Path | None = None) -> Iterator[None]:
         cause = str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
         if isinstance(error, SyntaxError) and error.filename:
             lines, cause = [(error.filename, error.lineno)], f"{type(error).__name__}: {error.msg}"
-        if isinstance(error, ModuleNotFoundError) and root and (root / f"{error.name}.py").exists():
-            cause += f". To use the files beside it, add --plugins {root}"
+        cause = re.sub(rf"{PREFIX}\w+\.?", "", cause)
         where = f" ({Path(lines[-1][0]).name}, line {lines[-1][1]})" if lines else ""
-        raise InputError(printable(f"{place}{where}: {cause}")) from None
+        raise BrokenStrategy(printable(f"{place}{where}: {cause}")) from None
 
 
-def import_file(bundle: Bundle, root: Path, file: str) -> ModuleType:
-    """Imports one file of a bundle that lies in `root`."""
+def import_file(bundle: Bundle, root: Path, file: str, shown: Path | None = None) -> ModuleType:
+    """Imports one file of a bundle that lies in `root`. A debugger finds its lines in `shown`."""
     path = root / file
+    if shown:
+        _SHOWN[_package(bundle, root)] = (str(root), str(shown))
     name = f"{_package(bundle, root)}.{file[:-3].replace('.', '_').replace('/', '.')}"
     if name not in sys.modules:
         spec = spec_from_file_location(name, path, loader=_Loader(name, str(path)))

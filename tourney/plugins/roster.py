@@ -1,159 +1,174 @@
 """Turning SPECs and strategy objects into the entrants of a tournament."""
 
-import math
 import os
-import sys
-import sysconfig
-import tempfile
-from collections.abc import Iterator, Mapping
-from contextlib import suppress
+from collections.abc import Mapping
 from dataclasses import replace
-from itertools import product
 from pathlib import Path
 from typing import Any
 
-import cloudpickle
-from pydantic import BaseModel, create_model
-
-from tourney.engine.strategy import Strategy, given_parameters, parameter_model
-from tourney.errors import InputError, at
-from tourney.messages import quoted
-from tourney.plugins.building import PYTHON, factory
-from tourney.plugins.bundle import Bundle, write_bundles
-from tourney.plugins.catalogue import BUNDLED, Catalogue, Found, require_same, user_path
-from tourney.plugins.importing import is_strategy, user_code
-from tourney.plugins.source import Entrant, Source
-from tourney.plugins.spec import Spec, parse_spec, spec_from_table, spell_value, split_list
+from tourney.engine.strategy import Strategy, given_parameters
+from tourney.errors import BrokenStrategy, InputError, at
+from tourney.messages import nearby, quoted
+from tourney.plugins.building import factory
+from tourney.plugins.bundle import Bundle, read_bundle
+from tourney.plugins.catalogue import Catalogue, NoStrategy, require_same, user_path
+from tourney.plugins.found import BUNDLED, Found, on_a_copy
+from tourney.plugins.importing import user_code
+from tourney.plugins.objects import found_object
+from tourney.plugins.patterns import Hit, find_hits, is_pattern
+from tourney.plugins.programs.bot_file import BUILD_SECONDS
+from tourney.plugins.source import Entrant
+from tourney.plugins.spec import Spec, parse_spec, spec_from_table, spell_value
+from tourney.plugins.sweeps import Variant, variants
 from tourney.spelling import fold
-from tourney.tabletop.validation import respell, validate
 
 MAX_ENTRANTS = 200
 MAX_LABEL = 200
+
 StrategyLike = str | os.PathLike[str] | Mapping[str, Any] | Strategy | type[Strategy]
 
 
 class Roster:
-    """The entrants so far, and the files that they need."""
+    """The entrants so far, and the files that they need. Each has been built once, as a worker
+    will.
+    """
 
-    def __init__(self, catalogue: Catalogue) -> None:
-        self.catalogue = catalogue
+    def __init__(self, catalogue: Catalogue, most: int = MAX_ENTRANTS) -> None:
+        self.catalogue, self._most = catalogue, most
         self.entrants: list[Entrant] = []
         self.bundles: dict[str, Bundle] = {}
+        self.broken: dict[str, BrokenStrategy] = {}
+        """By label, the files of a pattern that could not be entered."""
         self._unlabelled: dict[str, Found] = {}
 
-    def enter(self, given: StrategyLike | Spec, base: Path | None = None) -> list[Entrant]:
-        """Adds the entrants that `given` stands for, and returns them."""
+    def enter(
+        self, given: StrategyLike | Spec, base: Path | None = None, *, lenient: bool = False
+    ) -> list[Entrant]:
+        """Adds the entrants that `given` stands for, and returns them.
+
+        All of a pattern's broken files are named at once. If `lenient`, they are only noted.
+        """
         before = len(self.entrants)
         if isinstance(given, Strategy | type):
-            self._enter_object(given)
+            found, strategy = found_object(given)
+            shown = {
+                key: spell_value(value)[:40] for key, value in given_parameters(strategy).items()
+            }
+            self._add(found, self._label(None, found.name, shown), shown, "")
+        elif is_pattern(where := (spec := as_spec(given)).file or spec.name or "", base) and (
+            spec.file or "*" in where
+        ):
+            for hit in find_hits(where, base):
+                self._enter_hit(hit, spec)
+            if self.broken and not lenient:
+                raise BrokenStrategy("\n".join(map(str, self.broken.values())))
         else:
-            spec = as_spec(given)
+            file = spec.file and str(user_path(spec.file, base) if base else spec.file)
             for found in self.catalogue.find(spec, base):
-                file = spec.file and str(user_path(spec.file, base) if base else spec.file)
                 self._enter_found(found, replace(spec, file=file))
         return self.entrants[before:]
 
     def enter_one(self, given: StrategyLike | Spec) -> Entrant:
         entered = self.enter(given)
-        if len(entered) > 1:
-            labels = ", ".join(entrant.label for entrant in entered)
+        if len(entered) != 1:
+            labels = ", ".join(entrant.label for entrant in entered) or "none"
             raise InputError(
                 f"one strategy is needed here, not {labels}. file.py::NAME picks one from a file."
             )
         return entered[0]
 
-    def try_out(self) -> None:
-        """Builds every strategy from a copy of its files alone, as a worker will."""
-        with tempfile.TemporaryDirectory(prefix="tourney-") as scratch:
-            write_bundles(self.bundles, Path(scratch))
-            for entrant in self.entrants:
-                try:
-                    build = factory(entrant, self.bundles, Path(scratch))
-                    with user_code(f"{entrant.label} cannot be built", Path(scratch)):
-                        build()
-                except InputError as error:
-                    copy = str(Path(scratch, entrant.source.folder))
-                    hint = (
-                        "\nFor a strategy that needs other files, name their folder with --plugins."
-                    )
-                    cause = str(error).replace(copy, str(Path(entrant.origin).parent))
-                    raise InputError(cause + hint * ("NotFoundError" in cause)) from None
+    def enter_bundled(self, name: str) -> Entrant:
+        """The bundled strategy of this name, even if one of the user's hides it."""
+        self._enter_found(self.catalogue.bundled[name], Spec(name))
+        return self.entrants[-1]
+
+    def _enter_hit(self, hit: Hit, spec: Spec) -> None:
+        label = "/".join(str(part) for part in (spec.parameters.get("label"), hit.label) if part)
+        file = str(nearby(hit.file))
+        own = Spec(spec.name, file) if spec.file or hit.file.is_file() else Spec(str(hit.file))
+        try:
+            if hit.folder:
+                # First, so that it is the file's plugin even inside a wider one.
+                self.catalogue.plugins = {
+                    hit.folder: read_bundle(hit.folder)
+                } | self.catalogue.plugins
+            every = self.catalogue.find(own if own.file else Spec(own.name))
+            for found in every:
+                named = label if len(every) == 1 else f"{label}/{found.name}"
+                self._enter_found(
+                    found, replace(own, parameters={**spec.parameters, "label": named})
+                )
+        except InputError as error:
+            if len(self.entrants) >= self._most:
+                raise
+            if hit.named or not isinstance(error, NoStrategy):
+                self.broken[label] = (
+                    error
+                    if isinstance(error, BrokenStrategy)
+                    else BrokenStrategy(f"{file}: {error}")
+                )
+
+    def _variants(self, found: Found, written: dict[str, Any]) -> list[Variant]:
+        room = self._most - len(self.entrants)
+        if found.origin == BUNDLED:
+            with at(found.name):
+                return variants(found.model(), written, room, self._most)
+
+        def tried(plugins: Path) -> list[Variant]:
+            with at(found.name):
+                every = variants(found.model(written, plugins), written, room, self._most)
+            for variant in every:
+                entrant = _entrant(found, found.name, variant.parameters, "")
+                with at(found.root if found.source.kind == "program" else None):
+                    build = factory(entrant, found.bundles, plugins)
+                with user_code(f"{found.name} cannot be built", plugins):
+                    build()
+            return every
+
+        seconds = self.catalogue.seconds + BUILD_SECONDS * (found.source.kind == "program")
+        return on_a_copy(tried, found.bundles, found.root, f"{found.name} cannot be built", seconds)
 
     def _enter_found(self, found: Found, spec: Spec) -> None:
-        name, written = found.kind.name, dict(spec.parameters)
+        written = dict(spec.parameters)
         label = written.pop("label", None)
         if label is None and found.origin != BUNDLED:
-            require_same(
-                self._unlabelled.setdefault(fold(name), found),
-                found,
-                "Rename one, or give it a :label=NAME.",
-            )
-        with at(name):
-            model = parameter_model(found.kind)
-            values = {
-                key: _values(model, key, value)
-                for key, value in respell(model, written, "parameter").items()
-            }
-            swept = [key for key, listed in values.items() if len(listed) > 1]
-            self._make_room(math.prod(map(len, values.values())))
-            for chosen in product(*values.values()):
-                parameters = dict(zip(values, chosen, strict=True))
-                checked = validate(model, parameters, "parameter")
-                shown = {
-                    key: getattr(checked, key)
-                    for key in swept or (parameters if label is None else ())
-                }
-                again = {
-                    **parameters,
-                    **({"label": self._label(label, name, shown)} if swept or label else {}),
-                }
-                entry = Spec(name, spec.file, again)
-                self._add(found, self._label(label, name, shown), parameters, str(entry))
-
-    def _enter_object(self, given: Strategy | type) -> None:
-        kind = given if isinstance(given, type) else type(given)
-        if not is_strategy(kind):
-            raise InputError(f"{kind.__name__} is not a Strategy subclass with a play method")
-        self._make_room(1)
-        with user_code(f"{kind.__name__} cannot be copied for the workers"):
-            strategy = given() if isinstance(given, type) else given
-            bundle = Bundle({"strategy.pickle": _by_value(strategy)})
-        copy = {
-            "folder": bundle.folder_name(kind.__name__),
-            "file": "strategy.pickle",
-            "sha256": bundle.sha256,
-        }
-        found = Found(
-            type(strategy), "a Python object", Source(kind="object", version=PYTHON, **copy), bundle
-        )
-        shown = {key: spell_value(value)[:40] for key, value in given_parameters(strategy).items()}
-        self._add(found, self._label(None, strategy.name, shown), shown, "")
-
-    def _make_room(self, more: int) -> None:
-        if len(self.entrants) + more > MAX_ENTRANTS:
-            raise InputError(f"a tournament takes at most {MAX_ENTRANTS} entrants")
+            first = self._unlabelled.setdefault(fold(found.name), found)
+            require_same(first, found, "Rename one, or give it a :label=NAME.")
+        for variant in self._variants(found, written):
+            shown = variant.swept or (variant.checked if label is None else {})
+            full = self._label(label, found.name, shown)
+            again = variant.parameters | ({"label": full} if variant.swept or label else {})
+            self._add(found, full, variant.parameters, _again(found, spec.file, again))
 
     def _label(self, label: Any, name: str, shown: Mapping[str, Any]) -> str:
         if label is not None and not (str(label).strip() and str(label).isprintable()):
             raise InputError(f"the label {quoted(label)} must be text on one line")
         wanted = str(Spec(name if label is None else str(label), None, shown))[:MAX_LABEL]
         taken = {entrant.label for entrant in self.entrants}
-        numbered = (f"{wanted}#{copy}" for copy in range(2, MAX_ENTRANTS + 2))
-        return next(label for label in (wanted, *numbered) if label not in taken)
+        numbered = (f"{wanted}#{copy}" for copy in range(2, self._most + 2))
+        return wanted if wanted not in taken else next(one for one in numbered if one not in taken)
 
     def _add(self, found: Found, label: str, parameters: dict[str, Any], spec: str) -> None:
-        if found.bundle:
-            self.bundles[found.source.folder] = found.bundle
-        self.entrants.append(
-            Entrant(
-                label=label,
-                name=found.kind.name,
-                parameters=parameters,
-                source=found.source,
-                origin=found.origin,
-                spec=spec,
-            )
-        )
+        if len(self.entrants) >= self._most:
+            raise InputError(f"a tournament takes at most {self._most} entrants")
+        self.bundles |= found.bundles
+        self.entrants.append(_entrant(found, label, parameters, spec))
+
+
+def _entrant(found: Found, label: str, parameters: dict[str, Any], spec: str) -> Entrant:
+    about = {"name": found.name, "source": found.source, "origin": found.origin}
+    return Entrant.model_validate({"label": label, "parameters": parameters, "spec": spec, **about})
+
+
+def _again(found: Found, file: str | None, parameters: dict[str, Any]) -> str:
+    """A SPEC that enters the strategy again, however odd its name."""
+    name: str | None = found.name
+    plain = not any(sign in found.name for sign in ":*/\\") and not found.name.endswith(".py")
+    if found.source.kind == "program":
+        name, file = None, file or found.origin
+    elif found.root and (not plain or found.name.startswith("-")):
+        name, file = found.source.attribute, file or found.origin
+    return str(Spec(name, f"./{file}" if file and file.startswith("-") else file, parameters))
 
 
 def as_spec(given: Any) -> Spec:
@@ -166,56 +181,3 @@ def as_spec(given: Any) -> Spec:
     raise InputError(
         f'{quoted(given)} is not a strategy. Give a name such as "most-tiles", a file or a table.'
     )
-
-
-def _readings(value: Any) -> Iterator[Any]:
-    # JSON, in which the run stores parameters, has no infinity.
-    yield str(value) if isinstance(value, float) and not math.isfinite(value) else value
-    if isinstance(value, str) and fold(value) in ("none", "null"):
-        yield None
-    if (items := split_list(value)) is not None:
-        yield items
-
-
-def _values(model: type[BaseModel], key: str, value: Any) -> list[Any]:
-    """The values to enter for one parameter: several, when a list is given for what takes only
-    one.
-    """
-    alone: dict[str, Any] = {key: (model.model_fields[key].annotation, ...)}
-    single = create_model("Parameter", __config__=model.model_config, **alone)
-    items = split_list(value)
-    for reading in _readings(value):
-        # Brackets around a text parameter's value make a list only if it has commas.
-        if not (isinstance(reading, str) and items and len(items) > 1):
-            with suppress(InputError):
-                validate(single, {key: reading}, "parameter")
-                return [reading]
-    if items == []:
-        raise InputError(f"{key}: the list of values is empty")
-    return [one for item in items for one in _values(model, key, item)] if items else [value]
-
-
-def _by_value(strategy: Strategy) -> bytes:
-    """A pickle that carries the code of the strategy's own modules, unless they are installed
-    packages.
-    """
-    installed = (sysconfig.get_path("purelib"), sysconfig.get_path("platlib"))
-    modules = {
-        sys.modules.get(kind.__module__)
-        for kind in type(strategy).__mro__
-        if issubclass(kind, Strategy)
-    }
-    own = [
-        module
-        for module in modules - {sys.modules[Strategy.__module__]}
-        if module
-        and not (getattr(module, "__file__", None) or "").startswith(installed)
-        and module.__name__ not in cloudpickle.list_registry_pickle_by_value()
-    ]
-    for module in own:
-        cloudpickle.register_pickle_by_value(module)
-    try:
-        return bytes(cloudpickle.dumps(strategy))
-    finally:
-        for module in own:
-            cloudpickle.unregister_pickle_by_value(module)

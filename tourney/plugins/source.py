@@ -1,16 +1,20 @@
 """The record of an entrant: all that it takes to build its strategy again, as plain data."""
 
+import hashlib
+import json
 from typing import Any, Literal
 
 from pydantic import BaseModel, Field
+
+from tourney.plugins.spec import spell_value
 
 
 class Source(BaseModel, frozen=True):
     """Where a strategy's code is."""
 
-    kind: Literal["file", "installed", "object"]
+    kind: Literal["file", "installed", "object", "program"]
     attribute: str = ""
-    # A file or a pickled object, stored under plugins/ in the run folder.
+    # A file, a pickled object or a program's folder, stored under plugins/ in the run folder.
     folder: str = Field("", pattern=r"^[\w-]*$")
     file: str = ""
     sha256: str = ""
@@ -30,3 +34,24 @@ class Entrant(BaseModel, frozen=True):
     origin: str
     spec: str
     """What enters it again on the command line. Empty for an object."""
+
+    @property
+    def identity(self) -> str:
+        """The same for two entrants of the same code and parameters, whatever they are called."""
+        source = self.source.model_dump(exclude={"folder"})
+        parameters = {key: spell_value(value) for key, value in self.parameters.items()}
+        return hashlib.sha256(
+            json.dumps([source, parameters], sort_keys=True).encode()
+        ).hexdigest()[:12]
+
+
+def absent_entrant(label: str) -> Entrant:
+    """What stands for a strategy that could not be entered."""
+    return Entrant(
+        label=label,
+        name=label,
+        parameters={},
+        source=Source(kind="file", folder=""),
+        origin="",
+        spec="",
+    )

@@ -11,8 +11,9 @@ from tourney.errors import InputError
 from tourney.messages import quoted
 from tourney.spelling import fold
 
+_FILE = r"(?:[A-Za-z]:[\\/])?(?:[^:]*|[^=]*?)(?:\.py|bot\.toml)"
 _HEAD = re.compile(
-    r"(?:(?P<file>(?:[A-Za-z]:[\\/])?[^:]*\.py)\s*(?:::(?P<within>[^:]*))?|(?P<name>[^:]*))(?::(?P<rest>.*))?",
+    rf"(?:(?P<file>{_FILE})\s*(?:::(?P<within>[^:]*))?|(?P<name>[^:]*))(?::(?P<rest>.*))?",
     re.DOTALL | re.IGNORECASE,
 )
 _STRING = r'"(?:[^"\\]|\\.)*"'
@@ -38,8 +39,16 @@ class Spec:
         return f"{head}:{listed}" if listed else head
 
 
+class Spelt(str):
+    """A value that is already as a SPEC writes it."""
+
+    __slots__ = ()
+
+
 def spell_value(value: Any) -> str:
     """A parameter's value as a SPEC writes it."""
+    if isinstance(value, Spelt):
+        return str(value)
     if isinstance(value, Enum):
         return spell_value(value.value)
     if isinstance(value, bool) or value is None:
@@ -102,10 +111,19 @@ def parse_spec(text: str) -> Spec:
     return Spec(name or None, head["file"], parameters)
 
 
+def plain(value: Any) -> Any:
+    """The value with NumPy's numbers and arrays, and ranges, as Python's numbers and lists."""
+    if isinstance(value, Mapping):
+        return {plain(key): plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple | range):
+        return [plain(item) for item in value]
+    return value.tolist() if hasattr(type(value), "tolist") else value
+
+
 def spec_from_table(table: Mapping[str, Any]) -> Spec:
     """A config's `{ name = "joker-saver", label = "saver", release_at = 2 }`."""
     given: dict[str, Any] = {}
-    for key, value in table.items():
+    for key, value in plain(table).items():
         nested = fold(key) in ("params", "parameters") and isinstance(value, Mapping)
         for inner_key, inner in value.items() if nested else [(key, value)]:
             add_parameter(given, inner_key, inner)

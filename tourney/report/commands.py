@@ -1,6 +1,7 @@
 """Commands for the user to paste."""
 
 import shlex
+from collections.abc import Iterable
 from pathlib import Path
 
 from tourney.messages import nearby
@@ -8,10 +9,19 @@ from tourney.tabletop.rules import Rules
 from tourney.tournament.manifest import Manifest
 
 
+def _word(word: object) -> str:
+    if not isinstance(word, Path):
+        return str(word)
+    text = str(nearby(word))
+    return f"./{text}" if text.startswith(("-", "~")) else text
+
+
 def command(*words: object) -> str:
-    return shlex.join(
-        ["tourney", *(str(nearby(word) if isinstance(word, Path) else word) for word in words)]
-    )
+    return shlex.join(["tourney", *map(_word, words)])
+
+
+def plugin_options(plugins: Iterable[str | Path]) -> list[object]:
+    return [word for plugin in plugins for word in ("--plugins", Path(plugin))]
 
 
 def replay_command(folder: Path, game: int, recorded: bool = True) -> str:
@@ -50,4 +60,5 @@ def repeat_command(manifest: Manifest) -> str | None:
         manifest.rules.preset,
     ]
     words += ["--challenger", config.challenger] if config.challenger else []
-    return command(*words, *(word for plugin in config.plugins for word in ("--plugins", plugin)))
+    words += ["--by", config.by] if config.by != "points" else []
+    return command(*words, *plugin_options(config.plugins))

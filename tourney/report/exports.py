@@ -21,7 +21,11 @@ def _as_text(cell: Any) -> Any:
 
 
 def to_csv(table: pd.DataFrame) -> str:
-    names = {name: table[name].map(_as_text) for name in ("strategy", "a", "b") if name in table}
+    names = {
+        name: table[name].map(_as_text)
+        for name in ("strategy", "opponent", "reason", "a", "b")
+        if name in table
+    }
     return table.assign(**names).to_csv(index=False, lineterminator="\n")
 
 
@@ -32,7 +36,7 @@ def _plain(value: Any) -> Any:
         return {key: _plain(item) for key, item in value.items()}
     if isinstance(value, list):
         return [_plain(item) for item in value]
-    return None if isinstance(value, float) and math.isinf(value) else value
+    return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
 def to_json(content: dict[str, Any], indent: int | None = 2) -> str:
@@ -48,6 +52,7 @@ def comparison(summary: Summary) -> dict[str, Any] | None:
         **asdict(summary.comparison),
         "games": summary.games,
         "margin": summary.manifest.config.compare.margin,
+        "by": summary.manifest.config.by,
         "a": a,
         "b": b,
     }

@@ -39,7 +39,7 @@ class GameRecord:
                     "turns": [
                         self._turn(number, count, turn) for count, turn in enumerate(played.turns)
                     ],
-                    "end": "blocked" if played.blocked else "out",
+                    "end": played.end,
                     "winner": played.winner,
                     "scores": played.scores,
                     "cumulative": totals,

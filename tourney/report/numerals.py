@@ -1,6 +1,7 @@
 """Numbers, as the reports write them."""
 
 import math
+from dataclasses import dataclass
 
 
 def signed(value: float, digits: int = 1) -> str:
@@ -20,12 +21,50 @@ def span(low: float, high: float) -> str:
 
 
 def with_interval(mean: float, low: float, high: float, unit: str = "points per game") -> str:
-    interval = (
-        f"95% interval {span(low, high)}"
-        if math.isfinite(high - low)
-        else "one block gives no interval"
-    )
+    known = math.isfinite(high - low)
+    interval = f"95% interval {span(low, high)}" if known else "one block gives no interval"
     return f"{signed(mean, digits_for(low, high))} {unit} ({interval})"
+
+
+@dataclass(frozen=True)
+class Unit:
+    """How figures in one measure are written. A share of wins is shown in hundredths."""
+
+    scale: int
+    name: str
+    axis: str
+
+    def cells(self, mean: float, low: float, high: float) -> list[str]:
+        """A difference and its interval."""
+        mean, low, high = (self.scale * value for value in (mean, low, high))
+        return [signed(mean, digits_for(low, high)), span(low, high)]
+
+    def level(self, mean: float, low: float, high: float) -> list[str]:
+        """A strategy's own figure and its interval."""
+        if self.scale == 1:
+            return self.cells(mean, low, high)
+        return [
+            f"{mean:.1%}",
+            f"{low:.1%} to {high:.1%}" if math.isfinite(high - low) else "no interval",
+        ]
+
+    def gap(self, mean: float, low: float, high: float) -> str:
+        return with_interval(self.scale * mean, self.scale * low, self.scale * high, self.name)
+
+    def own(self, mean: float, low: float, high: float) -> str:
+        if self.scale == 1:
+            return with_interval(mean, low, high)
+        return "{} of games won (95% interval {})".format(*self.level(mean, low, high))
+
+
+UNITS = {
+    "points": Unit(1, "points per game", "Mean score per game"),
+    "wins": Unit(100, "percentage points of games won", "Games won, %"),
+}
+
+
+def rank_range(best: int, worst: int) -> str:
+    return str(best) if best == worst else f"{best}-{worst}"
 
 
 def bounded(mean: float, low: float, high: float, style: str) -> str:

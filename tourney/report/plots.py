@@ -248,7 +248,7 @@ def seats(table: pd.DataFrame) -> Plot:
     return plot
 
 
-def trials(table: pd.DataFrame, parameter: str, chosen: object) -> Plot:
+def trials(table: pd.DataFrame, parameter: str, chosen: object, axis: str) -> Plot:
     """`table` has a `value` of the parameter and a `score` for each trial."""
     plot, (axes,) = figure(f"Score against {parameter}", 3.6)
     numeric = all(
@@ -262,6 +262,6 @@ def trials(table: pd.DataFrame, parameter: str, chosen: object) -> Plot:
     if not numeric:
         axes.set_xticks(range(len(names)), names, parse_math=False)
     axes.set_xlabel(parameter, parse_math=False)
-    axes.set_ylabel("Mean score per game")
+    axes.set_ylabel(axis)
     plot.legend(loc="outside lower center", ncols=2, frameon=False, fontsize=9)
     return plot

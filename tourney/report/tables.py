@@ -7,7 +7,17 @@ from typing import Any
 import pandas as pd
 
 from tourney.analysis.summary import Summary
-from tourney.report.numerals import bounded, counted, digits_for, duration, p_value, signed, span
+from tourney.report.numerals import (
+    UNITS,
+    bounded,
+    counted,
+    digits_for,
+    duration,
+    p_value,
+    rank_range,
+    signed,
+    span,
+)
 from tourney.report.verdict import rows
 
 _FACTS = {
@@ -31,13 +41,14 @@ def _points(mean: float, low: float, high: float) -> list[str]:
 
 
 def standings(summary: Summary, brief: bool = False) -> Table:
+    by_wins = summary.manifest.config.by == "wins"
+
     def cells(row: Any) -> list[str]:
-        ranks = (
-            str(row.rank_best)
-            if row.rank_best == row.rank_worst
-            else f"{row.rank_best}-{row.rank_worst}"
-        )
+        ranks = rank_range(row.rank_best, row.rank_worst)
         start = [ranks, row.strategy, *_points(row.mean_score, row.ci_low, row.ci_high)]
+        if brief and by_wins:
+            wins = UNITS["wins"].level(row.win_rate, row.win_rate_low, row.win_rate_high)
+            return [ranks, row.strategy, *wins, start[2], f"{row.games:,}"]
         if brief:
             return [*start, f"{row.win_rate:.1%}", f"{row.games:,}"]
         return [
@@ -50,6 +61,8 @@ def standings(summary: Summary, brief: bool = False) -> Table:
 
     more = [] if brief else ["Rounds won", "Mean place"]
     header = ["Rank", "Strategy", "Mean score", "95% interval", "Win rate", *more, "Games"]
+    if brief and by_wins:
+        header[2], header[4] = header[4], header[2]
     return Table(header, [cells(row) for row in rows(summary.standings)], (0, 1))
 
 
@@ -83,7 +96,7 @@ def pairs(summary: Summary) -> Table:
         [
             pair.a,
             pair.b,
-            *_points(pair.difference, pair.ci_low, pair.ci_high),
+            *UNITS[config.by].cells(pair.difference, pair.ci_low, pair.ci_high),
             p_value(pair.p_holm),
             _finding(pair, equivalent),
         ]

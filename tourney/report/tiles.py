@@ -77,6 +77,8 @@ def show_game(record: GameRecord) -> None:
                 pieces.append(("PENALTY for holding back: ", "bold red"))
             if turn.drew:
                 pieces += ["draws ", tiles_text(turn.drew)]
+            elif seen.fault and played.end == "forfeit":
+                pieces.append("forfeits the round")
             elif seen.penalty or not seen.laid:
                 pieces.append("the pool is empty" if seen.penalty else "passes")
             _line(f"{count:>4} {names[seen.seat]}  ", *pieces)

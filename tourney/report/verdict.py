@@ -1,4 +1,4 @@
-"""What a run found, in plain sentences."""
+"""What a run found, in plain sentences. The first is the answer."""
 
 import math
 from collections.abc import Iterator
@@ -7,8 +7,9 @@ from typing import Any
 import pandas as pd
 
 from tourney.analysis.pairs import FEWEST_DIFFERING
+from tourney.analysis.standings import RANKED
 from tourney.analysis.summary import Summary
-from tourney.report.numerals import counted, listed, with_interval
+from tourney.report.numerals import UNITS, counted, listed
 
 
 def rows(table: pd.DataFrame) -> list[Any]:
@@ -19,13 +20,26 @@ def scope(summary: Summary) -> str:
     config = summary.manifest.config
     return (
         f"{counted(summary.games, 'game')} of {counted(config.rounds, 'round')}, "
-        f"{config.players} seats, "
-        f"{summary.manifest.rules} rules, seed {config.seed}"
+        f"{config.players} seats, {summary.manifest.rules} rules, seed {config.seed}"
+        f"{', ranked by wins' * (config.by == 'wins')}"
     )
 
 
-def _edge(pair: Any) -> str:
-    return with_interval(pair.difference, pair.ci_low, pair.ci_high)
+def _gap(summary: Summary, pair: Any) -> str:
+    """How far whoever is ahead is ahead."""
+    ends = (pair.difference, pair.ci_low, pair.ci_high)
+    if pair.difference < 0:
+        ends = (-pair.difference, 0 - pair.ci_high, 0 - pair.ci_low)
+    return UNITS[summary.manifest.config.by].gap(*ends)
+
+
+def _but_faults(summary: Summary, *labels: str) -> str:
+    """The end of a sentence about these strategies."""
+    own = summary.standings[summary.standings["strategy"].isin(labels)]
+    counts = [
+        f"{row.strategy} had {counted(row.faults, 'fault')}" for row in rows(own) if row.faults
+    ]
+    return f", but {listed(counts, 4)}." if counts else "."
 
 
 def _comparison(summary: Summary) -> Iterator[str]:
@@ -33,20 +47,23 @@ def _comparison(summary: Summary) -> Iterator[str]:
     assert config.compare is not None
     assert found is not None
     first, second, *field = summary.manifest.labels
-    where = f" against {listed(field)}" if field else ""
+    where, unit = f" against {listed(field)}" if field else "", UNITS[config.by]
+    margin = f"{unit.scale * config.compare.margin:g} {unit.name}"
     yield {
-        "better": f"{first} is better than {second}{where}.",
-        "worse": f"{first} is worse than {second}{where}.",
-        "equivalent": (
-            f"{first} and {second} are equivalent{where}, within {config.compare.margin:g} per "
-            "game."
-        ),
+        "better": f"{first} is better than {second}{where}",
+        "worse": f"{first} is worse than {second}{where}",
+        "equivalent": f"{first} and {second} are equivalent{where}, within {margin}",
         "undecided": (
-            f"{first} and {second}{where}: undecided after {counted(summary.games, 'game')}."
+            f"{first} and {second}{where}: undecided after {counted(summary.games, 'game')}"
         ),
-    }[found.verdict]
+    }[found.verdict] + _but_faults(summary, first, second)
+    ahead = (
+        f"{first if found.difference > 0 else second} is ahead by"
+        if found.difference
+        else "The difference is"
+    )
     yield (
-        f"The difference is {_edge(found)}. This interval is sequential: it allows for stopping "
+        f"{ahead} {_gap(summary, found)}. This interval is sequential: it allows for stopping "
         "early."
     )
 
@@ -56,48 +73,55 @@ def _challenge(summary: Summary, challenger: str) -> Iterator[str]:
     beaten = sum(pair.decided and pair.difference > 0 for pair in edges)
     yield (
         f"The challenger, {challenger}, is shown to be better than {beaten} of its "
-        f"{counted(len(edges), 'opponent')}."
+        f"{counted(len(edges), 'opponent')}{_but_faults(summary, challenger)}"
     )
     for pair in edges[:8]:
         state = "undecided" if not pair.decided else "better" if pair.difference > 0 else "worse"
-        yield f"Against {pair.b}: {state}, {_edge(pair)}."
+        ahead = challenger if pair.difference >= 0 else pair.b
+        yield (
+            f"Against {pair.b}: {state}. {ahead} is ahead by "
+            f"{_gap(summary, pair)}{_but_faults(summary, pair.b)}"
+        )
     if len(edges) > 1:
         yield (
             "The others never meet, so their scores only tell how each did against the challenger."
         )
 
 
-def _league(summary: Summary) -> Iterator[str]:
-    leader, *others = rows(summary.standings)
-    edges = {pair.b: pair for pair in rows(summary.versus(leader.strategy))}
-    close = [
-        other.strategy
-        for other in others
-        if other.strategy not in edges or not edges[other.strategy].decided
-    ]
-    ahead = [name for name, pair in edges.items() if pair.decided and pair.difference < 0]
-    if leader.mean_score == others[-1].mean_score:
-        yield "Nobody leads: all the mean scores are the same."
+def _field(summary: Summary) -> Iterator[str]:
+    by, (leader, *others) = summary.manifest.config.by, rows(summary.standings)
+    name, gaps = leader.strategy, rows(summary.versus(leader.strategy, overall=True))
+    level = UNITS[by].own(*(getattr(leader, column) for column in RANKED[by]))
+    close = [other.strategy for other in others if other.rank_best == 1]
+    if abs(gaps[-1].difference) < 1e-9:
+        yield f"Nobody leads: all the means are the same{_but_faults(summary, name, *close)}"
         return
-    verb = "has the highest mean" if close or ahead else "leads"
-    yield (
-        f"{leader.strategy} {verb}, with "
-        f"{with_interval(leader.mean_score, leader.ci_low, leader.ci_high)}."
-    )
-    if (second := others[0].strategy) in edges:
-        yield (
-            f"In the games that both played, its edge over the second, {second}, is "
-            f"{_edge(edges[second])}."
-        )
     if close:
-        yield f"The data cannot separate it from {listed(close)}."
-    if ahead:
+        yield (
+            "No clear winner: the data cannot separate "
+            f"{listed([name, *close])}{_but_faults(summary, name, *close)}"
+        )
+        yield f"{name} has the highest mean, with {level}."
+    else:
+        yield f"{name} leads, with {level}{_but_faults(summary, name)}"
+    second = gaps[0]
+    yield (
+        f"It stands above the second, {second.b}, by "
+        f"{_gap(summary, second)}{_but_faults(summary, second.b)}"
+    )
+    if not close:
+        yield "It is ahead of every other strategy by more than chance explains."
+    elif second.b in close and second.ci_low > 0:
+        reason = f"among {counted(len(summary.gaps), 'comparison')} such a gap can be chance"
+        if second.p_holm < 0.05:
+            reason = f"fewer than {FEWEST_DIFFERING} blocks differ"
+        yield f"That interval leaves out zero, but {reason}. More games would tell."
+    met = rows(summary.versus(name))
+    if ahead := [pair.b for pair in met if pair.decided and pair.difference < 0]:
         yield (
             f"It does best against this field as a whole, but is behind {listed(ahead)} when "
             "they meet."
         )
-    if not close and not ahead:
-        yield "It is ahead of every other strategy by more than chance explains."
 
 
 def verdict(summary: Summary) -> list[str]:
@@ -106,63 +130,70 @@ def verdict(summary: Summary) -> list[str]:
     if not summary.games:
         return ["No game has been finished yet."]
     if len(standings) == 1:
+        alone = standings["strategy"][0]
         return [
-            f"{standings['strategy'][0]} played only itself, so it scores 0 and there is nothing "
-            "to compare."
+            f"{alone} played only itself, so it scores 0 and there is nothing to "
+            f"compare{_but_faults(summary, alone)}"
         ]
     if summary.comparison:
         sentences = list(_comparison(summary))
         standings = standings[standings["strategy"].isin(summary.manifest.labels[:2])]
     else:
-        sentences = list(_challenge(summary, challenger) if challenger else _league(summary))
-    by_points, by_wins = rows(standings)[0], max(rows(standings), key=lambda row: row.win_rate)
-    if by_wins.win_rate > by_points.win_rate and by_points.mean_score > by_wins.mean_score:
+        sentences = list(_challenge(summary, challenger) if challenger else _field(summary))
+    by_points = max(rows(standings), key=lambda row: row.mean_score)
+    by_wins = max(rows(standings), key=lambda row: row.win_rate)
+    if (
+        by_wins.win_rate > by_points.win_rate + 1e-9
+        and by_points.mean_score > by_wins.mean_score + 1e-9
+    ):
         chance = (
             ", a gap that may be chance" if by_wins.win_rate_low <= by_points.win_rate_high else ""
         )
         sentences.append(
             f"Points and wins disagree: {by_wins.strategy} wins {by_wins.win_rate:.1%} of its "
-            "games and "
-            f"{by_points.strategy} {by_points.win_rate:.1%}{chance}."
+            "games, and "
+            f"{by_points.strategy}, which scores more, {by_points.win_rate:.1%}{chance}."
         )
     return sentences
 
 
 def cautions(summary: Summary) -> list[str]:
-    """Where the usual reading of the numbers does not hold."""
+    """Where the usual reading of the numbers does not hold, and what to do about it."""
     notes, pairs, labels = [], summary.pairs, summary.manifest.labels
     if summary.blocks == 1:
         return ["Only one block was played, which gives no interval and no test. Play more games."]
-    played = summary.standings
+    played, config = summary.standings, summary.manifest.config
     if summary.games and (
         absent := [label for label in labels if label not in set(played["strategy"])]
     ):
-        notes.append(f"No games yet for {listed(absent)}.")
+        notes.append(
+            f"No games yet for {listed(absent)}. The other figures leave them out, so play more."
+        )
     if single := list(played.loc[played["ci_high"] == math.inf, "strategy"]):
-        notes.append(f"Only one block, and so no interval, for {listed(single)}.")
+        notes.append(f"Only one block, and so no interval, for {listed(single)}. Play more games.")
     if len(played) > 1 and (
         steady := list(played.loc[played["ci_low"] == played["ci_high"], "strategy"])
     ):
         notes.append(
             f"The score never varied between blocks for {listed(steady)}, so the interval has no "
-            "width."
+            "width. Do not read it as certainty."
         )
-    if alike := [f"{pair.a} vs {pair.b}" for pair in rows(pairs) if not pair.differing_blocks]:
-        notes.append(f"The scores were the same in every block for {listed(alike, 4)}.")
-    if thin := [
-        f"{pair.a} vs {pair.b}"
-        for pair in rows(pairs)
-        if pair.differing_blocks and not pair.trusted
-    ]:
+    names = pairs["a"].astype(str) + " vs " + pairs["b"].astype(str)
+    if alike := list(names[pairs["differing_blocks"] == 0]):
         notes.append(
-            f"Fewer than {FEWEST_DIFFERING} blocks differ for {listed(thin, 4)}: do not trust "
-            "those intervals."
+            f"The scores were the same in every block for {listed(alike, 4)}. If they are meant to "
+            "differ, check their parameters, or play more games."
         )
-    config = summary.manifest.config
-    if (
-        summary.games
-        and not (config.compare or config.challenger)
-        and (unmet := math.comb(len(labels), 2) - len(pairs))
-    ):
-        notes.append(f"{counted(unmet, 'pair')} never met, and cannot be compared.")
+    if thin := list(names[(pairs["differing_blocks"] > 0) & ~pairs["trusted"]]):
+        notes.append(
+            f"Fewer than {FEWEST_DIFFERING} blocks differ for {listed(thin, 4)}: play more games "
+            "before you trust their head-to-head figures."
+        )
+    unmet = math.comb(len(labels), 2) - len(pairs)
+    if summary.games and unmet and not (config.compare or config.challenger):
+        notes.append(
+            f"{counted(unmet, 'pair')} never met, and have no head-to-head figure. Play more "
+            "games, "
+            "or rank a large field with `tourney league`."
+        )
     return notes

@@ -1,11 +1,12 @@
 """The canonical arrangement of a table: from 1 upwards, as few tiles as possible go into groups."""
 
 from tourney.jit import Buffer, as_record, compiled
+from tourney.solver.frontier import SHORT
 from tourney.solver.groups import STARTS, WAYS
 from tourney.solver.lanes import ALL, excess, index, lane
 from tourney.solver.position import set_position
 from tourney.solver.records import POSITION, SEARCH
-from tourney.solver.sweep import SHORT, START, extend_runs
+from tourney.solver.sweep import START, extend_runs
 from tourney.tabletop.tiles import NUMBERS
 
 

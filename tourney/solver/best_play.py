@@ -14,6 +14,7 @@ from tourney.solver.sweep import NOTHING, best_gain
 from tourney.tabletop.tiles import FACES, JOKER, NUMBERS
 
 NO_PLAY, BAD_WEIGHT = 0, -1
+WEIGHTED, RANKED, WHOLE_RACK = 1, 2, 4  # The flags of `best_play`.
 _LARGEST = 1e13  # Weights become integers up to this size.
 
 
@@ -72,45 +73,20 @@ def _set_worths(search: Record, unit: int) -> None:
             scale *= 10
     for place in range(search.open_count):
         code = search.open_codes[place]
-        search.worth[code] = math.floor(search.weight[code] * scale + 0.5) * unit + 1
+        search.gain[code] = math.floor(search.weight[code] * scale + 0.5) * unit + 1
 
 
 @compiled
 def _choose_tiles(search: Record, least: int) -> int:
-    """Settles the tiles of the best play worth `least` or more. Returns its worth, or NOTHING.
-
-    Below its worth, a play's gain has a digit for each tile, the earliest tile highest. That breaks
-    ties and tells which tiles were laid. Digits that do not fit into 62 bits wait for another
-    sweep.
-    """
-    reach, room = 0, 61
-    for place in range(search.open_count):
-        reach += 2 * abs(search.worth[search.open_codes[place]])
-    while reach >> (62 - room):
-        room -= 1
-    done = worth = 0
-    while done < search.open_count:
-        stop, bits = done, room
-        for place in range(done, search.open_count):
-            code = search.open_codes[place]
-            search.gain[code] = search.worth[code] << room
-            if place == stop and bits >= _copies(search, code):
-                bits -= _copies(search, code)
-                search.gain[code] += 1 << bits
-                stop += 1
-        search.floor = ((least - worth) << room) - 1
-        gain = best_gain(search)
-        if gain == NOTHING:
-            return NOTHING
-        least, bits = worth + (gain >> room), room
-        for place in range(done, stop):
-            code = search.open_codes[place]
-            width = _copies(search, code)
-            bits -= width
-            laid = (gain >> bits) & ((1 << width) - 1)
-            worth += laid * search.worth[code]
-            _settle(search, code, laid)
-        done = stop
+    """Settles the tiles of the best play worth `least` or more. Returns its worth, or NOTHING."""
+    search.floor, search.marking = least - 1, 1
+    worth = best_gain(search)
+    search.marking = 0
+    for place in range(search.open_count if worth != NOTHING else 0):
+        code = search.open_codes[place]
+        marks = search.best.early if code < 2 * NUMBERS else search.best.late
+        laid = (marks >> (2 * (2 * NUMBERS - 1 - code % (2 * NUMBERS)))) & 3
+        _settle(search, code, search.best_jokers if code == JOKER else laid)
     return worth
 
 
@@ -152,10 +128,15 @@ def find_best(search: Record) -> None:
     for place in range(search.open_count):
         wanted |= search.weight[search.open_codes[place]] > 0
         search.found_all &= search.weight[search.open_codes[place]] >= 0
-    if not wanted:
+    least = tiles + 1
+    if search.whole_rack:  # Every weight is 1, so each tile gains `tiles + 2`.
+        least = 0
+        for code in range(KINDS):
+            least += search.asked.rack[code] * (tiles + 2)
+    if not wanted or least > tiles * (tiles + 2):
         return
     _set_worths(search, tiles + 1)
-    worth = _choose_tiles(search, tiles + 1)
+    worth = _choose_tiles(search, least)
     if worth == NOTHING:
         return
     jokers = int(search.laid[JOKER])
@@ -165,10 +146,8 @@ def find_best(search: Record) -> None:
         _begin(search)
         _settle(search, JOKER, jokers)
         search.open_count -= 1
-        worth -= jokers * search.worth[JOKER]
+        worth -= jokers * search.gain[JOKER]
         search.floor = worth - 1
-        for code in range(KINDS):
-            search.gain[code] = search.worth[code]
     for copy in range(jokers):
         search.found[copy] = (_name_joker(search) + 1) << FACES
     if jokers and search.ranked:
@@ -182,22 +161,20 @@ def find_best(search: Record) -> None:
 def best_play(
     memory: Buffer, asked: Buffer, weighed: Buffer, ranked: Buffer, flags: int
 ) -> tuple[int, int]:
-    """The packed play, with NO_PLAY or BAD_WEIGHT in its place if there is none.
-
-    Bit 0 of `flags` says that there are weights, and bit 1 that there is a ranking.
-    """
+    """The packed play, with NO_PLAY or BAD_WEIGHT in its place if there is none."""
     search, position = as_record(memory, SEARCH), as_record(asked, POSITION)
     weights, ranking = as_record(weighed, WEIGHTS), as_record(ranked, RANKING)
     given = 0
     for code in range(KINDS):
         if position.rack[code]:
-            search.weight[code] = weights.of[given] if flags & 1 else 1.0
+            search.weight[code] = weights.of[given] if flags & WEIGHTED else 1.0
             given += 1
             if not search.weight[code] < 1e300:
                 return BAD_WEIGHT, 0
-    search.ranked = flags > 1
+    search.ranked = (flags & RANKED) > 0
     for place in range(FACES if search.ranked else 0):
         search.ranking[place] = ranking.faces[place]
     copy_position(position, search.asked)
+    search.whole_rack = (flags & WHOLE_RACK) > 0
     find_best(search)
     return search.found[0], search.found[1]

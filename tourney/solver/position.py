@@ -1,7 +1,7 @@
 """Putting a position to the sweep, and the yes-or-no questions that the rules ask."""
 
 from tourney.jit import Record, compiled
-from tourney.solver.lanes import ONES, present, total
+from tourney.solver.lanes import ONES, lane, present, total
 from tourney.solver.records import KINDS
 from tourney.solver.sweep import NOTHING, best_gain
 from tourney.tabletop.tiles import FACES, JOKER, NUMBERS
@@ -35,7 +35,7 @@ def meldable(search: Record, number: int, jokers: int) -> int:
 def set_position(search: Record, position: Record) -> int:
     """Sets the question, without the rack tiles that can be in no meld. Returns how many remain."""
     search.must_jokers, search.may_jokers = position.loose, position.rack[JOKER]
-    search.points = position.points
+    search.points, search.marking = position.points, 0
     for number in range(NUMBERS):
         search.must[number] = _lanes(position.table, number)
         search.may[number] = _lanes(position.rack, number)
@@ -55,6 +55,43 @@ def most_tiles(search: Record, position: Record, above: int) -> int:
         search.gain[code] = 1
     search.floor = above
     return best_gain(search)
+
+
+@compiled
+def _holds_a_meld(position: Record) -> bool:
+    """Whether three real tiles of the rack are a meld."""
+    before = last = 0
+    for number in range(NUMBERS):
+        here = present(_lanes(position.rack, number))
+        if total(here) >= 3 or before & last & here:
+            return True
+        before, last = last, here
+    return False
+
+
+@compiled
+def _opens_plainly(position: Record) -> bool:
+    """Whether one run or group of real tiles is worth an opening."""
+    for colour in range(4):
+        length = worth = 0
+        for number in range(NUMBERS):
+            held = int(position.rack[colour * NUMBERS + number] > 0)
+            length, worth = (length + 1) * held, (worth + number + 1) * held
+            if length >= 3 and worth >= position.points:
+                return True
+    for number in range(NUMBERS):
+        colours = total(present(_lanes(position.rack, number)))
+        if colours >= 3 and colours * (number + 1) >= position.points:
+            return True
+    return False
+
+
+@compiled
+def can_lay(search: Record, position: Record) -> bool:
+    """A large rack, whose search would be slow, nearly always has a meld in plain sight."""
+    if _holds_a_meld(position) and (position.points == 0 or _opens_plainly(position)):
+        return True
+    return most_tiles(search, position, position.points & 0) != NOTHING
 
 
 @compiled
@@ -83,4 +120,19 @@ def forms_melds(search: Record, position: Record) -> bool:
     for number in range(NUMBERS):
         search.may[number] = 0
     search.may_jokers, search.floor = 0, -1
+    return best_gain(search) != NOTHING
+
+
+@compiled
+def can_be_completed(search: Record, position: Record, face: int) -> bool:
+    """Whether some of the rack, or none, makes the table all melds. `face` is the likeliest not
+    to fit.
+    """
+    set_position(search, position)
+    jokers = search.must_jokers + search.may_jokers
+    if not lane(meldable(search, face % NUMBERS, jokers), face // NUMBERS):
+        return False
+    for code in range(KINDS):
+        search.gain[code] = 0
+    search.floor = -1
     return best_gain(search) != NOTHING

@@ -8,6 +8,7 @@ from tourney.tabletop.tiles import FACES, NUMBERS
 KINDS = FACES + 1  # What a rack can hold: the faces and the joker.
 MAX_STATES = 1 << 16
 MAX_CHOICES = 1 << 14
+RECENT = 1 << 16
 
 POSITION = record(
     rack=(np.int8, KINDS),  # May be laid.
@@ -20,6 +21,11 @@ WEIGHTS = record(of=(np.float64, KINDS))
 # The faces for a joker, the most wanted first.
 RANKING = record(faces=(np.int8, FACES))
 
+# A state or a choice, as `key`, and what it is worth. The marks have a digit of two bits for each
+# tile laid, the earliest tile highest: `early` for red and blue, `late` for black and orange. They
+# break ties between equal gains.
+WORTH = record(key=np.int64, gain=np.int64, early=np.int64, late=np.int64)
+
 SEARCH = record(
     # The question. Counts are lanes by number, with two empty numbers after 13 to look ahead into.
     must=(np.int64, NUMBERS + 2),
@@ -29,21 +35,26 @@ SEARCH = record(
     points=np.int64,
     gain=(np.int64, KINDS),  # For laying one of the tiles that may be laid.
     floor=np.int64,  # Only a greater gain is of interest.
+    marking=np.int64,  # 1 if ties are to be broken and the tiles told, or else 0.
+    # The answer: the best play's marks, and the jokers that it lays.
+    best=WORTH,
+    best_jokers=np.int64,
     # The sweep.
     thrifty=np.bool_,
     gain_after=(np.int64, NUMBERS),
     points_after=(np.int64, NUMBERS),
-    choices=(np.int64, MAX_CHOICES),
-    choice_gains=(np.int64, MAX_CHOICES),
+    choices=(WORTH, MAX_CHOICES),
     choice_slots=(np.int16, 3 * 625),
-    states=(np.int64, (2, MAX_STATES)),
-    state_gains=(np.int64, (2, MAX_STATES)),
+    states=(WORTH, (2, MAX_STATES)),
+    recent=(WORTH, RECENT),
+    recent_slots=(np.int32, RECENT),
+    recent_count=np.int64,
     # Choosing among plays.
     weight=(np.float64, KINDS),
-    worth=(np.int64, KINDS),
     open_codes=(np.int64, KINDS),
     open_count=np.int64,
     laid=(np.int8, KINDS),
+    whole_rack=np.bool_,  # No other play will do.
     ranked=np.bool_,
     ranking=(np.int8, FACES),
     # The last play found and its position, which spare the engine a second look at it.

@@ -19,27 +19,33 @@ more jokers.
 """
 
 from tourney.jit import Record, compiled
+from tourney.solver.frontier import (
+    HAS_RUN,
+    MISSING,
+    ROOM,
+    SHORT,
+    UNUSED,
+    USED,
+    keep,
+    keep_noted,
+    lead,
+    note,
+    put,
+)
 from tourney.solver.groups import STARTS, THRIFTY, WAYS
-from tourney.solver.lanes import ALL, GUARDS, ONES, excess, index, lane, next_within, total
-from tourney.solver.records import MAX_STATES
+from tourney.solver.lanes import ALL, ONES, excess, index, lane, next_within, total
 from tourney.tabletop.tiles import JOKER, NUMBERS
 
 NOTHING = -(1 << 62)
-SHORT, ROOM, USED, UNUSED, MISSING, HAS_RUN = 16, 32, 48, 51, 54, 61
-CROWDED, HOPEFUL_TRIES = 20, 9
+
+CROWDED = 20  # Tiles in the rack.
+LARGE_FRONTIER = 48  # States.
 SEVENS = 7 * ONES
 START = SEVENS << ROOM
-_FIELD_GUARDS = (
-    GUARDS | (GUARDS << SHORT) | (GUARDS << ROOM) | (4 << USED) | (4 << UNUSED) | (64 << MISSING)
-)
+
 # A choice is the tiles of one number that go into runs, then the jokers in its groups, then its
 # points.
 _JOKERS, _POINTS = 16, 20
-
-
-@compiled
-def dominates(state: int, other: int) -> bool:
-    return (((other | _FIELD_GUARDS) - state) & _FIELD_GUARDS) == _FIELD_GUARDS
 
 
 @compiled
@@ -51,11 +57,11 @@ def running(state: int) -> int:
 def _survey(search: Record) -> tuple[int, int]:
     """Notes the most that the numbers after each one can add.
 
-    Returns the most gain of all and, if the rack is crowded, the least that any one tile matters.
+    Returns the most gain of all and, if the rack is crowded, half of what a tile matters on
+    average.
     """
     gain = max(0, search.gain[JOKER]) * search.may_jokers
-    points = crowd = 0
-    least = -NOTHING
+    points = crowd = stakes = 0
     for number in range(NUMBERS - 1, -1, -1):
         search.gain_after[number] = gain
         search.points_after[number] = points
@@ -68,9 +74,14 @@ def _survey(search: Record) -> tuple[int, int]:
             gain += copies * max(0, each)
             # An unwanted tile counts double: laying it is not dominated, so it makes more states.
             crowd += copies + copies * (each < 0)
-            if copies and -least < each < least:
-                least = abs(each)
-    return gain, least * (crowd > CROWDED)
+            stakes += copies * abs(each)
+    return gain, -(-stakes // (2 * crowd)) if crowd > CROWDED else 0
+
+
+@compiled
+def _marks(laid: int, number: int) -> int:
+    """The digits for the tiles of one number in the two lower colours of `laid`."""
+    return ((lane(laid, 0) << (2 * NUMBERS)) | lane(laid, 1)) << (2 * (NUMBERS - 1 - number))
 
 
 @compiled
@@ -80,8 +91,12 @@ def _list_choices(search: Record, number: int, floor: int) -> int:
     may = search.may[number]
     count = laid = 0
     while True:
-        gain = 0
+        gain = early = late = 0
         if laid:
+            early, late = (
+                _marks(laid, number) * search.marking,
+                _marks(laid >> 8, number) * search.marking,
+            )
             for colour in range(4):
                 gain += lane(laid, colour) * search.gain[colour * NUMBERS + number]
         tiles = search.must[number] + laid
@@ -97,36 +112,16 @@ def _list_choices(search: Record, number: int, floor: int) -> int:
                 # The slot may be left over from another search; the comparison then fails.
                 slot = 3 * index(in_runs) + in_groups
                 twin = search.choice_slots[slot]
-                if twin < count and search.choices[twin] == choice:
-                    search.choice_gains[twin] = max(gain, search.choice_gains[twin])
+                if twin < count and search.choices[twin].key == choice:
+                    if lead(search.choices[twin], gain, early, late) < 0:
+                        put(search.choices[twin], choice, gain, early, late)
                     continue
                 search.choice_slots[slot] = count
-            search.choices[count] = choice
-            search.choice_gains[count] = gain
+            put(search.choices[count], choice, gain, early, late)
             count += 1
         laid = next_within(laid, may) if may else 0
         if not laid:
             return count
-
-
-@compiled
-def _keep(search: Record, side: int, count: int, state: int, gain: int) -> int:
-    """Adds a state unless another is as good, and drops those that it beats. Returns the new
-    count.
-    """
-    states, gains = search.states[side], search.state_gains[side]
-    place = count - 1
-    while place >= 0:
-        if gains[place] >= gain and dominates(states[place], state):
-            return count
-        if gain >= gains[place] and dominates(state, states[place]):
-            count -= 1
-            states[place], gains[place] = states[count], gains[count]
-        place -= 1
-    if count == MAX_STATES:
-        raise MemoryError("the move search has too many states")
-    states[count], gains[count] = state, gain
-    return count + 1
 
 
 @compiled
@@ -147,25 +142,29 @@ def extend_runs(state: int, tiles: int, next_tiles: int, later_tiles: int, joker
 @compiled
 def _advance(search: Record, number: int, before: int, floor: int) -> int:
     """Takes every state past one number. Returns how many come out."""
-    side, count = number & 1, 0
+    states, after_states, count = search.states[number & 1], search.states[1 - (number & 1)], 0
     floor -= search.gain_after[number]
     leading = NOTHING
     for place in range(before):
-        leading = max(leading, search.state_gains[side, place])
+        leading = max(leading, states[place].gain)
     choices = _list_choices(search, number, floor - leading)
     jokers = search.must_jokers + search.may_jokers
     next_tiles = search.must[number + 1] + search.may[number + 1]
     later_tiles = search.must[number + 2] + search.may[number + 2]
     for place in range(before):
-        state = search.states[side, place]
+        start = states[place]
+        state = start.key
         in_hand = jokers - ((state >> USED) & 3)
         for option in range(choices):
-            choice = search.choices[option]
+            chosen = search.choices[option]
+            choice, gain = chosen.key, start.gain + chosen.gain
+            if gain <= floor:
+                continue
             gaps = excess((state >> SHORT) & ALL, choice & ALL)
             left = in_hand - ((choice >> _JOKERS) & 3) - total(gaps)
-            gain = search.state_gains[side, place] + search.choice_gains[option]
-            if left < 0 or gain <= floor:
+            if left < 0:
                 continue
+            early, late = start.early | chosen.early, start.late | chosen.late
             in_runs = (choice & ALL) + gaps
             # Further jokers may join the runs. Thrift allows them only as a bridge from a finished
             # run.
@@ -191,30 +190,38 @@ def _advance(search: Record, number: int, before: int, floor: int) -> int:
                         missing = max(0, ((state >> MISSING) & 63) - points)
                         after |= (unused << UNUSED) | (missing << MISSING)
                     if missing <= search.points_after[number] + NUMBERS * unused:
-                        count = _keep(search, 1 - side, count, after, gain)
+                        if before < LARGE_FRONTIER:
+                            count = keep(after_states, count, after, gain, early, late)
+                        else:
+                            count = note(search, after_states, count, after, gain, early, late)
                 extra = next_within(extra, places) if places else 0
                 if not extra:
                     break
-    return count
+    return keep_noted(search, after_states, count)
 
 
 @compiled
 def _finish(search: Record, count: int, floor: int) -> tuple[int, bool]:
     """The best gain among the states after 13, and whether it is sure to be attainable."""
-    best, sure = floor, True
+    best, sure = search.best, True
+    put(best, floor, floor, -NOTHING, floor)
     for place in range(count):
-        state, gain = search.states[1, place], search.state_gains[1, place]
-        from_rack = ((state >> USED) & 3) - search.must_jokers
+        end = search.states[1, place]
+        jokers, fits = ((end.key >> USED) & 3) - search.must_jokers, True
         if search.thrifty:
             # A short run at 13 was allowed only with the jokers to finish it, which go at its low
             # end.
-            fits = from_rack == search.may_jokers or (state >> HAS_RUN) > 0
-            gain += search.may_jokers * search.gain[JOKER]
-            if gain > best:
-                best, sure = gain, fits
-        elif from_rack >= 0 and ((state >> SHORT) & ALL) == 0 and (state >> MISSING) == 0:
-            best = max(best, gain + from_rack * search.gain[JOKER])
-    return best if best > floor else NOTHING, sure
+            fits, jokers = (
+                jokers == search.may_jokers or (end.key >> HAS_RUN) > 0,
+                search.may_jokers,
+            )
+        elif jokers < 0 or (end.key >> SHORT) & ALL or end.key >> MISSING:
+            continue
+        gain = end.gain + jokers * search.gain[JOKER]
+        if lead(best, gain, end.early, end.late) < 0:
+            put(best, end.key, gain, end.early, end.late)
+            search.best_jokers, sure = jokers, fits
+    return best.gain if best.gain > floor else NOTHING, sure
 
 
 @compiled
@@ -222,16 +229,16 @@ def best_gain(search: Record) -> int:
     """The greatest gain above the floor with which all that must be laid forms melds, or
     NOTHING.
     """
-    most, least = _survey(search)
+    most, step = _survey(search)
     search.thrifty = search.points == 0 and (search.may_jokers == 0 or search.gain[JOKER] >= 0)
     # A crowded rack has the most states, but its best play is seldom far from the most that is
     # conceivable. So it first gets floors just below that, which are quick to try.
-    floor, tries = max(search.floor, most - 1) if least else search.floor, 0
+    loss = 1
     while True:
-        search.states[0, 0] = START | (search.points << MISSING)
-        search.state_gains[0, 0] = 0
-        # Not a literal 0, for which Numba would compile callees again.
-        count, number = 1, search.points & 0
+        floor = max(search.floor, most - loss) if step else search.floor
+        none = search.points & 0  # Not a literal 0, for which Numba would compile callees again.
+        put(search.states[0, 0], START | (search.points << MISSING), none, none, none)
+        count, number = 1, none
         while count and number < NUMBERS:
             count = _advance(search, number, count, floor)
             number += 1
@@ -239,8 +246,6 @@ def best_gain(search: Record) -> int:
         if not sure:
             search.thrifty = False
         elif gain == NOTHING and floor > search.floor:
-            tries += 1
-            hopeful = tries < HOPEFUL_TRIES and least < ((most - search.floor) >> tries)
-            floor = most - (least << tries) if hopeful else search.floor
+            loss += max(step, loss // 2)
         else:
             return gain

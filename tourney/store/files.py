@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import BinaryIO
 
 from tourney.errors import RunError
 
@@ -20,15 +21,20 @@ def writing(path: Path) -> Iterator[None]:
 
 
 def write_atomically(path: Path, content: bytes | str) -> None:
+    with replacing(path) as file:
+        file.write(content.encode(errors="replace") if isinstance(content, str) else content)
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """A file that takes the place of `path` once it is whole."""
     # pandas and Arrow pass over names that start with a dot.
     scratch = path.with_name(f".{path.name}.{os.getpid()}{UNFINISHED}")
     with writing(path):
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
             with scratch.open("wb") as file:
-                file.write(
-                    content.encode(errors="replace") if isinstance(content, str) else content
-                )
+                yield file
                 file.flush()
                 os.fsync(file.fileno())
             scratch.replace(path)

@@ -1,6 +1,5 @@
 """The run folder."""
 
-import json
 import re
 import shutil
 from collections.abc import Iterator, Mapping
@@ -15,14 +14,14 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from filelock import FileLock, Timeout
 
-from tourney.errors import InputError
+from tourney.errors import InputError, RunError
 from tourney.plugins.building import stored_bundle
 from tourney.plugins.bundle import Bundle, write_bundles
 from tourney.store.files import UNFINISHED, write_atomically, writing
-from tourney.store.part import SCHEMAS, Part
-from tourney.tournament.manifest import Manifest, read_manifest
+from tourney.store.part import EMPTY, OWNER, SCHEMAS, EncodedPart, Part, encode
+from tourney.tournament.manifest import Manifest, Record, read_manifest, read_record
 
-MANIFEST = "run.json"
+MANIFEST, LEAGUE, SET_ASIDE = "run.json", "league.json", "set-aside"
 _OWN_NAMES = (
     "plugins",
     *SCHEMAS,
@@ -32,12 +31,37 @@ _OWN_NAMES = (
     "report.html",
     "plots",
     "games",
+    "matches",
+    LEAGUE,
 )
 _PART_NAME = re.compile(r"(\d+)-(\d+)\.parquet")
 
 
 class DamagedPart(InputError):
-    """A Parquet part is missing, unreadable or not what its name says."""
+    """A Parquet part is missing, unreadable, another run's or not what its name says."""
+
+
+class FolderGone(RunError):
+    """A writer's folder was deleted or replaced under it."""
+
+
+class Ownership:
+    """Tells whether a folder is still the one whose record, `file`, has this id."""
+
+    def __init__(self, file: Path, identity: str) -> None:
+        self._file, self._identity, self._stamp = file, identity, (0, 0)
+
+    def require(self) -> None:
+        with suppress(OSError, InputError):
+            status = self._file.stat()
+            stamp = (status.st_ino, status.st_ctime_ns)
+            if stamp == self._stamp or read_record(self._file, Record).id == self._identity:
+                self._stamp = stamp
+                return
+        raise FolderGone(
+            f"{self._file.parent} was deleted or replaced while it was being written, so play "
+            "has stopped."
+        )
 
 
 @dataclass
@@ -99,11 +123,16 @@ def require_unused(path: Path) -> None:
 
 
 class RunFolder:
-    def __init__(self, path: Path) -> None:
+    def __init__(
+        self, path: Path, manifest: Manifest | None = None, league: Path | None = None
+    ) -> None:
+        """A match has no run.json and no plugins. They come from its `league`."""
         # A notebook, or even a strategy, may change the working folder.
         self.path = path.absolute()
-        self.plugins = self.path / "plugins"
-        self.manifest = read_manifest(path / MANIFEST)
+        self.plugins = (league or self.path) / "plugins"
+        self.manifest = manifest or read_manifest(path / MANIFEST)
+        record = league / LEAGUE if league else self.path / MANIFEST
+        self.ownership = Ownership(record, self.manifest.id.partition("/")[0])
 
     @classmethod
     def create(cls, path: Path, manifest: Manifest, bundles: Mapping[str, Bundle]) -> "RunFolder":
@@ -111,14 +140,14 @@ class RunFolder:
         try:
             with writing(path / "plugins"):
                 write_bundles(bundles, path / "plugins")
-            _write_manifest(path, manifest)
+            write_record(path / MANIFEST, manifest)
         except BaseException:
             shutil.rmtree(path / "plugins", ignore_errors=True)
             raise
         return cls(path)
 
     def update(self, manifest: Manifest) -> None:
-        _write_manifest(self.path, manifest)
+        write_record(self.path / MANIFEST, manifest)
         self.manifest = manifest
 
     def bundles(self) -> dict[str, Bundle]:
@@ -137,65 +166,86 @@ class RunFolder:
             range(*ends) for ends in sorted((int(name[1]), int(name[2])) for name in names if name)
         ]
 
-    def write(self, part: Part) -> None:
-        for kind in SCHEMAS:
-            if len(part.data[kind]):
-                sink = pa.BufferOutputStream()
-                pq.write_table(part.data[kind], sink, compression="zstd", write_page_checksum=True)
-                write_atomically(self._file(kind, part.blocks), sink.getvalue().to_pybytes())
+    def write(self, part: Part | EncodedPart) -> None:
+        encoded = encode(part, self.manifest.id) if isinstance(part, Part) else part
+        for kind, content in encoded.files.items():
+            self.ownership.require()
+            write_atomically(self._file(kind, part.blocks), content)
 
     def read(self, kind: str, blocks: range) -> pa.Table:
-        path = self._file(kind, blocks)
+        """The columns that this release knows. Any others are passed over."""
+        path, schema = self._file(kind, blocks), SCHEMAS[kind]
         required = kind == "results" or (kind == "moves" and self.manifest.config.record_moves)
         if not path.exists():
             if required:
                 raise DamagedPart(f"{path} is missing")
-            return SCHEMAS[kind].empty_table()
+            return EMPTY[kind]
         try:
             with path.open("rb") as file:
                 table = pq.ParquetFile(file, page_checksum_verification=True).read(
                     use_threads=False
                 )
-            sound = table.schema.equals(SCHEMAS[kind])
-            if sound and required:
-                numbers = table["block"].to_numpy()
-                rows = len(numbers) // len(blocks)
-                sound = rows > 0 and np.array_equal(
-                    numbers, np.repeat(np.arange(blocks.start, blocks.stop), rows)
-                )
-        except (OSError, ValueError, ZeroDivisionError, pa.ArrowException):
+            owner = (table.schema.metadata or {}).get(OWNER, b"").decode()
+            table = table.select(schema.names).replace_schema_metadata()
+            table = table if table.schema.equals(schema) else table.cast(schema)
+            sound = not required or self._is_whole(table, blocks)
+        except (OSError, KeyError, ValueError, pa.ArrowException):
             sound = False
         if not sound:
             raise DamagedPart(f"{path} is damaged")
+        if not self._is_own(table, blocks, owner):
+            raise DamagedPart(f"{path} is not from this run")
         return table
+
+    def _is_whole(self, table: pa.Table, blocks: range) -> bool:
+        numbers = table["block"].to_numpy()
+        rows = len(numbers) // max(1, len(blocks))
+        return rows > 0 and np.array_equal(
+            numbers, np.repeat(np.arange(blocks.start, blocks.stop), rows)
+        )
+
+    def _is_own(self, table: pa.Table, blocks: range, owner: str) -> bool:
+        if owner:
+            return owner == self.manifest.id
+        labels = table["strategy"].unique().to_pylist() if "strategy" in table.schema.names else []
+        return blocks.stop <= self.manifest.unmarked_blocks and set(labels) <= set(
+            self.manifest.labels
+        )
 
     def survey(self) -> Survey:
         """Reads every part, to see which are sound."""
         survey = Survey()
         for blocks in self.parts():
             try:
+                self.read("results", blocks)
                 if survey.parts and blocks.start < survey.parts[-1].stop:
                     raise DamagedPart(
                         f"{self._file('results', blocks)} repeats blocks of another part"
                     )
-                self.read("results", blocks)
                 survey.parts.append(blocks)
-                for kind in ("moves", "timings", "faults"):
+                for kind in ("moves", "timings", "faults", "repeats"):
                     self.read(kind, blocks)
             except DamagedPart as error:
                 survey.damage[blocks] = str(error)
         return survey
 
     def keep_only(self, parts: list[range]) -> None:
-        """Deletes all other parts, and what a killed process left half written."""
+        """Sets all other parts aside, and deletes what a killed process left half written."""
         kept = set(parts)
         with writing(self.path):
             for kind in reversed(SCHEMAS):
                 for path in (self.path / kind).glob(f".*{UNFINISHED}"):
                     path.unlink()
                 for blocks in set(self.parts(kind)) - kept:
-                    self._file(kind, blocks).unlink(missing_ok=True)
+                    self._set_aside(self._file(kind, blocks))
+
+    def _set_aside(self, file: Path) -> None:
+        home = self.path / SET_ASIDE / file.parent.name
+        home.mkdir(parents=True, exist_ok=True)
+        names = (file.name if copy == 1 else f"{file.stem}.{copy}.parquet" for copy in count(1))
+        with suppress(FileNotFoundError):
+            file.rename(next(home / name for name in names if not (home / name).exists()))
 
 
-def _write_manifest(path: Path, manifest: Manifest) -> None:
-    write_atomically(path / MANIFEST, json.dumps(manifest.model_dump(mode="json"), indent=2) + "\n")
+def write_record(file: Path, record: Record) -> None:
+    write_atomically(file, record.model_dump_json(indent=2) + "\n")

@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import pyarrow as pa
 import pyarrow.compute as pc
+import pyarrow.parquet as pq
 
 _GAME = {"block": pa.int64(), "game": pa.int64(), "round": pa.int32()}
 _INT, _TEXT, _FLAG = pa.int32(), pa.string(), pa.bool_()
@@ -23,6 +25,10 @@ SCHEMAS = {
             "traceback": _TEXT,
             "position": _TEXT,
         }
+    ),
+    # Turns that went differently when a spot check played their game again.
+    "repeats": pa.schema(
+        {**_GAME, "turn": _INT, "strategy": _TEXT, "first": _TEXT, "again": _TEXT}
     ),
     "results": pa.schema(
         {
@@ -47,6 +53,10 @@ SCHEMAS = {
 }
 
 
+EMPTY = {kind: schema.empty_table() for kind, schema in SCHEMAS.items()}
+OWNER = b"tourney.run"  # The key, in a part's metadata, of its run's id.
+
+
 @dataclass(frozen=True)
 class Part:
     blocks: range
@@ -56,6 +66,34 @@ class Part:
         """Without the blocks from `stop` on."""
         tables = {kind: table.filter(pc.field("block") < stop) for kind, table in self.data.items()}
         return Part(range(self.blocks.start, stop), tables)
+
+
+@dataclass(frozen=True)
+class EncodedPart:
+    blocks: range
+    files: dict[str, bytes]
+    """The content of each of the part's files, in the order of writing."""
+
+    @cached_property
+    def decoded(self) -> Part:
+        read = {
+            kind: pq.ParquetFile(pa.BufferReader(file)).read(use_threads=False)
+            for kind, file in self.files.items()
+        }
+        return Part(
+            self.blocks,
+            EMPTY | {kind: table.replace_schema_metadata() for kind, table in read.items()},
+        )
+
+
+def encode(part: Part, owner: str) -> EncodedPart:
+    files = {}
+    for kind in SCHEMAS:
+        if len(table := part.data[kind]):
+            sink, marked = pa.BufferOutputStream(), table.replace_schema_metadata({OWNER: owner})
+            pq.write_table(marked, sink, compression="zstd", write_page_checksum=True)
+            files[kind] = sink.getvalue().to_pybytes()
+    return EncodedPart(part.blocks, files)
 
 
 def join(parts: Sequence[Part]) -> Part:

@@ -99,31 +99,43 @@ def parse_rack(given: TilesLike, rules: Rules) -> list[Tile]:
     return sorted(rack)
 
 
+def split_melds(given: MeldsLike, rules: Rules) -> list[list[Tile]]:
+    """The tiles of each meld, as they are written."""
+    if not isinstance(given, Iterable):
+        raise InputError(f"{quoted(given)} is not a list of melds")
+    parts = _BETWEEN_MELDS.split(given) if isinstance(given, str) else given
+    return [meld for part in parts if (meld := parse_tiles(part, tile_set(rules.joker_points)))]
+
+
 def parse_melds(given: MeldsLike, rules: Rules) -> list[Meld]:
     """Valid melds, with a face for every joker."""
-    tiles = tile_set(rules.joker_points)
-    parts = _BETWEEN_MELDS.split(given) if isinstance(given, str) else given
-    return [_meld(meld, rules) for part in parts if (meld := parse_tiles(part, tiles))]
+    return [_meld(written, rules) for written in split_melds(given, rules)]
 
 
-def _meld(written: list[Tile], rules: Rules) -> Meld:
+def meld_readings(written: list[Tile], rules: Rules) -> list[Meld]:
+    """The melds that the tiles can be. Those come first whose jokers lie where they were
+    written.
+    """
     check_supply(written, rules)
     known = [tile for tile in written if tile.code != JOKER]
     laid_jokers = tile_set(rules.joker_points)[LAID_JOKER : LAID_JOKER + FACES]
     namings = combinations_with_replacement(laid_jokers, len(written) - len(known))
     readings = [in_order([*known, *jokers]) for jokers in namings if not flaw([*known, *jokers])]
     if not readings:
-        cause = (
-            flaw(written)
-            if known == written or len(written) < 3
-            else "no face for the joker makes it one"
-        )
+        plain = known == written or len(written) < 3
+        cause = flaw(written) if plain else "no face for the joker makes it one"
         raise InputError(f"{quoted(spell(written))} is not a meld: {cause}")
-    if len(readings) > 1 and rules.laid_joker == "fixed":
-        choices = " or ".join(quoted(str(reading)) for reading in readings)
-        raise InputError(f"{quoted(spell(written))}: say which tile the joker is: {choices}")
     shape = [tile.is_joker for tile in written]
-    return max(readings, key=lambda reading: [tile.is_joker for tile in reading] == shape)
+    return sorted(readings, key=lambda reading: [tile.is_joker for tile in reading] != shape)
+
+
+def _meld(written: list[Tile], rules: Rules) -> Meld:
+    readings = meld_readings(written, rules)
+    if len(readings) > 1 and rules.laid_joker == "fixed":
+        ordered = sorted(readings, key=lambda reading: [t.code for t in reading if t.is_joker])
+        choices = " or ".join(quoted(str(reading)) for reading in ordered)
+        raise InputError(f"{quoted(spell(written))}: say which tile the joker is: {choices}")
+    return readings[0]
 
 
 def check_supply(tiles: Iterable[Tile], rules: Rules) -> None:

@@ -35,6 +35,8 @@ class Rules(BaseModel):
     lay_all: Literal["nothing-left", "most-tiles", "off"] = "nothing-left"
     penalty_tiles: Annotated[int, Field(ge=1, le=20), WHOLE] = 7
     game_winner: Literal["score", "rounds"] = "score"
+    on_fault: Literal["forfeit", "pass"] = "forfeit"
+    opening_turn: Literal["ends", "continues"] = "ends"
 
     def __init__(self, **settings: Any) -> None:
         super().__init__(**{**PRESETS.get(str(settings.get("preset")), {}), **settings})
@@ -51,11 +53,19 @@ class Rules(BaseModel):
                 raise InputError(f"{quoted(given)} must be a preset's name or a table of settings")
             return validate(Rules, given, "setting")
 
-    def __str__(self) -> str:
+    def changes(self) -> dict[str, Any]:
+        """The settings that are not the preset's."""
         usual = dict(Rules(preset=self.preset))
+        return {key: value for key, value in self if value != usual[key]}
+
+    def __str__(self) -> str:
         return ", ".join(
-            [self.preset, *(f"{key}={value}" for key, value in self if value != usual[key])]
+            [self.preset, *(f"{key}={value}" for key, value in self.changes().items())]
         )
+
+    def __setstate__(self, state: dict[Any, Any]) -> None:
+        # A stored strategy may hold rules from before a setting existed.
+        super().__setstate__(state | {"__dict__": dict(Rules()) | state["__dict__"]})
 
 
 RulesLike = Rules | str | Mapping[str, Any]

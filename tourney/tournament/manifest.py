@@ -1,10 +1,14 @@
 """run.json: everything that decides which games a run plays."""
 
+import hashlib
 import json
 import platform
+import secrets
 from datetime import datetime
+from functools import cache
 from importlib import metadata
 from pathlib import Path
+from typing import Any, Literal, TypeVar
 
 from pydantic import BaseModel, Field, ValidationError
 
@@ -13,10 +17,14 @@ from tourney.errors import InputError
 from tourney.plugins.source import Entrant
 from tourney.tabletop.rules import Rules
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 # Raise this whenever a seed would give other games: a change to deals, the schedule, rules or
 # tie-breaks.
 PLAY_VERSION = 1
+
+
+Measure = Literal["points", "wins"]
+Stored = TypeVar("Stored", bound=BaseModel)
 
 
 class Comparing(BaseModel, frozen=True):
@@ -32,6 +40,9 @@ class Settings(BaseModel, frozen=True):
     rounds: int = Field(ge=1)
     players: int = Field(ge=2, le=4)
     seed: int = Field(ge=0, lt=2**63)
+    by: Measure = "points"
+    match: bool = False
+    """The first entrant takes each seat in turn, against copies of the second."""
     challenger: str | None = None
     compare: Comparing | None = None
     plugins: list[str] = []
@@ -40,33 +51,26 @@ class Settings(BaseModel, frozen=True):
     move_seconds: float = 30
 
 
+@cache
 def _versions() -> dict[str, str]:
     libraries = {name: metadata.version(name) for name in ("numba", "numpy", "pyarrow", "ray")}
     return {"rummy-tourney": tourney.__version__, "python": platform.python_version(), **libraries}
 
 
-class Manifest(BaseModel, frozen=True):
+class Record(BaseModel, frozen=True):
+    """What the file at the top of every output folder begins with."""
+
     format_version: int = FORMAT_VERSION
     play_version: int = PLAY_VERSION
     created: str = Field(
         default_factory=lambda: datetime.now().astimezone().isoformat(timespec="seconds")
     )
-    config: Settings
-    rules: Rules
-    entrants: list[Entrant] = Field(min_length=1)
-    versions: dict[str, str] = Field(default_factory=_versions)
-
-    @property
-    def labels(self) -> list[str]:
-        return [entrant.label for entrant in self.entrants]
-
-    def with_settings(self, **changes: object) -> "Manifest":
-        return self.model_copy(update={"config": self.config.model_copy(update=changes)})
+    id: str = Field(default_factory=lambda: secrets.token_hex(8))
+    """Every part that is written into the folder carries it."""
+    versions: dict[str, str] = Field(default_factory=lambda: dict(_versions()))
 
     def require_same_games(self) -> None:
-        """Refuses to go on if this release would play other games than the one that began the
-        run.
-        """
+        """Refuses to go on if this release would play other games than the one that began."""
         if self.play_version != PLAY_VERSION:
             raise InputError(
                 f"the run has play version {self.play_version} and this release has "
@@ -77,7 +81,45 @@ class Manifest(BaseModel, frozen=True):
             )
 
 
+class Manifest(Record, frozen=True):
+    config: Settings
+    rules: Rules
+    entrants: list[Entrant] = Field(min_length=1)
+    unmarked_blocks: int = 0
+    """Parts up to this block may lack the id, since format 1 had none."""
+
+    @property
+    def labels(self) -> list[str]:
+        return [entrant.label for entrant in self.entrants]
+
+    def with_settings(self, **changes: object) -> "Manifest":
+        return self.model_copy(update={"config": self.config.model_copy(update=changes)})
+
+
+def _from_format_1(content: dict[str, Any]) -> dict[str, Any]:
+    """Faults passed, and nothing had an id."""
+    rules, config = content.get("rules"), content.get("config")
+    if not (isinstance(rules, dict) and isinstance(config, dict)):
+        return content
+    fixed = [content.get("created"), content.get("entrants"), config.get("seed")]
+    return content | {
+        "format_version": 2,
+        "rules": {"on_fault": "pass"} | rules,
+        "id": hashlib.sha256(json.dumps(fixed).encode()).hexdigest()[:16],
+        "unmarked_blocks": config.get("games"),
+    }
+
+
+# Each takes a file of one format to the next. They run in memory, and only a writer stores the
+# result.
+_MIGRATIONS = {1: _from_format_1}
+
+
 def read_manifest(path: Path) -> Manifest:
+    return read_record(path, Manifest)
+
+
+def read_record(path: Path, model: type[Stored]) -> Stored:
     try:
         content = json.loads(path.read_bytes())
     except (FileNotFoundError, NotADirectoryError):
@@ -92,8 +134,10 @@ def read_manifest(path: Path) -> Manifest:
             f"{path.parent} has format version {version}, which is newer than this release's "
             f"{FORMAT_VERSION}. Upgrade rummy-tourney to open it."
         )
+    for step in range(max(1, version), FORMAT_VERSION):
+        content = _MIGRATIONS[step](content)
     try:
-        return Manifest.model_validate(content)
+        return model.model_validate(content)
     except ValidationError as error:
         first = error.errors()[0]
         raise InputError(

@@ -61,17 +61,16 @@ class Schedule:
     challenger: int | None = None
     against_field: bool = False
     """Entrants 0 and 1 take the same seat in turn, against the others."""
+    match: bool = False
+    """Entrant 0 takes seat 0, then seat 1 and so on, against copies of entrant 1."""
 
     @classmethod
     def of(cls, manifest: Manifest) -> "Schedule":
         config, labels = manifest.config, manifest.labels
         challenger = None if config.challenger is None else labels.index(config.challenger)
+        against_field = bool(config.compare) and len(labels) > 2
         return cls(
-            len(labels),
-            config.players,
-            config.seed,
-            challenger,
-            bool(config.compare) and len(labels) > 2,
+            len(labels), config.players, config.seed, challenger, against_field, config.match
         )
 
     @property
@@ -114,8 +113,13 @@ class Schedule:
         return [0, *members] if self.against_field else members
 
     def block(self, number: int) -> Block:
+        if self.match:
+            seats = range(self.players)
+            return Block(0, [tuple(int(seat != own) for seat in seats) for own in seats])
         cycle, place = divmod(number, self.lineups)
-        lineup = _permuted(place, self.lineups, _hash("line-ups", self.seed, cycle))
+        lineup = 0
+        if self.lineups > 1:
+            lineup = _permuted(place, self.lineups, _hash("line-ups", self.seed, cycle))
         members, order, draw = self._members(lineup), [], _hash("seating", self.seed, number)
         while members:
             draw, pick = divmod(draw, len(members))

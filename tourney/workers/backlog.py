@@ -1,43 +1,54 @@
-"""The books of a parallel run: which blocks are still to play, and which are waiting for their
-turn.
-"""
+"""The books of one job: which blocks are still to play, and which are waiting for their turn."""
 
 import heapq
 from collections.abc import Iterator
 
 from tourney.errors import RunError
-from tourney.workers.batch import Batch
+from tourney.workers.batch import Batch, Job
 
-BATCH_SECONDS = 1.0
 AHEAD = 3  # Finished batches for each worker that may wait for an earlier one.
 
 
 class Backlog:
-    def __init__(self, blocks: range) -> None:
+    """The first batch has `size` blocks. After that, batches are sized by how long they take."""
+
+    def __init__(self, job: Job, blocks: range, size: int = 1) -> None:
+        self.job = job
         self._next, self._stop = blocks.start, blocks.stop
         self._to_play = [(blocks.start, blocks.stop)]
         self._waiting: dict[int, Batch] = {}
-        self._size = 1
+        self._size, self._pace = size, 0.0
         self.failure: RunError | None = None
+        self.deaths: dict[int, int] = {}
+        """By block, how often a strategy has killed its worker."""
 
     @property
     def finished(self) -> bool:
-        return self._next >= self._stop and self.failure is None
+        """Whether all blocks have been handed on, or all before a `failure`."""
+        return self._next >= self._stop
 
-    def take(self, workers: int) -> range | None:
-        """The earliest blocks that nobody is playing: about a second's worth, and fewer near the
-        end.
+    @property
+    def blocks_left(self) -> int:
+        return max(0, self._stop - self._next)
+
+    @property
+    def seconds_left(self) -> float | None:
+        """For one worker. None until a batch is back."""
+        return self.blocks_left * self._pace if self._pace else None
+
+    def take(self, workers: int, seconds: float) -> range | None:
+        """The earliest blocks that nobody is playing: about `seconds`' worth, and fewer near
+        the end.
         """
         if not self._to_play or (start := self._to_play[0][0]) >= self._stop:
             return None
         if len(self._waiting) >= AHEAD * workers and start > max(self._waiting):
             return None
         stop = min(heapq.heappop(self._to_play)[1], self._stop)
-        end = min(
-            stop,
-            start + min(self._size, max(self._size // 4, (self._stop - start) // (2 * workers), 1)),
-        )
-        if end < stop:
+        size = max(1, min(self._size, int(seconds / self._pace))) if self._pace else self._size
+        if workers > 1:
+            size = min(size, max(size // 4, (self._stop - start) // (2 * workers), 1))
+        if (end := min(stop, start + size)) < stop:
             heapq.heappush(self._to_play, (end, stop))
         return range(start, end)
 
@@ -46,27 +57,24 @@ class Backlog:
             heapq.heappush(self._to_play, (blocks.start, blocks.stop))
 
     def finish(self, asked: range, batch: Batch) -> None:
-        played = batch.part.blocks
+        played = batch.blocks
         if played:
             self._waiting[played.start] = batch
-            self._size = max(
-                1, min(8 * self._size, int(len(played) * BATCH_SECONDS / batch.seconds))
-            )
+            self._size = max(self._size, 8 * len(played))
+            self._pace = max(batch.seconds, 1e-6) / len(played)
         if batch.failure:
             self.fail(played.stop, batch.failure)
         else:
             self.give_back(range(played.stop, asked.stop))
 
     def fail(self, block: int, error: RunError) -> None:
-        """Ends the run at `block`, once all before it are played. The earliest failure is the one
-        told.
+        """Ends the job at `block`, once all before it are played. The earliest failure is the
+        one told.
         """
         if block < self._stop:
             self._stop, self.failure = block, error
 
     def in_order(self) -> Iterator[Batch]:
         while self._next < self._stop and (batch := self._waiting.pop(self._next, None)):
-            self._next = batch.part.blocks.stop
+            self._next = batch.blocks.stop
             yield batch
-        if self.failure and self._next >= self._stop:
-            raise self.failure

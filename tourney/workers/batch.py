@@ -1,29 +1,49 @@
 """Playing a batch of blocks, in this process or in a worker."""
 
 import math
+import mmap
 from collections import Counter
-from collections.abc import MutableSequence
 from dataclasses import dataclass
 from pathlib import Path
 from time import perf_counter
-from typing import Any
 
-import numpy as np
-import pyarrow as pa
-
-from tourney.engine.game import BEGAN, MOVER, Fault, Referee, SlowMove
-from tourney.engine.kernel.state import OUTCOME
+from tourney.engine.clock import (
+    BEGAN,
+    BUILDING,
+    DOING,
+    GAME,
+    IMPORTING,
+    MOVER,
+    MOVING,
+    Clock,
+    new_clock,
+    read_clock,
+)
+from tourney.engine.referee import NO_FAULTS, Fault, Hang, Referee, SlowMove
 from tourney.engine.strategy import Strategy
-from tourney.errors import RunError
-from tourney.plugins.building import factory
+from tourney.errors import BrokenStrategy, RunError
+from tourney.plugins.building import Factory, factory
 from tourney.plugins.bundle import Bundle
-from tourney.store.part import SCHEMAS, Part
+from tourney.plugins.programs.process import ProgramEnded
+from tourney.store.part import EncodedPart, Part
 from tourney.tournament.manifest import Manifest
 from tourney.tournament.schedule import Block, Schedule
-from tourney.workers.faults import FaultError, describe, explain, fault_row
+from tourney.workers.faults import (
+    FaultError,
+    describe,
+    explain,
+    failure_at,
+    fault_row,
+    line_of,
+    out_of_memory,
+    too_slow,
+)
+from tourney.workers.recording import Played, part_of
+from tourney.workers.spot_checks import SpotChecks, first_difference
 
-GAME = 2  # The place in a clock, after the referee's two, for the game in progress.
 FAULTS_KEPT = 3  # Tracebacks for each strategy in a batch. All faults are counted.
+ATTEMPTS = 3  # Deaths of a worker or a program in one block before the run ends.
+RESERVE = 64 * 2**20  # Bytes held back, so that running out of memory can still be told.
 
 
 @dataclass(frozen=True)
@@ -38,35 +58,35 @@ class Job:
 class Batch:
     """The blocks that were finished, and why the next one could not be, if so."""
 
-    part: Part
+    content: Part | EncodedPart
     seconds: float
     failure: RunError | None = None
     printed: str = ""
 
+    @property
+    def blocks(self) -> range:
+        return self.content.blocks
 
-def too_slow(manifest: Manifest, game: int, seat: int) -> RunError:
-    label = manifest.labels[Schedule.of(manifest).seating(game)[seat]]
-    return RunError(
-        f"{label} took more than {manifest.config.move_seconds:g} s over one move in game {game}. "
-        "If it needs that long, resume with a higher --move-seconds."
-    )
+    @property
+    def part(self) -> Part:
+        return self.content if isinstance(self.content, Part) else self.content.decoded
 
 
 class BatchPlayer:
-    """Plays a job whose bundles lie in `plugins`. Moves are timed out only if it is given a
+    """Plays a run whose bundles lie in `plugins`. Python's moves are timed out only if it has a
     clock.
+
+    A debugger finds the plugins' lines in `shown`.
     """
 
     def __init__(
-        self, job: Job, plugins: Path, clock: MutableSequence[float] | None = None
+        self, job: Job, plugins: Path, clock: Clock | None = None, shown: Path | None = None
     ) -> None:
-        self.manifest, self._plugins = job.manifest, plugins
-        self._schedule = Schedule.of(job.manifest)
-        self._factories = [
-            factory(entrant, job.bundles, plugins) for entrant in job.manifest.entrants
-        ]
-        self._clock = [0.0] * 3 if clock is None else clock
-        config = job.manifest.config
+        self.manifest, config = job.manifest, job.manifest.config
+        self._job, self._plugins, self._shown = job, plugins, shown
+        self._schedule, self._labels = Schedule.of(job.manifest), job.manifest.labels
+        self._factories: dict[int, Factory] = {}
+        self._clock = new_clock() if clock is None else clock
         limit = math.inf if clock is None else config.move_seconds
         self._referee = Referee(
             job.manifest.rules,
@@ -77,133 +97,139 @@ class BatchPlayer:
             limit,
             self._clock,
         )
-        self._faults: list[dict[str, Any]] = []
+        self._spot_checks = SpotChecks(config.match)
+        self._game = Played()
         self._fault_counts: Counter[str] = Counter()
+        self._reserve = mmap.mmap(-1, RESERVE)
 
     def _on_fault(self, fault: Fault) -> None:
         game = int(self._clock[GAME])
-        label = self.manifest.labels[self._schedule.seating(game)[fault.turn.seat]]
+        entrant = self._schedule.seating(game)[fault.seat]
+        label = self._labels[entrant]
         self._fault_counts[label] += 1
         if self._fault_counts[label] <= FAULTS_KEPT:
-            self._faults.append(
-                fault_row(fault, game // self._schedule.games_per_block, game, label, self._plugins)
+            block = game // self._schedule.games_per_block
+            self._game.faults.append(row := fault_row(fault, block, game, label, self._plugins))
+            if self.manifest.config.strict:
+                raise FaultError(describe(row), entrant, row["error"])
+
+    def _import(self, entrant: int) -> None:
+        clock, given = self._clock, self.manifest.entrants[entrant]
+        clock[DOING], clock[MOVER] = IMPORTING, entrant
+        # A program's build has a limit of its own.
+        clock[BEGAN] = 0.0 if given.source.kind == "program" else perf_counter()
+        seconds = self.manifest.config.move_seconds
+        try:
+            self._factories[entrant] = factory(
+                given, self._job.bundles, self._plugins, seconds, self._shown
             )
-        if self.manifest.config.strict:
-            raise FaultError(describe(self._faults[-1]))
+        except BrokenStrategy as error:
+            cause = str(error).replace(str(self._plugins), "plugins")
+            raise failure_at(
+                self.manifest, read_clock(clock), "cannot be loaded", f": {cause}"
+            ) from None
 
     def _build(self, seat: int, entrant: int) -> Strategy:
-        self._clock[MOVER], self._clock[BEGAN] = seat, perf_counter()
+        if entrant not in self._factories:
+            self._import(entrant)
+        clock = self._clock
+        clock[DOING], clock[MOVER], clock[BEGAN] = BUILDING, seat, perf_counter()
         try:
             return self._factories[entrant]()
-        except KeyboardInterrupt:
+        except NO_FAULTS:
             raise
         except BaseException as error:
-            where = (
-                f"{self.manifest.labels[entrant]} could not be built for game "
-                f"{int(self._clock[GAME])}"
-            )
-            raise RunError(f"{where}:\n{explain(error, self._plugins)[1]}") from None
+            trace = explain(error, self._plugins)[1]
+            raise failure_at(
+                self.manifest, read_clock(clock), "could not be built", f":\n{trace}"
+            ) from None
 
-    def _play_game(self, game: int, seating: tuple[int, ...]) -> list[float]:
+    def _attempt(self, game: int, seating: tuple[int, ...]) -> Played:
         self._clock[GAME] = game
+        self._game = played = Played()
+        self._referee.outcomes, self._referee.logs = played.outcomes, played.logs
         strategies = [self._build(seat, entrant) for seat, entrant in enumerate(seating)]
-        try:
-            return self._referee.play_game(strategies, game // self._schedule.games_per_block)
-        except SlowMove as slow:
-            raise too_slow(self.manifest, game, slow.seat) from None
-        finally:
-            self._clock[BEGAN] = 0.0
+        self._clock[DOING] = MOVING
+        played.thinking.append(
+            self._referee.play_game(strategies, game // self._schedule.games_per_block)
+        )
+        return played
 
-    def _clear(self) -> None:
-        self._referee.outcomes.clear()
-        self._referee.logs.clear()
-        self._faults.clear()
+    def _play_game(self, game: int, seating: tuple[int, ...]) -> Played:
+        """A move that was slow once, or a program that died, may be the machine's doing, and
+        gets another try.
+        """
+        manifest, slow, deaths = self.manifest, False, 0
+        while True:
+            try:
+                return self._attempt(game, seating)
+            except SlowMove:
+                if slow:
+                    raise too_slow(manifest, read_clock(self._clock)) from None
+                slow = True
+            except Hang as hang:
+                raise too_slow(
+                    manifest, read_clock(self._clock), str(hang) or line_of(hang)
+                ) from None
+            except ProgramEnded as error:
+                if (deaths := deaths + 1) == ATTEMPTS:
+                    more = f", {ATTEMPTS} times out of {ATTEMPTS}: {error}"
+                    raise failure_at(
+                        manifest, read_clock(self._clock), "stopped playing", more
+                    ) from None
+            except MemoryError as error:
+                self._reserve.close()
+                raise out_of_memory(manifest, read_clock(self._clock), line_of(error)) from None
+            finally:
+                self._clock[BEGAN] = 0.0
+
+    def play_one(self, game: int) -> Played:
         self._fault_counts.clear()
+        return self._play_game(game, self._schedule.seating(game))
 
-    def play_one(self, game: int) -> tuple[list[bytes], list[dict[str, Any]]]:
-        """Plays a single game. Returns the log of each round, and the first faults."""
-        self._clear()
-        self._play_game(game, self._schedule.seating(game))
-        return list(self._referee.logs), list(self._faults)
+    def _play_block(self, number: int, block: Block) -> Played:
+        played = Played()
+        for game, seating in enumerate(block.seatings, start=number * len(block.seatings)):
+            played.add(self._play_game(game, seating))
+        if again := self._spot_checks.after(number, block, played.logs):
+            counts = self._fault_counts.copy()
+            self._check(*again, played)
+            self._fault_counts = counts
+        return played
+
+    def _check(self, number: int, logs: list[bytes], played: Played) -> None:
+        """Plays a block's games again, last first, and notes in `played` where they differ."""
+        rounds, seatings = self.manifest.config.rounds, self._schedule.block(number).seatings
+        for place, seating in reversed(list(enumerate(seatings))):
+            game = number * len(seatings) + place
+            again, before = (
+                self._play_game(game, seating),
+                logs[place * rounds : (place + 1) * rounds],
+            )
+            if found := first_difference(before, again.logs, bytes(again.outcomes), len(seating)):
+                seat, where = found
+                played.repeats.append(
+                    {
+                        "block": number,
+                        "game": game,
+                        "strategy": self._labels[seating[seat]],
+                        **where,
+                    }
+                )
 
     def play(self, blocks: range, seconds: float = math.inf) -> Batch:
         """Plays blocks until they are done, or `seconds` have passed at the end of one."""
-        self._clear()
-        began, failure = perf_counter(), None
-        played: list[Block] = []
-        thinking: list[list[float]] = []
+        self._fault_counts.clear()
+        began, failure, played = perf_counter(), None, Played()
+        done: list[Block] = []
         try:
             for number in blocks:
-                block = self._schedule.block(number)
-                games = enumerate(block.seatings, start=number * len(block.seatings))
-                thinking += [self._play_game(game, seating) for game, seating in games]
-                played.append(block)
+                played.add(self._play_block(number, block := self._schedule.block(number)))
+                done.append(block)
                 if perf_counter() - began > seconds:
                     break
         except RunError as error:
             failure = error.with_traceback(None)
-        return Batch(self._part(blocks.start, played, thinking), perf_counter() - began, failure)
-
-    def _part(self, start: int, played: list[Block], thinking: list[list[float]]) -> Part:
-        config, per_block = self.manifest.config, self._schedule.games_per_block
-        games, rounds, seats = shape = (len(played) * per_block, config.rounds, config.players)
-        outcomes = np.frombuffer(bytes(self._referee.outcomes), OUTCOME)[: games * rounds].reshape(
-            games, rounds, 1
+        return Batch(
+            part_of(self.manifest, blocks.start, done, played), perf_counter() - began, failure
         )
-        game, round_, seat = np.indices(shape)
-        seated = np.array([block.seatings for block in played], dtype=np.int64).reshape(
-            games, 1, seats
-        )
-        by_seat = (
-            "score",
-            "penalties",
-            "faults",
-            "moves",
-            "opened",
-            "unopened_turns",
-            "jokers_left",
-        )
-        columns = {name: outcomes[name][:, :, 0, :seats] for name in by_seat} | {
-            "block": start + game // per_block,
-            "game": start * per_block + game,
-            "round": round_,
-            "seat": seat,
-            "strategy": seated,
-            "won": outcomes["winner"] == seat,
-            "started": outcomes["starter"] == seat,
-            "end": outcomes["blocked"],
-            "turns": outcomes["turns"],
-            "lineup": np.array([block.lineup for block in played], dtype=np.int64)[
-                game // per_block
-            ],
-        }
-        columns["cumulative"] = columns["score"].cumsum(axis=1, dtype=np.int32)
-        flat = {name: np.broadcast_to(column, shape).ravel() for name, column in columns.items()}
-        moves = {name: flat[name][::seats] for name in ("block", "game", "round")}
-        timed, where = np.unique(
-            columns["block"][:, 0] * len(self._factories) + seated[:, 0], return_inverse=True
-        )
-        blocks, entrants = np.divmod(timed, len(self._factories))
-        timings = {
-            "block": blocks,
-            "strategy": entrants,
-            "seconds": np.bincount(where.ravel(), np.ravel(thinking)),
-        }
-        faults = [fault for fault in self._faults if fault["block"] < start + len(played)]
-        tables = {
-            "results": self._table("results", flat),
-            "timings": self._table("timings", timings),
-            "moves": self._table("moves", moves | {"moves": self._referee.logs[: games * rounds]}),
-            "faults": pa.Table.from_pylist(faults, SCHEMAS["faults"]),
-        }
-        if not config.record_moves:
-            tables["moves"] = SCHEMAS["moves"].empty_table()
-        return Part(range(start, start + len(played)), tables)
-
-    def _table(self, kind: str, columns: dict[str, Any]) -> pa.Table:
-        words = {"strategy": pa.array(self.manifest.labels), "end": pa.array(["out", "blocked"])}
-        arrays = [
-            words[name].take(columns[name]) if name in words else pa.array(columns[name])
-            for name in SCHEMAS[kind].names
-        ]
-        return pa.table(arrays, names=SCHEMAS[kind].names).cast(SCHEMAS[kind], safe=False)

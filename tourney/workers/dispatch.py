@@ -6,14 +6,19 @@ import os
 import subprocess
 import sys
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, redirect_stdout
+from contextlib import ExitStack, chdir, contextmanager, nullcontext, redirect_stdout
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from tourney.engine.clock import new_clock
 from tourney.engine.warmup import announce_compiling, ready_engine
 from tourney.jit import CACHE_VARIABLE, PACKAGE, cache_folder
+from tourney.plugins.bundle import working_copies, write_bundles
+from tourney.plugins.programs.strategy import end_programs
 from tourney.workers import private_ray
+from tourney.workers.backlog import Backlog
 from tourney.workers.batch import Batch, BatchPlayer, Job
+from tourney.workers.watchdog import interrupting_hangs
 
 if TYPE_CHECKING:
     from tourney.workers.ray_workers import RayWorkers
@@ -41,12 +46,15 @@ def _compiling_meanwhile() -> Iterator[None]:
 
 @contextmanager
 def prints_to_stderr() -> Iterator[None]:
-    """Standard output is for results, whatever strategies print from Python or from native code."""
+    """Standard output is for results, whatever strategies print from Python or from native code.
+
+    The working folder is put back too.
+    """
     sys.stdout.flush()
     kept = os.dup(1)
     os.dup2(2, 1)
     try:
-        with redirect_stdout(sys.stderr):
+        with redirect_stdout(sys.stderr), chdir(Path.cwd()):
             yield
     finally:
         sys.stdout.flush()
@@ -55,53 +63,80 @@ def prints_to_stderr() -> Iterator[None]:
 
 
 class Workers(ExitStack):
-    """Plays jobs. Ray starts with the first, and if it is ours, ends when the workers is closed."""
+    """Plays jobs. Ray starts with the first, and if it is ours, ends when this is closed.
 
-    def __init__(self, workers: int | None, address: str | None) -> None:
+    Without Ray, moves are only timed out if `clocked`, since a debugger may stop in them.
+    """
+
+    def __init__(self, workers: int | None, address: str | None, clocked: bool = False) -> None:
         super().__init__()
-        self._workers, self._address = workers, address
+        self._workers, self._clock = workers, new_clock() if clocked else None
+        self._address = None if workers == 0 else private_ray.cluster_to_join(address)
         self._ray: RayWorkers | None = None
-        if address and not private_ray.is_running():
-            private_ray.check_address(address)
+        self._plugins: Path | None = None
 
-    def play(self, job: Job, plugins: Path, blocks: range) -> Iterator[Batch | None]:
-        """The blocks' results in order, with a None now and then while waiting, so that the caller
-        can act.
+    def play(self, job: Job, blocks: range) -> Iterator[Batch | None]:
+        """The blocks' results in order, with a None now and then, so that the caller can act.
 
         Raises RunError after the last block that could be played.
         """
+        backlogs = [backlog := Backlog(job, blocks)]
+        for found in self.play_all(backlogs):
+            yield found and found[1]
+            if found is None and backlog.finished:
+                backlogs.clear()
+        if backlog.failure:
+            raise backlog.failure
+
+    def play_all(self, backlogs: list[Backlog]) -> Iterator[tuple[Backlog, Batch] | None]:
+        """Each backlog's results in order, until the list is empty. The first in it are served
+        first.
+
+        At each None the caller takes out those that are finished, and may add others.
+        """
         if self._workers == 0:
-            return _play_here(job, plugins, blocks)
+            return self._play_here(backlogs)
         if self._ray is None:
             self._ray = self._start_ray()
-        return self._ray.play(job, blocks)
+        return self._ray.play(backlogs)
 
     def _start_ray(self) -> "RayWorkers":
         environment: dict[str, str] = {}
+        own = not (private_ray.is_running() or self._address)
         with _compiling_meanwhile():
-            if not private_ray.is_running():
-                ray = (
-                    private_ray.joined_ray(self._address)
-                    if self._address
-                    else private_ray.private_ray(self._workers)
-                )
-                environment = self.enter_context(ray)
+            if own:
+                environment = self.enter_context(private_ray.private_ray(self._workers))
+            elif self._address:
+                self.enter_context(private_ray.joined_ray(self._address))
         from tourney.workers.ray_workers import RayWorkers
 
-        workers = RayWorkers(self._workers, environment)
+        # The folder of our own Ray goes with it, so there is nothing to tidy.
+        workers = RayWorkers(self._workers, environment, tidy=not own)
         self.callback(workers.close)
         return workers
 
+    def _player(self, job: Job) -> BatchPlayer:
+        if self._plugins is None:
+            self._plugins = self.enter_context(working_copies({}))
+            self.callback(end_programs, self._plugins)
+        new = {
+            name: one for name, one in job.bundles.items() if not (self._plugins / name).exists()
+        }
+        write_bundles(new, self._plugins)
+        return BatchPlayer(job, self._plugins, self._clock)
 
-def _play_here(job: Job, plugins: Path, blocks: range) -> Iterator[Batch]:
-    ready_engine()
-    player = BatchPlayer(job, plugins)
-    seconds = 0.01  # The first results come at once, which is when a broken strategy shows.
-    while blocks:
-        with prints_to_stderr():
-            batch = player.play(blocks, seconds)
-        if batch.part.blocks:
-            yield batch
-        if batch.failure:
-            raise batch.failure
-        blocks, seconds = range(batch.part.blocks.stop, blocks.stop), min(4 * seconds, 0.5)
+    def _play_here(self, backlogs: list[Backlog]) -> Iterator[tuple[Backlog, Batch] | None]:
+        ready_engine()
+        player: BatchPlayer | None = None
+        while backlogs:
+            backlog = backlogs[0]
+            if blocks := backlog.take(1, 0.5):
+                if player is None or player.manifest is not backlog.job.manifest:
+                    player = self._player(backlog.job)
+                limit = player.manifest.config.move_seconds
+                watchdog = interrupting_hangs(self._clock, limit) if self._clock else nullcontext()
+                with prints_to_stderr(), watchdog:
+                    backlog.finish(blocks, player.play(blocks, 1.0))
+            for batch in backlog.in_order():
+                yield backlog, batch
+            yield None

@@ -1,5 +1,6 @@
 """Describing faults, and noticing a strategy that is simply broken."""
 
+import re
 import traceback
 from collections import Counter
 from collections.abc import Mapping
@@ -8,50 +9,124 @@ from typing import Any
 
 import pyarrow as pa
 
-from tourney.engine.game import Fault
+from tourney.engine.clock import BUILDING, IMPORTING, MOVING, Reading
+from tourney.engine.referee import Fault
 from tourney.errors import RunError
 from tourney.jit import PACKAGE
 from tourney.messages import printable
+from tourney.plugins.isolation import plugin_line
 from tourney.store.part import Part
+from tourney.tournament.manifest import Manifest
+from tourney.tournament.schedule import Schedule
 
 # A strategy is judged at the end of each block, from this many moves until it has made EARLY_MOVES.
 FEWEST_MOVES, EARLY_MOVES = 50, 200
 
 
-class FaultError(RunError):
+class StrategyFailure(RunError):
+    """One entrant's code keeps a run from going on.
+
+    `reason` follows its name, and says nothing of where in the run it happened.
+    """
+
+    def __init__(self, message: str, entrant: int, reason: str, by_clock: bool = False) -> None:
+        super().__init__(message, entrant, reason, by_clock)
+        self.message, self.entrant, self.reason, self.by_clock = message, entrant, reason, by_clock
+
+    def __str__(self) -> str:
+        return self.message
+
+
+class FaultError(StrategyFailure):
     """Faults stopped the run. Resuming would only meet them again."""
+
+    block = 0
+    """At whose end a strategy was judged to be broken."""
+
+
+def failure_at(
+    manifest: Manifest, clock: Reading, deed: str, more: str = "", by_clock: bool = False
+) -> StrategyFailure:
+    """The failure of whoever's code the clock was timing."""
+    if clock.doing == IMPORTING:
+        entrant, where = clock.mover, ""
+    else:
+        entrant, where = (
+            Schedule.of(manifest).seating(clock.game)[clock.mover],
+            f" in game {clock.game}",
+        )
+    message = f"{manifest.labels[entrant]} {deed}{where}{more}"
+    return StrategyFailure(message, entrant, f"{deed}{more}", by_clock)
+
+
+def too_slow(manifest: Manifest, clock: Reading, known: str = "") -> StrategyFailure:
+    doing = {MOVING: "over one move", BUILDING: "to be built", IMPORTING: "to import"}[clock.doing]
+    deed = f"took more than {manifest.config.move_seconds:g} s {doing}"
+    advice = "If it needs that long, go on with a higher --move-seconds."
+    return failure_at(
+        manifest,
+        clock,
+        deed,
+        f"{known}\n{advice}" if known[:1] == "." else f"{known}. {advice}",
+        True,
+    )
+
+
+def out_of_memory(manifest: Manifest, clock: Reading, known: str = "") -> StrategyFailure:
+    advice = "Look for data that it keeps between games, on its class or module."
+    return failure_at(manifest, clock, "ran out of memory", f"{known}. {advice}")
+
+
+def line_of(error: BaseException) -> str:
+    """Such as " (bot.py, line 4)", if the error came through a plugin."""
+    frames = reversed(traceback.extract_tb(error.__traceback__))
+    return plugin_line(
+        "\n".join(f'File "{frame.filename}", line {frame.lineno}' for frame in frames)
+    )
 
 
 def explain(error: BaseException, plugins: Path) -> tuple[str, str]:
     """The cause in one line, and the traceback through the strategy's own code, if it has one."""
     report = traceback.TracebackException.from_exception(error)
-    ours = (str(PACKAGE / "engine"), str(PACKAGE / "tabletop"), str(PACKAGE / "workers"))
+    ours = tuple(str(PACKAGE / name) for name in ("engine", "tabletop", "plugins", "workers"))
     report.stack[:] = [frame for frame in report.stack if not frame.filename.startswith(ours)][-20:]
-    cause = f"{type(error).__name__}: {report}".removesuffix(": ")
-    text = "".join(report.format()).replace(str(plugins), "plugins").replace("tourney.errors.", "")
+    cause = f"{type(error).__name__}: {report}".removesuffix(": ").replace("\n", " ")
+    text = "".join(report.format()).replace(str(plugins), "plugins")
+    text = re.sub(r"(?m)^tourney\.[a-z_.]+", "", text)
     return printable(cause[:500]), printable(text[-10_000:], keep="\n").rstrip()
 
 
 def fault_row(fault: Fault, block: int, game: int, label: str, plugins: Path) -> dict[str, Any]:
-    turn = fault.turn
     cause, trace = explain(fault.error, plugins)
     where = {
         "block": block,
         "game": game,
-        "round": turn.round,
-        "turn": turn.number,
-        "seat": turn.seat,
+        "round": fault.round,
+        "turn": fault.number,
+        "seat": fault.seat,
     }
-    return {**where, "strategy": label, "error": cause, "traceback": trace, "position": repr(turn)}
+    if fault.turn is None:
+        return {
+            **where,
+            "strategy": label,
+            "error": f"in round_over: {cause}",
+            "traceback": trace,
+            "position": "",
+        }
+    return {
+        **where,
+        "strategy": label,
+        "error": cause,
+        "traceback": trace,
+        "position": repr(fault.turn),
+    }
 
 
 def describe(fault: Mapping[str, Any]) -> str:
     where = f"game {fault['game']}, round {fault['round']}, turn {fault['turn']}"
     trace = f"\n{fault['traceback']}" if "\n" in fault["traceback"] else ""
-    return (
-        f"{fault['strategy']} faulted in {where}: {fault['error']}\nPosition: "
-        f"{fault['position']}{trace}"
-    )
+    position = f"\nPosition: {fault['position']}" if fault["position"] else ""
+    return f"{fault['strategy']} faulted in {where}: {fault['error']}{position}{trace}"
 
 
 class BrokenWatch:
@@ -59,16 +134,24 @@ class BrokenWatch:
     moves.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, labels: list[str]) -> None:
+        self._labels = labels
         self._moves: Counter[str] = Counter()
         self._faults: Counter[str] = Counter()
         self._first: dict[str, Mapping[str, Any]] = {}
 
+    @property
+    def satisfied(self) -> bool:
+        """Whether every strategy is past its early moves."""
+        return all(self._moves[label] >= EARLY_MOVES for label in self._labels)
+
     def see(self, part: Part) -> None:
         results: pa.Table = part.data["results"]
-        if all(
-            self._moves[label] >= EARLY_MOVES for label in results["strategy"].unique().to_pylist()
-        ):
+        if self.satisfied:
+            return
+        if not len(part.data["faults"]):
+            totals = results.group_by("strategy", use_threads=False).aggregate([("moves", "sum")])
+            self._moves.update({row["strategy"]: row["moves_sum"] for row in totals.to_pylist()})
             return
         for fault in part.data["faults"].to_pylist():
             self._first.setdefault(fault["strategy"], fault)
@@ -81,8 +164,13 @@ class BrokenWatch:
                 moves = self._moves[label] = self._moves[label] + row["moves_sum"]
                 faults = self._faults[label] = self._faults[label] + row["faults_sum"]
                 if moves >= FEWEST_MOVES and 2 * faults > moves:
-                    first = f"\n{describe(self._first[label])}" if label in self._first else ""
-                    raise FaultError(
-                        f"{label} is broken: it faulted on {faults} of its first {moves} "
-                        f"moves.{first}"
-                    )
+                    error = self._broken(label, faults, moves)
+                    error.block = row["block"]
+                    raise error
+
+    def _broken(self, label: str, faults: int, moves: int) -> FaultError:
+        deed, first = f"faulted on {faults} of its first {moves} moves.", self._first.get(label)
+        message = f"{label} is broken: it {deed}\n{describe(first) if first else ''}".rstrip()
+        shown = f"\n{first['traceback']}\nPosition: {first['position']}" if first else ""
+        reason = f"{deed} The first: {first['error'] if first else 'not kept'}{shown}"
+        return FaultError(message, self._labels.index(label), reason)

@@ -18,7 +18,7 @@ from typing import Any
 
 from tourney.errors import InputError, RunError
 from tourney.jit import CACHE_VARIABLE, cache_folder
-from tourney.messages import quoted
+from tourney.messages import notify, quoted
 from tourney.workers.interrupts import deferred
 
 LOOPBACK = "127.0.0.1"
@@ -172,7 +172,12 @@ def check_address(address: str) -> str:
     """
     if address == "auto":
         return ""
-    found = re.fullmatch(r"(?:ray://)?\[?([^\s/\]]+?)\]?:(\d{1,5})", address)
+    if address.lower().startswith("ray://"):
+        raise InputError(
+            "address: Ray Client (ray://) is not supported. Run the command on a node of the "
+            "cluster with --address HOST:6379, or through `ray job submit`."
+        )
+    found = re.fullmatch(r"\[?([^\s/\]]+?)\]?:(\d{1,5})", address)
     if not found or int(found[2]) > 65535:
         raise InputError(
             f"address: {quoted(address)} is not HOST:PORT, as `ray start --head` prints it, or auto"
@@ -184,13 +189,66 @@ def check_address(address: str) -> str:
     return found[1]
 
 
+def _is_loopback(host: str) -> bool:
+    return bool(re.fullmatch(r"localhost|::1|127\.[\d.]+", host))
+
+
+def _is_connected_to(address: str) -> bool:
+    if address == "auto":
+        return True
+    host, _, port = sys.modules["ray"].get_runtime_context().gcs_address.rpartition(":")
+    wanted = check_address(address)
+    same_host = _is_loopback(wanted) or socket.getaddrinfo(wanted, None)[0][4][0] == host.strip(
+        "[]"
+    )
+    return bool(same_host and address.endswith(f":{port}"))
+
+
+def cluster_to_join(address: str | None) -> str | None:
+    """The address of the cluster to connect to. None for the caller's Ray, or for one of our
+    own.
+    """
+    if is_running():
+        if address and not _is_connected_to(address):
+            raise InputError(
+                f"address: this process is already connected to another Ray than {address}. "
+                "Leave the address out to use that one, or call ray.shutdown() first."
+            )
+        return None
+    if address:
+        check_address(address)
+        return address
+    if (inherited := os.environ.get("RAY_ADDRESS")) and "RAY_JOB_CONFIG_JSON_ENV_VAR" in os.environ:
+        return inherited
+    if inherited:
+        notify(
+            "RAY_ADDRESS is set, but this plays on a Ray of its own. To join that cluster, add "
+            f"--address {inherited}"
+        )
+    return None
+
+
+def _listens_beyond_loopback(address: str) -> bool:
+    """Whether a head on this machine was started normally, and so is known by its outer address."""
+    from ray._raylet import GcsClient  # type: ignore[attr-defined]
+
+    try:
+        nodes = GcsClient(address=address.replace("localhost", LOOPBACK)).get_all_node_info(
+            timeout=10
+        )
+    except Exception as error:
+        raise RunError(f"Ray could not join the cluster at {address}: {error}") from None
+    return any(not _is_loopback(node.node_manager_address) for node in nodes.values())
+
+
 @contextmanager
-def joined_ray(address: str) -> Iterator[dict[str, str]]:
+def joined_ray(address: str) -> Iterator[None]:
     """A connection to a running cluster, which goes on running afterwards."""
-    loopback = bool(re.fullmatch(r"localhost|::1|127\.[\d.]+", check_address(address)))
+    with _environment(_QUIET):
+        loopback = _is_loopback(check_address(address)) and not _listens_beyond_loopback(address)
     with _environment(_QUIET | (_LOOPBACK_ONLY if loopback else {})):
         try:
             _init(loopback, address=address)
-            yield {}
+            yield
         finally:
             _shut_down()

@@ -1,28 +1,48 @@
-"""The Ray driver: hands out batches, replaces dead workers, and yields the blocks in order."""
+"""The Ray driver: hands out batches, replaces dead workers, and yields each job's blocks in
+order.
+"""
 
-from collections import Counter, deque
+import math
+import re
+from collections import defaultdict, deque
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import count
 from time import monotonic, sleep
-from typing import Any, cast
+from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
 
 import ray
 from ray.exceptions import RayError, RayTaskError
 from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
 import tourney
+from tourney.engine.clock import Reading
 from tourney.errors import RunError
 from tourney.messages import notify
 from tourney.tournament.manifest import PLAY_VERSION
 from tourney.tournament.schedule import Schedule
 from tourney.workers.backlog import Backlog
-from tourney.workers.batch import Batch, Job, too_slow
-from tourney.workers.remote import clock_reader, worker_class
+from tourney.workers.batch import ATTEMPTS, Batch
+from tourney.workers.faults import StrategyFailure, failure_at, out_of_memory, too_slow
+from tourney.workers.remote import errands, worker_class
 
 QUEUED = 2  # Batches with each worker, so that it never waits for the driver.
-ATTEMPTS = 3  # Deaths in one block, or in starting, before the run ends.
 PATIENCE = 600.0  # Seconds without any worker before the run ends.
+WORTH_A_WORKER = 2.0  # Seconds of play.
+
+
+def batch_seconds(workers: int) -> float:
+    """Batches grow with the cluster, so that the driver sees about fifty a second at most."""
+    return min(20.0, max(1.0, workers / 50))
+
+
+class _Sent(NamedTuple):
+    answer: Any
+    backlog: Backlog
+    blocks: range
+    ticket: int
 
 
 @dataclass(eq=False)
@@ -30,81 +50,135 @@ class _Worker:
     actor: Any
     starting: Any
     node: str = ""
-    clock_file: str = ""
-    batches: deque[tuple[Any, range]] = field(default_factory=deque)
+    scratch: str = ""
+    process: int = 0
+    batches: deque[_Sent] = field(default_factory=deque)
     look_at: float = 0.0  # When to read its clock, if its batch is not back by then.
+    looking: Any = None
 
     @property
     def awaited(self) -> Any:
-        return self.starting or (self.batches[0][0] if self.batches else None)
+        return self.starting or (self.batches[0].answer if self.batches else None)
 
 
 class RayWorkers:
-    """Workers on the Ray that this process is connected to: one for each CPU, and at most
-    `limit`.
+    """Workers on the Ray that this process is connected to.
+
+    It asks for `limit` of them, whether or not there are CPUs yet, so that an autoscaler can add
+    some. Without a limit there is one for each CPU.
     """
 
-    def __init__(self, limit: int | None, environment: dict[str, str]) -> None:
-        self._limit, self._environment = limit, environment
+    def __init__(self, limit: int | None, environment: dict[str, str], tidy: bool = True) -> None:
+        self._limit, self._environment, self._tidy = limit, environment, tidy
         self._actor_class = ray.remote(num_cpus=1)(worker_class())
-        self._read_clock = ray.remote(num_cpus=0, max_retries=0)(clock_reader())
+        self._look, self._clear = map(ray.remote(num_cpus=0, max_retries=0), errands())
         self._workers: list[_Worker] = []
+        self._jobs: WeakKeyDictionary[Backlog, Any] = WeakKeyDictionary()
+        self._bundles: dict[str, Any] = {}
+        self._litter: defaultdict[str, list[str]] = defaultdict(list)  # Scratch folders by node.
+        self._tickets = count(1)
         self._next_count = 0.0
         self._last_staffed = monotonic()
-        self._setbacks = 0  # Deaths on living nodes since the last finished batch.
+        self._setbacks = 0  # Unexplained deaths on living nodes since the last finished batch.
 
     def close(self) -> None:
         for worker in list(self._workers):
             self._dismiss(worker)
+        if self._tidy and self._litter:
+            chores = [
+                self._on(node, self._clear, scratch) for node, scratch in self._litter.items()
+            ]
+            ray.wait(chores, num_returns=len(chores), timeout=10)
+            self._litter.clear()
 
-    def play(self, job: Job, blocks: range) -> Iterator[Batch | None]:
-        self._job, self._job_reference = job, ray.put(job)
-        self._backlog = backlog = Backlog(blocks)
-        self._deaths: Counter[int] = Counter()
+    def play(self, backlogs: list[Backlog]) -> Iterator[tuple[Backlog, Batch] | None]:
         self._last_staffed = monotonic()
         for worker in [worker for worker in self._workers if worker.batches]:
             self._dismiss(worker)  # It is still busy with what an earlier caller gave up on.
-        while not backlog.finished:
-            self._hire()
-            self._hand_out()
-            awaited = {worker.awaited: worker for worker in self._workers if worker.awaited}
-            if not awaited:
-                sleep(0.1)
-            for reference in ray.wait(list(awaited), timeout=0.2)[0] if awaited else []:
-                self._receive(awaited[reference])
+        while backlogs:
+            self._hire(backlogs)
+            self._hand_out(backlogs)
+            for worker in self._answered():
+                self._receive(worker)
             self._time_out()
-            yield from backlog.in_order()
+            for backlog in list(backlogs):
+                for batch in backlog.in_order():
+                    yield backlog, batch
             yield None
 
-    def _hire(self) -> None:
+    def _answered(self) -> list[_Worker]:
+        awaited = {worker.awaited: worker for worker in self._workers if worker.awaited}
+        # Each round of the loop costs time for every worker, so a large cluster gets fewer rounds.
+        sleep(min(0.25, len(awaited) / 2000) if len(awaited) > 16 else 0 if awaited else 0.1)
+        if not awaited or not ray.wait(list(awaited), timeout=0.2)[0]:
+            return []
+        return [
+            awaited[answer]
+            for answer in ray.wait(list(awaited), num_returns=len(awaited), timeout=0)[0]
+        ]
+
+    def _wanted(self, backlogs: list[Backlog]) -> int:
+        """As many as were asked for, but no more than the work can use."""
+        usable = 0
+        for backlog in backlogs:
+            seconds = backlog.seconds_left
+            worth = math.inf if seconds is None else math.ceil(seconds / WORTH_A_WORKER)
+            usable += int(min(backlog.blocks_left, worth))
+        return max(1, min(usable, self._limit or int(ray.cluster_resources().get("CPU", 0))))
+
+    def _hire(self, backlogs: list[Backlog]) -> None:
         now = monotonic()
+        if now < self._next_count:
+            return
+        self._next_count = now + 1
         if any(not worker.starting for worker in self._workers):
             self._last_staffed = now
         elif now - self._last_staffed > PATIENCE:
             raise RunError(f"Ray has had no free CPU for a worker in {PATIENCE / 60:g} minutes")
-        if now < self._next_count:
-            return
-        self._next_count = now + 1
-        cpus = int(ray.cluster_resources().get("CPU", 0))
-        for _ in range(max(1, min(cpus, self._limit or cpus)) - len(self._workers)):
+        wanted = self._wanted(backlogs)
+        for _ in range(wanted - len(self._workers)):
             actor = self._actor_class.remote()
-            self._workers.append(
-                _Worker(
-                    actor, actor.start.remote(tourney.__version__, PLAY_VERSION, self._environment)
-                )
-            )
+            starting = actor.start.remote(tourney.__version__, PLAY_VERSION, self._environment)
+            self._workers.append(_Worker(actor, starting))
+        # A request that is not met yet is demand, for which an autoscaler would add a node.
+        surplus = len(self._workers) - max(wanted, int(ray.cluster_resources().get("CPU", 0)))
+        for worker in [worker for worker in reversed(self._workers) if worker.starting][
+            : max(0, surplus)
+        ]:
+            self._dismiss(worker)
 
-    def _hand_out(self) -> None:
+    def _job(self, backlog: Backlog) -> Any:
+        if backlog not in self._jobs:
+            for folder in backlog.job.bundles.keys() - self._bundles.keys():
+                self._bundles[folder] = ray.put(backlog.job.bundles[folder])
+            bundles = {folder: self._bundles[folder] for folder in backlog.job.bundles}
+            self._jobs[backlog] = ray.put((backlog.job.manifest, bundles))
+        return self._jobs[backlog]
+
+    def _hand_out(self, backlogs: list[Backlog]) -> None:
+        """The backlogs take turns, from the first."""
         ready = [worker for worker in self._workers if not worker.starting]
+        share, seconds = max(1, len(ready) // len(backlogs)), batch_seconds(len(ready))
+        waiting = deque(backlogs)
         for depth in range(QUEUED):
-            for worker in ready:
-                if len(worker.batches) == depth and (blocks := self._backlog.take(len(ready))):
-                    if not worker.batches:
-                        worker.look_at = monotonic() + self._job.manifest.config.move_seconds
-                    reference = worker.actor.play.remote(
-                        [self._job_reference], blocks.start, blocks.stop
-                    )
-                    worker.batches.append((reference, blocks))
+            for worker in (worker for worker in ready if len(worker.batches) == depth):
+                while waiting and not (blocks := waiting[0].take(share, seconds)):
+                    waiting.popleft()
+                if not (waiting and blocks):
+                    return
+                backlog, ticket = waiting[0], next(self._tickets)
+                waiting.rotate(-1)
+                answer = worker.actor.play.remote(
+                    [self._job(backlog)], blocks.start, blocks.stop, 2 * seconds, ticket
+                )
+                worker.batches.append(_Sent(answer, backlog, blocks, ticket))
+                if not depth:
+                    self._expect(worker)
+
+    def _expect(self, worker: _Worker, spent: float = 0.0) -> None:
+        if worker.batches:
+            limit = worker.batches[0].backlog.job.manifest.config.move_seconds
+            worker.look_at = monotonic() + max(0.5, limit - spent)
 
     def _receive(self, worker: _Worker) -> None:
         try:
@@ -117,70 +191,102 @@ class RayWorkers:
         if isinstance(answer, str):
             raise RunError(answer)
         if worker.starting:
-            worker.starting, (worker.node, worker.clock_file) = None, answer
-        else:
-            self._setbacks = 0
-            self._backlog.finish(worker.batches.popleft()[1], answer)
-            worker.look_at = monotonic() + self._job.manifest.config.move_seconds
+            worker.starting, (worker.node, worker.scratch, worker.process) = None, answer
+            return
+        self._setbacks = 0
+        sent = worker.batches.popleft()
+        sent.backlog.finish(sent.blocks, answer)
+        self._expect(worker)
+        if isinstance(answer.failure, StrategyFailure) and "out of memory" in answer.failure.reason:
+            self._replace(worker)  # What is still held there must not be put down to another.
 
     def _dismiss(self, worker: _Worker) -> None:
         self._workers.remove(worker)
+        if worker.scratch:
+            self._litter[worker.node].append(worker.scratch)
         with suppress(RayError):
             ray.kill(worker.actor)
 
     def _replace(self, worker: _Worker) -> None:
         self._dismiss(worker)
         self._next_count = 0.0
-        for _, blocks in worker.batches:
-            self._backlog.give_back(blocks)
+        for sent in worker.batches:
+            sent.backlog.give_back(sent.blocks)
 
-    def _clock(self, worker: _Worker) -> tuple[float | None, int, int] | None:
-        """A worker's clock, read by another process on its node. None if the node does not
-        answer.
-        """
-        there = NodeAffinitySchedulingStrategy(worker.node, soft=False)
-        try:
-            reading = self._read_clock.options(scheduling_strategy=there).remote(worker.clock_file)
-            return cast("tuple[float | None, int, int]", ray.get(reading, timeout=15))
-        except RayError:
-            return None
+    def _on(self, node: str, errand: Any, *arguments: Any) -> Any:
+        there = NodeAffinitySchedulingStrategy(node, soft=False)
+        return errand.options(scheduling_strategy=there).remote(*arguments)
 
     def _time_out(self) -> None:
-        manifest = self._job.manifest
-        for worker in [
-            worker for worker in self._workers if worker.batches and monotonic() > worker.look_at
-        ]:
-            seconds, seat, game = self._clock(worker) or (None, 0, 0)
-            worker.look_at = monotonic() + max(
-                0.5, manifest.config.move_seconds - max(0.0, seconds or 0.0)
+        """Another process on a late worker's node reads its clock. The driver does not wait for
+        that.
+        """
+        now = monotonic()
+        for worker in [one for one in self._workers if one.batches and now > one.look_at]:
+            limit = worker.batches[0].backlog.job.manifest.config.move_seconds
+            worker.looking = worker.looking or self._on(
+                worker.node, self._look, worker.scratch, worker.process, limit
             )
-            if seconds and seconds > manifest.config.move_seconds:
+            if not ray.wait([worker.looking], timeout=0)[0]:
+                continue
+            looking, worker.looking = worker.looking, None
+            try:
+                reading, line, stuck = ray.get(looking)
+            except RayError:
+                self._expect(worker)
+                continue
+            self._expect(worker, reading.seconds)
+            if stuck and (sent := _timed(worker, reading)):
                 self._replace(worker)
-                self._backlog.fail(
-                    game // Schedule.of(manifest).games_per_block, too_slow(manifest, game, seat)
-                )
+                _fail(sent, reading, too_slow(sent.backlog.job.manifest, reading, line))
 
     def _bury(self, worker: _Worker, error: RayError) -> None:
-        clock = None if worker.starting else self._clock(worker)
-        self._replace(worker)
-        self._setbacks += bool(clock or worker.starting)
-        if self._setbacks > ATTEMPTS * (len(self._workers) + 3):
-            raise RunError(f"workers keep dying before they finish anything. Ray says: {error}")
-        if clock and clock[0] is not None:
-            _, seat, game = clock
-            schedule = Schedule.of(self._job.manifest)
-            block, label = (
-                game // schedule.games_per_block,
-                self._job.manifest.labels[schedule.seating(game)[seat]],
-            )
-            self._deaths[block] += 1
-            if self._deaths[block] == ATTEMPTS:
-                self._backlog.fail(
-                    block,
-                    RunError(
-                        f"{label} killed its worker in game {game}, {ATTEMPTS} times out of "
-                        f"{ATTEMPTS}."
-                    ),
+        reading, line = None, ""
+        if not worker.starting:
+            with suppress(RayError):
+                reading, line, _ = ray.get(
+                    self._on(worker.node, self._look, worker.scratch, None, 0), timeout=15
                 )
-        if worker.batches and not self._backlog.failure:
-            notify("A worker was lost. Its blocks will be played again.")
+        self._replace(worker)
+        if reading and reading.began and (sent := _timed(worker, reading)):
+            backlog, block = sent.backlog, _block(sent, reading)
+            backlog.deaths[block] = backlog.deaths.get(block, 0) + 1
+            if backlog.deaths[block] == ATTEMPTS or _for_memory(error):
+                return _fail(sent, reading, _death(sent, reading, line, error))
+        elif reading or worker.starting:
+            self._setbacks += 1
+            if self._setbacks > ATTEMPTS * (len(self._workers) + 3):
+                raise RunError(f"workers keep dying before they finish anything. Ray says: {error}")
+        if worker.batches:
+            notify(f"A worker was lost{_for_memory(error)}. Its blocks will be played again.")
+        return None
+
+
+def _timed(worker: _Worker, reading: Reading) -> _Sent | None:
+    return next((sent for sent in worker.batches if sent.ticket == reading.batch), None)
+
+
+def _block(sent: _Sent, reading: Reading) -> int:
+    """A spot check may be playing a block from before the batch."""
+    return max(
+        sent.blocks.start, reading.game // Schedule.of(sent.backlog.job.manifest).games_per_block
+    )
+
+
+def _fail(sent: _Sent, reading: Reading, failure: StrategyFailure) -> None:
+    sent.backlog.fail(min(_block(sent, reading), sent.blocks[-1]), failure)
+
+
+def _for_memory(error: RayError) -> str:
+    """Ray's own reason, if it killed the worker for want of memory."""
+    found = re.search(r"[^.\n]*(?:running low on memory|[Mm]emory on the node).*", str(error))
+    return f" (Ray says: {found[0].strip()[:300].rstrip('.')})" if found else ""
+
+
+def _death(sent: _Sent, reading: Reading, line: str, error: RayError) -> StrategyFailure:
+    manifest = sent.backlog.job.manifest
+    if reason := _for_memory(error):
+        return out_of_memory(manifest, reading, reason)
+    return failure_at(
+        manifest, reading, "killed its worker", f"{line}, {ATTEMPTS} times out of {ATTEMPTS}."
+    )

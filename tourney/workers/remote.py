@@ -11,8 +11,8 @@ def worker_class() -> Any:
     class TourneyWorker:
         def start(
             self, version: str, play_version: int, environment: dict[str, str]
-        ) -> tuple[str, str] | str:
-            """The node and the clock file, or else what is wrong."""
+        ) -> tuple[str, str, int] | str:
+            """The node, the scratch folder and the process, or else what is wrong."""
             import os
             import tempfile
             from pathlib import Path
@@ -37,15 +37,13 @@ def worker_class() -> Any:
                     f"{self.node} has another build of rummy-tourney, which plays other games. "
                     f"{remedy}"
                 )
-            self.worker = Worker(
-                Path(tempfile.mkdtemp(prefix="tourney-", dir=node.get_session_dir_path()))
-            )
-            self.job = None
-            return ray.get_runtime_context().get_node_id(), str(self.worker.clock_file)
+            scratch = tempfile.mkdtemp(prefix="tourney-", dir=node.get_session_dir_path())
+            self.worker, self.job = Worker(Path(scratch)), None
+            return ray.get_runtime_context().get_node_id(), scratch, os.getpid()
 
-        def play(self, job: list[Any], start: int, stop: int) -> Any:
-            """A Batch, or else what is wrong. The job is a reference in a list, to be fetched only
-            once.
+        def play(self, job: list[Any], start: int, stop: int, seconds: float, ticket: int) -> Any:
+            """A Batch, or else what is wrong. The job is a reference in a list, to be fetched
+            only once.
             """
             import os
 
@@ -55,9 +53,10 @@ def worker_class() -> Any:
 
             try:
                 if self.job != job[0]:
-                    self.worker.take(ray.get(job[0]))
+                    manifest, bundles = ray.get(job[0])
+                    self.worker.take(manifest, lambda folder: ray.get(bundles[folder]))
                     self.job = job[0]
-                return self.worker.play(range(start, stop))
+                return self.worker.play(range(start, stop), seconds, ticket)
             except InputError as error:
                 return f"on {self.node}: {error}"
             except KeyboardInterrupt:
@@ -66,15 +65,20 @@ def worker_class() -> Any:
     return TourneyWorker
 
 
-def clock_reader() -> Any:
-    def read_clock(path: str) -> tuple[float | None, int, int]:
-        """For how long the move in progress has run, if there is one, and its seat and game."""
-        import struct
-        import time
+def errands() -> tuple[Any, Any]:
+    """Two small tasks for a worker's node."""
+
+    def look(scratch: str, process: int | None, limit: float) -> Any:
         from pathlib import Path
 
-        now = time.perf_counter()
-        began, seat, game = struct.unpack("3d", Path(path).read_bytes())
-        return now - began if began else None, int(seat), int(game)
+        from tourney.workers.watchdog import look_at_worker
 
-    return read_clock
+        return look_at_worker(Path(scratch), process, limit)
+
+    def clear(scratch: list[str]) -> None:
+        import shutil
+
+        for folder in scratch:
+            shutil.rmtree(folder, ignore_errors=True)
+
+    return look, clear

@@ -1,24 +1,24 @@
 """What runs inside a Ray worker."""
 
 import io
-import mmap
 import os
 import signal
+from collections.abc import Callable
 from contextlib import redirect_stderr, redirect_stdout
 from dataclasses import replace
 from pathlib import Path
-from time import perf_counter
-from typing import Any, cast
 
-from numba.core import event
-
-from tourney.engine.game import BEGAN
+from tourney.engine.clock import BATCH, new_clock
 from tourney.engine.warmup import compile_engine
-from tourney.plugins.bundle import write_bundles
+from tourney.plugins.bundle import Bundle, write_bundles
+from tourney.plugins.isolation import report_stack_to
+from tourney.store.part import encode
+from tourney.tournament.manifest import Manifest
 from tourney.workers.batch import Batch, BatchPlayer, Job
+from tourney.workers.watchdog import CLOCK_FILE, STACK_FILE, pause_for_numba
 
-LONGEST_BATCH = 2.0  # Seconds. What is left of a batch by then goes back to the driver.
 PRINTED_KEPT = 2_000  # Characters in a batch.
+OWN_PART_ROWS = 20_000  # A batch this large is a part by itself, and the worker encodes it.
 
 
 class _Printed(io.TextIOWrapper):
@@ -33,25 +33,8 @@ class _Printed(io.TextIOWrapper):
         return len(text)
 
 
-class _CompilePause(event.Listener):  # type: ignore[misc]
-    """Stops the move clock while Numba compiles, as it may for a strategy's own functions."""
-
-    def __init__(self, clock: Any) -> None:
-        self._clock, self._depth, self._spent = clock, 0, 0.0
-
-    def on_start(self, _: object) -> None:
-        self._depth += 1
-        if self._depth == 1 and self._clock[BEGAN]:
-            self._spent, self._clock[BEGAN] = perf_counter() - self._clock[BEGAN], float("inf")
-
-    def on_end(self, _: object) -> None:
-        self._depth -= 1
-        if self._depth == 0 and self._clock[BEGAN]:
-            self._clock[BEGAN] = perf_counter() - self._spent
-
-
 class Worker:
-    """Plays batches. Its clock is a mapped file, which can be read even when the process hangs or
+    """Plays batches. Its clock and its stack can be read from `scratch`, even when it hangs or
     is dead.
     """
 
@@ -59,19 +42,29 @@ class Worker:
         # Ray turns SIGTERM into SystemExit, which would be put down to the strategy as a fault.
         signal.signal(signal.SIGTERM, signal.SIG_DFL)
         compile_engine()
-        self._scratch = scratch
-        self.clock_file = scratch / "clock"
-        self.clock_file.write_bytes(bytes(24))
-        with self.clock_file.open("r+b") as file:
-            self._clock = cast("list[float]", memoryview(mmap.mmap(file.fileno(), 0)).cast("d"))
-        event.register("numba:compiler_lock", _CompilePause(self._clock))
+        self._plugins, self._clock = scratch / "plugins", new_clock(scratch / CLOCK_FILE)
+        self._stack = (scratch / STACK_FILE).open("ab")
+        report_stack_to(self._stack)
+        pause_for_numba(self._clock)
+        self._bundles: dict[str, Bundle] = {}
         self._player: BatchPlayer | None = None
 
-    def take(self, job: Job) -> None:
-        write_bundles(job.bundles, self._scratch / "plugins")
-        self._player = BatchPlayer(job, self._scratch / "plugins", self._clock)
+    def take(self, manifest: Manifest, fetch: Callable[[str], Bundle]) -> None:
+        """Gets ready for a job. `fetch` gives the bundle of a folder that is new to this worker."""
+        for folder in {entrant.source.folder for entrant in manifest.entrants} - {
+            "",
+            *self._bundles,
+        }:
+            self._bundles[folder] = fetch(folder)
+            write_bundles({folder: self._bundles[folder]}, self._plugins)
+        self._player = BatchPlayer(Job(manifest, self._bundles), self._plugins, self._clock)
 
-    def play(self, blocks: range) -> Batch:
+    def play(self, blocks: range, seconds: float, ticket: int) -> Batch:
+        """What is left of the blocks after `seconds` goes back to the driver."""
         assert self._player is not None
+        self._clock[BATCH] = ticket
         with _Printed() as printed, redirect_stdout(printed), redirect_stderr(printed):
-            return replace(self._player.play(blocks, LONGEST_BATCH), printed=printed.text)
+            batch = replace(self._player.play(blocks, seconds), printed=printed.text)
+        if len(batch.part.data["results"]) < OWN_PART_ROWS:
+            return batch
+        return replace(batch, content=encode(batch.part, self._player.manifest.id))

@@ -1,4 +1,5 @@
-"""A quick health check of a strategy, without Ray.
+"""A quick health check of a strategy, without Ray. It plays in a child process, which may hang or
+die.
 
 Run as a module, this plays given games again in a fresh process.
 """
@@ -8,7 +9,6 @@ import pickle
 import random
 import subprocess
 import sys
-import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import product
@@ -18,23 +18,27 @@ from typing import Any
 
 import numpy as np
 
+from tourney.config.request import request
+from tourney.engine.clock import Clock, new_clock, read_clock
 from tourney.engine.history import read_log
 from tourney.engine.warmup import ready_engine
-from tourney.errors import RunError
-from tourney.plugins.bundle import write_bundles
-from tourney.plugins.catalogue import Catalogue, bundled_folder, user_path
+from tourney.errors import BrokenStrategy, RunError
+from tourney.plugins.bundle import working_copies
+from tourney.plugins.isolation import in_child
+from tourney.plugins.programs.process import Process
 from tourney.plugins.roster import Roster, StrategyLike
-from tourney.plugins.source import Entrant
-from tourney.plugins.spec import Spec
+from tourney.plugins.source import Entrant, absent_entrant
 from tourney.tabletop.rules import PRESETS, Rules
 from tourney.tabletop.tiles import TILES, spell
 from tourney.tournament.manifest import Manifest, Settings
 from tourney.workers.batch import BatchPlayer, Job
-from tourney.workers.dispatch import prints_to_stderr
+from tourney.workers.watchdog import pause_for_numba
 
 ROUNDS = 2
 MOST_BLOCKS = 8  # For each of the six tables,
 SECONDS = 0.25  # or as many as fit into this time.
+LINES_SHOWN = 40
+
 Logs = dict[tuple[int, int], list[bytes]]  # By table and game.
 
 
@@ -50,6 +54,7 @@ class TableCheck:
     penalties: int
     seconds: float
     first_fault: dict[str, Any] | None
+    opened: int = 0
 
 
 @dataclass
@@ -59,10 +64,16 @@ class Check:
     difference: str | None = None
     """Where play differed between two runs of one seed, if it did."""
     uses_global_random: bool = False
+    laid_any: bool = True
+    stopped: str = ""
+    """Why it could not play all its games, if so."""
+    lines: list[str] = field(default_factory=list)
+    """The first lines exchanged with a program."""
+    plugins: list[Path] = field(default_factory=list)
 
     @property
     def passed(self) -> bool:
-        return self.difference is None and not any(table.faults for table in self.tables)
+        return not (self.difference or self.stopped or any(table.faults for table in self.tables))
 
 
 def _jobs(roster: Roster, entrant: Entrant, opponent: Entrant) -> list[Job]:
@@ -70,7 +81,12 @@ def _jobs(roster: Roster, entrant: Entrant, opponent: Entrant) -> list[Job]:
         Job(
             Manifest(
                 config=Settings(
-                    games=1, rounds=ROUNDS, players=players, seed=seed, challenger=entrant.label
+                    games=1,
+                    rounds=ROUNDS,
+                    players=players,
+                    seed=seed,
+                    challenger=entrant.label,
+                    move_seconds=roster.catalogue.seconds,
                 ),
                 rules=Rules.of(preset),
                 entrants=[entrant, opponent],
@@ -81,8 +97,10 @@ def _jobs(roster: Roster, entrant: Entrant, opponent: Entrant) -> list[Job]:
     ]
 
 
-def _first_pass(job: Job, plugins: Path, label: str) -> tuple[TableCheck, list[list[bytes]]]:
-    batch = BatchPlayer(job, plugins).play(range(MOST_BLOCKS), SECONDS)
+def _first_pass(
+    job: Job, plugins: Path, label: str, clock: Clock
+) -> tuple[TableCheck, list[list[bytes]]]:
+    batch = BatchPlayer(job, plugins, clock).play(range(MOST_BLOCKS), SECONDS)
     if batch.failure:
         raise batch.failure
     tables = batch.part.data
@@ -92,7 +110,9 @@ def _first_pass(job: Job, plugins: Path, label: str) -> tuple[TableCheck, list[l
 
     logs = tables["moves"]["moves"].to_pylist()
     games = [logs[start : start + ROUNDS] for start in range(0, len(logs), ROUNDS)]
-    counts = {column: total("results", column) for column in ("moves", "faults", "penalties")}
+    counts = {
+        column: total("results", column) for column in ("moves", "faults", "penalties", "opened")
+    }
     first = next(iter(tables["faults"].to_pylist()), None)
     setting = (job.manifest.rules.preset, job.manifest.config.players)
     return TableCheck(
@@ -100,12 +120,16 @@ def _first_pass(job: Job, plugins: Path, label: str) -> tuple[TableCheck, list[l
     ), games
 
 
-def _play_again(jobs: Sequence[Job], plugins: Path, games: Sequence[tuple[int, int]]) -> Logs:
-    players = [BatchPlayer(job, plugins) for job in jobs]
-    return {(table, game): players[table].play_one(game)[0] for table, game in games}
+def _play_again(
+    jobs: Sequence[Job], plugins: Path, games: Sequence[tuple[int, int]], clock: Clock | None = None
+) -> Logs:
+    players = [BatchPlayer(job, plugins, clock) for job in jobs]
+    return {(table, game): players[table].play_one(game).logs for table, game in games}
 
 
-def _in_fresh_process(jobs: Sequence[Job], plugins: Path, games: Sequence[tuple[int, int]]) -> Logs:
+def _in_fresh_process(
+    jobs: Sequence[Job], plugins: Path, games: Sequence[tuple[int, int]], seconds: float
+) -> Logs:
     """Another process has no state from earlier games, and another order for sets of strings."""
     exchange = plugins / "again.pickle"
     exchange.write_bytes(pickle.dumps((jobs, plugins, games)))
@@ -115,9 +139,17 @@ def _in_fresh_process(jobs: Sequence[Job], plugins: Path, games: Sequence[tuple[
         "PYTHONPATH": os.pathsep.join(filter(None, sys.path)),
     }
     command = [sys.executable, "-P", "-m", __name__, str(exchange)]
-    done = subprocess.run(
-        command, env=environment, stdin=subprocess.DEVNULL, capture_output=True, check=False
-    )
+    try:
+        done = subprocess.run(
+            command,
+            env=environment,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            check=False,
+            timeout=seconds,
+        )
+    except subprocess.TimeoutExpired:
+        raise RunError("playing the same games again in a fresh process did not end") from None
     if done.returncode:
         last = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
         raise RunError(
@@ -149,46 +181,75 @@ def _global_randomness() -> bytes:
     return pickle.dumps((random.getstate(), np.random.get_state()))
 
 
-def _check(roster: Roster, entrant: Entrant, opponent: Entrant, plugins: Path) -> Check:
-    jobs, check, logs = _jobs(roster, entrant, opponent), Check(entrant), Logs()
-    randomness, began = _global_randomness(), perf_counter()
+def _play_all(check: Check, jobs: list[Job], plugins: Path, clock: Clock) -> None:
+    logs, randomness, began = Logs(), _global_randomness(), perf_counter()
     for table, job in enumerate(jobs):
-        found, games = _first_pass(job, plugins, entrant.label)
+        found, games = _first_pass(job, plugins, check.entrant.label, clock)
         check.tables.append(found)
         logs |= {(table, game): rounds for game, rounds in enumerate(games)}
     check.uses_global_random = randomness != _global_randomness()
+    check.laid_any = any(table.opened for table in check.tables)
     # Backwards, so that each game follows other games than it did. A slow strategy repeats only
     # some.
-    step = 1 if perf_counter() - began < 12 * SECONDS else 3
-    again = list(logs)[::-step]
-    check.difference = _first_difference(check, logs, _in_fresh_process(jobs, plugins, again))
-    if step == 1:
-        check.difference = check.difference or _first_difference(
-            check, logs, _play_again(jobs, plugins, list(logs))
+    seconds = perf_counter() - began
+    step = 1 if seconds < 12 * SECONDS else 3
+    limit = 60 + 5 * seconds + 2 * jobs[0].manifest.config.move_seconds
+    again = _in_fresh_process(jobs, plugins, list(logs)[::-step], limit)
+    check.difference = _first_difference(check, logs, again)
+    if step == 1 and not check.difference:
+        check.difference = _first_difference(
+            check, logs, _play_again(jobs, plugins, list(logs), clock)
         )
+
+
+def _check(roster: Roster, entrant: Entrant, opponent: Entrant) -> Check:
+    jobs, clock = _jobs(roster, entrant, opponent), new_clock()
+    check = Check(entrant, plugins=list(roster.catalogue.plugins))
+
+    def listen(sign: str, line: bytes) -> None:
+        if len(check.lines) < LINES_SHOWN:
+            check.lines.append(f"{sign} {line.decode(errors='replace').strip()}")
+
+    def work() -> Check:
+        pause_for_numba(clock)
+        Process.listener = listen
+        try:
+            _play_all(check, jobs, plugins, clock)
+        except RunError as error:
+            check.stopped = str(error)
+        return check
+
+    # A program's own deadline comes first, and knows more.
+    grace = 2 * (entrant.source.kind == "program")
+    with working_copies(roster.bundles) as plugins:
+        try:
+            place, seconds = f"{entrant.label} stopped playing", roster.catalogue.seconds
+            return in_child(work, place, seconds, spent=lambda: read_clock(clock).seconds - grace)
+        except BrokenStrategy as error:
+            check.stopped = str(error)
     return check
 
 
-def check(strategy: StrategyLike, plugins: Sequence[str] = ()) -> list[Check]:
+def check(
+    strategy: StrategyLike, plugins: Sequence[str] = (), move_seconds: float | str | None = None
+) -> list[Check]:
     """Plays each strategy that a SPEC stands for against most-tiles, at every table size under both
     presets.
+
+    Of a pattern's files, those that cannot be entered are failed checks too.
     """
-    roster = Roster(Catalogue([user_path(plugin) for plugin in plugins]))
-    entrants = roster.enter(strategy)
-    opponent = roster.enter_one(
-        Spec(
-            file=str(bundled_folder("strategies") / "most_tiles.py"),
-            parameters={"label": "most-tiles"},
-        )
-    )
-    roster.try_out()
+    roster = request(None, {"plugins": list(plugins), "move_seconds": move_seconds}).roster()
+    entrants = roster.enter(strategy, lenient=True)
+    opponent = roster.enter_bundled("most-tiles")
     roster.catalogue.report_oddities()
     ready_engine()
-    with tempfile.TemporaryDirectory(prefix="tourney-") as scratch, prints_to_stderr():
-        write_bundles(roster.bundles, Path(scratch))
-        return [_check(roster, entrant, opponent, Path(scratch)) for entrant in entrants]
+    broken = [
+        Check(absent_entrant(label), stopped=str(error)) for label, error in roster.broken.items()
+    ]
+    return [_check(roster, entrant, opponent) for entrant in entrants] + broken
 
 
 if __name__ == "__main__":
     file = Path(sys.argv[1])
     file.write_bytes(pickle.dumps(_play_again(*pickle.loads(file.read_bytes()))))
+    os._exit(0)  # A strategy may have left a thread running.

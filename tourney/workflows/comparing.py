@@ -5,7 +5,7 @@ from typing import Annotated, Any, cast
 
 from pydantic import BaseModel, Field
 
-from tourney.config.request import MAX_GAMES, request
+from tourney.config.request import MAX_GAMES, Margin, margin_for, request
 from tourney.errors import InputError
 from tourney.plugins.roster import StrategyLike
 from tourney.tabletop.validation import WHOLE, validate
@@ -17,7 +17,7 @@ MARGIN_PER_ROUND = 0.25
 
 
 class _Stopping(BaseModel):
-    margin: Annotated[float, Field(ge=0, le=1e6)] | None
+    margin: Margin | None
     max_games: Annotated[int, Field(ge=1, le=MAX_GAMES), WHOLE]
 
 
@@ -57,7 +57,7 @@ def compare(
         games=stopping.max_games,
         players=config.players or min(4, max(2, len(roster.entrants) - 1)),
         compare=Comparing(
-            margin=MARGIN_PER_ROUND * config.rounds if stopping.margin is None else stopping.margin
+            margin=margin_for(config.by, stopping.margin, MARGIN_PER_ROUND * config.rounds)
         ),
     )
     return cast(

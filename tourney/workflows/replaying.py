@@ -11,6 +11,8 @@ from tourney.engine.replay import replay_round
 from tourney.engine.warmup import ready_engine
 from tourney.errors import InputError, at
 from tourney.messages import notify
+from tourney.plugins.bundle import working_copies
+from tourney.plugins.programs.strategy import end_programs
 from tourney.report.commands import command, replay_command
 from tourney.report.game_record import GameRecord
 from tourney.store.files import write_atomically
@@ -52,7 +54,6 @@ def _stored(folder: RunFolder, kind: str, game: int) -> list[dict[str, Any]]:
 def _record(
     folder: RunFolder,
     game: int,
-    seats: list[str],
     logs: Sequence[bytes],
     faults: Sequence[Mapping[str, Any]],
 ) -> GameRecord:
@@ -63,13 +64,16 @@ def _record(
             replay_round(manifest.rules, config.players, config.seed, block, *played)
             for played in enumerate(logs)
         ]
-    causes = {(fault["round"], fault["turn"]): fault["error"] for fault in faults}
+    causes = {
+        (fault["round"], fault["turn"]): fault["error"] for fault in faults if fault["position"]
+    }
+    seats = [manifest.labels[entrant] for entrant in Schedule.of(manifest).seating(game)]
     return GameRecord(game, seats, manifest.rules, rounds, causes)
 
 
 def replay(folder: RunFolder, game: int) -> GameRecord:
     """Runs no code from the folder."""
-    seats = [row["strategy"] for row in _stored(folder, "results", game) if row["round"] == 0]
+    _stored(folder, "results", game)
     if not folder.manifest.config.record_moves:
         raise InputError(
             f"{folder.path} has no moves (record_moves = false). Use: "
@@ -77,7 +81,7 @@ def replay(folder: RunFolder, game: int) -> GameRecord:
         )
     logs = [row["moves"] for row in _stored(folder, "moves", game)]
     ready_engine()
-    return _record(folder, game, seats, logs, _stored(folder, "faults", game))
+    return _record(folder, game, logs, _stored(folder, "faults", game))
 
 
 def rerun(folder: RunFolder, game: int) -> GameRecord:
@@ -89,8 +93,15 @@ def rerun(folder: RunFolder, game: int) -> GameRecord:
     with at(folder.path):
         manifest.require_same_games()
     ready_engine()
-    with prints_to_stderr():
-        logs, faults = BatchPlayer(Job(manifest, folder.bundles()), folder.plugins).play_one(game)
+    bundles = folder.bundles()
+    with working_copies(bundles) as plugins, prints_to_stderr():
+        try:
+            played = BatchPlayer(Job(manifest, bundles), plugins, shown=folder.plugins).play_one(
+                game
+            )
+        finally:
+            end_programs(plugins)
+    logs, faults = played.logs, played.faults
     for fault in faults:
         notify(describe(fault))
     with suppress(InputError):
@@ -99,8 +110,7 @@ def rerun(folder: RunFolder, game: int) -> GameRecord:
                 "This game went differently from the stored one. `tourney check` finds play "
                 "that does not repeat."
             )
-    seats = [manifest.labels[entrant] for entrant in Schedule.of(manifest).seating(game)]
-    return _record(folder, game, seats, logs, faults)
+    return _record(folder, game, logs, faults)
 
 
 def write_page(record: GameRecord, file: Path) -> None:

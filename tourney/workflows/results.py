@@ -22,6 +22,7 @@ from tourney.spelling import spelt_as
 from tourney.store.folder import DamagedPart, RunFolder
 from tourney.store.part import SCHEMAS
 from tourney.tournament.schedule import Schedule
+from tourney.workflows.positions import Seen, positions
 from tourney.workflows.replaying import replay
 
 if TYPE_CHECKING:
@@ -33,8 +34,8 @@ _STRETCH = 200_000  # Rows that are analysed at a time.
 class Results:
     """The results of a tournament. Nothing here runs code from the run folder."""
 
-    def __init__(self, path: Path) -> None:
-        self.folder = RunFolder(path)
+    def __init__(self, path: Path | RunFolder) -> None:
+        self.folder = path if isinstance(path, RunFolder) else RunFolder(path)
         self.path = self.folder.path
         self.manifest = self.folder.manifest
         self._survey = self.folder.survey()
@@ -109,8 +110,20 @@ class Results:
         """The first fault of each strategy that had any. `rounds` and `standings` count them
         all.
         """
-        firsts = (stretch.drop_duplicates("strategy") for stretch in self._stretches("faults"))
+        return self._firsts("faults")
+
+    @cached_property
+    def repeats(self) -> pd.DataFrame:
+        """For each strategy whose games do not repeat, the first turn that went differently."""
+        return self._firsts("repeats")
+
+    def _firsts(self, kind: str) -> pd.DataFrame:
+        firsts = (stretch.drop_duplicates("strategy") for stretch in self._stretches(kind))
         return pd.concat(firsts).drop_duplicates("strategy").reset_index(drop=True)
+
+    def positions(self, strategy: str | None = None) -> Iterator[Seen]:
+        """Lazily, every turn in which a strategy, or this one, was asked to play."""
+        return positions(self.folder, self._survey.parts, strategy)
 
     @cached_property
     def timings(self) -> pd.DataFrame:
@@ -129,7 +142,9 @@ class Results:
 
     @property
     def troubles(self) -> list[Trouble]:
-        return troubles(self.summary, self.faults, self._survey.damage.values(), self.path)
+        return troubles(
+            self.summary, self.faults, self.repeats, self._survey.damage.values(), self.path
+        )
 
     def plot(self, name: str = "standings") -> "Figure":
         """standings, head_to_head, by_round, distributions, settling or seats."""
@@ -163,7 +178,7 @@ class Results:
 
 
 class Comparison(Results):
-    """The results of `compare`. All is said of the first strategy, in points per game."""
+    """The results of `compare`. All is said of the first strategy, in the run's measure."""
 
     @property
     def _standing(self) -> Standing:

@@ -4,62 +4,41 @@ come.
 
 from collections.abc import Iterator
 from contextlib import suppress
-from time import monotonic
 
 from tourney.analysis.sequential import ConfidenceSequence, first_less_second
 from tourney.errors import RunError
 from tourney.messages import nearby
 from tourney.report.commands import command
-from tourney.report.numerals import signed, span
+from tourney.report.numerals import UNITS
 from tourney.report.progress import Progress
-from tourney.store.folder import RunFolder
-from tourney.store.part import Part, join
+from tourney.store.folder import FolderGone, RunFolder
+from tourney.store.part import Part
+from tourney.store.saver import Saver
 from tourney.tournament.schedule import Schedule
-from tourney.workers.batch import Job
+from tourney.workers.batch import Batch, Job
 from tourney.workers.dispatch import Workers
 from tourney.workers.faults import BrokenWatch, FaultError
 from tourney.workers.interrupts import Interrupts, catching_interrupts
-
-SAVE_SECONDS = 3.0
-SAVE_ROWS = 100_000
 
 
 class Interrupted(KeyboardInterrupt):
     """Ctrl-C or SIGTERM stopped a run. The message says how to go on."""
 
 
-class _Saver:
-    """Gathers parts, and writes them as one every few seconds."""
-
-    def __init__(self, folder: RunFolder, interrupts: Interrupts) -> None:
-        self._folder, self._interrupts = folder, interrupts
-        self._held: list[Part] = []
-        self._due = 0.0
-
-    def add(self, part: Part) -> None:
-        self._held.append(part)
-        if sum(len(held.data["results"]) for held in self._held) >= SAVE_ROWS:
-            self.save()
-
-    def save_if_due(self) -> None:
-        if monotonic() >= self._due:
-            self.save()
-
-    def save(self) -> None:
-        with self._interrupts.held():
-            if self._held:
-                held, self._held = self._held, []
-                self._folder.write(join(held))
-                self._due = monotonic() + SAVE_SECONDS
-
-
 class _Reader:
     """Reads all of a run's blocks in order, old and new alike, for reasons to stop."""
 
     def __init__(self, folder: RunFolder) -> None:
-        self._manifest, self.watch = folder.manifest, BrokenWatch()
-        compare = folder.manifest.config.compare
-        self._sequence = ConfidenceSequence(compare.margin) if compare else None
+        self._manifest, self.watch = folder.manifest, BrokenWatch(folder.manifest.labels)
+        config = folder.manifest.config
+        self._sequence = (
+            ConfidenceSequence(config.compare.margin, config.by) if config.compare else None
+        )
+
+    @property
+    def reading(self) -> bool:
+        """Whether the blocks to come could still stop the run."""
+        return bool(self._sequence) or not self.watch.satisfied
 
     @property
     def decided(self) -> bool:
@@ -70,18 +49,33 @@ class _Reader:
         if self._sequence is None:
             return ""
         standing = self._sequence.standing
-        return (
-            f"difference {signed(standing.difference)} ({span(standing.ci_low, standing.ci_high)})"
+        mean, ends = UNITS[self._manifest.config.by].cells(
+            standing.difference, standing.ci_low, standing.ci_high
         )
+        return f"difference {mean} ({ends})"
+
+    def save(self, batch: Batch, saver: Saver) -> int:
+        """Saves the batch up to the block that stops the run, if any does. Returns how many
+        blocks.
+        """
+        if not self.reading:
+            saver.add(batch.content)
+            return len(batch.blocks)
+        part = self.needed(batch.part)
+        try:
+            self.watch.see(part)
+        except FaultError as error:
+            saver.add(part.until(error.block + 1))
+            raise
+        saver.add(part)
+        return len(part.blocks)
 
     def needed(self, part: Part) -> Part:
         """The part up to the block that decides a comparison."""
         if self._sequence is None:
             return part
-        first, second = self._manifest.labels[:2]
-        rounds = part.data["results"].select(["block", "strategy", "score"]).to_pandas()
         read = self._sequence.read(
-            first_less_second(rounds, first, second, self._manifest.config.rounds)
+            first_less_second(part.data["results"].to_pandas(), self._manifest)
         )
         return part.until(part.blocks.start + len(read))
 
@@ -105,7 +99,7 @@ def _play(
     interrupts: Interrupts,
 ) -> None:
     job, schedule = Job(folder.manifest, folder.bundles()), Schedule.of(folder.manifest)
-    saver, reader = _Saver(folder, interrupts), _Reader(folder)
+    saver, reader = Saver(folder), _Reader(folder)
     try:
         for blocks, is_stored in _stretches(
             stored, schedule.blocks_for(folder.manifest.config.games)
@@ -113,25 +107,25 @@ def _play(
             if reader.decided:
                 return
             if is_stored:
-                part = Part(
-                    blocks, {kind: folder.read(kind, blocks) for kind in ("results", "faults")}
-                )
-                reader.watch.see(reader.needed(part))
+                if reader.reading:
+                    data = {kind: folder.read(kind, blocks) for kind in ("results", "faults")}
+                    reader.watch.see(reader.needed(Part(blocks, data)))
                 continue
-            for batch in workers.play(job, folder.plugins, blocks):
+            for batch in workers.play(job, blocks):
                 interrupts.check()
-                if batch is not None:
-                    saver.add(part := reader.needed(batch.part))
-                    progress.relay(batch.printed)
-                    progress.advance(len(part.blocks) * schedule.games_per_block, reader.note)
-                    reader.watch.see(part)
-                saver.save_if_due()
+                with interrupts.held():
+                    if batch is not None:
+                        kept = reader.save(batch, saver)
+                        progress.relay(batch.printed)
+                        progress.advance(kept * schedule.games_per_block, reader.note)
+                    saver.save_if_due()
                 interrupts.check()
                 if reader.decided:
                     break
-            saver.save()
+            with interrupts.held():
+                saver.save()
     except BaseException:
-        with suppress(RunError):
+        with suppress(RunError), interrupts.held():
             saver.save()
         raise
 
@@ -161,6 +155,8 @@ def fill(folder: RunFolder, stored: list[range], workers: Workers, show_progress
                     workers.close()
     except KeyboardInterrupt:
         raise Interrupted(f"Interrupted. {saved()}. {way_on}") from None
+    except FolderGone:
+        raise
     except FaultError as error:
         raise RunError(
             f"{error}\n{saved()} in {nearby(folder.path)}. Mend it and start a new run."

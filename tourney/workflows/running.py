@@ -7,11 +7,11 @@ from pathlib import Path
 from tourney.config.request import Request, request
 from tourney.errors import InputError, at
 from tourney.messages import notify
-from tourney.plugins.building import factory
+from tourney.plugins.building import require_restorable
 from tourney.plugins.bundle import Bundle
 from tourney.plugins.catalogue import bundled_folder
 from tourney.plugins.roster import StrategyLike
-from tourney.store.folder import RunFolder, locked, new_folder, require_unused
+from tourney.store.folder import SET_ASIDE, RunFolder, locked, new_folder, require_unused
 from tourney.tabletop.rules import RulesLike
 from tourney.tournament.manifest import Manifest
 from tourney.tournament.schedule import Schedule
@@ -24,6 +24,7 @@ Count = int | float | str  # 10_000, 1e4 and "10000" are all fine.
 
 
 def _finish(folder: RunFolder, report: bool) -> Results:
+    folder.ownership.require()
     results = open_results(folder.path)
     if report:
         # Loads matplotlib, which takes a while.
@@ -60,6 +61,7 @@ def run(
     rounds: Count | None = None,
     players: Count | None = None,
     seed: Count | None = None,
+    by: str | None = None,
     rules: RulesLike | None = None,
     challenger: str | None = None,
     plugins: Sequence[PathLike] | PathLike | None = None,
@@ -79,7 +81,21 @@ def run(
     running. `report=False` skips writing the page, the plots and the CSV files.
     """
     options = {
-        key: value for key, value in locals().items() if key not in ("config", "report", "progress")
+        "strategies": strategies,
+        "games": games,
+        "rounds": rounds,
+        "players": players,
+        "seed": seed,
+        "by": by,
+        "rules": rules,
+        "challenger": challenger,
+        "plugins": plugins,
+        "workers": workers,
+        "address": address,
+        "out": out,
+        "strict": strict,
+        "record_moves": record_moves,
+        "move_seconds": move_seconds,
     }
     if config is None and strategies is None:
         config = bundled_folder("configs") / "default.toml"
@@ -119,9 +135,9 @@ def resume(
         )
         with at(path):
             manifest.require_same_games()
-        bundles = folder.bundles()
+        folder.bundles()
         for entrant in manifest.entrants:
-            factory(entrant, bundles, folder.plugins)
+            require_restorable(entrant)
         survey, schedule = folder.survey(), Schedule.of(manifest)
         sound = [blocks for blocks in survey.parts if blocks not in survey.damage]
         if sound and sound[-1].stop > schedule.blocks_for(manifest.config.games):
@@ -132,9 +148,9 @@ def resume(
             )
         crew = Workers(config.workers, config.address)
         for message in survey.damage.values():
-            notify(f"{message}. Its blocks will be played again.")
+            notify(f"{message}. It goes to {SET_ASIDE}/, and its blocks will be played again.")
         folder.keep_only(sound)
-        if manifest != folder.manifest:
-            folder.update(manifest)
+        unmarked = min(manifest.unmarked_blocks, sound[-1].stop if sound else 0)
+        folder.update(manifest.model_copy(update={"unmarked_blocks": unmarked}))
         fill(folder, sound, crew, progress)
         return _finish(folder, report)

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from tourney.errors import InputError
 from tourney.messages import quoted
-from tourney.plugins.catalogue import BUNDLED, Catalogue, bundled_folder
+from tourney.plugins.catalogue import Catalogue, bundled_folder
+from tourney.plugins.found import BUNDLED
 from tourney.spelling import fold
 
 _TEMPLATE = '''from pydantic import Field

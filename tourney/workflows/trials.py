@@ -1,16 +1,14 @@
 """The trials of a parameter search: choosing them, playing them and remembering their scores."""
 
-import json
 from collections.abc import Callable
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
+from tourney.analysis.sequential import block_means
 from tourney.errors import InputError
 from tourney.report.progress import Progress
-from tourney.store.folder import require_unused
 from tourney.workers.batch import Job
 from tourney.workers.dispatch import Workers
 from tourney.workers.faults import BrokenWatch
@@ -25,25 +23,28 @@ class Bench:
     """Plays the tuned strategy, entrant 0 of `job`, with other values."""
 
     job: Job
-    plugins: Path
+
     workers: Workers
     progress: Progress
     interrupts: Interrupts
     faults: int = 0
 
     def scores(self, values: Values, blocks: range) -> "pd.Series[float]":
-        """Its mean score per game in each block."""
-        manifest, watch, means = self.job.manifest, BrokenWatch(), list[float]()
+        """Its mean score per game, or its share of wins, in each block."""
+        manifest, watch, means = (
+            self.job.manifest,
+            BrokenWatch(self.job.manifest.labels),
+            list[float](),
+        )
         tuned, opponent = manifest.entrants
         entrants = [tuned.model_copy(update={"parameters": tuned.parameters | values}), opponent]
         job = Job(manifest.model_copy(update={"entrants": entrants}), self.job.bundles)
-        for batch in filter(None, self.workers.play(job, self.plugins, blocks)):
+        for batch in filter(None, self.workers.play(job, blocks)):
             self.interrupts.check()
             watch.see(batch.part)
             rounds = batch.part.data["results"].to_pandas()
             self.faults += int(rounds["faults"].sum())
-            own = rounds[rounds["strategy"] == tuned.label]
-            means += list(own.groupby("block")["score"].mean() * manifest.config.rounds)
+            means += list(block_means(rounds, manifest, tuned.label))
             self.progress.relay(batch.printed)
             self.progress.advance(len(batch.part.blocks) * manifest.config.players)
         return pd.Series(means, dtype=float)
@@ -97,20 +98,3 @@ def search_ranges(
     finally:
         optuna.logging.set_verbosity(verbosity)
     return tried
-
-
-def read_trials(file: Path, search: str) -> dict[str, float]:
-    if not file.exists():
-        require_unused(file.parent)
-        return {}
-    try:
-        stored = json.loads(file.read_bytes())
-        same, scores = stored["search"] == search, dict(stored["scores"])
-    except (OSError, ValueError, KeyError, TypeError):
-        raise InputError(f"{file} is damaged. Choose another --out.") from None
-    if not same:
-        raise InputError(
-            f"{file.parent} holds a search with other strategies, code or settings. Choose "
-            "another --out."
-        )
-    return scores

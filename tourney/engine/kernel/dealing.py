@@ -98,6 +98,7 @@ def deal(memory: Buffer, seed: int, block: int, number: int) -> None:
     for place in range(view.log_size):
         view.log[place] = 0
     view.joker_faces[0] = view.joker_faces[1] = 0
+    view.continuing = state.scripted = False
     view.table_jokers = view.idle = view.turn = view.log_size = 0
     state.generator = 0
     for key in (seed, block, number):

@@ -36,7 +36,7 @@ def _swap_out_layable(search: Record, state: Record) -> None:
             search.asked.rack[JOKER] = 0  # It may well be saving them.
         for code in range(KINDS):
             search.weight[code] = 1.0
-        search.ranked = False
+        search.ranked = search.whole_rack = False
         find_best(search)
         if not search.found[0]:
             return

@@ -13,7 +13,7 @@ LEGAL, PENALISED, ILLEGAL = 0, 1, 2
 
 
 @compiled
-def _move_tiles(trial: Record, copy: int) -> int:
+def move_tiles(trial: Record, copy: int) -> int:
     """Moves one half of a packed play from rack to table. Returns how many tiles, or -1 if not
     held.
     """
@@ -54,10 +54,11 @@ def ruling(search: Record, view: Record, first: int, second: int) -> int:
     ):
         return LEGAL
     copy_position(view.position, trial)
-    firsts, seconds = _move_tiles(trial, first), _move_tiles(trial, second)
+    firsts, seconds = move_tiles(trial, first), move_tiles(trial, second)
     if firsts < 0 or seconds < 0 or not (found or forms_melds(search, trial)):
         return ILLEGAL
-    if rules.lay_all == OFF:
+    # An opening that the turn goes on from is judged at the end of that turn.
+    if rules.lay_all == OFF or (rules.continues and not view.opened[view.seat]):
         return LEGAL
     enough = firsts + seconds
     if rules.lay_all == MOST_TILES:

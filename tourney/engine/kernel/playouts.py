@@ -22,6 +22,7 @@ PLAYOUTS = record(
     count=np.int64,
     hold=np.int64,
     stuck=np.int64,
+    deal_only=np.int64,
 )
 VIEW_SIZE = VIEW.itemsize
 NEARLY_OUT = 3  # Jokers are let go once an opponent has this many tiles or fewer.
@@ -43,7 +44,7 @@ def _choose_play(search: Record, view: Record, hold: int) -> None:
         search.weight[face] = face % NUMBERS + 1
     # Even a joker worth nothing is laid.
     search.weight[JOKER] = max(view.rules.joker_points, 0.001)
-    search.ranked = False
+    search.ranked = search.whole_rack = False
     if view.rules.lay_all == MOST_TILES:
         for code in range(KINDS):
             search.weight[code] += 100_000  # Anything but the most tiles would draw the penalty.
@@ -60,7 +61,7 @@ def _choose_play(search: Record, view: Record, hold: int) -> None:
 def play_out(
     search_memory: Buffer, round_memory: Buffer, seen_memory: Buffer, asked: Buffer, out: Buffer
 ) -> None:
-    """Scores some playouts of one legal play for the mover."""
+    """Scores some playouts of one legal play for the mover, or only makes the first one's deal."""
     search, state = as_record(search_memory, SEARCH), as_record(round_memory, ROUND)
     seen, task, scores = (
         as_record(seen_memory, VIEW),
@@ -72,11 +73,13 @@ def play_out(
         for place in range(VIEW_SIZE):
             round_memory[place] = seen_memory[place]
         deal_unseen(search, state, seen, task.key, task.start + playout, task.stuck)
-        take_turn(state, task.first, task.second, flags)
+        if task.deal_only:
+            return
+        take_turn(search, state, task.first, task.second, flags)
         while not state.over:
             pose(state)
             _choose_play(search, state.public, task.hold)
             first, second = search.found[0], search.found[1]
             penalised = first != 0 and ruling(search, state.public, first, second) == PENALISED
-            take_turn(state, first, second, PENALTY * penalised)
+            take_turn(search, state, first, second, PENALTY * penalised)
         scores.of[playout] = state.outcome.score[seen.seat]

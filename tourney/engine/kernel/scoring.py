@@ -1,5 +1,6 @@
 """The end of a round."""
 
+from tourney.engine.kernel.state import BLOCKED, FORFEIT, OUT
 from tourney.jit import Record, compiled
 from tourney.tabletop.tiles import FACES, JOKER, NUMBERS
 
@@ -13,29 +14,46 @@ def _rack_worth(state: Record, seat: int) -> int:
 
 
 @compiled
-def score_round(state: Record) -> None:
-    """The lowest rack wins, then the smallest, then the earliest from the starter. An empty one is
-    all that.
+def _pay_forfeit(state: Record, loser: int) -> None:
+    """The loser pays for its rack and the whole pool: the most that playing on could have cost."""
+    view, outcome = state.public, state.outcome
+    players, loss = int(view.rules.players), int(outcome.score[loser])
+    for place in range(view.pool_size):
+        code = state.pool[place]
+        loss += view.rules.joker_points if code == JOKER else code % NUMBERS + 1
+    share, remainder = loss // (players - 1), loss % (players - 1)
+    outcome.score[loser] = -loss
+    for step in range(1, players):
+        outcome.score[(loser + step) % players] = share + (step <= remainder)
+
+
+@compiled
+def score_round(state: Record, forfeited: bool) -> None:
+    """The lowest rack wins, then the smallest, then the earliest from the starter.
+
+    An empty rack is all of that. A mover who has `forfeited` cannot win.
     """
     view, outcome = state.public, state.outcome
-    players, winner = view.rules.players, int(view.starter)
+    players, winner = view.rules.players, -1
     for step in range(players):
         seat = (view.starter + step) % players
         outcome.score[seat] = _rack_worth(state, seat)
-        outcome.jokers_left[seat], outcome.opened[seat] = (
-            state.racks[seat, JOKER],
-            view.opened[seat],
-        )
-        if (outcome.score[seat], view.rack_sizes[seat]) < (
-            outcome.score[winner],
-            view.rack_sizes[winner],
-        ):
+        outcome.jokers_left[seat] = state.racks[seat, JOKER]
+        outcome.opened[seat] = view.opened[seat]
+        if forfeited and seat == view.seat:
+            continue
+        rack = (outcome.score[seat], view.rack_sizes[seat])
+        if winner < 0 or rack < (outcome.score[winner], view.rack_sizes[winner]):
             winner = seat
+    outcome.winner, outcome.starter, outcome.turns = winner, view.starter, view.turn
+    state.over = True
+    if forfeited:
+        outcome.end = FORFEIT
+        _pay_forfeit(state, int(view.seat))
+        return
+    outcome.end = BLOCKED if view.rack_sizes[winner] else OUT
     lowest, gained = outcome.score[winner], 0
     for seat in range(players):
         outcome.score[seat] = lowest - outcome.score[seat]
         gained -= outcome.score[seat]
     outcome.score[winner] = gained
-    outcome.winner, outcome.starter, outcome.turns = winner, view.starter, view.turn
-    outcome.blocked = view.rack_sizes[winner] > 0
-    state.over = True

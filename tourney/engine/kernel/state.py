@@ -16,6 +16,9 @@ OFF, NOTHING_LEFT, MOST_TILES = range(3)
 # The log has the codes of the tiles that a turn laid, then TURN plus its flags and the tiles it
 # drew.
 TURN, PENALTY, FAULT, DRAWN = 128, 64, 32, 31
+AGAIN = 127  # Stands after an opening whose player was asked once more in the same turn.
+ENDS = ("out", "blocked", "forfeit")
+OUT, BLOCKED, FORFEIT = range(3)
 # At most 106 tiles are laid, in as many turns, each followed by three passes; 100 more turns draw.
 LOG_SIZE = 640
 
@@ -27,6 +30,8 @@ SETTINGS = record(
     free_jokers=np.bool_,
     lay_all=np.int8,
     penalty_tiles=np.int8,
+    forfeits=np.bool_,
+    continues=np.bool_,
     joker_points=np.int16,
 )
 
@@ -44,6 +49,7 @@ VIEW = record(
     starter=np.int8,
     pool_size=np.int8,
     idle=np.int8,  # Turns in succession without laying or drawing.
+    continuing=np.bool_,  # The mover has just opened, and is asked again.
     rack_sizes=(np.int8, SEATS),
     opened=(np.int8, SEATS),
     turn=np.int16,
@@ -61,7 +67,7 @@ OUTCOME = record(
     jokers_left=(np.int16, SEATS),
     winner=np.int16,
     starter=np.int16,
-    blocked=np.int16,
+    end=np.int16,
     turns=np.int16,
 )
 
@@ -74,4 +80,8 @@ ROUND = record(
     start_draws=(np.int8, (START_DRAWS, SEATS)),  # -1 for a seat that is out of the tie.
     start_draw_count=np.int8,
     generator=np.uint64,
+    # A stored log that the round is to follow, and the packed play that it has next.
+    scripted=np.bool_,
+    script=(np.uint8, LOG_SIZE),
+    next_play=(np.int64, 2),
 )

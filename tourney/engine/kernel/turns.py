@@ -1,16 +1,15 @@
 """Taking turns."""
 
 from tourney.engine.kernel.dealing import draw
-from tourney.engine.kernel.judging import ILLEGAL, PENALISED, ruling
+from tourney.engine.kernel.judging import ILLEGAL, PENALISED, move_tiles, ruling
 from tourney.engine.kernel.scoring import score_round
-from tourney.engine.kernel.state import FAULT, PENALTY, ROUND, TURN
+from tourney.engine.kernel.state import AGAIN, FAULT, LOG_SIZE, PENALTY, ROUND, TURN
 from tourney.jit import Buffer, Record, as_record, compiled
-from tourney.solver.position import most_tiles
+from tourney.solver.position import can_lay, copy_position
 from tourney.solver.records import KINDS, SEARCH
-from tourney.solver.sweep import NOTHING
 from tourney.tabletop.tiles import FACES, JOKER, LAID_JOKER
 
-BEGIN, MOVE, FAULTED = 0, 1, 2  # What `advance` is told.
+BEGIN, MOVE, FAULTED, FOLLOW = range(4)  # What `advance` is told.
 OVER, REFUSED = -1, -2  # What it answers, other than a seat.
 
 
@@ -55,15 +54,12 @@ def _lay(state: Record, copy: int) -> None:
 
 
 @compiled
-def take_turn(state: Record, first: int, second: int, flags: int) -> None:
-    """Lays a legal packed play or nothing, draws what is due, and passes the turn on or ends the
-    round.
-    """
+def _end_turn(state: Record, laid: bool, flags: int) -> None:
+    """Draws what is due, and passes the turn on or ends the round."""
     view, outcome, seat = state.public, state.outcome, int(state.public.seat)
-    for copy in (first, second):
-        if copy:
-            _lay(state, copy)
-    due = view.rules.penalty_tiles if flags & PENALTY else int(not first | second)
+    forfeited = view.rules.forfeits and (flags & FAULT) > 0
+    flags = FAULT if forfeited else flags
+    due = view.rules.penalty_tiles if flags & PENALTY else int(not (laid or forfeited))
     drawn = min(due, view.pool_size)
     draw(state, seat, drawn)
     _log(view, TURN | flags | drawn)
@@ -71,10 +67,53 @@ def take_turn(state: Record, first: int, second: int, flags: int) -> None:
     outcome.faults[seat] += (flags & FAULT) > 0
     outcome.unopened_turns[seat] += not view.opened[seat]
     view.turn += 1
-    view.idle = 0 if first | second | drawn else view.idle + 1
-    if view.rack_sizes[seat] == 0 or view.idle == view.rules.players:
-        score_round(state)
+    view.continuing = False
+    view.idle = 0 if laid or drawn else view.idle + 1
+    if forfeited or view.rack_sizes[seat] == 0 or view.idle == view.rules.players:
+        score_round(state, forfeited)
     view.seat = seat + 1 if seat + 1 < view.rules.players else 0
+
+
+@compiled
+def take_turn(search: Record, state: Record, first: int, second: int, flags: int) -> None:
+    """Lays a legal packed play or nothing. That ends the turn, unless it goes on from an
+    opening.
+    """
+    view = state.public
+    opens = (first | second) != 0 and not view.opened[view.seat]
+    for copy in (first, second):
+        if copy:
+            _lay(state, copy)
+    if opens and view.rules.continues:
+        pose(state)
+        if can_lay(search, view.position):
+            _log(view, int(view.log_size & 0) + AGAIN)
+            view.continuing = True
+            return
+    _end_turn(state, (first | second) != 0 or view.continuing, flags)
+
+
+@compiled
+def _read_script(state: Record) -> int:
+    """Packs the next stored play into `next_play`. Returns its flags."""
+    packed, place = state.next_play, int(state.public.log_size)
+    packed[0] = packed[1] = 0
+    while place < LOG_SIZE - 1 and state.script[place] < AGAIN:
+        code = int(state.script[place])
+        if code < JOKER:
+            packed[(packed[0] >> code) & 1] |= 1 << code
+        else:
+            packed[int((packed[0] >> FACES) > 0)] |= (code - JOKER) << FACES
+        place += 1
+    return int(state.script[place] & (PENALTY | FAULT)) if state.script[place] >= TURN else 0
+
+
+@compiled
+def _is_asked(search: Record, state: Record) -> bool:
+    """Whether the mover can lay something. A stored play or penalty shows that without a search."""
+    if state.scripted and (_read_script(state) or state.next_play[0]):
+        return True
+    return can_lay(search, state.public.position)
 
 
 @compiled
@@ -99,18 +138,24 @@ def advance(
     state, search = as_record(round_memory, ROUND), as_record(search_memory, SEARCH)
     # Not a literal 0, for which Numba would compile callees again.
     view, none = state.public, action & 0
-    if action != BEGIN:
+    if action == FOLLOW:
+        # A stored play was judged when it was made, so it only has to be held.
+        flags, (first, second) = _read_script(state), state.next_play
+        copy_position(view.position, search.trial)
+        if move_tiles(search.trial, first) < 0 or move_tiles(search.trial, second) < 0:
+            return REFUSED
+    elif action != BEGIN:
         judged = ruling(search, view, first, second)
         if judged == ILLEGAL:
             return REFUSED
+        flags = (PENALTY * (judged == PENALISED)) | (FAULT * (action == FAULTED))
+    if action != BEGIN:
         state.outcome.moves[view.seat] += 1
-        take_turn(
-            state, first, second, (PENALTY * (judged == PENALISED)) | (FAULT * (action == FAULTED))
-        )
+        take_turn(search, state, first, second, flags)
     while not state.over:
         pose(state)
-        if most_tiles(search, view.position, none) != NOTHING:
+        if _is_asked(search, state):
             _list_distinct(view)
             return int(view.seat)
-        take_turn(state, none, none, none)
+        take_turn(search, state, none, none, none)
     return OVER

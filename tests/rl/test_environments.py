@@ -1,0 +1,90 @@
+import random
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from gymnasium.utils.env_checker import check_env
+from pettingzoo.test import api_test, seed_test
+
+from tests.support.brute_force import brute_force
+from tests.support.reference import in_rack, random_position, words
+from tourney import Game, IllegalPlay, Turn, rl
+from tourney.rl.observations import LAY, Picking
+
+BOTH = ["rummy-cube", "classic"]
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.parametrize("rules", BOTH)
+def test_the_libraries_own_checks_pass(rules):
+    api_test(rl.env(players=3, rounds=2, rules=rules), num_cycles=300)
+    seed_test(lambda: rl.env(rules=rules), num_cycles=100)
+    check_env(rl.gym_env(opponents=["random", "hoarder"], rules=rules), skip_render_check=True)
+
+
+@pytest.mark.parametrize("seed", range(24))
+def test_the_mask_reaches_exactly_the_legal_plays_and_has_no_dead_end(seed):
+    rng, points, free = random.Random(seed), 9 * (seed % 4 == 0), seed % 2
+    rules = {"laid_joker": ["fixed", "free"][free], "lay_all": "off", "opening_points": points}
+    table, rack = random_position(rng, 0 if points else 2, 6 - seed % 3, seed % 3, top=4)
+    turn = Turn(rack, table, opening=bool(points), rules=rules)
+    reached, waiting, seen = set(), [()], set()
+    while waiting:
+        picking, picked = Picking(turn), waiting.pop()
+        for action in picked:
+            picking.take(action)
+        allowed = np.flatnonzero(picking.mask)
+        assert len(allowed)
+        if LAY in allowed and picked:
+            assert turn.lay(picking.play.laid) == picking.play
+            reached.add(tuple(sorted(map(in_rack if free else str, words(picking.play.laid)))))
+        following = {
+            tuple(sorted([*picked, int(action)])) for action in allowed if action != LAY
+        } - seen
+        seen |= following
+        waiting += following
+    assert reached == set(
+        brute_force([tile for meld in table for tile in meld], rack, rules, points)
+    )
+
+
+def test_rewards_are_the_scores_of_the_same_game_stepped_directly():
+    def first_allowed(observation, mask):
+        return mask.argmax()
+
+    env, totals = rl.env(rounds=2), {"player_0": 0, "player_1": 0}
+    env.reset(seed=5)
+    for agent in env.agent_iter():
+        seen, reward, over, _, _ = env.last()
+        totals[agent] += reward
+        env.step(None if over else first_allowed(*seen.values()))
+    game = Game(rounds=2, seed=5)
+    while turn := game.turn:
+        game.step(rl.play_with(turn, first_allowed))
+    assert tuple(totals.values()) == game.scores != (0, 0)
+
+
+def test_the_observation_says_whether_the_seat_could_go_out():
+    flags = [
+        Picking(Turn(rack)).observation[rl.LAYOUT["can_go_out"]] for rack in ("r1-3", "r1-3 k9")
+    ]
+    assert flags == [1, 0]
+
+
+def test_a_forbidden_action_is_refused_or_forfeits():
+    with pytest.raises(IllegalPlay, match="mask"):
+        rl.play_with(Turn("r1-3"), lambda observation, mask: 20)
+    env = rl.gym_env()
+    _, info = env.reset(seed=1)
+    _, reward, over, _, info = env.step(info["action_mask"].argmin())
+    assert (over, info["fault"], reward < -300) == (True, True, True)
+
+
+def test_only_tourney_rl_needs_the_extra():
+    code = (
+        "import sys; sys.modules['pettingzoo'] = sys.modules['gymnasium'] = None\n"
+        "from tourney import *\nprint('fine')\nimport tourney.rl"
+    )
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
+    assert (done.stdout, "Install the rl extra" in done.stderr) == ("fine\n", True)

@@ -1,0 +1,38 @@
+"""Every bundled strategy, found by listing the folder."""
+
+import pytest
+
+from tourney import Turn
+from tourney.plugins.catalogue import Catalogue
+
+BUNDLED = Catalogue().bundled
+FORK = "r1 r2 r4 k12 k13 j"  # The joker makes four low tiles a meld, or three high ones.
+# A position that shows each one's idea, and what it lays there.
+IDEAS = {
+    "most-tiles": (Turn(FORK), "r1 r2 j=r3 r4"),
+    "most-points": (Turn(FORK), "j=k11 k12 k13"),
+    "score-aware": (Turn(FORK, opponents=[2]), "j=k11 k12 k13"),
+    "random": (Turn("r1-4 k9"), "r1 r2 r3 r4"),
+    "keep-pairs": (Turn("r5 r6 k12 k13 j", rules="classic"), "j=k11 k12 k13"),
+    "novice": (Turn("r3 r6 k9", "r1-5"), "r6"),
+    "joker-saver": (Turn("r1-3 k12 k13 j b7"), "r1 r2 r3"),
+    "late-opener": (Turn("r11-13 k1", opening=True), "None"),
+    "one-at-a-time": (Turn("r7 r8 k1", "r4-6"), "r7"),
+    "hoarder": (Turn("r7 r8 k1", "r4-6"), "None"),
+    "lookahead": (Turn("r1-3 k12 k13 j b7", rules="classic"), "r1 r2 r3"),
+}
+
+
+@pytest.mark.parametrize("name", BUNDLED)
+def test_it_shows_its_idea_and_goes_out_when_it_can(name):
+    strategy, (turn, laid) = BUNDLED[name].kind(), IDEAS[name]
+    assert str(strategy.play(turn)) == laid
+    assert strategy.play(Turn("r7 r8", "r4-6")).rack == ()
+    assert BUNDLED[name].summary
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", BUNDLED)
+def test_it_passes_the_check(cli, name):
+    checked = cli("check", name)
+    assert (checked.exit_code, "passes" in checked.stdout) == (0, True)

@@ -1,0 +1,48 @@
+"""Which entrants are surely above which."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from tourney.analysis.intervals import ALPHA, Fit, Floats, holm, t_test
+
+Order = NDArray[np.bool_]  # [a, b] says that a is surely above b.
+
+
+def gaps_between(found: Fit, block: NDArray[Any], bias: Floats) -> pd.DataFrame:
+    """A row for each two groups: the difference between their means, from all of their blocks.
+
+    Entrants at one table win from each other, so their errors are not independent. `bias` is a
+    further error for each, which is allowed for as well.
+    """
+    rows = pd.factorize(block)[0]
+    errors = csr_array((found.error, (rows, found.group)))
+    covariance = (errors.T @ errors).toarray() + np.outer(bias, bias)
+    a, b = np.triu_indices(len(found.mean), 1)
+    own = covariance.diagonal()
+    variance = np.maximum(own[a] + own[b] - 2 * covariance[a, b], 0)
+    freedom, blocks = (np.minimum(each[a], each[b]) for each in (found.freedom, found.blocks))
+    gaps = t_test(found.mean[a] - found.mean[b], variance, freedom, blocks)
+    labels, p_holm = found.index.astype(str), holm(gaps["p"].to_numpy())
+    gaps = gaps.assign(a=labels[a], b=labels[b], p_holm=p_holm, decided=p_holm < ALPHA)
+    columns = ["a", "b", "difference", "ci_low", "ci_high", "p_holm", "decided"]
+    return gaps.rename(columns={"mean": "difference"})[columns]
+
+
+def closure(above: Order) -> Order:
+    """If a is above b and b above c, a is above c."""
+    while ((wider := above | (above.astype(np.float32) @ above > 0)) != above).any():
+        above = wider
+    return above & ~above.T
+
+
+def rank_ranges(above: Order, absent: int = 0) -> dict[str, NDArray[Any]]:
+    """`absent` entrants have no games yet, and could be anywhere."""
+    above = closure(above)
+    return {
+        "rank_best": 1 + above.sum(axis=0),
+        "rank_worst": len(above) + absent - above.sum(axis=1),
+    }

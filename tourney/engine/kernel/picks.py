@@ -1,0 +1,36 @@
+"""Building a play tile by tile: which tile may be picked next."""
+
+import numpy as np
+
+from tourney.engine.kernel.state import VIEW
+from tourney.jit import Buffer, Record, as_record, compiled, record
+from tourney.solver.position import can_be_completed, copy_position, forms_melds
+from tourney.solver.records import SEARCH
+from tourney.tabletop.tiles import FACES, JOKER
+
+# An action below FACES picks that tile, the next FACES pick a joker as that face, and LAY lays
+# them.
+LAY = 2 * FACES
+PICKS = record(picked=(np.int8, LAY), allowed=(np.int8, LAY + 1))
+
+
+@compiled
+def _pick(trial: Record, action: int, copies: int) -> None:
+    trial.rack[min(action, JOKER)] -= copies
+    trial.table[action % FACES] += copies
+
+
+def narrow_picks(search_memory: Buffer, seen: Buffer, picks_memory: Buffer) -> None:
+    """Leaves allowed only the picks that some legal play contains, with all that are picked."""
+    search, picks = as_record(search_memory, SEARCH), as_record(picks_memory, PICKS)
+    trial, picked = search.trial, 0
+    copy_position(as_record(seen, VIEW).position, trial)
+    for action in range(LAY):
+        _pick(trial, action, int(picks.picked[action]))
+        picked += picks.picked[action]
+    for action in range(LAY):
+        one = int(picks.allowed[action] and trial.rack[min(action, JOKER)] > 0)
+        _pick(trial, action, one)
+        picks.allowed[action] = one and can_be_completed(search, trial, action % FACES)
+        _pick(trial, action, -one)
+    picks.allowed[LAY] = picked == 0 or forms_melds(search, trial)

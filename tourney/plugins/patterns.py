@@ -1,0 +1,54 @@
+"""SPECs such as `class/*/bot.py`, which stand for every file that they find."""
+
+import glob
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from tourney.errors import InputError
+from tourney.messages import quoted
+from tourney.plugins.programs.bot_file import BOT_FILE
+
+
+@dataclass(frozen=True)
+class Hit:
+    file: Path
+    label: str
+    folder: Path | None
+    """The file's own folder, where each has one."""
+    named: bool
+    """Whether the pattern spelt out the file's name, so that it has to hold a strategy."""
+
+
+def is_pattern(text: str, base: Path | None) -> bool:
+    return glob.has_magic(text) and not os.path.lexists((base or Path()) / text)
+
+
+def _labels(paths: list[tuple[str, ...]], pattern: tuple[str, ...]) -> list[str]:
+    wild = [place for place, part in enumerate(pattern) if glob.has_magic(part)]
+    after = len(pattern) - wild[-1] - 1
+    parts = [path[wild[0] : len(path) - after] or path[-1:] for path in paths]
+    for end, rest in ((0, slice(1, None)), (-1, slice(-1))):
+        while min(map(len, parts)) > 1 and len({one[end] for one in parts}) == 1:
+            parts = [one[rest] for one in parts]
+    return ["/".join(one).removesuffix(".py") for one in parts]
+
+
+def find_hits(text: str, base: Path | None) -> list[Hit]:
+    root, pattern = base or Path.cwd(), Path(text.replace("\\", "/")).expanduser()
+    matches = glob.glob(str(pattern), root_dir=root, recursive=True)  # noqa: PTH207
+    paths = [
+        path
+        for path in sorted(map(Path, matches))
+        if (root / path / BOT_FILE).is_file() or path.suffix == ".py" or path.name == BOT_FILE
+    ]
+    if not paths:
+        raise InputError(f"the pattern {quoted(text)} finds no strategy file in {root}")
+    apart = glob.has_magic(str(pattern.parent))
+    labels = _labels([path.parts for path in paths], pattern.parts)
+    named = not glob.has_magic(pattern.name)
+    files = [(root / path).resolve() for path in paths]
+    return [
+        Hit(file, label, file.parent if apart and file.suffix == ".py" else None, named)
+        for file, label in zip(files, labels, strict=True)
+    ]

@@ -1,0 +1,37 @@
+"""A process group that cannot outlive this process."""
+
+import os
+import signal
+import subprocess
+from contextlib import suppress
+
+
+class Tether:
+    """Its leader waits on a pipe from this process, and kills the group when that closes.
+
+    So even after `kill -9`, nothing that has joined `group` is left running.
+    """
+
+    def __init__(self) -> None:
+        quiet = subprocess.DEVNULL
+        self._leader = subprocess.Popen(
+            ["/bin/sh", "-c", "read _; kill -9 0"],
+            stdin=subprocess.PIPE,
+            stdout=quiet,
+            stderr=quiet,
+            process_group=0,
+        )
+        self.group, self._owner = self._leader.pid, os.getpid()
+
+    def join(self) -> None:
+        """For a forked child, whose copy of the pipe would otherwise keep it open."""
+        assert self._leader.stdin is not None
+        os.setpgid(0, self.group)
+        self._leader.stdin.close()
+
+    def cut(self) -> None:
+        """Kills the group."""
+        if self._leader.returncode is None and os.getpid() == self._owner:
+            with suppress(ProcessLookupError):
+                os.killpg(self.group, signal.SIGKILL)
+            self._leader.communicate()

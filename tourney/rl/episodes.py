@@ -1,0 +1,19 @@
+"""The games that an environment plays."""
+
+import secrets
+
+from tourney.engine.game import Game
+from tourney.tabletop.rules import Rules, RulesLike
+
+
+class Episodes:
+    """After a reset with a seed, episodes are blocks 0, 1, 2 and so on of a run with that seed."""
+
+    def __init__(self, players: int, rounds: int, rules: RulesLike) -> None:
+        self.players, self._rounds, self._rules = players, rounds, Rules.of(rules)
+        self._seed, self.block = secrets.randbits(63), -1
+        Game(players, rounds, self._rules)  # Bad settings are refused now, not at the first reset.
+
+    def deal(self, seed: int | None = None) -> Game:
+        self._seed, self.block = (self._seed, self.block + 1) if seed is None else (seed, 0)
+        return Game(self.players, self._rounds, self._rules, self._seed, self.block)

@@ -1,0 +1,105 @@
+"""The Gymnasium environment: one agent against strategies."""
+
+from collections.abc import Sequence
+from contextlib import ExitStack
+from typing import Any
+
+import gymnasium
+import numpy as np
+from gymnasium import spaces
+
+from tourney.engine.strategy import Strategy
+from tourney.errors import InputError
+from tourney.plugins.building import factory
+from tourney.plugins.bundle import working_copies
+from tourney.plugins.catalogue import Catalogue, user_path
+from tourney.plugins.programs.strategy import end_programs
+from tourney.plugins.roster import Roster, StrategyLike
+from tourney.rl.episodes import Episodes
+from tourney.rl.observations import ACTIONS, Mask, Observation, Picking, observation_space, observe
+from tourney.tabletop.rules import RulesLike
+
+
+class RummyGymEnv(gymnasium.Env[Observation, Any]):
+    """The agent takes the next seat in each episode. An opponent's exception is the caller's to
+    see.
+    """
+
+    def __init__(self, roster: Roster, episodes: Episodes) -> None:
+        self.observation_space, self.action_space = observation_space(), spaces.Discrete(ACTIONS)
+        self._episodes, self._files = episodes, ExitStack()
+        plugins = self._files.enter_context(working_copies(roster.bundles))
+        self._files.callback(end_programs, plugins)
+        self._factories = [factory(entrant, roster.bundles, plugins) for entrant in roster.entrants]
+        self._picking: Picking | None = None
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Observation, dict[str, Any]]:
+        super().reset(seed=seed)
+        players, self._picking = self._episodes.players, None
+        while self._picking is None:  # A game in which the agent is never asked is passed over.
+            self.game, seed = self._episodes.deal(seed), None
+            self.seat, self._paid, self._told = self._episodes.block % players, 0, 0
+            self._opponents: dict[int, Strategy] = {
+                (self.seat + step) % players: self._factories[(step - 1) % len(self._factories)]()
+                for step in range(1, players)
+            }
+            self._let_others_play()
+        return self._picking.observation, self._info()
+
+    def _let_others_play(self) -> None:
+        while True:
+            for number in range(self._told, len(self.game.finished)):
+                for opponent in self._opponents.values():
+                    opponent.round_over(self.game.result(number))
+            self._told, turn = len(self.game.finished), self.game.turn
+            if turn is None or turn.seat == self.seat:
+                self._picking = Picking(turn) if turn else None
+                return
+            self.game.step(self._opponents[turn.seat].play(turn))
+
+    def action_masks(self) -> Mask:
+        """Under the name that MaskablePPO looks for."""
+        return self._picking.mask if self._picking else np.zeros(ACTIONS, np.int8)
+
+    def _info(self) -> dict[str, Any]:
+        return {"action_mask": self.action_masks(), "seat": self.seat}
+
+    def step(self, action: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
+        """An action that the mask forbids is a fault, with what follows under the rules."""
+        if self._picking is None:
+            raise InputError("the episode is over: call reset()")
+        fault = not self._picking.allows(int(action))
+        if fault:
+            self.game.fault()
+            self._let_others_play()
+        elif self._picking.take(int(action)):
+            self.game.step(self._picking.play)
+            self._let_others_play()
+        reward, self._paid = self.game.scores[self.seat] - self._paid, self.game.scores[self.seat]
+        seen = self._picking.observation if self._picking else observe(self.game.seen_by(self.seat))
+        return seen, float(reward), self.game.over, False, self._info() | {"fault": fault}
+
+    def close(self) -> None:
+        self._files.close()
+
+
+def gym_env(
+    opponents: Sequence[StrategyLike] = ("most-points",),
+    players: int | None = None,
+    rounds: int = 1,
+    rules: RulesLike = "rummy-cube",
+    plugins: Sequence[str] = (),
+) -> RummyGymEnv:
+    """A Gymnasium environment. The opponents follow the agent in order, repeated to fill
+    `players` seats.
+    """
+    roster = Roster(Catalogue([user_path(plugin) for plugin in plugins]))
+    for given in [opponents] if isinstance(opponents, str) else opponents:
+        roster.enter(given)
+    if not 1 <= len(roster.entrants) < (players or 4):
+        raise InputError(
+            f"opponents: give from 1 to {(players or 4) - 1}, not {len(roster.entrants)}"
+        )
+    return RummyGymEnv(roster, Episodes(players or len(roster.entrants) + 1, rounds, rules))

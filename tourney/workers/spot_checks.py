@@ -1,0 +1,61 @@
+"""Playing a few games again, to notice a strategy whose games do not repeat."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+from tourney.engine.history import read_log
+from tourney.engine.kernel.state import OUTCOME
+from tourney.jit import fields
+from tourney.tabletop.tiles import TILES, spell
+from tourney.tournament.schedule import Block
+
+EARLY_BLOCKS = (0, 7)
+EVERY = 128  # Blocks.
+FOR_EACH_ENTRANT = 4  # Of its first blocks in each process, in a tournament.
+
+
+class SpotChecks:
+    """Chooses the blocks that one process plays again, and holds what they first gave."""
+
+    def __init__(self, is_match: bool) -> None:
+        self._quota = 0 if is_match else FOR_EACH_ENTRANT
+        self._checked: Counter[int] = Counter()
+        self._oldest: tuple[int, list[bytes]] | None = None
+
+    def after(self, number: int, block: Block, logs: list[bytes]) -> tuple[int, list[bytes]] | None:
+        """The block to play again now, if any, and the logs that it should give."""
+        self._oldest = self._oldest or (number, logs)
+        if number % EVERY == EVERY - 1:
+            # Every other time it is an old block, which shows what is learnt slowly.
+            return self._oldest if number // EVERY % 2 else (number, logs)
+        members = set(block.seatings[0] + block.seatings[-1])
+        if number in EARLY_BLOCKS or any(self._checked[one] < self._quota for one in members):
+            self._checked.update(members)
+            return number, logs
+        return None
+
+
+def first_difference(
+    before: Sequence[bytes], again: Sequence[bytes], outcomes: bytes, players: int
+) -> tuple[int, dict[str, Any]] | None:
+    """The seat that first played otherwise in a game, and where. `outcomes` are those of
+    `again`.
+    """
+    for number, logs in enumerate(zip(before, again, strict=True)):
+        if logs[0] == logs[1]:
+            continue
+        starter = int(fields(outcomes[number * OUTCOME.itemsize :], OUTCOME)["starter"])
+        histories = (read_log(log, starter, players, TILES) for log in logs)
+        for count, turns in enumerate(zip(*histories, strict=False)):
+            if turns[0] != turns[1]:
+                first, then = (
+                    "a fault" if turn.fault else spell(turn.laid) or "nothing" for turn in turns
+                )
+                return turns[0].seat, {
+                    "round": number,
+                    "turn": count,
+                    "first": first,
+                    "again": then,
+                }
+    return None
