@@ -1,10 +1,20 @@
-from collections import Counter
-
 from pydantic import Field
 
 from tourney import Play, Strategy, Tile, Turn
 
-COLOURS = ("red", "blue", "black", "orange")
+# A tile's code is 13 times its colour, plus its number less 1. Sets of faces are bits here.
+GROUP = [
+    sum(1 << other for other in range(code % 13, 52, 13) if other != code) for code in range(52)
+]
+# For each face, the two that make a run of three with it.
+RUNS = [
+    [
+        (1 << code + one) | (1 << code + other)
+        for one, other in ((-2, -1), (-1, 1), (1, 2))
+        if code % 13 + one >= 0 and code % 13 + other < 13
+    ]
+    for code in range(52)
+]
 
 
 class KeepPairs(Strategy):
@@ -16,21 +26,24 @@ class KeepPairs(Strategy):
     )
 
     def play(self, turn: Turn) -> Play | None:
-        held = {(tile.colour, tile.number) for tile in turn.rack}
-        unseen = Counter((tile.colour, tile.number) for tile in turn.unseen)
+        held = once = twice = 0
+        for tile in turn.rack:
+            held |= 1 << tile.code
+        for tile in turn.unseen:
+            bit = 1 << tile.code
+            twice |= once & bit
+            once |= bit
 
-        def outs(tile: Tile) -> int:
-            """The unseen tiles that make a meld of this one and another in the rack."""
-            colour, number = tile.colour, tile.number
-            wanted = set()
-            for steps in ((-2, -1), (-1, 1), (1, 2)):
-                for have, lack in (steps, steps[::-1]):
-                    if (colour, number + have) in held:
-                        wanted.add((colour, number + lack))
-            others = {(other, number) for other in COLOURS if other != colour}
-            if others & held:
-                wanted |= others - held
-            return sum(unseen[face] for face in wanted)
+        def weight(tile: Tile) -> float:
+            if tile.is_joker:
+                return 1
+            wanted = GROUP[tile.code] & ~held if GROUP[tile.code] & held else 0
+            for pair in RUNS[tile.code]:
+                if have := pair & held:
+                    wanted |= pair ^ have or pair
+            # Every weight stays positive, so that nothing is held back at the price of the penalty.
+            return 1 / (
+                1 + self.hope * ((wanted & once).bit_count() + (wanted & twice).bit_count())
+            )
 
-        # Every weight stays positive, so that nothing is held back at the price of the penalty.
-        return turn.best_play(lambda tile: 1 if tile.is_joker else 1 / (1 + self.hope * outs(tile)))
+        return turn.best_play(weight)

@@ -8,9 +8,9 @@ import math
 
 from tourney.jit import Buffer, Record, as_record, compiled
 from tourney.solver.lanes import lane
-from tourney.solver.position import copy_position, meldable, set_position
+from tourney.solver.position import copy_position, set_position
 from tourney.solver.records import KINDS, POSITION, RANKING, SEARCH, WEIGHTS
-from tourney.solver.sweep import NOTHING, best_gain
+from tourney.solver.sweep import NOTHING, best_gain, meldable
 from tourney.tabletop.tiles import FACES, JOKER, NUMBERS
 
 NO_PLAY, BAD_WEIGHT = 0, -1

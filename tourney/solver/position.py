@@ -1,10 +1,14 @@
 """Putting a position to the sweep, and the yes-or-no questions that the rules ask."""
 
+import numpy as np
+
 from tourney.jit import Record, compiled
-from tourney.solver.lanes import ONES, lane, present, total
-from tourney.solver.records import KINDS
-from tourney.solver.sweep import NOTHING, best_gain
+from tourney.solver.lanes import lane, present, total
+from tourney.solver.records import KINDS, REMEMBERED
+from tourney.solver.sweep import NOTHING, best_gain, meldable
 from tourney.tabletop.tiles import FACES, JOKER, NUMBERS
+
+_SCATTER = np.array([pow(5, 9 + face, 65_537) for face in range(FACES)], np.int32)
 
 
 @compiled
@@ -15,27 +19,10 @@ def _lanes(counts: Record, number: int) -> int:
 
 
 @compiled
-def meldable(search: Record, number: int, jokers: int) -> int:
-    """1 for each colour in which a tile of this number would find two companions for a meld."""
-    if jokers >= 2:
-        return ONES
-    here = present(search.must[number] + search.may[number])
-    # Below 1, the indices wrap around to the two empty numbers after 13.
-    far_left = present(search.must[number - 2] + search.may[number - 2])
-    left = present(search.must[number - 1] + search.may[number - 1])
-    right = present(search.must[number + 1] + search.may[number + 1])
-    far_right = present(search.must[number + 2] + search.may[number + 2])
-    others = total(here) * ONES - here
-    if jokers:
-        return far_left | left | right | far_right | present(others)
-    return (far_left & left) | (left & right) | (right & far_right) | ((others >> 1) & ONES)
-
-
-@compiled
 def set_position(search: Record, position: Record) -> int:
     """Sets the question, without the rack tiles that can be in no meld. Returns how many remain."""
     search.must_jokers, search.may_jokers = position.loose, position.rack[JOKER]
-    search.points, search.marking = position.points, 0
+    search.points, search.marking, search.enough = position.points, 0, -NOTHING
     for number in range(NUMBERS):
         search.must[number] = _lanes(position.table, number)
         search.may[number] = _lanes(position.rack, number)
@@ -47,14 +34,14 @@ def set_position(search: Record, position: Record) -> int:
 
 
 @compiled
-def most_tiles(search: Record, position: Record, above: int) -> int:
-    """The most rack tiles that can be laid, if that is more than `above`, or else NOTHING."""
-    if set_position(search, position) <= above:
-        return NOTHING
+def lays_more(search: Record, position: Record, tiles: int) -> bool:
+    """Whether more than so many rack tiles can be laid."""
+    if set_position(search, position) <= tiles:
+        return False
     for code in range(KINDS):
         search.gain[code] = 1
-    search.floor = above
-    return best_gain(search)
+    search.floor, search.enough = tiles, tiles + 1
+    return best_gain(search) != NOTHING
 
 
 @compiled
@@ -91,7 +78,14 @@ def can_lay(search: Record, position: Record) -> bool:
     """A large rack, whose search would be slow, nearly always has a meld in plain sight."""
     if _holds_a_meld(position) and (position.points == 0 or _opens_plainly(position)):
         return True
-    return most_tiles(search, position, position.points & 0) != NOTHING
+    slot = 0
+    for face in range(FACES):
+        slot += (position.rack[face] + 3 * position.table[face]) * _SCATTER[face]
+    slot &= REMEMBERED - 1
+    if not same_position(search.remembered[slot], position):
+        search.layable[slot] = lays_more(search, position, slot & 0)
+        copy_position(position, search.remembered[slot])
+    return bool(search.layable[slot])
 
 
 @compiled

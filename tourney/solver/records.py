@@ -9,6 +9,7 @@ KINDS = FACES + 1  # What a rack can hold: the faces and the joker.
 MAX_STATES = 1 << 16
 MAX_CHOICES = 1 << 14
 RECENT = 1 << 16
+REMEMBERED = 1 << 10
 
 POSITION = record(
     rack=(np.int8, KINDS),  # May be laid.
@@ -36,12 +37,14 @@ SEARCH = record(
     gain=(np.int64, KINDS),  # For laying one of the tiles that may be laid.
     floor=np.int64,  # Only a greater gain is of interest.
     marking=np.int64,  # 1 if ties are to be broken and the tiles told, or else 0.
+    enough=np.int64,  # Gains above this are all alike, which lets more states dominate.
     # The answer: the best play's marks, and the jokers that it lays.
     best=WORTH,
     best_jokers=np.int64,
     # The sweep.
     thrifty=np.bool_,
     gain_after=(np.int64, NUMBERS),
+    lost_after=(np.int64, NUMBERS),
     points_after=(np.int64, NUMBERS),
     choices=(WORTH, MAX_CHOICES),
     choice_slots=(np.int16, 3 * 625),
@@ -62,6 +65,9 @@ SEARCH = record(
     found=(np.int64, 2),
     found_all=np.bool_,  # No play lays these tiles and more.
     trial=POSITION,
+    # Whether anything could be laid in some recent positions. A block's games meet the same ones.
+    remembered=(POSITION, REMEMBERED),
+    layable=(np.int8, REMEMBERED),
     # Arranging.
     path=(np.int64, NUMBERS + 1),
     way=(np.int64, NUMBERS + 1),

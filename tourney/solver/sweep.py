@@ -33,7 +33,7 @@ from tourney.solver.frontier import (
     put,
 )
 from tourney.solver.groups import STARTS, THRIFTY, WAYS
-from tourney.solver.lanes import ALL, ONES, excess, index, lane, next_within, total
+from tourney.solver.lanes import ALL, ONES, excess, index, lane, next_within, present, total
 from tourney.tabletop.tiles import JOKER, NUMBERS
 
 NOTHING = -(1 << 62)
@@ -54,10 +54,27 @@ def running(state: int) -> int:
 
 
 @compiled
+def meldable(search: Record, number: int, jokers: int) -> int:
+    """1 for each colour in which a tile of this number would find two companions for a meld."""
+    if jokers >= 2:
+        return ONES
+    here = present(search.must[number] + search.may[number])
+    # Below 1, the indices wrap around to the two empty numbers after 13.
+    far_left = present(search.must[number - 2] + search.may[number - 2])
+    left = present(search.must[number - 1] + search.may[number - 1])
+    right = present(search.must[number + 1] + search.may[number + 1])
+    far_right = present(search.must[number + 2] + search.may[number + 2])
+    others = total(here) * ONES - here
+    if jokers:
+        return far_left | left | right | far_right | present(others)
+    return (far_left & left) | (left & right) | (right & far_right) | ((others >> 1) & ONES)
+
+
+@compiled
 def _survey(search: Record) -> tuple[int, int]:
     """Notes the most that the numbers after each one can add.
 
-    Returns the most gain of all and, if the rack is crowded, half of what a tile matters on
+    Returns the most gain of all and, if the rack is crowded, what a tile matters on
     average.
     """
     gain = max(0, search.gain[JOKER]) * search.may_jokers
@@ -75,7 +92,23 @@ def _survey(search: Record) -> tuple[int, int]:
             # An unwanted tile counts double: laying it is not dominated, so it makes more states.
             crowd += copies + copies * (each < 0)
             stakes += copies * abs(each)
-    return gain, -(-stakes // (2 * crowd)) if crowd > CROWDED else 0
+    return gain, -(-stakes // crowd) if crowd > CROWDED else 0
+
+
+@compiled
+def _survey_jokers(search: Record) -> None:
+    """Notes what the numbers after each one lose if no joker is left for them."""
+    lost = 0
+    for number in range(NUMBERS - 1, 2, -1):
+        lonely = ~(7 * meldable(search, number, lost & 0))
+        for colour in range(4 if search.may[number] & lonely else 0):
+            lost += lane(search.may[number] & lonely, colour) * max(
+                0, search.gain[colour * NUMBERS + number]
+            )
+        if search.must[number] & lonely:
+            lost = -NOTHING >> 1
+        # A joker that is placed by then can still help the two numbers between.
+        search.lost_after[number - 3] = lost
 
 
 @compiled
@@ -144,20 +177,22 @@ def _advance(search: Record, number: int, before: int, floor: int) -> int:
     """Takes every state past one number. Returns how many come out."""
     states, after_states, count = search.states[number & 1], search.states[1 - (number & 1)], 0
     floor -= search.gain_after[number]
-    leading = NOTHING
+    leading, enough = NOTHING, search.enough
     for place in range(before):
         leading = max(leading, states[place].gain)
     choices = _list_choices(search, number, floor - leading)
     jokers = search.must_jokers + search.may_jokers
+    jokerless_floor = floor + search.lost_after[number] if jokers else floor
     next_tiles = search.must[number + 1] + search.may[number + 1]
     later_tiles = search.must[number + 2] + search.may[number + 2]
     for place in range(before):
         start = states[place]
         state = start.key
         in_hand = jokers - ((state >> USED) & 3)
-        for option in range(choices):
+        # The fullest choices come first, since they are the ones that beat the others.
+        for option in range(choices - 1, -1, -1):
             chosen = search.choices[option]
-            choice, gain = chosen.key, start.gain + chosen.gain
+            choice, gain = chosen.key, min(start.gain + chosen.gain, enough)
             if gain <= floor:
                 continue
             gaps = excess((state >> SHORT) & ALL, choice & ALL)
@@ -180,7 +215,7 @@ def _advance(search: Record, number: int, before: int, floor: int) -> int:
                     if unused >= 0
                     else -1
                 )
-                if after >= 0:
+                if after >= 0 and (unused or gain > jokerless_floor):
                     after |= (jokers - unused) << USED
                     missing = 0
                     if search.thrifty:
@@ -230,6 +265,9 @@ def best_gain(search: Record) -> int:
     NOTHING.
     """
     most, step = _survey(search)
+    step *= search.enough > most
+    if search.must_jokers + search.may_jokers:
+        _survey_jokers(search)
     search.thrifty = search.points == 0 and (search.may_jokers == 0 or search.gain[JOKER] >= 0)
     # A crowded rack has the most states, but its best play is seldom far from the most that is
     # conceivable. So it first gets floors just below that, which are quick to try.
@@ -246,6 +284,6 @@ def best_gain(search: Record) -> int:
         if not sure:
             search.thrifty = False
         elif gain == NOTHING and floor > search.floor:
-            loss += max(step, loss // 2)
+            loss += max(step, 3 * loss // 4)
         else:
             return gain

@@ -4,9 +4,8 @@ see.
 
 from tourney.engine.kernel.state import MOST_TILES, OFF, VIEW
 from tourney.jit import Buffer, Record, as_record, compiled
-from tourney.solver.position import copy_position, forms_melds, most_tiles, same_position
+from tourney.solver.position import copy_position, forms_melds, lays_more, same_position
 from tourney.solver.records import SEARCH
-from tourney.solver.sweep import NOTHING
 from tourney.tabletop.tiles import FACES, JOKER
 
 LEGAL, PENALISED, ILLEGAL = 0, 1, 2
@@ -69,7 +68,7 @@ def ruling(search: Record, view: Record, first: int, second: int) -> int:
             if joker and rules.free_jokers:
                 trial.table[joker - 1] -= 1
                 trial.loose += 1
-    return LEGAL if most_tiles(search, trial, enough) == NOTHING else PENALISED
+    return PENALISED if lays_more(search, trial, enough) else LEGAL
 
 
 def judge(memory: Buffer, seen: Buffer, first: int, second: int) -> int:
