@@ -23,8 +23,10 @@ if TYPE_CHECKING:
     from tourney.tabletop.rules import Rules as Rules
     from tourney.tabletop.tiles import Tile as Tile
     from tourney.workflows.comparing import compare as compare
+    from tourney.workflows.leagues.call import league as league
+    from tourney.workflows.leagues.results import League as League
+    from tourney.workflows.loading import load as load
     from tourney.workflows.results import Results as Results
-    from tourney.workflows.results import load as load
     from tourney.workflows.running import resume as resume
     from tourney.workflows.running import run as run
     from tourney.workflows.tuning import tune as tune
@@ -46,7 +48,9 @@ _HOMES = {
     "TourneyError": "errors",
     "Turn": "engine.turn",
     "compare": "workflows.comparing",
-    "load": "workflows.results",
+    "league": "workflows.leagues.call",
+    "League": "workflows.leagues.results",
+    "load": "workflows.loading",
     "resume": "workflows.running",
     "run": "workflows.running",
     "solve": "engine.solution",

@@ -43,6 +43,9 @@ NAMES = {
     **{
         f"engine.game.{name}": f"engine.referee.{name}" for name in ("Fault", "Referee", "SlowMove")
     },
+    "workflows.results.load": "workflows.loading.load",
+    "workflows.results.Comparison": "workflows.comparison.Comparison",
+    "workflows.results.open_results": "workflows.comparison.open_results",
     "errors.choose": "spelling.spelt_as",
     "errors.fold": "spelling.fold",
     "errors.nearest": "spelling.nearest",

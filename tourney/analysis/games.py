@@ -1,9 +1,21 @@
 """From rounds to games."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from tourney.tabletop.rules import Rules
+
+
+def ranks_and_shares(
+    score: NDArray[Any], won: NDArray[Any], rules: Rules
+) -> tuple[NDArray[Any], NDArray[Any]]:
+    """By game and seat, the place and the share of the win, from the score and the rounds won."""
+    merit = score + (won << 32) if rules.game_winner == "rounds" else score
+    rank = 1 + (merit[:, None, :] > merit[:, :, None]).sum(axis=2)
+    return rank, (rank == 1) / (rank == 1).sum(axis=1, keepdims=True)
 
 
 def games_of(
@@ -20,9 +32,7 @@ def games_of(
     )
     score = rounds["score"].to_numpy().reshape(shape).sum(axis=1, dtype=np.int64)
     won = rounds["won"].to_numpy().reshape(shape).sum(axis=1, dtype=np.int64)
-    merit = score + (won << 32) if rules.game_winner == "rounds" else score
-    rank = 1 + (merit[:, None, :] > merit[:, :, None]).sum(axis=2)
-    share = (rank == 1) / (rank == 1).sum(axis=1, keepdims=True)
+    rank, share = ranks_and_shares(score, won, rules)
     games = games.assign(
         score=score.ravel(), rank=rank.ravel(), win_share=share.ravel(), rounds_won=won.ravel()
     )

@@ -54,6 +54,7 @@ def _with_exit_status(command: Callable[..., None]) -> Callable[..., None]:
 for _command in (
     tournaments.run,
     tournaments.compare,
+    tournaments.league,
     tournaments.resume,
     tournaments.report,
     tournaments.export,

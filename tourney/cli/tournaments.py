@@ -28,12 +28,6 @@ from tourney.cli.options import (
 from tourney.messages import printable
 
 
-def _show(results: "tourney.Results") -> None:
-    from tourney.workflows.reporting import show_results
-
-    show_results(results)
-
-
 def run(
     context: Context,
     config: Annotated[
@@ -59,7 +53,9 @@ def run(
     move_seconds: MoveSeconds = None,
 ) -> None:
     """Play a tournament and write its report."""
-    _show(tourney.run(**keywords(context)))
+    from tourney.cli.results import show_paths, show_results
+
+    show_paths(tourney.run(**keywords(context), on_results=show_results).path)
 
 
 def compare(
@@ -89,19 +85,61 @@ def compare(
     move_seconds: MoveSeconds = None,
 ) -> None:
     """Play two strategies until there is a verdict."""
-    results = tourney.compare(**keywords(context, "as_json"))
-    if as_json:
-        from tourney.report import exports
-        from tourney.workflows.reporting import show_troubles
+    from tourney.cli.results import print_comparison, show_paths, show_results
 
-        show_troubles(results, stderr=True)
-        print(
-            exports.to_json(
-                {**(exports.comparison(results.summary) or {}), "out": str(results.path)}
-            )
-        )
-    else:
-        _show(results)
+    show = print_comparison if as_json else show_results
+    results = tourney.compare(**keywords(context, "as_json"), on_results=show)
+    if not as_json:
+        show_paths(results.path)
+
+
+def league(
+    context: Context,
+    path: Annotated[
+        str, Argument(metavar="DIR", help="The league's folder. The first call founds it.")
+    ],
+    strategies: Strategies = None,
+    panel: Annotated[
+        list[str] | None,
+        Option(metavar="SPEC", help="An opponent that all are rated against. Repeatable."),
+    ] = None,
+    drop: Annotated[
+        list[str] | None, Option(metavar="LABEL", help="An entrant that leaves. Repeatable.")
+    ] = None,
+    final: Annotated[
+        str | None, Option(metavar="N", help="How many of the best meet each other. Default: 6.")
+    ] = None,
+    players: Annotated[
+        list[str] | None, Option(metavar="N", help="A table size. Repeatable. Default: 2.")
+    ] = None,
+    rules: Rules = None,
+    rounds: Rounds = None,
+    seed: Seed = None,
+    by: By = None,
+    margin: Margin = None,
+    max_games: Annotated[
+        str | None, Option(metavar="N", help="The most for an entrant, or a match of the final.")
+    ] = None,
+    minutes: Annotated[
+        str | None, Option(metavar="N", help="Stop after this long. The next call goes on.")
+    ] = None,
+    config: Annotated[
+        str | None, Option(metavar="FILE", help="A TOML file with these options as keys.")
+    ] = None,
+    move_seconds: MoveSeconds = None,
+    plugins: Plugins = None,
+    workers: Workers = None,
+    address: Address = None,
+    as_json: Json = False,
+) -> None:
+    """Rank many strategies in a folder that lives on."""
+    from tourney.cli.results import print_league, show_league, show_paths
+
+    found = tourney.league(
+        **keywords(context, "as_json"), on_results=print_league if as_json else show_league
+    )
+    if not as_json:
+        show_paths(found.path)
 
 
 def resume(
@@ -115,17 +153,26 @@ def resume(
     address: Address = None,
 ) -> None:
     """Finish, repair or extend a run."""
-    _show(tourney.resume(**keywords(context)))
+    from tourney.cli.results import show_paths, show_results
+
+    show_paths(tourney.resume(**keywords(context), on_results=show_results).path)
 
 
 def report(path: Folder) -> None:
-    """Write a run's report again from its stored results."""
+    """Write the report of a run or a league again from its stored results."""
+    from tourney.cli.results import show_league, show_paths, show_results
+    from tourney.store.league_folder import LeagueFolder, is_league
+    from tourney.workflows.comparison import open_results
+    from tourney.workflows.leagues.reporting import write_league_report
     from tourney.workflows.reporting import write_report
-    from tourney.workflows.results import open_results
 
-    results = open_results(Path(path).expanduser())
-    write_report(results)
-    _show(results)
+    if is_league(folder := Path(path).expanduser()):
+        show_league(found := tourney.League(LeagueFolder(folder)))
+        write_league_report(found)
+    else:
+        show_results(results := open_results(folder))
+        write_report(results)
+    show_paths(folder.absolute())
 
 
 def tune(
@@ -175,6 +222,7 @@ def export(
 ) -> None:
     """Write every position of a run, with its play and score, as one table."""
     from tourney.workflows import positions
+    from tourney.workflows.loading import load_run
 
-    count = positions.export(tourney.load(path).positions(strategy), Path(out).expanduser())
+    count = positions.export(load_run(path).positions(strategy), Path(out).expanduser())
     print(f"Wrote {count:,} positions to {printable(out)}")

@@ -1,6 +1,7 @@
 """The commands for writing and understanding one strategy."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -13,6 +14,14 @@ from tourney.cli.options import Folder, Json, MoveSeconds, Plugins, Rules, Spec
 def replay(
     path: Folder,
     game: Annotated[int, Option(metavar="N", help="The game's number, from 0.")],
+    strategy: Annotated[
+        str | None, Option("--strategy", "-s", metavar="LABEL", help="In a league: the entrant.")
+    ] = None,
+    opponent: Annotated[
+        str | None,
+        Option("--opponent", "--against", metavar="LABEL", help="In a league: its opponent."),
+    ] = None,
+    players: Annotated[int | None, Option(metavar="N", help="In a league: the table size.")] = None,
     as_json: Json = False,
     html: Annotated[
         str | None, Option(metavar="FILE", help="Write a page to step through.")
@@ -21,16 +30,25 @@ def replay(
         bool, Option("--rerun", help="Play it again with the stored strategies, for a debugger.")
     ] = False,
 ) -> None:
-    """Show one game of a run, turn by turn."""
+    """Show one game of a run or of a league's match, turn by turn."""
     from tourney.report.tiles import show_game
     from tourney.store.folder import RunFolder
+    from tourney.store.league_folder import LeagueFolder, is_league
     from tourney.workflows import replaying
 
     if as_json and html:
         raise tourney.InputError("give either --json or --html")
-    record = (replaying.rerun if rerun else replaying.replay)(
-        RunFolder(Path(path).expanduser()), game
-    )
+    if is_league(home := Path(path).expanduser()):
+        if not (strategy and opponent):
+            raise tourney.InputError(
+                "in a league, name the match with --strategy LABEL --opponent LABEL"
+            )
+        folder, number = tourney.League(LeagueFolder(home)).game(strategy, opponent, game, players)
+    elif strategy or opponent or players:
+        raise tourney.InputError(f"{home} is no league, so --game alone names the game")
+    else:
+        folder, number = RunFolder(home), game
+    record = replace((replaying.rerun if rerun else replaying.replay)(folder, number), game=game)
     if html:
         replaying.write_page(record, Path(html).expanduser())
         print(html)
@@ -48,12 +66,17 @@ def strategies(plugins: Plugins = None) -> None:
     show_catalogue(Catalogue([user_path(plugin) for plugin in plugins or []]))
 
 
-def new(name: Annotated[str, Argument(help="Such as my-idea.")]) -> None:
+def new(
+    name: Annotated[str, Argument(help="Such as my-idea.")],
+    language: Annotated[
+        str, Option(metavar="python|javascript|c", help="What to write it in.")
+    ] = "python",
+) -> None:
     """Write a working strategy into ./strategies."""
     from tourney.report.commands import command
     from tourney.workflows.scaffolding import new_strategy
 
-    name, path = new_strategy(name)
+    name, path = new_strategy(name, language)
     print(
         f"Wrote {path}. Edit it, then:\n  {command('check', name)}\n  "
         f"{command('compare', name, 'most-points')}"

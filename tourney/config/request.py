@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Generic, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, Field
 
@@ -67,29 +67,52 @@ Text = Annotated[str, Field(min_length=1), BeforeValidator(_text)]
 Switch = Annotated[bool, BeforeValidator(_trimmed)]
 
 
-class Config(BaseModel, frozen=True):
-    strategies: Annotated[list[Any], BeforeValidator(_listed)] = []
-    games: Annotated[int, Field(ge=1, le=MAX_GAMES), WHOLE] = 1000
+Specs = Annotated[list[Any], BeforeValidator(_listed)]
+Games = Annotated[int, Field(ge=1, le=MAX_GAMES), WHOLE]
+Players = Annotated[int, Field(ge=2, le=4), WHOLE]
+
+
+class CommonKeys(BaseModel, frozen=True):
+    strategies: Specs = []
     rounds: Annotated[int, Field(ge=1, le=MAX_ROUNDS), WHOLE] = 4
-    players: Annotated[int, Field(ge=2, le=4), WHOLE] | None = None
     seed: Annotated[int, Field(ge=0, le=2**63 - 1), WHOLE, BeforeValidator(_drawn)] = 0
     by: Measure = "points"
     rules: Any = "rummy-cube"
-    challenger: Text | None = None
     plugins: Annotated[list[Text], BeforeValidator(_listed)] = []
     workers: Annotated[int, Field(ge=0, le=MAX_WORKERS), WHOLE] | None = None
     address: Text | None = None
-    out: Text | None = None
-    strict: Switch = False
-    record_moves: Switch = True
     move_seconds: Annotated[float, Field(gt=0, le=1e9)] = 30
 
 
+class Config(CommonKeys, frozen=True):
+    games: Games = 1000
+    players: Players | None = None
+    challenger: Text | None = None
+    out: Text | None = None
+    strict: Switch = False
+    record_moves: Switch = True
+
+
+class LeagueConfig(CommonKeys, frozen=True):
+    """A key that is not given keeps the value that the league has."""
+
+    panel: Specs = []
+    drop: Annotated[list[Text], BeforeValidator(_listed)] = []
+    final: Annotated[int, Field(ge=0, le=32), WHOLE] | None = None
+    players: Annotated[list[Players], Field(min_length=1), BeforeValidator(_listed)] | None = None
+    margin: Margin | None = None
+    max_games: Games | None = None
+    minutes: Annotated[float, Field(ge=0, le=1e7)] | None = None
+
+
+Keys = TypeVar("Keys", bound=CommonKeys)
+
+
 @dataclass(frozen=True)
-class Request:
+class Request(Generic[Keys]):
     """A config, and for each key the file that it came from, if any."""
 
-    config: Config
+    config: Keys
     file: Path | None
     from_file: frozenset[str]
     written: Mapping[str, Any]
@@ -103,7 +126,7 @@ class Request:
         return self.file.resolve().parent if self.file and key in self.from_file else None
 
     @property
-    def out(self) -> Path | None:
+    def out(self: "Request[Config]") -> Path | None:
         return (
             None
             if self.config.out is None
@@ -132,7 +155,7 @@ class Request:
                 roster.enter(given, self.base("strategies"))
         return roster
 
-    def manifest(self, roster: Roster, **changes: Any) -> Manifest:
+    def manifest(self: "Request[Config]", roster: Roster, **changes: Any) -> Manifest:
         """The run that this asks for. Whatever can be wrong with it is found by now."""
         config, labels = self.config, [entrant.label for entrant in roster.entrants]
         if not labels:
@@ -184,7 +207,7 @@ def find_config(given: str) -> Path:
     )
 
 
-def _checked(given: Mapping[str, Any], model: type[Config]) -> dict[str, Any]:
+def _checked(given: Mapping[str, Any], model: type[CommonKeys]) -> dict[str, Any]:
     values = respell(model, given, "key")
     rules = validate(model, values, "key").rules
     # In TOML, every line below a table's heading belongs to that table.
@@ -195,9 +218,13 @@ def _checked(given: Mapping[str, Any], model: type[Config]) -> dict[str, Any]:
     return values
 
 
-def request(
-    config: str | os.PathLike[str] | None, options: Mapping[str, Any], model: type[Config] = Config
-) -> Request:
+def request(config: str | os.PathLike[str] | None, options: Mapping[str, Any]) -> Request[Config]:
+    return request_for(Config, config, options)
+
+
+def request_for(
+    model: type[Keys], config: str | os.PathLike[str] | None, options: Mapping[str, Any]
+) -> Request[Keys]:
     """The config file, or bundled config, with the options that are not None put over it."""
     given = _checked(
         {key: plain(value) for key, value in options.items() if value is not None}, model

@@ -207,10 +207,7 @@ class Game:
         assert self._deals is not None
         entry_point(deal)(self._memory, *self._deals, self._board.round)
         if self._scripts:
-            self._memory[_SCRIPT] = self._scripts[self._board.round].ljust(LOG_SIZE, b"\x80")[
-                :LOG_SIZE
-            ]
-            self._memory[_SCRIPTED] = True
+            write_script(self._memory, self._scripts[self._board.round])
 
     def _advance(self, action: int, first: int = 0, second: int = 0) -> bool:
         """Returns whether the play was legal."""
@@ -243,3 +240,8 @@ def dealt_round(rules: Rules, players: int, seed: int, block: int, number: int) 
     memory = bytearray(_blank_round(rules, players))
     entry_point(deal)(memory, seed, block, number)
     return memory
+
+
+def write_script(memory: bytearray, log: bytes) -> None:
+    """Gives a round that has just been dealt the stored moves to follow."""
+    memory[_SCRIPT], memory[_SCRIPTED] = log.ljust(LOG_SIZE, b"\x80")[:LOG_SIZE], True

@@ -10,6 +10,7 @@ from tourney.errors import IllegalPlay, InputError
 from tourney.jit import entry_point
 from tourney.solver.packing import Packed, pack
 from tourney.solver.search import MEMORY, arrange, most
+from tourney.solver.typed_table import heap_in, namings
 from tourney.tabletop.notation import MeldsLike, check_supply, meld_readings, split_melds
 from tourney.tabletop.rules import Rules
 from tourney.tabletop.tiles import JOKER, TILES, Tile, rack_code, spell
@@ -68,7 +69,10 @@ def play_leaving(seen: bytes, table: MeldsLike, rules: Rules) -> Packed | None:
     written = split_melds(table, rules)
     try:
         check_supply(chain(*written), rules)
-        readings = [meld_readings(meld, rules) for meld in written]
+        heap = heap_in(written, rules)
+        readings = (
+            [namings(heap, rules)] if heap else [meld_readings(meld, rules) for meld in written]
+        )
     except InputError as error:
         raise IllegalPlay(str(error)) from None
     # A bare joker may be one that already has a face, so each way to read it is tried.

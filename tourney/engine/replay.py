@@ -3,20 +3,24 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from operator import attrgetter
 
-from tourney.engine.game import Game, dealt_round
+from tourney.engine.game import Game, dealt_round, write_script
 from tourney.engine.history import PastTurn, read_log
 from tourney.engine.kernel.state import AGAIN, ROUND
 from tourney.engine.play import make_play
 from tourney.engine.scoreboard import Scoreboard
+from tourney.engine.turn import Turn
 from tourney.engine.view import tiles_of
 from tourney.errors import IllegalPlay, InputError
 from tourney.jit import fields
 from tourney.solver.packing import pack
-from tourney.solver.rearrangement import rearranged
+from tourney.solver.rearrangement import rearrange
 from tourney.tabletop.melds import Meld
 from tourney.tabletop.rules import Rules
 from tourney.tabletop.tiles import CODES, JOKER, Tile, rack_code, tile_set
+
+_CODE = attrgetter("code")
 
 
 @dataclass(frozen=True)
@@ -26,6 +30,9 @@ class ReplayedTurn:
     racks: list[list[Tile]]
     table: list[Meld]
     """As it stands after the turn, with the melds that were not touched where they were."""
+    laid: tuple[Tile, ...]
+    """With each joker as that table shows it."""
+    renamed: list[tuple[Tile, Tile]]
 
 
 @dataclass(frozen=True)
@@ -66,9 +73,12 @@ def _turns(
         rack = racks[turn.seat] + drew
         for tile in turn.laid:
             rack.remove(tiles[rack_code(tile.code)])
-        racks = [sorted(rack) if seat == turn.seat else other for seat, other in enumerate(racks)]
-        table = rearranged(table, turn.laid, rules) if turn.laid else table
-        turns.append(ReplayedTurn(turn, drew, racks, table))
+        racks = [
+            sorted(rack, key=_CODE) if seat == turn.seat else other
+            for seat, other in enumerate(racks)
+        ]
+        table, laid, renamed = rearrange(table, turn.laid, rules) if turn.laid else (table, (), [])
+        turns.append(ReplayedTurn(turn, drew, racks, table, laid, renamed))
     return turns
 
 
@@ -100,3 +110,26 @@ def replay_round(
         winner=result.winner,
         scores=list(result.scores),
     )
+
+
+def turn_at(
+    rules: Rules,
+    players: int,
+    seed: int,
+    block: int,
+    number: int,
+    log: bytes,
+    count: int,
+    again: bool,
+) -> Turn:
+    """Turn `count` of a stored round, or the one in which its player is asked `again`. It knows
+    no scores.
+    """
+    zeros, memory = (0,) * players, dealt_round(rules, players, seed, block, number)
+    write_script(memory, log)
+    game = Game.midway(memory, Scoreboard(rules, number, number + 1, zeros, zeros), seed, block)
+    while turn := game.turn:
+        if turn.number == count and bool(turn.opened_with) == again:
+            return turn
+        game.follow(turn)
+    raise InputError(f"the stored moves of round {number} do not fit its deal and rules")

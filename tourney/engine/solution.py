@@ -4,11 +4,13 @@ from dataclasses import dataclass
 from operator import attrgetter
 
 from tourney.engine.turn import Turn
+from tourney.engine.warmup import ready_engine
 from tourney.errors import at
-from tourney.solver.rearrangement import rearranged
+from tourney.solver.rearrangement import rearrange
+from tourney.solver.typed_table import parse_table
 from tourney.spelling import spelt_as
 from tourney.tabletop.melds import Meld
-from tourney.tabletop.notation import MeldsLike, TilesLike, parse_melds
+from tourney.tabletop.notation import MeldsLike, TilesLike, require_four_colours
 from tourney.tabletop.rules import Rules, RulesLike
 from tourney.tabletop.tiles import Tile
 
@@ -48,12 +50,13 @@ def solve(
             if spelt_as(maximize, ("tiles", "points"), "choice") == "points"
             else None
         )
+    require_four_colours(rack, table)
+    ready_engine()
     with at("table"):
-        before = tuple(parse_melds(table, rules))
+        before = tuple(parse_table(table, rules))
     turn = Turn(rack, before, opening=opening, rules=rules)
     play = turn.best_play(weight)
     if play is None:
         return Solution((), before, turn.rack, before, turn.rack)
-    return Solution(
-        play.laid, tuple(rearranged(before, play.laid, rules)), play.rack, before, turn.rack
-    )
+    after = rearrange(before, play.laid, rules)
+    return Solution(after.laid, tuple(after.table), play.rack, before, turn.rack)

@@ -21,14 +21,15 @@ from tourney.errors import InputError, at
 from tourney.jit import entry_point
 from tourney.solver.best_play import BAD_WEIGHT, RANKED, WEIGHTED, WHOLE_RACK, best_play
 from tourney.solver.search import MEMORY, arrange
+from tourney.solver.typed_table import parse_table
 from tourney.tabletop.melds import Meld
 from tourney.tabletop.notation import (
     MeldsLike,
     TilesLike,
     check_supply,
-    parse_melds,
     parse_rack,
     parse_tiles,
+    require_four_colours,
 )
 from tourney.tabletop.rules import Rules, RulesLike
 from tourney.tabletop.tiles import FACES, JOKER, Tile, rack_code
@@ -72,10 +73,11 @@ class Turn:
         Everybody has opened, unless `opening` or `opened` says otherwise.
         """
         rules = Rules.of(rules)
+        require_four_colours(rack, table)
         with at("rack"):
             held = parse_rack(rack, rules)
         with at("table"):
-            laid = [tile for meld in parse_melds(table, rules) for tile in meld]
+            laid = [tile for meld in parse_table(table, rules) for tile in meld]
         with at("history"):
             past = parse_history(history)
         check_supply(held + laid, rules)

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from functools import cached_property
 from typing import Any, Literal
 
 from pydantic import BaseModel, Field
@@ -35,7 +36,7 @@ class Entrant(BaseModel, frozen=True):
     spec: str
     """What enters it again on the command line. Empty for an object."""
 
-    @property
+    @cached_property
     def identity(self) -> str:
         """The same for two entrants of the same code and parameters, whatever they are called."""
         source = self.source.model_dump(exclude={"folder"})

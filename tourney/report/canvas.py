@@ -5,16 +5,19 @@ settings.
 import io
 import warnings
 from collections.abc import Sequence
+from functools import cache
 
 import matplotlib as mpl
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 
+from tourney.messages import notify
+
 INK, FAINT, RULE = "#1f2430", "#5b6472", "#e3e6ea"
-WIDTH = 8.0
+# Text of this size in a plot of this width is still over 11 px on a phone.
+WIDTH, TEXT = 4.8, 11
 # Okabe and Ito's colours without their yellow, then some of Paul Tol's muted ones.
 _SAFE = (
     "#0072B2",
@@ -28,7 +31,7 @@ _SAFE = (
     "#882255",
     "#444444",
 )
-_LONGEST_NAME = 36
+_LONGEST_NAME = 22
 
 
 class Plot(Figure):
@@ -39,13 +42,10 @@ class Plot(Figure):
 
 
 def colours(labels: Sequence[str]) -> dict[str, str]:
-    """One colour for each entrant. Names always stand beside them, so colour is never the only
+    """Colours for the first few. Names always stand beside them, so colour is never the only
     cue.
     """
-    if len(labels) <= len(_SAFE):
-        return dict(zip(labels, _SAFE, strict=False))
-    shades = mpl.colormaps["viridis"](np.linspace(0, 0.88, len(labels)))
-    return {label: to_hex(shade) for label, shade in zip(labels, shades, strict=True)}
+    return dict(zip(labels, _SAFE, strict=False))
 
 
 def short_names(labels: Sequence[str]) -> list[str]:
@@ -71,12 +71,14 @@ def figure(
         facecolor="white",
     )
     plot.suptitle(
-        title, x=0.012, ha="left", fontsize=12, fontweight="bold", color=INK, parse_math=False
+        title, x=0.012, ha="left", fontsize=TEXT + 1, fontweight="bold", color=INK, parse_math=False
     )
     panels = list(plot.subplots(1, columns, sharey=share_y, squeeze=False)[0])
     for axes in panels:
         axes.spines[:].set_visible(False)
-        axes.tick_params(which="both", length=0, labelsize=9, labelcolor=INK)
+        axes.tick_params(which="both", length=0, labelsize=TEXT, labelcolor=INK)
+        axes.xaxis.label.set_fontsize(TEXT)
+        axes.yaxis.label.set_fontsize(TEXT)
         axes.grid(color=RULE, linewidth=0.8)
         axes.set_axisbelow(True)
     return plot, panels
@@ -93,7 +95,7 @@ def name_line_ends(
     """Names lines at the right edge, moved apart where they would overlap."""
     bottom, top = axes.get_ylim()
     heights = (np.array([y for _, y in ends]) - bottom) / (top - bottom)
-    gap = min(0.17 / (axes.figure.bbox.height / axes.figure.dpi - 1), 1 / len(ends))
+    gap = min(0.21 / (axes.figure.bbox.height / axes.figure.dpi - 1), 1 / len(ends))
     order, steps = np.argsort(heights, kind="stable"), gap * np.arange(len(ends))
     # Pushing up and pushing down both keep the gaps, so their mean does too.
     base = heights[order] - steps
@@ -105,7 +107,7 @@ def name_line_ends(
             (1.06, height),
             textcoords="axes fraction",
             va="center",
-            fontsize=9,
+            fontsize=TEXT,
             color=INK,
             parse_math=False,
             arrowprops={
@@ -121,10 +123,17 @@ def name_line_ends(
 def render(plot: Figure, kind: str) -> bytes:
     """The figure as "png" or "svg". An SVG keeps its text as text, and is the same each time."""
     out = io.BytesIO()
-    with (
-        mpl.rc_context({"svg.fonttype": "none", "svg.hashsalt": "tourney"}),
-        warnings.catch_warnings(),
-    ):
-        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
-        plot.savefig(out, format=kind, dpi=130, metadata={"Date": None} if kind == "svg" else None)
+    settings = mpl.rc_context({"svg.fonttype": "none", "svg.hashsalt": "tourney"})
+    with settings, warnings.catch_warnings(record=True, action="always") as raised:
+        plot.savefig(out, format=kind, dpi=160, metadata={"Date": None} if kind == "svg" else None)
+    if kind == "png" and any("Glyph" in str(warning.message) for warning in raised):
+        _tell_of_boxes()
     return out.getvalue()
+
+
+@cache
+def _tell_of_boxes() -> None:
+    notify(
+        "The plots' font lacks some letters, which are boxes in the PNG files. The page and the "
+        "SVG files show them."
+    )

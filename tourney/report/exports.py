@@ -2,12 +2,15 @@
 
 import json
 import math
+from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
 import pandas as pd
 
+from tourney.analysis.league.board import Board
 from tourney.analysis.summary import Summary
+from tourney.report import league_text
 from tourney.report.verdict import cautions, verdict
 
 
@@ -72,5 +75,29 @@ def summary_json(summary: Summary) -> str:
         "game": summary.facts,
         "seats": summary.seats,
         "habits": summary.habits,
+        "outcomes": summary.outcomes,
+    }
+    return to_json(content) + "\n"
+
+
+def league_json(boards: Sequence[Board]) -> str:
+    finals = [board.final for board in boards if board.final]
+    content = {
+        "verdict": [sentence for board in boards for sentence in league_text.verdict(board)],
+        "finished": all(board.finished for board in boards),
+        "by": boards[0].record.config.by,
+        "standings": [row for board in boards for row in _plain(board.standings)],
+        "matches": [row for board in boards for row in _plain(board.matches)],
+        "equilibrium": [row for final in finals for row in _plain(final.equilibrium)],
+        "finals": [
+            {
+                "players": one.players,
+                "finalists": one.labels,
+                "unbeaten": one.unbeaten,
+                "cycles": one.cycles,
+            }
+            for one in finals
+            if one.complete
+        ],
     }
     return to_json(content) + "\n"

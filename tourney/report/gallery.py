@@ -1,49 +1,128 @@
-"""Which plots a run has, and how to read each."""
+"""Which plots a run or a league has, whom they show, and how to read each."""
 
 from collections.abc import Callable
 
+import numpy as np
+
+from tourney.analysis.league.board import Board
+from tourney.analysis.pairs import seen_from
+from tourney.analysis.standings import RANKED
 from tourney.analysis.summary import Summary
 from tourney.report import plots
 from tourney.report.canvas import Plot, colours
+from tourney.report.numerals import UNITS
+from tourney.report.tables import TOP
+from tourney.report.verdict import rows
 
+LINES = 8
+Drawers = dict[str, Callable[[], Plot]]
+_BARS = (
+    "A dot is the mean and a bar its 95% interval. An arrow marks one that is far off the scale."
+)
+_CELLS = (
+    "Blue or + means that the row does better, and red or − worse. Columns are numbered like "
+    "the rows."
+)
 CAPTIONS = {
-    "standings": "A dot is the mean and a bar its 95% interval. The grey line is an even share. "
-    "Whether two bars overlap is no test of their difference: see the pairs for that.",
-    "head_to_head": "Blue means that the row beat the column when they met. "
-    "Columns are numbered like the rows, and ? marks a pair that the data do not decide.",
-    "by_round": (
-        "The mean total after each round. A straight line gains as much in late rounds as in "
-        "early ones."
+    "standings": f"{_BARS} Bars may overlap although the ranks are certain: trust the ranks.",
+    "ratings": (
+        f"{_BARS} Two entrants are compared on the same deals, which is much sharper than these "
+        "bars."
     ),
-    "distributions": "How single games ended. The dot is the median and the line the middle half. "
+    "head_to_head": f"{_CELLS} ? is undecided, = is equivalent, and a blank has no comparison.",
+    "final": f"The row sits down alone at a table of the column. {_CELLS} ? is undecided.",
+    "by_round": (
+        "The leaders' totals. A straight line gains as much in late rounds as in early ones."
+    ),
+    "distributions": "The leaders' games. The dot is the median and the line the middle half. "
     "This spread is why small edges take thousands of games to see.",
     "settling": (
         "The estimate as it stood after each number of games. It should level off towards the "
         "right."
     ),
-    "seats": "Left: what each place in playing order is worth. Right: seats, which differ only by "
-    "chance, "
-    "since the start is drawn anew each round.",
+    "seats": "What each place in playing order is worth. Seats differ only by chance, since the "
+    "start is "
+    "drawn anew each round.",
 }
 
 
-def drawers(summary: Summary) -> dict[str, Callable[[], Plot]]:
+def _title(what: str, shown: int, total: int) -> str:
+    return what if shown == total else f"{what}: the top {shown} of {total}"
+
+
+def _head_to_head(summary: Summary, order: list[str], scale: int) -> Plot:
+    pairs, place = summary.pairs, {label: number for number, label in enumerate(order)}
+    values, marks = np.full((len(order),) * 2, np.nan), [["?"] * len(order) for _ in order]
+    equivalent = summary.comparison and summary.comparison.verdict == "equivalent"
+    for pair in rows(seen_from(pairs[pairs["a"].isin(order) & pairs["b"].isin(order)])):
+        values[place[pair.a], place[pair.b]] = scale * pair.difference
+        marks[place[pair.a]][place[pair.b]] = "=" if equivalent else "" if pair.decided else "?"
+    return plots.matrix(
+        _title("Head to head", len(order), len(summary.standings)), order, values, marks
+    )
+
+
+def drawers(summary: Summary) -> Drawers:
     """By name, a function that draws each plot."""
     if not summary.games:
         return {}
-    config, tints = summary.manifest.config, colours(summary.manifest.labels)
-    order = list(summary.standings["strategy"])
+    config, top = summary.manifest.config, summary.standings[:TOP]
+    order, unit = list(top["strategy"]), UNITS[config.by]
+    tints, ends = colours(order), unit.scale * top[list(RANKED[config.by])].to_numpy(float)
+    pack = [label for label, near in zip(order, plots.in_the_pack(ends), strict=True) if near][
+        :LINES
+    ]
+    title, even = (
+        _title("Standings", len(top), len(summary.standings)),
+        100 / config.players * (config.by == "wins"),
+    )
 
     def settling() -> Plot:
-        if config.compare and summary.narrowing is not None and len(summary.narrowing):
-            return plots.narrowing(summary.narrowing, config.compare.margin)
-        return plots.settling(summary.settling, order, tints)
+        if config.compare and (path := summary.narrowing) is not None and len(path):
+            scaled = {name: unit.scale * path[name] for name in ("difference", "ci_low", "ci_high")}
+            return plots.narrowing(
+                path.assign(**scaled), unit.scale * config.compare.margin, unit.axis
+            )
+        so_far = summary.settling.assign(mean_score=unit.scale * summary.settling["mean_score"])
+        return plots.settling(so_far, pack, tints, unit.axis)
 
     return {
-        "standings": lambda: plots.standings(summary.standings, tints, config.players),
-        "head_to_head": lambda: plots.head_to_head(summary.pairs, order),
-        "by_round": lambda: plots.by_round(summary.by_round, order, tints),
-        "distributions": lambda: plots.distributions(summary.scores, order, tints),
+        "standings": lambda: plots.standings(title, order, ends, tints, unit.axis, even),
+        "head_to_head": lambda: _head_to_head(summary, order, unit.scale),
+        "by_round": lambda: plots.by_round(summary.by_round, pack, tints),
+        "distributions": lambda: plots.distributions(summary.scores, pack, tints),
         "settling": settling,
         "seats": lambda: plots.seats(summary.seats),
     }
+
+
+def worth_drawing(summary: Summary) -> Drawers:
+    """Without those that would have nothing to show."""
+    idle = {
+        "by_round": summary.manifest.config.rounds == 1 or len(summary.standings) == 1,
+        "head_to_head": len(summary.pairs) < 2,
+        "settling": summary.blocks < 2 or len(summary.standings) == 1,
+    }
+    return {name: draw for name, draw in drawers(summary).items() if not idle.get(name)}
+
+
+def league_drawers(board: Board) -> Drawers:
+    rated, by, found = board.standings.dropna(subset="rating"), board.record.config.by, Drawers()
+    order, unit = list(rated["strategy"][: 2 * TOP]), UNITS[by]
+    if order:
+        ends = unit.scale * rated[["rating", "ci_low", "ci_high"]][: len(order)].to_numpy(float)
+        title, even = (
+            _title("Ratings", len(order), len(rated)),
+            100 / board.players * (by == "wins"),
+        )
+        found["ratings"] = lambda: plots.standings(
+            title, order, ends, colours(order), unit.axis, even
+        )
+    if (final := board.final) and not np.isnan(final.gain).all():
+        gains, marks = (
+            unit.scale * final.gain[:TOP, :TOP],
+            np.where(final.sign[:TOP, :TOP], "", "?").tolist(),
+        )
+        name = _title("The final", len(gains), len(final.labels))
+        found["final"] = lambda: plots.matrix(name, final.labels[:TOP], gains, marks)
+    return found

@@ -3,15 +3,21 @@ shows.
 """
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
+import numpy as np
+
+from tourney.analysis.games import ranks_and_shares
 from tourney.engine.replay import ReplayedRound, ReplayedTurn
+from tourney.engine.written_turn import NAMES
+from tourney.report.numerals import counted, listed, signed
 from tourney.solver.search import arrange
 from tourney.tabletop.melds import Meld
 from tourney.tabletop.rules import Rules
-from tourney.tabletop.tiles import TILES, Tile
+from tourney.tabletop.tiles import TILES, Tile, rack_code
 
 
 @dataclass(frozen=True)
@@ -47,11 +53,46 @@ class GameRecord:
             )
         return {"game": self.game, "seats": self.seats, "rounds": rounds}
 
+    @property
+    def totals(self) -> list[int]:
+        return [
+            sum(scores) for scores in zip(*(played.scores for played in self.rounds), strict=True)
+        ]
+
+    @property
+    def rounds_won(self) -> list[int]:
+        return [
+            sum(played.winner == seat for played in self.rounds) for seat in range(len(self.seats))
+        ]
+
+    @property
+    def result(self) -> str:
+        """Who has won the game, and how."""
+        totals, won = self.totals, self.rounds_won
+        ranks = ranks_and_shares(np.array([totals]), np.array([won]), self.rules)[0][0]
+        winners = np.flatnonzero(ranks == 1).tolist()
+        names = listed([f"{self.seats[seat]} (seat {seat})" for seat in winners])
+        merit = f"{signed(totals[winners[0]], 0)} points"
+        if self.rules.game_winner == "rounds":
+            merit = (
+                f"{won[winners[0]]} of {counted(len(self.rounds), 'round')} and {merit}. Rounds "
+                "won count first"
+            )
+        return f"{names} {'wins' if len(winners) == 1 else 'share'} the game, with {merit}."
+
     def cause(self, number: int, count: int) -> str:
         return self.faults.get((number, count), "the cause was not kept; --rerun shows it")
 
     def _turn(self, number: int, count: int, turn: ReplayedTurn) -> dict[str, Any]:
-        table = arrange([tile.code for meld in turn.table for tile in meld], TILES) or ()
+        # The stored faces of free jokers, which the eye-friendly table may have exchanged.
+        kept = Counter(chain(*turn.table)) - Counter(turn.laid)
+        codes, laid = (
+            [tile.code for tile in kept.elements()],
+            [tile.code for tile in turn.seen.laid],
+        )
+        table = (
+            arrange(codes + laid, TILES) or arrange([*map(rack_code, codes), *laid], TILES) or ()
+        )
         return {
             "seat": turn.seen.seat,
             "laid": _words(turn.seen.laid),
@@ -62,30 +103,59 @@ class GameRecord:
         }
 
     def for_page(self) -> dict[str, Any]:
-        """The JSON, with racks after each turn and with melds that stay where they were."""
-        content = self.as_json()
-        for played, shown in zip(self.rounds, content["rounds"], strict=True):
-            before: Sequence[Meld] = []
-            for turn, step in zip(played.turns, shown["turns"], strict=True):
-                step["racks"] = [" ".join(_words(rack)) for rack in turn.racks]
-                step["table"] = _marked(before, turn)
-                before = turn.table
-        return content
+        """What viewer.js shows. It is small, since a turn has only what it changed."""
+        rounds = [
+            {
+                "racks": [_text(rack) for rack in played.racks],
+                "pool": _text(played.pool),
+                "draws": [[tile and str(tile) for tile in draw] for draw in played.start_draws],
+                "turns": list(self._changes(number, played)),
+                **{name: getattr(played, name) for name in ("starter", "end", "winner", "scores")},
+            }
+            for number, played in enumerate(self.rounds)
+        ]
+        about = {"title": f"Game {self.game}", "rules": str(self.rules), "result": self.result}
+        return about | {"seats": self.seats, "rounds": rounds}
+
+    def _changes(self, number: int, played: ReplayedRound) -> Iterator[int | dict[str, Any]]:
+        """A turn that only draws is the number of its tiles."""
+        before: Sequence[Meld] = []
+        for count, turn in enumerate(played.turns):
+            seen = turn.seen
+            if not (seen.laid or seen.penalty or seen.fault):
+                yield seen.drawn
+                continue
+            change = {
+                "drawn": seen.drawn,
+                "laid": _text(turn.laid),
+                "gone": [
+                    _text(meld) for meld in (Counter(before) - Counter(turn.table)).elements()
+                ],
+                "made": _marked((Counter(turn.table) - Counter(before)).elements(), turn.laid),
+                "renamed": [_words(faces) for faces in turn.renamed],
+                "penalty": seen.penalty,
+                "fault": seen.fault and self.cause(number, count),
+            }
+            yield {key: value for key, value in change.items() if value}
+            before = turn.table
+
+
+def _text(tiles: Iterable[Tile]) -> str:
+    return " ".join(_words(tiles))
 
 
 def _words(tiles: Iterable[Tile]) -> list[str]:
-    return [str(tile) for tile in tiles]
+    return [NAMES[tile.code] for tile in tiles]
 
 
-def _marked(before: Sequence[Meld], turn: ReplayedTurn) -> list[str]:
+def _marked(made: Iterable[Meld], laid: Sequence[Tile]) -> list[str]:
     """Each meld in notation, with * after the tiles that were just laid."""
-    untouched, laid, melds = Counter(before), Counter(turn.seen.laid), []
-    for meld in turn.table:
-        untouched[meld] -= 1
-        words = []
-        for tile in meld:
-            new = untouched[meld] < 0 and laid[tile] > 0
-            laid[tile] -= new
-            words.append(f"{tile}{'*' * new}")
+    left, melds = _words(laid), []
+    for meld in made:
+        words = _words(meld)
+        for place, word in enumerate(words):
+            if word in left:
+                left.remove(word)
+                words[place] += "*"
         melds.append(" ".join(words))
     return melds

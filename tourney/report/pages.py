@@ -2,16 +2,15 @@
 
 from base64 import b64encode
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
 
-import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from tourney.analysis.league.board import Board
 from tourney.analysis.summary import Summary
-from tourney.report import tables
-from tourney.report.alerts import Trouble
-from tourney.report.canvas import colours
+from tourney.report import league_text, tables
 from tourney.report.commands import repeat_command
-from tourney.report.gallery import CAPTIONS
 from tourney.report.game_record import GameRecord
 from tourney.report.verdict import cautions, scope, verdict
 
@@ -22,42 +21,58 @@ _TEMPLATES = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
+_TEMPLATES.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+_TEMPLATES.filters["base64"] = lambda content: b64encode(content).decode()
 
 
-def report_page(
-    summary: Summary,
-    svgs: Mapping[str, bytes],
-    troubles: Sequence[Trouble],
-    thinking: pd.DataFrame,
-    games: Sequence[tuple[str, str]],
-) -> str:
-    """`games` are the captions and relative addresses of replay pages."""
-    return _TEMPLATES.get_template("report.html").render(
-        summary=summary,
-        manifest=summary.manifest,
-        scope=scope(summary),
-        verdict=verdict(summary),
-        cautions=cautions(summary),
-        troubles=troubles,
-        colours=colours(summary.manifest.labels),
-        plots={name: b64encode(svg).decode() for name, svg in svgs.items()},
-        captions=CAPTIONS,
-        standings=tables.standings(summary),
-        pairs=tables.pairs(summary),
-        facts=tables.facts(summary),
-        habits=tables.habits(summary),
-        thinking=tables.thinking(thinking),
-        games=games,
-        command=repeat_command(summary.manifest),
+@dataclass
+class Replays:
+    """The games that a page carries, by the key that its address gives each."""
+
+    games: dict[str, dict[str, Any]] = field(default_factory=dict)
+    links: list[tuple[str, str]] = field(default_factory=list)
+    """A caption and an address for each that is worth watching."""
+
+    def address(self, record: GameRecord, round_: int = 0, turn: int = -1, key: str = "") -> str:
+        if (key := key or str(record.game)) not in self.games:
+            self.games[key] = record.for_page()
+        return f"#game={key}&round={round_}&turn={turn}"
+
+
+def _render(name: str, **content: Any) -> str:
+    from tourney.report.canvas import colours  # Loads matplotlib, which a replay can do without.
+    from tourney.report.gallery import CAPTIONS
+
+    return _TEMPLATES.get_template(name).render(
+        colours=colours, captions=CAPTIONS, tables=tables, **content
     )
 
 
-def notebook_view(summary: Summary, troubles: Sequence[Trouble]) -> str:
-    sentences = [trouble.text for trouble in troubles] + verdict(summary) + cautions(summary)
+def report_page(summary: Summary, svgs: Mapping[str, bytes], replays: Replays, **more: Any) -> str:
+    """`more` has the `troubles`, the `thinking` times and the `parting` of ways."""
+    words = {"scope": scope(summary), "verdict": verdict(summary), "cautions": cautions(summary)}
+    run = {
+        "summary": summary,
+        "manifest": summary.manifest,
+        "command": repeat_command(summary.manifest),
+    }
+    return _render("report.html", plots=svgs, replays=replays, **words, **run, **more)
+
+
+def league_page(
+    boards: Sequence[Board], svgs: Mapping[str, bytes], replays: Replays, notes: Sequence[str]
+) -> str:
+    league = {"boards": boards, "record": boards[0].record, "text": league_text, "notes": notes}
+    return _render("league.html", plots=svgs, replays=replays, **league)
+
+
+def notebook_view(scope: str, standings: tables.Table, sentences: Sequence[str]) -> str:
     return _TEMPLATES.get_template("notebook.html").render(
-        scope=scope(summary), sentences=sentences, standings=tables.standings(summary)
+        scope=scope, sentences=sentences, standings=standings
     )
 
 
 def replay_page(record: GameRecord) -> str:
-    return _TEMPLATES.get_template("replay.html").render(record=record, game=record.for_page())
+    replays = Replays()
+    replays.address(record)
+    return _TEMPLATES.get_template("replay.html").render(record=record, replays=replays)

@@ -9,127 +9,144 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter, StrMethodFormatter
+from numpy.typing import NDArray
 
-from tourney.analysis.pairs import seen_from
-from tourney.report.canvas import FAINT, INK, Plot, figure, name_line_ends, name_rows, short_names
+from tourney.analysis.intervals import Floats
+from tourney.report.canvas import (
+    FAINT,
+    INK,
+    TEXT,
+    Plot,
+    figure,
+    name_line_ends,
+    name_rows,
+    short_names,
+)
 from tourney.report.numerals import signed
-from tourney.report.verdict import rows
 
 Colours = Mapping[str, str]
 _BLUE = "#0072B2"
+_DASHES = ("-", "--", "-.")
+
+
+def in_the_pack(ends: Floats) -> NDArray[np.bool_]:
+    """Which rows of mean, low and high are not so far off that they would squash the others."""
+    order, ends = np.argsort(ends[:, 0]), np.where(np.isfinite(ends), ends, ends[:, :1])
+    for dropped in range(len(order) // 3, 0, -1):
+        for below in range(dropped + 1):
+            pack = order[below : len(order) - dropped + below]
+            low, high = ends[pack, 1].min(), ends[pack, 2].max()
+            others = np.delete(ends[:, 0], pack)
+            if high > low and (np.maximum(low - others, others - high) > 1.5 * (high - low)).all():
+                return np.isin(np.arange(len(order)), pack)
+    return np.ones(len(order), bool)
 
 
 def _rows_height(count: int) -> float:
-    return 1.3 + count * (0.38 if count <= 10 else 0.26)
+    return 1.2 + 0.32 * count
 
 
-def _intervals(
-    axes: Axes, table: pd.DataFrame, columns: Sequence[str], tints: Sequence[str]
-) -> None:
-    for row, ((mean, low, high), tint) in enumerate(
-        zip(table[list(columns)].to_numpy(float), tints, strict=True)
-    ):
+def _intervals(axes: Axes, ends: Floats, tints: Sequence[str]) -> None:
+    """A far-off row is an arrow at the edge, with its figure."""
+    pack = in_the_pack(ends)
+    for row, ((mean, low, high), tint) in enumerate(zip(ends, tints, strict=True)):
+        if not pack[row]:
+            right = mean > ends[pack, 0].mean()
+            text = f"{signed(mean, 0)} ▶" if right else f"◀ {signed(mean, 0)}"
+            side = "right" if right else "left"
+            axes.text(
+                int(right),
+                row,
+                text,
+                transform=axes.get_yaxis_transform(),
+                ha=side,
+                va="center",
+                size=TEXT,
+                color=INK,
+            )
+            continue
         if np.isfinite(high - low):
             axes.plot([low, high], [row, row], color=tint, linewidth=2, marker="|", markersize=9)
         axes.plot(mean, row, "o", color=tint, markersize=5.5)
-    axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+    axes.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
 
 
-def standings(table: pd.DataFrame, colours: Colours, players: int) -> Plot:
-    plot, (score, wins) = figure(
-        "Standings, with 95% intervals", _rows_height(len(table)), columns=2
-    )
-    tints = [colours[label] for label in table["strategy"]]
-    _intervals(score, table, ("mean_score", "ci_low", "ci_high"), tints)
-    _intervals(wins, table, ("win_rate", "win_rate_low", "win_rate_high"), tints)
-    score.axvline(0, color=FAINT, linewidth=0.8)
-    wins.axvline(1 / players, color=FAINT, linewidth=0.8)
-    score.set_xlabel("Mean score per game")
-    wins.set_xlabel("Win rate")
-    wins.xaxis.set_major_formatter(lambda share, _: f"{100 * share:g}%")
-    name_rows(score, short_names(list(table["strategy"])))
+def standings(
+    title: str, labels: Sequence[str], ends: Floats, colours: Colours, axis: str, even: float
+) -> Plot:
+    plot, (axes,) = figure(title, _rows_height(len(labels)))
+    _intervals(axes, ends, [colours.get(label, FAINT) for label in labels])
+    if axes.get_xlim()[0] < even < axes.get_xlim()[1]:
+        axes.axvline(even, color=FAINT, linewidth=0.8)
+    axes.set_xlabel(axis)
+    name_rows(axes, short_names(labels))
     return plot
 
 
-def head_to_head(pairs: pd.DataFrame, order: Sequence[str]) -> Plot:
-    size, place = len(order), {label: number for number, label in enumerate(order)}
-    title = "Head to head: the row's score less the column's, per game"
-    plot, (axes,) = figure(
-        title,
-        min(8.0, 1.6 + 0.55 * size) if size <= 30 else 0.26 * size,
-        width=max(8 + 2 * (size > 12), 0.3 * size),
+def matrix(
+    title: str, labels: Sequence[str], values: Floats, findings: Sequence[Sequence[str]]
+) -> Plot:
+    """Only a decided cell is coloured. `findings` has "" for those, and the sign to show for
+    the others.
+    """
+    size, marks = len(labels), np.array(findings).reshape(values.shape)
+    plot, (axes,) = figure(title, 1.3 + 0.42 * size if size <= 6 else 1.4 + 0.28 * size)
+    decided = np.where(marks == "", values, np.nan)
+    sizes = np.abs(decided[~np.isnan(decided)])
+    # The scale is that of the usual cell, so that a far-off entrant does not bleach the rest.
+    reach = float(min(sizes.max(), 2.5 * np.median(sizes))) if len(sizes) else 1.0
+    shade = np.sign(decided) * (0.25 + 0.55 * np.minimum(np.abs(decided) / (reach or 1), 1))
+    edges, cells = np.arange(size + 1) - 0.5, mpl.colormaps["RdBu"].with_extremes(bad="#eceef1")
+    axes.pcolormesh(
+        edges, edges, shade, cmap=cells, vmin=-1, vmax=1, edgecolors="white", linewidth=0.8
     )
-    both = seen_from(pairs)
-    reach = max(1.0, float(both["difference"].abs().max())) if len(both) else 1.0
-    grid = np.full((size, size), np.nan)
-    for pair in rows(both):
-        x, y = place[pair.b], place[pair.a]
-        grid[y, x] = pair.difference
-        ink = "white" if abs(pair.difference) > 0.6 * reach else INK
-        text = signed(pair.difference, int(reach < 100 or size <= 8)) if size <= 12 else ""
-        if size <= 40 and (text := text + ("" if pair.decided else " ?")):
+    for (row, column), value in np.ndenumerate(values):
+        if not np.isnan(value):
+            figures = (
+                signed(value, int(size <= 3 or abs(value) < 10))
+                if size <= 5
+                else "+−"[int(value < 0)]
+            )
+            ink = "white" if abs(shade[row, column]) > 0.6 else INK
             axes.text(
-                x,
-                y,
-                text.strip(),
+                column,
+                row,
+                findings[row][column] or figures,
                 ha="center",
                 va="center",
-                fontsize=9 if size <= 8 else 7.5,
+                size=TEXT,
                 color=ink,
             )
-    if size > 40:
-        unsure = both[~both["decided"]]
-        axes.scatter(
-            unsure["b"].map(place),
-            unsure["a"].map(place),
-            marker="$?$",
-            s=25,
-            color=INK,
-            linewidths=0,
-        )
-    edges = np.arange(size + 1) - 0.5
-    cells = mpl.colormaps["RdBu"].with_extremes(bad="#c9cdd3")
-    shade = axes.pcolormesh(
-        edges, edges, grid, cmap=cells, vmin=-reach, vmax=reach, edgecolors="white", linewidth=0.6
-    )
     axes.grid(False)
-    names = short_names(order)
+    names = enumerate(short_names(labels), 1)
     name_rows(
-        axes,
-        [
-            name if name.startswith(f"{rank}. ") else f"{rank}. {name}"
-            for rank, name in enumerate(names, 1)
-        ],
+        axes, [name if name.startswith(f"{rank}. ") else f"{rank}. {name}" for rank, name in names]
     )
-    axes.set_xticks(
-        range(size), [str(rank) for rank in range(1, size + 1)], fontsize=9 if size <= 12 else 7.5
-    )
+    axes.set_xticks(range(size), [str(rank) for rank in range(1, size + 1)])
     axes.xaxis.tick_top()
     axes.tick_params(length=0)
-    axes.set_xlabel("? is undecided. Grey cells have no comparison.", color=FAINT, fontsize=9)
-    plot.colorbar(shade, ax=axes, shrink=0.8, aspect=30, pad=0.02).ax.tick_params(labelsize=8)
     return plot
 
 
 def _lines(
     title: str, table: pd.DataFrame, x: str, y: str, order: Sequence[str], colours: Colours
 ) -> tuple[Plot, Axes]:
-    plot, (axes,) = figure(title, max(4.0, 1.3 + 0.2 * len(order)))
-    ends = []
-    for label in order:
+    plot, (axes,) = figure(title, 3.6)
+    ends, tints = [], [colours.get(label, FAINT) for label in order]
+    for place, (label, tint) in enumerate(zip(order, tints, strict=True)):
         own = table[table["strategy"] == label]
-        marker = "o" if len(own) <= 12 else ""
+        marker = "osD"[place % 3] if len(own) <= 12 else ""
         axes.plot(
             own[x],
             own[y],
-            color=colours[label],
-            linewidth=1.8 if len(order) <= 10 else 1.1,
+            _DASHES[place % 3],
+            color=tint,
+            linewidth=1.8,
             marker=marker,
             markersize=3.5,
         )
         ends.append((own[x].iloc[-1], own[y].iloc[-1]))
-    axes.axhline(0, color=FAINT, linewidth=0.8)
-    name_line_ends(axes, ends, short_names(order), [colours[label] for label in order])
+    name_line_ends(axes, ends, short_names(order), tints)
     return plot, axes
 
 
@@ -138,32 +155,31 @@ def by_round(table: pd.DataFrame, order: Sequence[str], colours: Colours) -> Plo
     played = pd.concat(
         [start, table.assign(round=table["round"] + 1, strategy=table["strategy"].astype(str))]
     )
-    plot, axes = _lines("Cumulative score by round", played, "round", "cumulative", order, colours)
-    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-    axes.set(xlabel="Rounds played", ylabel="Mean cumulative score")
+    plot, axes = _lines(
+        "Mean cumulative score by round", played, "round", "cumulative", order, colours
+    )
+    axes.xaxis.set_major_locator(MaxNLocator(4, integer=True))
+    axes.set_xlabel("Rounds played")
     return plot
 
 
 def _games_axis(axes: Axes) -> None:
     axes.set_xscale("log")
     low, high = axes.get_xlim()
-    axes.xaxis.set_major_locator(LogLocator(subs=(1, 3) if high > 12 * low else (1, 2, 4, 6)))
+    axes.xaxis.set_major_locator(LogLocator(subs=(1,) if high > 20 * low else (1, 3), numticks=4))
     axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
     axes.xaxis.set_minor_formatter(NullFormatter())
     axes.set_xlabel("Games played")
 
 
-def settling(table: pd.DataFrame, order: Sequence[str], colours: Colours) -> Plot:
-    plot, axes = _lines(
-        "The estimate settling as games add up", table, "games", "mean_score", order, colours
-    )
+def settling(table: pd.DataFrame, order: Sequence[str], colours: Colours, axis: str) -> Plot:
+    plot, axes = _lines(f"{axis}, as games add up", table, "games", "mean_score", order, colours)
     _games_axis(axes)
-    axes.set_ylabel("Mean score per game so far")
     return plot
 
 
-def narrowing(path: pd.DataFrame, margin: float) -> Plot:
-    plot, (axes,) = figure("The difference settling as games add up", 4)
+def narrowing(path: pd.DataFrame, margin: float, unit: str) -> Plot:
+    plot, (axes,) = figure("The difference, as games add up", 4)
     known = path[np.isfinite(path["ci_high"])]
     axes.axhspan(
         -margin, margin, color="#E69F00", alpha=0.3, linewidth=0, label="Margin of equivalence"
@@ -185,72 +201,57 @@ def narrowing(path: pd.DataFrame, margin: float) -> Plot:
             max(high + 2.5 * (high - low), 1.2 * margin),
         )
     _games_axis(axes)
-    axes.set_ylabel("Points per game")
-    plot.legend(loc="outside lower center", ncols=3, frameon=False, fontsize=9)
+    axes.set_ylabel(unit)
+    plot.legend(loc="outside lower left", frameon=False, fontsize=TEXT)
     return plot
 
 
 def distributions(scores: pd.DataFrame, order: Sequence[str], colours: Colours) -> Plot:
-    plot, (axes,) = figure(
-        "Scores of single games", _rows_height(len(order)) + 0.12 * min(10, len(order))
-    )
+    plot, (axes,) = figure("Scores of single games", _rows_height(len(order)) + 0.1 * len(order))
 
-    def quantiles(table: pd.DataFrame, shares: list[float]) -> list[float]:
-        return list(
-            np.quantile(table["score"], shares, weights=table["count"], method="inverted_cdf")
-        )
+    def quantiles(own: pd.DataFrame, shares: list[float]) -> list[float]:
+        return list(np.quantile(own["score"], shares, weights=own["count"], method="inverted_cdf"))
 
     owns = [scores[scores["strategy"] == label] for label in order]
     tails = np.array([quantiles(own, [0.003, 0.997]) for own in owns])
-    low, high = tails.min(), tails.max()
-    step = max(1, np.ceil((high - low) / 60))
-    edges = np.arange(low - 0.5, high + step, step)
+    step = max(1, np.ceil((tails.max() - tails.min()) / 50))
+    edges = np.arange(tails.min() - 0.5, tails.max() + step, step)
     for row, (label, own) in enumerate(zip(order, owns, strict=True)):
-        counts = np.histogram(own["score"], edges, weights=own["count"])[0]
-        foot = row + 0.25
+        counts, foot = np.histogram(own["score"], edges, weights=own["count"])[0], row + 0.25
+        tint = colours.get(label, FAINT)
         axes.stairs(
             foot - 0.72 * counts / counts.max(),
             edges,
             baseline=foot,
             fill=True,
-            color=colours[label],
+            color=tint,
             alpha=0.8,
         )
         first, median, third = quantiles(own, [0.25, 0.5, 0.75])
         axes.plot([first, third], [foot, foot], color=INK, linewidth=1.5)
         axes.plot(median, foot, "o", color=INK, markersize=3.5)
     axes.grid(False, axis="y")
-    axes.set_xlabel("Cumulative score at the end of a game")
+    axes.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
+    axes.set_xlabel("Score at the end of a game")
     name_rows(axes, short_names(order))
     return plot
 
 
 def seats(table: pd.DataFrame) -> Plot:
     players = len(table) // 2
-    plot, panels = figure(
-        "Starter and seat, with 95% intervals",
-        _rows_height(players) + 0.3,
-        columns=2,
-        share_y=False,
+    names = [
+        *["Starter", "Second", "Third", "Fourth"][:players],
+        *(f"Seat {seat}" for seat in range(players)),
+    ]
+    ends = table[["mean", "ci_low", "ci_high"]].to_numpy(float)
+    return standings(
+        "Playing order and seat", names, ends, dict.fromkeys(names, INK), "Mean score per round", 0
     )
-    names = (
-        ["Starter", "Second", "Third", "Fourth"][:players],
-        [f"Seat {seat}" for seat in range(players)],
-    )
-    for axes, part, labels in zip(panels, (table[:players], table[players:]), names, strict=True):
-        _intervals(axes, part, ("mean", "ci_low", "ci_high"), [INK] * players)
-        axes.axvline(0, color=FAINT, linewidth=0.8)
-        axes.set_xlabel("Mean score per round")
-        name_rows(axes, labels)
-    reach = max(abs(end) for axes in panels for end in axes.get_xlim())
-    for axes in panels:
-        axes.set_xlim(-reach, reach)
-    return plot
 
 
 def trials(table: pd.DataFrame, parameter: str, chosen: object, axis: str) -> Plot:
     """`table` has a `value` of the parameter and a `score` for each trial."""
-    plot, (axes,) = figure(f"Score against {parameter}", 3.6)
+    plot, (axes,) = figure(f"Trials of {parameter}", 3.8)
     numeric = all(
         isinstance(value, int | float) and not isinstance(value, bool) for value in table["value"]
     )
@@ -263,5 +264,5 @@ def trials(table: pd.DataFrame, parameter: str, chosen: object, axis: str) -> Pl
         axes.set_xticks(range(len(names)), names, parse_math=False)
     axes.set_xlabel(parameter, parse_math=False)
     axes.set_ylabel(axis)
-    plot.legend(loc="outside lower center", ncols=2, frameon=False, fontsize=9)
+    plot.legend(loc="outside lower center", ncols=2, frameon=False, fontsize=TEXT)
     return plot

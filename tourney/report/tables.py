@@ -2,11 +2,14 @@
 
 import math
 from dataclasses import dataclass
+from itertools import combinations
 from typing import Any
 
 import pandas as pd
 
+from tourney.analysis.pairs import seen_from
 from tourney.analysis.summary import Summary
+from tourney.engine.kernel.state import ENDS
 from tourney.report.numerals import (
     UNITS,
     bounded,
@@ -26,6 +29,9 @@ _FACTS = {
     "turns": ("Turns in a round", ".1f"),
     "blocked": ("Rounds that end blocked", ".2%"),
 }
+
+
+TOP = 12  # In a larger field, plots and the table of pairs show only these.
 
 
 @dataclass(frozen=True)
@@ -70,7 +76,7 @@ def _finding(pair: Any, equivalent: bool) -> str:
     if equivalent:
         return "equivalent"
     if pair.decided:
-        return "first is better" if pair.difference > 0 else "second is better"
+        return f"{pair.a if pair.difference > 0 else pair.b} is better"
     if not pair.differing_blocks:
         return "never differed"
     if not pair.trusted:
@@ -81,16 +87,18 @@ def _finding(pair: Any, equivalent: bool) -> str:
 
 
 def pairs(summary: Summary) -> Table:
-    config, labels = summary.manifest.config, list(summary.standings["strategy"])
+    config, labels = summary.manifest.config, list(summary.standings["strategy"][:TOP])
     if config.challenger or config.compare:
         shown = rows(summary.versus(config.challenger or summary.manifest.labels[0]))
     else:
-        shown = [
-            pair
-            for place, a in enumerate(labels)
-            for pair in rows(summary.versus(a))
-            if pair.b in labels[place:]
-        ]
+        among = summary.pairs["a"].isin(labels) & summary.pairs["b"].isin(labels)
+        both = {(pair.a, pair.b): pair for pair in rows(seen_from(summary.pairs[among]))}
+        shown = [both[pair] for pair in combinations(labels, 2) if pair in both]
+    # Whoever is ahead comes first.
+    turned = (
+        {(pair.b, pair.a): pair for pair in rows(seen_from(pd.DataFrame(shown)))} if shown else {}
+    )
+    shown = [turned[pair.a, pair.b] if pair.difference < 0 else pair for pair in shown]
     equivalent = bool(summary.comparison and summary.comparison.verdict == "equivalent")
     cells = [
         [
@@ -102,8 +110,8 @@ def pairs(summary: Summary) -> Table:
         ]
         for pair in shown
     ]
-    p = "Sequential p" if config.compare else "Holm p"
-    return Table(["First", "Second", "Difference", "95% interval", p, "Finding"], cells, (0, 1, 5))
+    p = "Sequential p" if config.compare else "Corrected p"
+    return Table(["Ahead", "Behind", "By", "95% interval", p, "Finding"], cells, (0, 1, 5))
 
 
 def facts(summary: Summary) -> Table:
@@ -145,3 +153,47 @@ def thinking(times: pd.DataFrame) -> Table:
         [row.strategy, f"{row.moves:,}", duration(row.seconds_per_move)] for row in rows(times)
     ]
     return Table(["Strategy", "Moves", "Time per move"], cells)
+
+
+def outcomes(summary: Summary) -> Table:
+    """Each strategy's score, split by how often and how heavily it wins, and by how rounds
+    ended.
+    """
+    every, per_game = summary.outcomes, summary.manifest.config.rounds
+    ends = [end for end in ENDS if end in set(every["end"])]
+    sides = every.groupby(["strategy", "won"])[["rounds", "points"]].sum().to_dict("index")
+    by_end, cells = every.groupby(["strategy", "end"])["points"].sum().to_dict(), []
+    for label in summary.standings["strategy"]:
+        both = [sides.get((label, won), {"rounds": 0, "points": 0}) for won in (True, False)]
+        total, row = sum(side["rounds"] for side in both), [label]
+        for side in both:
+            each = signed(side["points"] / side["rounds"]) if side["rounds"] else "none"
+            row += [f"{side['rounds']:,} ({side['rounds'] / total:.1%})", each]
+        cells.append(row + [signed(per_game * by_end.get((label, end), 0) / total) for end in ends])
+    titles = {"out": "From going out", "blocked": "From blocked rounds", "forfeit": "From forfeits"}
+    header = ["Strategy", "Rounds won", "Points in each won", "Rounds lost", "Points in each lost"]
+    return Table(header + [titles[end] for end in ends], cells)
+
+
+def kinds(found: pd.DataFrame, first: str, second: str) -> Table:
+    cells = [
+        [
+            row.kind,
+            f"{row.frequency:.1%} ({counted(row.rounds, 'round')})",
+            *_points(row.difference, row.ci_low, row.ci_high),
+            first if row.ci_low > 0 else second if row.ci_high < 0 else "neither clearly",
+        ]
+        for row in rows(found)
+    ]
+    whole = [
+        "All kinds",
+        f"{found['frequency'].sum():.1%}",
+        signed(found["difference"].sum()),
+        "",
+        "",
+    ]
+    return Table(
+        ["Kind", "How often", "Share of the difference", "95% interval", "Favours"],
+        [*cells, whole],
+        (0, 4),
+    )

@@ -31,6 +31,12 @@ def tell(sentence: str, style: str = "") -> None:
 def show_table(
     header: Sequence[str], rows: Sequence[Sequence[str]], left: Sequence[int] = (0,)
 ) -> None:
+    console().print(terminal_table(header, rows, left))
+
+
+def terminal_table(
+    header: Sequence[str], rows: Sequence[Sequence[str]], left: Sequence[int]
+) -> rich.table.Table:
     table = rich.table.Table(
         box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True
     )
@@ -43,4 +49,4 @@ def show_table(
         )
     for row in rows:
         table.add_row(*(Text(printable(cell, keep="\n")) for cell in row))
-    console().print(table)
+    return table

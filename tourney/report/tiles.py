@@ -72,7 +72,9 @@ def show_game(record: GameRecord) -> None:
             if seen.fault:
                 pieces.append((f"FAULT ({record.cause(number, count)}) ", "bold red"))
             if seen.laid:
-                pieces += ["lays  ", tiles_text(seen.laid), " "]
+                pieces += ["lays  ", tiles_text(turn.laid), " "]
+            for before, now in turn.renamed:
+                pieces.append((f"({before} is now {now}) ", "dim"))
             if seen.penalty:
                 pieces.append(("PENALTY for holding back: ", "bold red"))
             if turn.drew:
@@ -94,3 +96,4 @@ def show_game(record: GameRecord) -> None:
             score = f"{signed(played.scores[seat], 0):>5}, total {signed(totals[seat], 0):>5}"
             _line(f"     {name}  {score}, left with ", tiles_text(played.turns[-1].racks[seat]))
         say()
+    say(record.result, "bold")

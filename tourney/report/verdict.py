@@ -197,3 +197,18 @@ def cautions(summary: Summary) -> list[str]:
             "or rank a large field with `tourney league`."
         )
     return notes
+
+
+def largest_kind(kinds: pd.DataFrame, first: str, second: str) -> str:
+    if kinds.empty:
+        return "They never parted ways: every round went the same for both."
+    row = rows(kinds)[0]
+    ends = (row.difference, row.ci_low, row.ci_high)
+    gainer, ends = (
+        (first, ends) if row.difference >= 0 else (second, (-ends[0], -ends[2], -ends[1]))
+    )
+    return (
+        f'Where they part ways, the largest kind is "{row.kind}": it comes first in '
+        f"{row.frequency:.0%} of "
+        f"rounds, and with all that follows in them it gives {gainer} {UNITS['points'].gap(*ends)}."
+    )

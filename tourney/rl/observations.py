@@ -49,7 +49,7 @@ LAYOUT = {
 _PICKED = LAYOUT["picked"].start
 
 
-def observation_space() -> spaces.Box:
+def observation_space() -> spaces.Space[Any]:
     high = np.concatenate([np.full(size, most, np.float32) for size, most in _FIELDS.values()])
     low = np.zeros_like(high)
     low[LAYOUT["scores"]] = -high[LAYOUT["scores"]]

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Sequence
 
 from tourney.jit import entry_point
 from tourney.solver.arrange import split_off_groups
-from tourney.solver.best_play import best_play
+from tourney.solver.best_play import WHOLE_RACK, best_play
 from tourney.solver.packing import unpack
-from tourney.solver.records import KINDS, SEARCH
+from tourney.solver.records import KINDS, POSITION, SEARCH
 from tourney.tabletop.melds import Meld
 from tourney.tabletop.tiles import FACES, JOKER, LAID_JOKER, NUMBERS, Tile, count, face_code
 
@@ -73,3 +73,18 @@ def _groups(counts: list[int]) -> list[list[int]]:
             faces = [face for face in range(number, FACES, NUMBERS) for _ in range(counts[face])]
             groups += [faces[start::size] for start in range(size)]
     return groups
+
+
+def heap(codes: Iterable[int]) -> int:
+    """Tiles as a POSITION in one integer, so that heaps can be added. A faceless joker is in
+    the rack.
+    """
+    return sum(1 << (8 * (JOKER if code == JOKER else KINDS + face_code(code))) for code in codes)
+
+
+def can_arrange(tiles: int) -> bool:
+    """Whether a `heap` forms melds. Much quicker than `arrange`."""
+    asked = bytearray(tiles.to_bytes(POSITION.itemsize, "little"))
+    if asked[JOKER]:
+        return bool(entry_point(best_play)(MEMORY, asked, b"", b"", WHOLE_RACK)[0])
+    return bool(entry_point(split_off_groups)(MEMORY, asked))

@@ -37,17 +37,25 @@ _COLOURS = {
     "o": 3,
     "y": 3,
 }
-_COLOUR = rf"(?:{'|'.join(_COLOURS)})(?![a-z])"
+_COLOURS |= {"green": 3, "g": 3}
+# Several letters before one number, as in rbk6, are a tile of each colour.
+_COLOUR = rf"(?:{'|'.join(_COLOURS)}|[rbkoyg]{{2,4}})(?![a-z])"
+_FOURTH = re.compile(r"(?<![a-z])(?:orange|yellow|green|[rbkoyg]{1,4})(?![a-z])")
+_JOKER = r"(?:j(?:oker)?|w(?:ild)?)"
 _SPAN = r"[0-9]{1,9}(?![0-9])"
 _TILE = re.compile(
-    rf"""(?P<joker>j(?:oker)?\s*=\s*)?
+    rf"""(?P<joker>{_JOKER}\s*=\s*)?
     (?: (?P<colour>{_COLOUR})\s*(?P<low>{_SPAN})(?:\s*-\s*(?:(?P=colour)\s*)?(?P<high>{_SPAN}))?
       | (?P<low2>{_SPAN})(?:\s*-\s*(?P<high2>{_SPAN}))?\s*(?P<colour2>{_COLOUR}) )
-    | j(?:oker)?(?![a-z0-9]|\s*=)""",
+    | {_JOKER}(?![a-z0-9]|\s*=)""",
     re.VERBOSE,
 )
-_GAP = re.compile(r"[\s,;|\[\]()]*")
+_GAP = re.compile(r"""[\s,;|\[\](){}'"\u2018\u2019\u201c\u201d]*""")
+_BRACKETED = re.compile(r"[\[({]([^\[\](){}]*)[\])}]")
 _BETWEEN_MELDS = re.compile(r"[,;|\r\n]")
+
+
+_CODES = {str(tile): tile.code for tile in TILES}
 
 
 def _codes(found: re.Match[str]) -> Iterable[int]:
@@ -60,21 +68,49 @@ def _codes(found: re.Match[str]) -> Iterable[int]:
         raise InputError(f"{quoted(found[0])}: numbers go from 1 to 13")
     if high < low:
         raise InputError(f"{quoted(found[0])}: a range goes upwards, and 13 does not lead on to 1")
-    if found["joker"] and high > low:
+    letters = [colour] if colour in _COLOURS else colour
+    if found["joker"] and (high > low or len(letters) > 1):
         raise InputError(f"{quoted(found[0])}: a joker stands for one tile")
-    one = _COLOURS[colour] * NUMBERS + (LAID_JOKER if found["joker"] else 0)
-    return range(one + low - 1, one + high)
+    if len(letters) > 1 and high > low:
+        raise InputError(
+            f"{quoted(found[0])}: give several colours of one number, or a range of one colour"
+        )
+    ones = (
+        _COLOURS[letter] * NUMBERS + (LAID_JOKER if found["joker"] else 0) for letter in letters
+    )
+    return [one + number - 1 for one in ones for number in range(low, high + 1)]
+
+
+def _all_text(given: object) -> str:
+    if isinstance(given, str):
+        return unicodedata.normalize("NFKC", given).lower()
+    return " ".join(map(_all_text, given)) if isinstance(given, list | tuple) else ""
+
+
+def require_four_colours(*given: object) -> None:
+    """Green is read as the fourth colour, which it cannot be if orange or yellow is named too."""
+    words = _FOURTH.findall(_all_text(given))
+    letters = {letter for word in words for letter in (word[0] if word in _COLOURS else word)}
+    if "g" in letters and letters & {"o", "y"}:
+        raise InputError(
+            "green is named beside orange or yellow, but the game has four colours, not five. "
+            "Use red, blue, black and one other."
+        )
 
 
 def parse_tiles(given: TilesLike, tiles: Sequence[Tile] = TILES) -> list[Tile]:
     """The tiles that a text such as `r5 6b red 7-9 j j=k1` names, in its order."""
     if isinstance(given, Tile):
         return [tiles[given.code]]
+    if isinstance(given, str) and given in _CODES:
+        return [tiles[_CODES[given]]]
     if not isinstance(given, str):
         if not isinstance(given, Iterable):
             raise InputError(f"{quoted(given)} is not a tile")
         return [tile for part in given for tile in parse_tiles(part, tiles)]
-    text = unicodedata.normalize("NFKC", given).lower().replace("–", "-").replace("\ufeff", "")
+    text = _all_text(given).replace("–", "-").replace("\ufeff", "")
+    if "g" in text:
+        require_four_colours(text)
     parsed: list[Tile] = []
     place = 0
     while (gap := _GAP.match(text, place)) and gap.end() < len(text):
@@ -103,8 +139,24 @@ def split_melds(given: MeldsLike, rules: Rules) -> list[list[Tile]]:
     """The tiles of each meld, as they are written."""
     if not isinstance(given, Iterable):
         raise InputError(f"{quoted(given)} is not a list of melds")
-    parts = _BETWEEN_MELDS.split(given) if isinstance(given, str) else given
-    return [meld for part in parts if (meld := parse_tiles(part, tile_set(rules.joker_points)))]
+    tiles = tile_set(rules.joker_points)
+    if not isinstance(given, str):
+        given = list(given)
+        require_four_colours(given)
+        return [meld for part in given if (meld := parse_tiles(part, tiles))]
+    require_four_colours(given)
+    # Commas part melds if they can. Failing that, they may be between the tiles of one.
+    splits = [_BETWEEN_MELDS.split(given), _BRACKETED.split(given), re.split(r"[;|\r\n]", given)]
+    readings = [[meld for part in parts if (meld := parse_tiles(part, tiles))] for parts in splits]
+    flaws = [sum(len(meld) for meld in melds if not is_meld(meld, rules)) for melds in readings]
+    return readings[flaws.index(min(flaws))]
+
+
+def is_meld(written: list[Tile], rules: Rules) -> bool:
+    try:
+        return bool(meld_readings(written, rules))
+    except InputError:
+        return False
 
 
 def parse_melds(given: MeldsLike, rules: Rules) -> list[Meld]:

@@ -123,6 +123,10 @@ def read_record(path: Path, model: type[Stored]) -> Stored:
     try:
         content = json.loads(path.read_bytes())
     except (FileNotFoundError, NotADirectoryError):
+        if path.with_name("league.json").exists():
+            raise InputError(
+                f"{path.parent} is a league, not a run. `tourney league` goes on with it."
+            ) from None
         raise InputError(f"{path.parent} is not a run folder: it has no {path.name}") from None
     except (OSError, ValueError, RecursionError) as error:
         raise InputError(f"{path} cannot be read: {error}") from None

@@ -18,6 +18,7 @@ from tourney.plugins.programs.strategy import end_programs
 from tourney.workers import private_ray
 from tourney.workers.backlog import Backlog
 from tourney.workers.batch import Batch, BatchPlayer, Job
+from tourney.workers.interrupts import deferred
 from tourney.workers.watchdog import interrupting_hangs
 
 if TYPE_CHECKING:
@@ -74,6 +75,15 @@ class Workers(ExitStack):
         self._address = None if workers == 0 else private_ray.cluster_to_join(address)
         self._ray: RayWorkers | None = None
         self._plugins: Path | None = None
+
+    @contextmanager
+    def closing(self) -> Iterator[None]:
+        """Closes at the end, which a first Ctrl-C does not cut short."""
+        try:
+            yield
+        finally:
+            with deferred():
+                self.close()
 
     def play(self, job: Job, blocks: range) -> Iterator[Batch | None]:
         """The blocks' results in order, with a None now and then, so that the caller can act.

@@ -10,8 +10,8 @@ from tourney.errors import InputError
 from tourney.plugins.roster import StrategyLike
 from tourney.tabletop.validation import WHOLE, validate
 from tourney.tournament.manifest import Comparing
-from tourney.workflows.results import Comparison
-from tourney.workflows.running import Count, start
+from tourney.workflows.comparison import Comparison
+from tourney.workflows.running import Count, Listener, start
 
 MARGIN_PER_ROUND = 0.25
 
@@ -30,6 +30,7 @@ def compare(
     max_games: Count | None = None,
     report: bool = True,
     progress: bool = True,
+    on_results: Listener = None,
     **options: Any,
 ) -> Comparison:
     """Plays until `first` is shown better, worse or equivalent within `margin`, or for `max_games`.
@@ -61,5 +62,6 @@ def compare(
         ),
     )
     return cast(
-        Comparison, start(asked, manifest, roster.bundles, "-vs-".join(names), report, progress)
+        Comparison,
+        start(asked, manifest, roster.bundles, "-vs-".join(names), report, progress, on_results),
     )

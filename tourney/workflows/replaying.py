@@ -114,7 +114,7 @@ def rerun(folder: RunFolder, game: int) -> GameRecord:
 
 
 def write_page(record: GameRecord, file: Path) -> None:
-    from tourney.report.pages import replay_page  # Loads matplotlib, which takes a while.
+    from tourney.report.pages import replay_page  # Loads the statistics, which takes a while.
 
     if file.is_dir() or (file.exists() and file.suffix.lower() not in (".html", ".htm")):
         raise InputError(

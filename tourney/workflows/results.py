@@ -1,6 +1,5 @@
 """A run's results, read from its folder when they are first asked for."""
 
-import os
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
@@ -11,12 +10,11 @@ import pyarrow as pa
 
 from tourney.analysis.game_facts import thinking_of
 from tourney.analysis.games import games_of
-from tourney.analysis.sequential import Standing
 from tourney.analysis.summary import Summary, summarise
 from tourney.analysis.totals import Totals, total_up
-from tourney.messages import notify
+from tourney.moved import former_names
 from tourney.report import tables
-from tourney.report.alerts import Trouble, damaged, troubles, unfinished
+from tourney.report.alerts import Trouble, troubles
 from tourney.report.verdict import cautions, scope, verdict
 from tourney.spelling import spelt_as
 from tourney.store.folder import DamagedPart, RunFolder
@@ -27,6 +25,9 @@ from tourney.workflows.replaying import replay
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+if not TYPE_CHECKING:
+    __getattr__ = former_names(__name__)
 
 _STRETCH = 200_000  # Rows that are analysed at a time.
 
@@ -164,53 +165,17 @@ class Results:
             if table.rows
             else ""
         )
-        sentences = (
+        return "\n".join([scope(self.summary), shown, *self._sentences])
+
+    @property
+    def _sentences(self) -> list[str]:
+        return (
             [trouble.text for trouble in self.troubles]
             + verdict(self.summary)
             + cautions(self.summary)
         )
-        return "\n".join([scope(self.summary), shown, *sentences])
 
     def _repr_html_(self) -> str:
         from tourney.report.pages import notebook_view
 
-        return notebook_view(self.summary, self.troubles)
-
-
-class Comparison(Results):
-    """The results of `compare`. All is said of the first strategy, in the run's measure."""
-
-    @property
-    def _standing(self) -> Standing:
-        return self.summary.comparison or Standing()
-
-    @property
-    def verdict(self) -> str:
-        """better, worse, equivalent or undecided."""
-        return self._standing.verdict
-
-    @property
-    def difference(self) -> float:
-        return self._standing.difference
-
-    @property
-    def ci_low(self) -> float:
-        return self._standing.ci_low
-
-    @property
-    def ci_high(self) -> float:
-        return self._standing.ci_high
-
-
-def open_results(path: Path) -> Results:
-    return (Comparison if RunFolder(path).manifest.config.compare else Results)(path)
-
-
-def load(path: str | os.PathLike[str]) -> Results:
-    """The results in a run folder. It warns if the run is unfinished or a part is damaged."""
-    results = open_results(Path(path).expanduser())
-    for message in results._survey.damage.values():
-        notify(damaged(message, results.path))
-    if not results.finished:
-        notify(unfinished(results._played, results._planned, results.path))
-    return results
+        return notebook_view(scope(self.summary), tables.standings(self.summary), self._sentences)

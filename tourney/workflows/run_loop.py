@@ -131,7 +131,7 @@ def _play(
 
 
 def fill(folder: RunFolder, stored: list[range], workers: Workers, show_progress: bool) -> None:
-    """Plays all that is not `stored`, and closes the workers. The caller holds the folder's
+    """Plays all that is not `stored`. The caller holds the folder's
     lock.
     """
     schedule, config = Schedule.of(folder.manifest), folder.manifest.config
@@ -144,15 +144,9 @@ def fill(folder: RunFolder, stored: list[range], workers: Workers, show_progress
         return f"{sum(map(len, folder.parts())) * per_block:,} of {total:,} games are saved"
 
     try:
-        with catching_interrupts() as interrupts:
-            try:
-                with Progress(
-                    total, done, open_ended=bool(config.compare), shown=show_progress
-                ) as progress:
-                    _play(folder, stored, workers, progress, interrupts)
-            finally:
-                with interrupts.held():
-                    workers.close()
+        shown = Progress(total, done, open_ended=bool(config.compare), shown=show_progress)
+        with catching_interrupts() as interrupts, shown as progress:
+            _play(folder, stored, workers, progress, interrupts)
     except KeyboardInterrupt:
         raise Interrupted(f"Interrupted. {saved()}. {way_on}") from None
     except FolderGone:

@@ -1,10 +1,10 @@
 """Running a tournament, and going on with one."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
-from tourney.config.request import Request, request
+from tourney.config.request import Config, Request, request
 from tourney.errors import InputError, at
 from tourney.messages import notify
 from tourney.plugins.building import require_restorable
@@ -16,16 +16,31 @@ from tourney.tabletop.rules import RulesLike
 from tourney.tournament.manifest import Manifest
 from tourney.tournament.schedule import Schedule
 from tourney.workers.dispatch import Workers
-from tourney.workflows.results import Results, open_results
+from tourney.workflows.comparison import open_results
+from tourney.workflows.results import Results
 from tourney.workflows.run_loop import fill
 
 PathLike = str | os.PathLike[str]
 Count = int | float | str  # 10_000, 1e4 and "10000" are all fine.
 
 
-def _finish(folder: RunFolder, report: bool) -> Results:
-    folder.ownership.require()
-    results = open_results(folder.path)
+Listener = Callable[[Results], None] | None
+
+
+def _finish(
+    folder: RunFolder,
+    stored: list[range],
+    workers: Workers,
+    report: bool,
+    progress: bool,
+    on_results: Listener,
+) -> Results:
+    with workers.closing():
+        fill(folder, stored, workers, progress)
+        folder.ownership.require()
+        results = open_results(folder.path)
+        if on_results:
+            on_results(results)
     if report:
         # Loads matplotlib, which takes a while.
         from tourney.workflows.reporting import write_report
@@ -35,12 +50,13 @@ def _finish(folder: RunFolder, report: bool) -> Results:
 
 
 def start(
-    asked: Request,
+    asked: Request[Config],
     manifest: Manifest,
     bundles: Mapping[str, Bundle],
     stem: str,
     report: bool,
     progress: bool,
+    on_results: Listener = None,
 ) -> Results:
     """Makes a run folder and plays the run."""
     if asked.out:
@@ -49,8 +65,7 @@ def start(
     path = new_folder(asked.out, stem)
     with locked(path):
         folder = RunFolder.create(path, manifest, bundles)
-        fill(folder, [], crew, progress)
-        return _finish(folder, report)
+        return _finish(folder, [], crew, report, progress, on_results)
 
 
 def run(
@@ -73,12 +88,14 @@ def run(
     move_seconds: float | str | None = None,
     report: bool = True,
     progress: bool = True,
+    on_results: Listener = None,
 ) -> Results:
     """Plays a tournament into a run folder. The keywords are the config's keys, and override them.
 
     A strategy is a SPEC, a Strategy object or a Strategy class. With neither a config nor
     strategies, the bundled default is played. A Ray that the caller has started is used, and left
-    running. `report=False` skips writing the page, the plots and the CSV files.
+    running. `report=False` skips writing the page, the plots and the CSV files. `on_results` is
+    called as soon as play is over, before Ray is stopped and the report is written.
     """
     options = {
         "strategies": strategies,
@@ -108,6 +125,7 @@ def run(
         asked.file.stem if asked.file else "run",
         report,
         progress,
+        on_results,
     )
 
 
@@ -120,6 +138,7 @@ def resume(
     address: str | None = None,
     report: bool = True,
     progress: bool = True,
+    on_results: Listener = None,
 ) -> Results:
     """Finishes a run, plays its damaged parts again, or extends it to a total of `games`.
 
@@ -152,5 +171,4 @@ def resume(
         folder.keep_only(sound)
         unmarked = min(manifest.unmarked_blocks, sound[-1].stop if sound else 0)
         folder.update(manifest.model_copy(update={"unmarked_blocks": unmarked}))
-        fill(folder, sound, crew, progress)
-        return _finish(folder, report)
+        return _finish(folder, sound, crew, report, progress, on_results)

@@ -4,11 +4,12 @@ import keyword
 import re
 from pathlib import Path
 
-from tourney.errors import InputError
+from tourney.errors import InputError, at
 from tourney.messages import quoted
 from tourney.plugins.catalogue import Catalogue, bundled_folder
 from tourney.plugins.found import BUNDLED
-from tourney.spelling import fold
+from tourney.plugins.programs.bot_file import BOT_FILE
+from tourney.spelling import fold, spelt_as
 
 _TEMPLATE = '''from pydantic import Field
 
@@ -34,8 +35,35 @@ class {kind}(Strategy):
 '''
 
 
-def new_strategy(given: str) -> tuple[str, Path]:
-    """Writes ./strategies/NAME.py, and returns the strategy's name and file."""
+# For each language but Python, its file and the rest of its bot.toml.
+_PROGRAMS = {
+    "javascript": ("bot.js", 'command = ["node", "bot.js"]'),
+    "c": ("bot.c", 'command = ["./bot"]\nbuild = ["cc", "-O2", "-o", "bot", "bot.c"]'),
+}
+
+
+def _files(language: str, kind: str, name: str, module: str) -> dict[Path, str]:
+    """The one to edit is first."""
+    if language == "python":
+        return {Path("strategies", f"{module}.py"): _TEMPLATE.format(kind=kind, name=name)}
+    file, commands = _PROGRAMS[language]
+    return {
+        Path("strategies", module, file): Path(__file__)
+        .with_name("starters")
+        .joinpath(file)
+        .read_text(),
+        Path(
+            "strategies", module, BOT_FILE
+        ): f'name = "{name}"\ndescription = "Sheds as many points as it can."\n{commands}\n',
+    }
+
+
+def new_strategy(given: str, language: str = "python") -> tuple[str, Path]:
+    """Writes a strategy into ./strategies, and returns its name and file."""
+    with at("language"):
+        language = spelt_as(
+            {"js": "javascript"}.get(fold(language), language), ["python", *_PROGRAMS], "choice"
+        )
     name = fold(given.removesuffix(".py"))
     module = name.replace("-", "_")
     if not (module.isidentifier() and name[0].isalpha() and len(name) <= 60) or module.startswith(
@@ -49,17 +77,21 @@ def new_strategy(given: str) -> tuple[str, Path]:
     kind = "".join(word.capitalize() for word in re.split("_+", module))
     if keyword.iskeyword(kind) or kind in ("Field", "Play", "Strategy", "Tile", "Turn"):
         kind = f"My{kind}"
-    path = Path("strategies", f"{module}.py")
+    files = _files(language, kind, name, module)
+    path = next(iter(files))
     taken = None if path.exists() else Catalogue().named.get(name)
-    if taken and (taken.origin != BUNDLED or path.parent.resolve() == bundled_folder("strategies")):
+    if taken and (
+        taken.origin != BUNDLED or Path("strategies").resolve() == bundled_folder("strategies")
+    ):
         raise InputError(
             f"there is already a strategy called {quoted(name)} ({taken.origin}). Choose another "
             "name."
         )
     try:
-        path.parent.mkdir(exist_ok=True)
-        with path.open("x", encoding="utf-8") as file:
-            file.write(_TEMPLATE.format(kind=kind, name=name))
+        path.parent.mkdir(parents=True, exist_ok=language == "python")
+        for file, content in files.items():
+            with file.open("x", encoding="utf-8") as opened:
+                opened.write(content)
     except FileExistsError as error:
         raise InputError(f"{error.filename} already exists, and is left as it is.") from None
     except OSError as error:

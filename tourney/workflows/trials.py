@@ -8,6 +8,7 @@ import pandas as pd
 
 from tourney.analysis.sequential import block_means
 from tourney.errors import InputError
+from tourney.plugins.source import Entrant
 from tourney.report.progress import Progress
 from tourney.workers.batch import Job
 from tourney.workers.dispatch import Workers
@@ -37,7 +38,10 @@ class Bench:
             list[float](),
         )
         tuned, opponent = manifest.entrants
-        entrants = [tuned.model_copy(update={"parameters": tuned.parameters | values}), opponent]
+        entrants = [
+            Entrant.model_validate(dict(tuned) | {"parameters": tuned.parameters | values}),
+            opponent,
+        ]
         job = Job(manifest.model_copy(update={"entrants": entrants}), self.job.bundles)
         for batch in filter(None, self.workers.play(job, blocks)):
             self.interrupts.check()

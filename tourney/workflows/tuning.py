@@ -14,7 +14,7 @@ from pydantic import BaseModel, Field
 
 from tourney.analysis.intervals import estimate
 from tourney.analysis.pairs import FEWEST_DIFFERING
-from tourney.config.request import MAX_GAMES, Request, is_random, request
+from tourney.config.request import MAX_GAMES, Config, Request, is_random, request
 from tourney.errors import at
 from tourney.messages import nearby
 from tourney.plugins.roster import Roster, as_spec
@@ -90,7 +90,7 @@ def _space(roster: Roster, strategy: str, ranges: Sequence[str]) -> tuple[dict[s
     return allowed, {key: value for key, value in start.items() if value is not None or not unknown}
 
 
-def _folder_for(asked: Request, manifest: Manifest) -> Path:
+def _folder_for(asked: Request[Config], manifest: Manifest) -> Path:
     name = manifest.entrants[0].source.folder.rpartition("-")[0] or "installed"
     usual = Path("reports", f"tune-{name}-{search_hash(manifest)[:8]}")
     return new_folder(asked.out or usual, "").absolute()

@@ -1,0 +1,173 @@
+"""Where two strategies part ways.
+
+The games of a comparison's block share their deals, so a round is the same in both until one turn
+in which the two play differently. That turn is charged with the round's whole difference in score.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from tourney.analysis.intervals import estimate
+from tourney.engine.history import PastTurn, read_log
+from tourney.engine.kernel.state import DRAWN, TURN
+from tourney.engine.replay import turn_at
+from tourney.engine.turn import Turn
+from tourney.tabletop.tiles import FACES, TILES, Tile, rack_code
+from tourney.tournament.manifest import Manifest
+
+OPENING, JOKER, HOLDING, TILES_LAID = (
+    "opening or waiting",
+    "keeping a joker",
+    "holding back",
+    "other tiles",
+)
+FACE, EMPTY_POOL, FIELD, FAULT = (
+    "another joker face",
+    "play on an empty pool",
+    "the field parts first",
+    "a fault",
+)
+KINDS = ["kind", "rounds", "frequency", "difference", "ci_low", "ci_high"]
+_ONE_TURN = re.compile(rb"[\x00-\x7f]*[\x80-\xff]")
+
+
+class Parting(NamedTuple):
+    block: int
+    round: int
+    turn: int
+    kind: str
+    a_play: tuple[Tile, ...]
+    b_play: tuple[Tile, ...]
+    difference: float
+    a_game: int
+    """The game in which `a_play` was made."""
+    b_game: int
+    log: bytes
+    """Of that round in `a_game`."""
+    again: bool
+    """Whether they part only when asked again after the same opening."""
+
+    def position(self, manifest: Manifest) -> Turn:
+        config = manifest.config
+        where = (config.seed, self.block, self.round, self.log, self.turn, self.again)
+        return turn_at(manifest.rules, config.players, *where)
+
+
+def can_part(manifest: Manifest) -> bool:
+    """At a larger table without a field, no two games differ in just one seat."""
+    config = manifest.config
+    return bool(
+        config.compare
+        and config.record_moves
+        and (config.players == 2 or len(manifest.entrants) > 2)
+    )
+
+
+def _keeps_only_jokers(saved: Counter[int], turn: Turn) -> bool:
+    """Whether nothing more could be laid beside these tiles, but with a joker."""
+    if saved[FACES]:
+        return True
+    most = turn.best_play(lambda tile: 1000 if saved[tile.code] else 1, keep="j")
+    return most is None or len(most.laid) <= saved.total()
+
+
+def _kind(parting: Parting, turns: list[PastTurn], before: list[bytes], manifest: Manifest) -> str:
+    players, rules = manifest.config.players, manifest.rules
+    a, b = (
+        Counter(rack_code(tile.code) for tile in play) for play in (parting.a_play, parting.b_play)
+    )
+    pool = 2 * FACES + rules.jokers - players * rules.rack_size
+    if any(turn.fault for turn in turns):
+        return FAULT
+    if sum(turn[-1] & DRAWN for turn in before) == pool:
+        return EMPTY_POOL
+    if a == b:
+        return FACE
+    if a[FACES] != b[FACES] and _keeps_only_jokers(
+        a if a[FACES] < b[FACES] else b, parting.position(manifest)
+    ):
+        return JOKER
+    opened = parting.again or any(
+        turn[0] < TURN for turn in before[len(before) % players :: players]
+    )
+    if not (opened or (a and b)):
+        return OPENING
+    return HOLDING if a < b or b < a or turns[0].penalty != turns[1].penalty else TILES_LAID
+
+
+def partings(results: pa.Table, moves: pa.Table, manifest: Manifest) -> Iterator[Parting]:
+    """One for each round of some whole blocks that went differently in two games."""
+    players, rounds, with_field = (
+        manifest.config.players,
+        manifest.config.rounds,
+        len(manifest.entrants) > 2,
+    )
+    shape = (-1, rounds, players)
+    score, started, block, number = (
+        results[name].to_numpy().reshape(shape) for name in ("score", "started", "block", "game")
+    )
+    is_a = (results["strategy"].to_numpy() == manifest.labels[0]).reshape(shape)[:, 0]
+    logs, step = moves["moves"].to_pylist(), players if with_field else 1
+    for game in (game for game in range(len(score)) if game % (2 * step) < step):
+        seat = int(is_a[game].argmax())
+        for round_ in range(rounds):
+            games = [game, game + step]
+            if (pair := [logs[one * rounds + round_] for one in games])[0] == pair[1]:
+                continue
+            split = [_ONE_TURN.findall(log) for log in pair]
+            count = next(
+                count
+                for count, (one, other) in enumerate(zip(*split, strict=False))
+                if one != other
+            )
+            is_own = (started[game, round_].argmax() + count) % players == seat
+            # Against each other, one's gain is the other's loss, and so counts twice.
+            gained = int(score[game, round_, seat] - score[game + step, round_, seat])
+            if not (is_own or with_field):
+                games, split, pair = games[::-1], split[::-1], pair[::-1]
+            turns = [read_log(one[count], 0, 1, TILES)[0] for one in split]
+            again = bool(turns[0].opened_with) and turns[0].opened_with == turns[1].opened_with
+            a_game, b_game = (int(number[one, 0, 0]) for one in games)
+            a_play, b_play = (turn.plays[again] for turn in turns)
+            found = Parting(
+                int(block[game, 0, 0]),
+                round_,
+                count,
+                FIELD,
+                a_play,
+                b_play,
+                gained / step,
+                a_game,
+                b_game,
+                pair[0],
+                again,
+            )
+            if is_own or not with_field:
+                found = found._replace(kind=_kind(found, turns, split[0][:count], manifest))
+            yield found
+
+
+def kinds_of(found: pd.DataFrame, blocks: "pd.Series[int]", rounds: int) -> pd.DataFrame:
+    """A row for each kind, the largest first. `rounds` is how many each block compares."""
+    rows = []
+    for kind, own in found.groupby("kind"):
+        sums = own.groupby("block")["difference"].sum().reindex(blocks, fill_value=0)
+        share = estimate(pd.DataFrame({"sum": sums, "lineup": 0}), "sum").iloc[0]
+        rows.append(
+            [
+                kind,
+                len(own),
+                len(own) / (len(blocks) * rounds),
+                *share[["mean", "ci_low", "ci_high"]],
+            ]
+        )
+    kinds = pd.DataFrame(rows, columns=KINDS)
+    return kinds.sort_values(
+        "difference", key=np.abs, ascending=False, kind="stable", ignore_index=True
+    )

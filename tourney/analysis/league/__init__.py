@@ -1,0 +1,1 @@
+"""The statistics of a league: ratings against the panel, and the final."""

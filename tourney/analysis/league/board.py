@@ -1,0 +1,180 @@
+"""One table size of a league, as its stored scores make it."""
+
+from collections.abc import Callable
+from functools import cached_property
+from itertools import permutations
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from tourney.analysis.intervals import Floats
+from tourney.analysis.league.final import Final, final_of, final_yardstick, match_needs
+from tourney.analysis.league.ratings import blocks_needed, pair_yardstick, surely_above
+from tourney.analysis.league.scores import FAULTS, MatchScores
+from tourney.analysis.league.stages import Yardstick
+from tourney.analysis.ranks import rank_ranges
+from tourney.tournament.league import LeagueRecord, Match, Member
+
+STANDINGS = ["strategy", "players", "status", "reason", "rating", "ci_low", "ci_high"]
+STANDINGS += ["rank_best", "rank_worst", "games", "faults"]
+MATCHES = ["strategy", "opponent", "players", "mean_score", "ci_low", "ci_high", "games"]
+MATCHES += ["win_rate", "win_rate_low", "win_rate_high", "panel", "final"]
+
+
+def _interval(yardstick: Yardstick, values: Floats) -> list[float]:
+    found = yardstick.interval(values)
+    return list(np.clip(found, 0, 1) if yardstick.by == "wins" else found)
+
+
+class Board:
+    """A view of one moment. It must be made again when the record or the scores change."""
+
+    def __init__(
+        self, record: LeagueRecord, players: int, scores: Callable[[Match], MatchScores]
+    ) -> None:
+        self.record, self.players, self._scores, config = record, players, scores, record.config
+        self.members = [member for member in record.present if not member.broken]
+        self.ranked = [member for member in self.members if not member.reason(players)]
+        self._yardstick = pair_yardstick(
+            config.by, config.margin, len(record.members), len(record.panel)
+        )
+        self._counted = {member.label: self._counted_matches(member) for member in self.members}
+        self._rated = {
+            label: sum((one.of(config.by) for one in counted), np.zeros(1)) / len(counted)
+            for label, counted in self._counted.items()
+        }
+
+    def _counted_matches(self, member: Member) -> list[MatchScores]:
+        """A final may have played more of some of them, which does not count for the rating."""
+        every = [self._scores(match) for match in self.record.panel_matches(member, self.players)]
+        blocks = min(member.blocks.get(self.players, 0), *map(len, every))
+        return [one.until(blocks) for one in every]
+
+    def panel_needs(self) -> list[tuple[Member, int]]:
+        """Those that are not at rest, and how many blocks they need against each of the panel.
+
+        What an entrant played before it went out still counts, whenever that was found.
+        """
+        rated = [self._rated[member.label] for member in self.members]
+        needed = blocks_needed(rated, self.record.panel_blocks(self.players), self._yardstick)
+        return [
+            (member, blocks)
+            for member, own, least in zip(self.members, rated, needed.tolist(), strict=True)
+            if (blocks := max(least, member.blocks.get(self.players, 0))) > len(own)
+            and not member.reason(self.players)
+        ]
+
+    @cached_property
+    def by_rating(self) -> list[Member]:
+        def rating(member: Member) -> float:
+            own = self._rated[member.label]
+            return round(float(own.mean()), 9) if len(own) else -np.inf
+
+        return sorted(self.ranked, key=rating, reverse=True)
+
+    @cached_property
+    def finalists(self) -> list[Member]:
+        best = [
+            member
+            for member in self.by_rating[: self.record.config.final]
+            if len(self._rated[member.label])
+        ]
+        return best if len(best) > 1 else []
+
+    @property
+    def _final_yardstick(self) -> Yardstick:
+        config = self.record.config
+        return final_yardstick(config.by, config.margin, len(self.finalists), self.players)
+
+    def _final_scores(self, a: Member, b: Member) -> MatchScores:
+        match = Match(a.entrant, b.entrant, self.players)
+        played = self.record.as_played(match)
+        return self._scores(played) if played.key == match.key else self._scores(played).mirrored()
+
+    def _gains(self, scores: MatchScores) -> Floats:
+        by = self.record.config.by
+        return scores.of(by) - (by == "wins") / self.players
+
+    def final_needs(self) -> list[tuple[Match, int]]:
+        needs, most = {}, self.record.final_blocks(self.players)
+        for a, b in permutations(self.finalists, 2):
+            match = self.record.as_played(Match(a.entrant, b.entrant, self.players))
+            scores = self._scores(match)
+            if (blocks := match_needs(self._gains(scores), most, self._final_yardstick)) > len(
+                scores
+            ):
+                needs[match.key] = (match, blocks)
+        return list(needs.values())
+
+    @property
+    def finished(self) -> bool:
+        return not (self.panel_needs() or self.final_needs())
+
+    @cached_property
+    def final(self) -> Final | None:
+        pairs = permutations(enumerate(self.finalists), 2)
+        gains = {
+            (row, column): self._gains(self._final_scores(a, b)) for (row, a), (column, b) in pairs
+        }
+        labels = [member.label for member in self.finalists]
+        return final_of(labels, gains, self.players, self._final_yardstick) if labels else None
+
+    @cached_property
+    def standings(self) -> pd.DataFrame:
+        rated = [self._rated[member.label] for member in self.by_rating]
+        ranges = rank_ranges(surely_above(rated, self._yardstick))
+        alone = Yardstick(self.record.config.by, matches=len(self.record.panel))
+        rows: list[list[Any]] = []
+        for member, own, *ranks in zip(self.by_rating, rated, *ranges.values(), strict=True):
+            counted = self._counted[member.label]
+            games, faults = (
+                len(own) * len(counted) * self.players,
+                sum(one.rows[:, FAULTS].sum() for one in counted),
+            )
+            rows.append(
+                [
+                    member.label,
+                    self.players,
+                    "ranked",
+                    "",
+                    *_interval(alone, own),
+                    *ranks,
+                    games,
+                    int(faults),
+                ]
+            )
+        for member in self.record.present:
+            if reason := member.reason(self.players):
+                rows.append(
+                    [member.label, self.players, "out", reason, *[np.nan] * 3, None, None, 0, 0]
+                )
+        return pd.DataFrame(rows, columns=STANDINGS).astype(
+            {"rank_best": "Int64", "rank_worst": "Int64"}
+        )
+
+    @cached_property
+    def matches(self) -> pd.DataFrame:
+        found: dict[tuple[str, str], tuple[MatchScores, bool, bool]] = {}
+        for member in self.by_rating:
+            for opponent, scores in zip(
+                self.record.panel, self._counted[member.label], strict=True
+            ):
+                found[member.label, opponent.label] = (scores, True, False)
+        for a, b in permutations(self.finalists, 2):
+            found[a.label, b.label] = (self._final_scores(a, b), (a.label, b.label) in found, True)
+        points, wins = Yardstick("points"), Yardstick("wins")
+        rows = [
+            [
+                *pair,
+                self.players,
+                *_interval(points, scores.of("points")),
+                len(scores) * self.players,
+                *_interval(wins, scores.of("wins")),
+                of_panel,
+                of_final,
+            ]
+            for pair, (scores, of_panel, of_final) in found.items()
+            if len(scores)
+        ]
+        return pd.DataFrame(rows, columns=MATCHES)

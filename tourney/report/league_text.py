@@ -1,0 +1,171 @@
+"""A league's leaderboard and final, as tables and sentences for the terminal and the page alike."""
+
+import math
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from tourney.analysis.league.board import Board
+from tourney.analysis.league.final import Final
+from tourney.report.commands import command
+from tourney.report.numerals import UNITS, counted, listed, rank_range
+from tourney.report.tables import Table
+from tourney.report.verdict import rows
+
+
+def unfinished(folder: Path) -> str:
+    return f"This league still has games to play. To go on: {command('league', folder)}"
+
+
+def scope(board: Board) -> str:
+    record = board.record
+    return (
+        f"{counted(len(board.ranked), 'entrant')} at {board.players} seats, by "
+        f"{record.config.by}, games of "
+        f"{counted(record.config.rounds, 'round')}, {record.rules} rules, seed {record.config.seed}"
+    )
+
+
+def _ranked(board: Board) -> list[Any]:
+    return [row for row in rows(board.standings) if row.status == "ranked"]
+
+
+def out(board: Board) -> list[tuple[str, str]]:
+    return [(row.strategy, row.reason) for row in rows(board.standings) if row.status == "out"]
+
+
+def leaderboard(board: Board) -> Table:
+    unit, ranked = UNITS[board.record.config.by], _ranked(board)
+    faulty = any(row.faults for row in ranked)
+    cells = [
+        [
+            rank_range(row.rank_best, row.rank_worst),
+            row.strategy,
+            *(unit.level(row.rating, row.ci_low, row.ci_high) if row.games else ["not yet", ""]),
+            f"{row.games:,}",
+            *[f"{row.faults:,}"] * faulty,
+        ]
+        for row in ranked
+    ]
+    return Table(
+        ["Rank", "Strategy", "Rating", "95% interval", "Games", *["Faults"] * faulty], cells, (0, 1)
+    )
+
+
+def _match_cells(board: Board) -> dict[tuple[str, str], str]:
+    by = board.record.config.by
+    columns = (
+        ["win_rate", "win_rate_low", "win_rate_high"]
+        if by == "wins"
+        else ["mean_score", "ci_low", "ci_high"]
+    )
+    found = board.matches[["strategy", "opponent", *columns]].to_numpy()
+    return {(a, b): "{} ({})".format(*UNITS[by].level(*ends)) for a, b, *ends in found}
+
+
+def by_opponent(board: Board) -> Table:
+    cells, panel = _match_cells(board), [opponent.label for opponent in board.record.panel]
+    lines = [
+        [row.strategy, *(cells.get((row.strategy, other), "") for other in panel)]
+        for row in _ranked(board)
+    ]
+    return Table(["Strategy", *panel], lines)
+
+
+def final_matrix(board: Board, final: Final) -> Table:
+    """Columns go by the rows' numbers, and ? marks what is undecided."""
+    cells, lines = _match_cells(board), []
+    for row, label in enumerate(final.labels):
+        means = (
+            cells.get((label, other), "").partition(" (")[0] * (label != other)
+            for other in final.labels
+        )
+        lines.append(
+            [
+                f"{row + 1}. {label}",
+                *(
+                    mean and mean + "?" * (not sign)
+                    for mean, sign in zip(means, final.sign[row], strict=True)
+                ),
+            ]
+        )
+    return Table(
+        ["Alone at a table of", *(str(place + 1) for place in range(len(final.labels)))], lines
+    )
+
+
+def final_matches(board: Board, final: Final) -> Table:
+    cells, lines = _match_cells(board), []
+    for (row, column), sign in np.ndenumerate(final.sign):
+        pair = (final.labels[row], final.labels[column])
+        if not math.isnan(final.gain[row, column]) and (final.players > 2 or row < column):
+            lines.append([*pair, cells[pair], {1: "gains", -1: "loses", 0: "undecided"}[int(sign)]])
+    return Table(["Strategy", "At a table of", "Result", "Finding"], lines, (0, 1, 3))
+
+
+def mixture(final: Final) -> Table:
+    cells = [
+        [
+            row.strategy,
+            f"{row.weight:.0%} ({row.weight_low:.0%} to {row.weight_high:.0%})",
+            f"{row.in_mixture:.0%}",
+        ]
+        for row in rows(final.equilibrium)
+    ]
+    return Table(["Strategy", "Weight", "In the mixture when resampled"], cells)
+
+
+def _final(final: Final, ranks: dict[str, Any]) -> Iterator[str]:
+    if not final.complete:
+        yield "The final has not been played out."
+        return
+    unbeaten, first = final.unbeaten, final.labels[0]
+    verb = "is" if len(unbeaten) == 1 else "are"
+    yield (
+        f"In the final, {listed(unbeaten)} {verb} unbeaten."
+        if unbeaten
+        else "In the final, nobody is unbeaten."
+    )
+    for cycle in final.cycles[:3]:
+        yield f"There is a cycle: {' beats '.join([*cycle, cycle[0]])}."
+    upsets = [
+        f"{winner} beats {loser}"
+        for (a, b) in np.argwhere(final.sign > 0)
+        for winner, loser in [(final.labels[a], final.labels[b])]
+        if a > b
+        and final.beats[a, b]
+        and (loser == first or ranks[winner].rank_best > ranks[loser].rank_best)
+    ]
+    if upsets:
+        yield f"The final and the ratings disagree: with a lower rating, {listed(upsets, 4)}."
+    if used := [row for row in rows(final.equilibrium) if row.weight >= 0.005]:
+        parts = [
+            f"{row.strategy} {row.weight:.0%} ({row.weight_low:.0%} to {row.weight_high:.0%} "
+            "when resampled)"
+            for row in used
+        ]
+        yield f"The mixture that no finalist gains against is {listed(parts)}."
+
+
+def verdict(board: Board) -> list[str]:
+    rated = [row for row in _ranked(board) if row.games]
+    if not rated:
+        return ["Nobody has a rating yet."]
+    leader, close = rated[0], [row for row in _ranked(board) if row.rank_best == 1]
+    level = UNITS[board.record.config.by].own(leader.rating, leader.ci_low, leader.ci_high)
+    faults = [f"{row.strategy} had {counted(row.faults, 'fault')}" for row in close if row.faults]
+    end = f", but {listed(faults, 4)}." if faults else "."
+    if [row.strategy for row in close] == [leader.strategy]:
+        sentences = [
+            f"{leader.strategy} {'leads' if len(rated) > 1 else 'is alone'}, with {level} "
+            f"against the panel{end}"
+        ]
+    else:
+        names = listed(list(dict.fromkeys([leader.strategy, *(row.strategy for row in close)])))
+        sentences = [f"No clear leader: the data cannot separate {names}{end}"]
+        sentences.append(f"{leader.strategy} has the highest rating, with {level}.")
+    return sentences + (
+        list(_final(board.final, {row.strategy: row for row in rated})) if board.final else []
+    )

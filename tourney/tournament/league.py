@@ -1,0 +1,119 @@
+"""league.json: who is in a league, and all that decides which games its matches play."""
+
+from typing import NamedTuple
+
+from pydantic import BaseModel, Field
+
+from tourney.plugins.source import Entrant
+from tourney.tabletop.rules import Rules
+from tourney.tournament.manifest import Manifest, Measure, Record, Settings
+
+USUAL_PANEL = ("most-points", "joker-saver", "one-at-a-time", "hoarder")
+MARGIN_PER_ROUND = 0.5
+MAX_MEMBERS = 1_000
+
+
+class LeagueSettings(BaseModel):
+    rounds: int = Field(ge=1)
+    seed: int = Field(ge=0, lt=2**63)
+    # Those below may change from one call to the next.
+    by: Measure = "points"
+    players: list[int] = [2]
+    margin: float
+    max_games: int = 2_048
+    final: int = 6
+    move_seconds: float = 30
+
+
+class Out(BaseModel):
+    reason: str
+    by_clock: bool = False
+
+
+class Member(BaseModel):
+    """An entrant's life in the league. What is by table size has the number of seats as its key."""
+
+    entrant: Entrant
+    family: str
+    """Its label without the @ of a later version."""
+    dropped: bool = False
+    broken: str = ""
+    """Why it could not even be entered, if so."""
+    out: dict[int, Out] = {}
+    blocks: dict[int, int] = {}
+    """How many of its blocks against each of the panel count towards its rating."""
+
+    @property
+    def label(self) -> str:
+        return self.entrant.label
+
+    def reason(self, players: int) -> str:
+        """Why it is out at this table size. Empty if it is not."""
+        return self.broken or (self.out[players].reason if players in self.out else "")
+
+
+class Match(NamedTuple):
+    """One entrant in one seat against copies of an opponent."""
+
+    entrant: Entrant
+    opponent: Entrant
+    players: int
+
+    @property
+    def key(self) -> str:
+        """Copies of one strategy have the same key, and so share their games."""
+        return f"{self.players}-{self.entrant.identity}-{self.opponent.identity}"
+
+    @property
+    def mirrored(self) -> "Match":
+        return Match(self.opponent, self.entrant, self.players)
+
+
+class LeagueRecord(Record, frozen=True):
+    config: LeagueSettings
+    rules: Rules
+    panel: list[Entrant] = Field(min_length=1)
+    members: list[Member] = Field(default_factory=list)
+
+    @property
+    def present(self) -> list[Member]:
+        return [member for member in self.members if not member.dropped]
+
+    def panel_matches(self, member: Member, players: int) -> list[Match]:
+        return [Match(member.entrant, opponent, players) for opponent in self.panel]
+
+    def as_played(self, match: Match) -> Match:
+        """At two seats a match and its mirror image are the same games, so a final plays only
+        one.
+        """
+        panel = [opponent.identity for opponent in self.panel]
+        ways = [match, match.mirrored] if match.players == 2 else [match]
+        return min(ways, key=lambda way: (way.opponent.identity not in panel, way.key))
+
+    def panel_blocks(self, players: int) -> int:
+        """The most that one entrant plays against each of the panel."""
+        return max(1, self.config.max_games // (players * len(self.panel)))
+
+    def final_blocks(self, players: int) -> int:
+        return max(1, self.config.max_games // players)
+
+    def manifest(self, match: Match, blocks: int) -> Manifest:
+        """The match as a run of so many blocks."""
+        config, opponent = self.config, match.opponent
+        if opponent.label == match.entrant.label:
+            opponent = opponent.model_copy(update={"label": f"{opponent.label} (opponent)"})
+        settings = Settings(
+            **config.model_dump(include={"rounds", "seed", "by", "move_seconds"}),
+            games=max(1, blocks) * match.players,
+            players=match.players,
+            match=True,
+        )
+        shared = self.model_dump(include={"created", "play_version", "versions"})
+        entrants = [match.entrant, opponent]
+        return Manifest(
+            **shared,
+            id=f"{self.id}/{match.key}",
+            config=settings,
+            rules=self.rules,
+            entrants=entrants,
+        )

@@ -1,0 +1,1 @@
+"""Leagues: a folder that lives on, to which entrants come and go."""

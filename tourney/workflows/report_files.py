@@ -1,0 +1,56 @@
+"""What the reports of runs and of leagues share: writing plots, and embedding games."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from tourney.errors import InputError, RunError
+from tourney.messages import notify
+from tourney.report.canvas import render
+from tourney.report.commands import command
+from tourney.report.gallery import Drawers
+from tourney.report.pages import Replays
+from tourney.store.files import write_atomically
+from tourney.store.folder import RunFolder
+from tourney.workflows.replaying import replay
+
+MOST_ROUNDS = 50  # A longer game is too much to watch, and would dwarf the rest of the page.
+
+
+@contextmanager
+def reporting(folder: Path) -> Iterator[None]:
+    """The results are safe by now, so whatever goes wrong only needs another try."""
+    try:
+        yield
+    except Exception as error:
+        cause = str(error) if isinstance(error, RunError) else f"{type(error).__name__}: {error}"
+        raise RunError(
+            f"the results are saved, but not all of the report: {cause}\nTo try again: "
+            f"{command('report', folder)}"
+        ) from None
+
+
+def write_plots(folder: Path, drawers: Drawers) -> dict[str, bytes]:
+    """Returns the SVG of each."""
+    svgs = {}
+    for name, draw in drawers.items():
+        plot = draw()
+        write_atomically(folder / "plots" / f"{name}.png", render(plot, "png"))
+        # The layout is settled, and working it out is most of the time.
+        plot.set_layout_engine("none")
+        svgs[name] = render(plot, "svg")
+        write_atomically(folder / "plots" / f"{name}.svg", svgs[name])
+    return svgs
+
+
+def embed(
+    replays: Replays, folder: RunFolder, game: int, round_: int = 0, turn: int = -1, key: str = ""
+) -> str:
+    """The address of a turn of a game that the page now carries. Empty if it cannot."""
+    if folder.manifest.config.rounds > MOST_ROUNDS or not folder.manifest.config.record_moves:
+        return ""
+    try:
+        return replays.address(replay(folder, game), round_, turn, key)
+    except InputError as error:
+        notify(f"The report has no replay of game {game}: {error}")
+        return ""
