@@ -2,12 +2,14 @@
 
 import json
 import random
+from collections.abc import Callable, Iterator
 from itertools import pairwise
 from pathlib import Path
 
-from tourney import Play, Rules, Strategy, Turn
+from tourney import Play, Rules, Strategy, Tile, Turn
 from tourney.engine.referee import Fault, Referee
 from tourney.engine.replay import replay_round
+from tourney.tabletop.tiles import FACES, TILES
 
 RECORDED = Path(__file__).parents[1] / "tests" / "data" / "positions.jsonl"
 
@@ -59,3 +61,15 @@ def hard(preset: str, seed: int, count: int) -> list[Turn]:
         spare = [tile for tile in Turn("j j", table).unseen if not tile.is_joker]
         turns.append(Turn([*rng.sample(spare, 48), "j", "j"], table, rules=preset))
     return turns
+
+
+def huge(seed: int, count: int) -> Iterator[tuple[Turn, Callable[[Tile], float]]]:
+    """Racks of 30 to 92 tiles with both jokers, and weights of both signs. Every second is an
+    opening.
+    """
+    rng, box = random.Random(seed), [str(tile) for tile in TILES[:FACES]] * 2
+    for number in range(count):
+        rack = [*rng.sample(box, rng.randint(28, 90)), "j", "j"]
+        low, high = rng.choice([-3, -1, -0.3]), rng.choice([0.3, 1])
+        weights = {tile: rng.uniform(low, high) for tile in TILES}
+        yield Turn(rack, opening=number % 2 == 0, opponents=[3]), weights.__getitem__

@@ -5,16 +5,16 @@ import subprocess
 import sys
 import tempfile
 from collections import Counter
-from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from statistics import mean, median
-from time import perf_counter, process_time
+from time import perf_counter
 
-import tourney
-from benchmarks import peer, positions
+from benchmarks import interfaces, peer, positions
+from benchmarks.timing import Row, played, show, timed
 from tourney import Play, Turn
 from tourney.config.request import request
-from tourney.report.terminal import say, show_table
+from tourney.report.terminal import say
 from tourney.store.folder import RunFolder
 from tourney.tabletop.melds import flaw
 from tourney.tabletop.tiles import rack_code
@@ -22,13 +22,23 @@ from tourney.workers.batch import Job
 from tourney.workers.dispatch import Workers
 
 DUEL = ["most-tiles", "most-points"]
-Row = tuple[str, str, str, float, float]
-
-
-def timed(action: Callable[[], object]) -> float:
-    began = perf_counter()
-    action()
-    return perf_counter() - began
+CUBE, CLASSIC = "rummy-cube", "classic"
+# Who plays, under which rules, for how many games, and the ratio to aim for.
+DUELS = [
+    (str(Path(__file__).with_name("plain_hoarder.py")), "most-points", CLASSIC, 300, 100),
+    ("hoarder", "most-points", CLASSIC, 1500, 300),
+    ("hoarder", "hoarder", CLASSIC, 300, None),
+    ("hoarder", "hoarder", CUBE, 500, None),
+    (*DUEL, CUBE, 3000, 1200),
+    (*DUEL, CLASSIC, 2000, 600),
+    ("keep-pairs", "most-points", CUBE, 1500, 500),
+]
+BARE_RAY = """
+from tourney.workers.private_ray import private_ray
+with private_ray():
+    import ray
+    print(ray.get(ray.remote(lambda: "verdict").remote()), flush=True)
+"""
 
 
 def is_legal(turn: Turn, play: Play | None) -> bool:
@@ -60,43 +70,75 @@ def searches(turns: list[Turn]) -> tuple[list[float], list[float]]:
     return [median(times) for times in zip(*passes, strict=True)], theirs
 
 
-def whole_rounds(preset: str, seed: int) -> tuple[float, float]:
-    """Seconds for a round and turns in a round, from config to stored results and moves."""
-    with tempfile.TemporaryDirectory() as out:
-        began = perf_counter()
-        results = tourney.run(
-            strategies=DUEL,
-            games=4000,
-            rules=preset,
-            seed=seed,
-            workers=0,
-            out=out,
-            report=False,
-            progress=False,
-        )
-        seconds = perf_counter() - began
-        return seconds / 16_000, results.rounds["turns"].mean()
+def whole_rounds(seed: int, calls: dict[str, float]) -> list[Row]:
+    """The baseline is one call of the peer for each turn played."""
+    rows = []
+    with played(*DUEL, games=2):
+        pass  # Libraries load.
+    for first, second, rules, games, target in DUELS:
+        with played(first, second, games=games, rules=rules, seed=seed) as (results, seconds):
+            ours, theirs = 4 * games / seconds, 1 / (results.rounds["turns"].mean() * calls[rules])
+        name = f"{Path(first).name} against {second}, {rules}"
+        rows.append(Row(name, f"{ours:,.0f} /s", f"{theirs:.1f} /s", ours / theirs, target))
+    return rows
 
 
-def steady_rate(workers: int, seed: int) -> tuple[float, float]:
-    """Blocks a second once all workers are playing, and the driver's processor seconds for a
-    batch.
-    """
+def slowest_search(seed: int, call: float) -> Row:
+    slowest = max(
+        timed(partial(turn.best_play, weight)) for turn, weight in positions.huge(seed, 300)
+    )
+    return Row(
+        "slowest search, 30 to 92 tiles",
+        f"{slowest * 1e3:.0f} ms",
+        f"{call * 1e3:.1f} ms",
+        slowest / call,
+        200,
+        at_most=True,
+    )
+
+
+def seconds_until(mark: str, *words: str) -> float:
+    """Until a command prints `mark`."""
+    with tempfile.TemporaryDirectory() as scratch:
+        began, quiet = perf_counter(), subprocess.DEVNULL
+        with subprocess.Popen(
+            [sys.executable, *words], stdout=subprocess.PIPE, stderr=quiet, cwd=scratch, text=True
+        ) as process:
+            next(line for line in process.stdout if mark in line)
+            seconds = perf_counter() - began
+            process.communicate()
+    return seconds
+
+
+def small_answer() -> Row:
+    compare = ("is better than", "-m", "tourney", "compare", "most-tiles", "novice")
+    turns = [(seconds_until(*compare), seconds_until("verdict", "-c", BARE_RAY)) for _ in range(3)]
+    ours, theirs = map(median, zip(*turns, strict=True))
+    return Row(
+        "a small verdict against bare Ray",
+        f"{ours:.1f} s",
+        f"{theirs:.1f} s",
+        ours / theirs,
+        1.2,
+        at_most=True,
+    )
+
+
+def steady_rate(workers: int, seed: int) -> float:
+    """Blocks a second once all workers are playing."""
     asked = request(None, {"strategies": DUEL, "seed": seed})
     roster = asked.roster()
     job, marks = Job(asked.manifest(roster), roster.bundles), []
-    with tempfile.TemporaryDirectory() as out, Workers(workers, None) as workers:
+    with tempfile.TemporaryDirectory() as out, Workers(workers, None) as crew:
         folder = RunFolder.create(Path(out), job.manifest, job.bundles)
-        for batch in filter(None, workers.play(job, range(10**9))):
-            folder.write(batch.part)
-            marks.append((perf_counter(), process_time(), batch.part.blocks.stop))
-            if marks[-1][0] - marks[0][0] > 25:
+        for batch in filter(None, crew.play(job, range(10**9))):
+            folder.write(batch.content)
+            marks.append((perf_counter(), batch.blocks.stop))
+            if marks[-1][0] - marks[0][0] > 18:
                 break
-    steady = [mark for mark in marks if mark[0] - marks[0][0] > 5]
-    seconds, processor, blocks = (
-        last - first for first, last in zip(steady[0], steady[-1], strict=True)
-    )
-    return blocks / seconds, processor / (len(steady) - 1)
+    steady = [mark for mark in marks if mark[0] - marks[0][0] > 4]
+    seconds, blocks = (last - first for first, last in zip(steady[0], steady[-1], strict=True))
+    return blocks / seconds
 
 
 def start_up(*words: str) -> float:
@@ -105,7 +147,8 @@ def start_up(*words: str) -> float:
     )
 
 
-def against_peer(preset: str, seed: int, search_target: int, round_target: int) -> list[Row]:
+def against_peer(preset: str, seed: int, target: int) -> tuple[list[Row], float]:
+    """With the peer's mean seconds on the recorded positions."""
     rows, calls = [], []
     for name, turns in (
         ("recorded", positions.recorded(preset)),
@@ -114,82 +157,62 @@ def against_peer(preset: str, seed: int, search_target: int, round_target: int) 
         ours, theirs = map(mean, searches(turns))
         calls.append(theirs)
         rows.append(
-            (
-                f"search, {preset}, {name}",
+            Row(
+                f"{preset}, {name}",
                 f"{ours * 1e6:.1f} µs",
                 f"{theirs * 1e3:.1f} ms",
                 theirs / ours,
-                search_target,
+                target,
             )
         )
-    seconds, turns_played = whole_rounds(preset, seed)
-    baseline = turns_played * min(calls)
-    rows.append(
-        (
-            f"whole rounds, {preset}",
-            f"{1 / seconds:,.0f} /s",
-            f"{1 / baseline:.1f} /s",
-            baseline / seconds,
-            round_target,
-        )
-    )
     ours, theirs = max(
         zip(*searches(positions.hard(preset, seed, 60)), strict=True),
         key=lambda pair: pair[0] / pair[1],
     )
+    worst = Row(
+        f"{preset}, hard, worst ratio",
+        f"{ours * 1e3:.2f} ms",
+        f"{theirs * 1e3:.1f} ms",
+        theirs / ours,
+        1,
+    )
+    return [*rows, worst], calls[0]
+
+
+def commands(seed: int) -> list[Row]:
+    alone, both = steady_rate(0, seed), steady_rate(2, seed)
+    ours = start_up(str(Path(sys.executable).with_name("tourney")), "--help")
+    theirs = start_up(sys.executable, "-c", "import pandas")
     return [
-        *rows,
-        (
-            f"hard positions, {preset}, worst ratio",
-            f"{ours * 1e3:.2f} ms",
-            f"{theirs * 1e3:.1f} ms",
-            theirs / ours,
-            1,
-        ),
-    ]
-
-
-def main(seed: int) -> None:
-    peer.RULES.solve(peer.state_of(Turn("r1-3")))
-    rows = against_peer("rummy-cube", seed, 500, 400) + against_peer("classic", seed, 150, 150)
-    (alone, _), (both, per_batch) = steady_rate(0, seed), steady_rate(2, seed)
-    rows.append(
-        (
+        Row(
             "two Ray workers against --workers 0",
             f"{8 * both:,.0f} /s",
             f"{8 * alone:,.0f} /s",
             both / alone,
             1.75,
-        )
-    )
-    ours, theirs = (
-        start_up(str(Path(sys.executable).with_name("tourney")), "--help"),
-        start_up(sys.executable, "-c", "import pandas"),
-    )
-    rows.append(
-        (
+        ),
+        Row(
             "tourney --help against import pandas",
             f"{ours * 1e3:.0f} ms",
             f"{theirs * 1e3:.0f} ms",
             theirs / ours,
             1,
-        )
-    )
-    cells = [
-        [
-            *row[:3],
-            f"{row[3]:,.{2 * (row[3] < 10)}f}",
-            f"{row[4]:g}",
-            "met" if row[3] >= row[4] else "MISSED",
-        ]
-        for row in rows
+        ),
+        small_answer(),
     ]
-    show_table([f"Seed {seed}", "Ours", "Baseline", "Ratio", "Target", ""], cells)
-    say("\nBoth sides gave legal answers, and the peer never laid more tiles on the same question.")
-    say(
-        f"The driver spends {per_batch * 1e3:.0f} ms on a batch of 1 s, enough to feed "
-        f"{1 / per_batch:.0f} workers."
+
+
+def main(seed: int) -> None:
+    peer.RULES.solve(peer.state_of(Turn("r1-3")))
+    (cube, cube_call), (classic, classic_call) = (
+        against_peer(CUBE, seed, 500),
+        against_peer(CLASSIC, seed, 150),
     )
+    say(f"Seed {seed}. Both sides gave legal answers, and the peer never laid more tiles.\n")
+    show("Searches", [*cube, *classic, slowest_search(seed, cube_call)])
+    show("Rounds on one core", whole_rounds(seed, {CUBE: cube_call, CLASSIC: classic_call}))
+    show("Interfaces", interfaces.rows(seed))
+    show("Commands", commands(seed))
 
 
 if __name__ == "__main__":

@@ -19,13 +19,15 @@ class OneAtATime(Strategy):
         best = turn.best_play(lambda tile: tile.points + 0.01)
         if best is None or not best.rack or min(turn.opponents) <= self.danger:
             return best
-        real = [tile for tile in best.laid if not tile.is_joker]
-        for tile in sorted(real, key=lambda tile: -tile.points):
+        real = list(dict.fromkeys(tile for tile in best.laid if not tile.is_joker))
+        for tile in [] if turn.opening else sorted(real, key=lambda tile: -tile.points):
             with suppress(IllegalPlay):
                 return turn.lay(tile)
 
         def fewest_with(first: Tile) -> Play | None:
-            return turn.best_play(lambda tile: 1000 if tile == first else -1 - 10 * tile.is_joker)
+            return turn.best_play(
+                lambda tile: 1000 if tile.code == first.code else -1 - 10 * tile.is_joker
+            )
 
         plays = [fewest_with(tile) for tile in real]
         return min(

@@ -136,3 +136,10 @@ def test_bad_input_gets_one_clear_message_and_nothing_is_written(cli, line, mess
 @pytest.mark.parametrize("name", ["default", "duel", "classic"])
 def test_the_bundled_configs_play(name):
     assert tourney.run(name, games=4, workers=0, report=False, progress=False).finished
+
+
+def test_text_in_a_config_is_never_changed():
+    text = '"R5 R6" = TRUE\nNote = """\nTwo Words = TRUE\xa0\n"""'
+    Path("a.toml").write_text(f"[[strategies]]\nname = 'x'\n[strategies.book]\n{text}")
+    book = request("a.toml", {}).config.strategies[0]["book"]
+    assert book == {"R5 R6": True, "Note": "Two Words = TRUE\xa0\n"}

@@ -4,11 +4,14 @@ from dataclasses import replace
 from pathlib import Path
 from xml.etree import ElementTree
 
+import numpy as np
 import pandas as pd
 import pytest
 
 from tests.support.browser import opened
-from tests.support.plugins import plugin, rarely
+from tests.support.plugins import plugin
+from tourney.report import tables
+from tourney.report.plots import in_the_pack
 from tourney.report.verdict import verdict
 from tourney.workflows.reporting import write_report
 
@@ -36,9 +39,8 @@ def test_the_report_opens_offline_and_awkward_names_stay_text(cli, browser):
             == [True] * 6
         )
         assert page.evaluate("document.documentElement.scrollWidth") <= 380
-        links = [link.get_attribute("href") for link in page.locator("a").all()]
-    assert len(links) == 2
-    with opened(browser, Path("r", links[0])) as page:
+        page.click("text=The best game")
+        page.wait_for_selector(".player h2")
         assert all(
             title.rpartition(" (seat")[0] in AWKWARD
             for title in page.locator(".player h2").all_text_contents()
@@ -97,6 +99,43 @@ def test_the_verdict_says_when_points_and_wins_disagree(run):
     assert "Points and wins disagree: novice wins 60.0%" in verdict(upset)[-1]
 
 
+def test_a_tie_is_the_first_sentence_and_an_undecided_gap_beyond_zero_is_explained(run):
+    summary = run("most-tiles", "most-points", "random", games=120).summary
+    assert verdict(summary)[0].startswith("No clear winner: the data cannot separate")
+
+    order = list(summary.standings["strategy"])
+    gaps = summary.gaps.assign(a=[order[0], order[0], order[1]], b=[order[1], order[2], order[2]])
+    lucky = replace(summary, gaps=gaps.assign(difference=9.0, ci_low=1.0, ci_high=17.0, p_holm=0.1))
+    assert any("among 3 comparisons such a gap can be chance" in one for one in verdict(lucky))
+
+
+def test_if_a_plot_cannot_be_written_the_standings_are_still_printed(run, cli):
+    run("most-tiles", "novice", out="r")
+    Path("r/plots").write_text("in the way")
+    done = cli("report", "r")
+    assert (
+        done.exit_code,
+        "Mean score" in done.stdout,
+        "To try again: tourney report r" in done.stderr,
+    ) == (1, True, True)
+
+
+def test_the_score_is_split_by_how_rounds_are_won_and_lost(run):
+    results = run("hoarder", "one-at-a-time")
+    table, own = tables.outcomes(results.summary), results.rounds.query("strategy == 'hoarder'")
+    row = next(row for row in table.rows if row[0] == "hoarder")
+    assert (row[1].split()[0], float(row[2])) == (
+        str(own["won"].sum()),
+        pytest.approx(own["score"][own["won"]].mean(), abs=0.06),
+    )
+    assert sum(map(float, row[5:])) == pytest.approx(2 * own["score"].mean(), abs=0.11)
+
+
+def test_a_far_off_entrant_is_kept_off_the_scale():
+    ends = np.array([[mean, mean - 3, mean + 3] for mean in (47, 45, 40, 38, -532)], float)
+    assert (in_the_pack(ends).tolist(), in_the_pack(ends[:4]).all()) == ([True] * 4 + [False], True)
+
+
 def test_the_command_in_the_report_repeats_the_run(run, cli):
     import shlex
 
@@ -115,50 +154,3 @@ def test_results_show_in_a_notebook(run):
     assert "<table>" in results._repr_html_()
     assert "<i>" not in results._repr_html_()
     assert results.plot("head-to-head")._repr_png_().startswith(b"\x89PNG")
-
-
-def tiles(page, selector):
-    return sorted(
-        page.eval_on_selector_all(
-            f"{selector} .tile", "(all) => all.map((tile) => tile.dataset.tile)"
-        )
-    )
-
-
-@pytest.mark.parametrize(("rules", "players"), [("rummy-cube", 4), ("classic", 2)])
-def test_the_replay_page_shows_the_tiles_of_the_json_at_every_step(
-    run, cli, browser, rules, players
-):
-    results = run(
-        plugin("a.py", rarely("1 / 0")), "most-tiles", games=100, rules=rules, players=players
-    )
-    number = results.faults["game"][0]
-    game = json.loads(cli("replay", results.path, "--game", number, "--json").stdout)
-    cli("replay", results.path, "--game", number, "--html", "game.html")
-    with opened(browser, Path("game.html")) as page:
-        for played in game["rounds"]:
-            racks = [list(rack) for rack in played["racks"]]
-            for turn in played["turns"]:
-                page.keyboard.press("ArrowRight")
-                rack = racks[turn["seat"]]
-                rack += turn["drew"]
-                for tile in turn["laid"]:
-                    rack.remove(tile.partition("=")[0])
-                assert tiles(page, "#table") == sorted(
-                    tile for meld in turn["table"] for tile in meld
-                )
-                assert tiles(page, f'[data-seat="{turn["seat"]}"]') == sorted(rack)
-                new = page.eval_on_selector_all(
-                    "#table .new", "(all) => all.map((tile) => tile.dataset.tile)"
-                )
-                assert sorted(new) == sorted(turn["laid"])
-                caption = page.text_content("#caption")
-                assert ("PENALTY" in caption, "FAULT" in caption) == (
-                    turn["penalty"],
-                    bool(turn["fault"]),
-                )
-            page.click("#next")
-        page.fill("#scrub", "0")
-        assert tiles(page, "#table") == []
-        page.click("#play")
-        page.wait_for_function("document.getElementById('caption').textContent.startsWith('Turn')")

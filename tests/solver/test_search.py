@@ -7,8 +7,10 @@ import pytest
 
 from tests.support.plugins import DATA
 from tests.support.reference import best_weight, check_solution, in_rack, random_position, words
-from tourney import Turn, solve
+from tourney import Rules, Turn, solve
 from tourney.jit import PACKAGE, fingerprint
+from tourney.solver.rearrangement import rearrange
+from tourney.tabletop.notation import parse_melds, parse_tiles
 
 POSITIONS = [json.loads(line) for line in (DATA / "positions.jsonl").read_text().splitlines()]
 BOTH = ("rummy-cube", "classic")
@@ -187,3 +189,16 @@ def test_editing_any_callee_changes_the_cache_folder(tmp_path, file):
     before = fingerprint(copy)
     (copy / file).write_text((copy / file).read_text() + "\n")
     assert fingerprint(copy) != before
+
+
+def test_a_free_joker_is_named_as_the_table_shows_it():
+    rules = Rules.of("classic")
+    table, laid = parse_melds("b10 b11 j=b12, k7 r7 o7", rules), parse_tiles("j=b12 k6 k8 k9")
+    after = rearrange(table, laid, rules)
+    assert (words(after.laid), after.renamed, after.table[:2]) == (
+        ["k6", "j=k7", "k8", "k9"],
+        [],
+        table,
+    )
+    freed = rearrange(table, parse_tiles("b12 k1 k2"), rules)
+    assert [words(faces) for faces in freed.renamed] == [["j=b12", "j=k3"]]

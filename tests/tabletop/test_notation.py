@@ -66,7 +66,10 @@ def test_a_free_joker_needs_no_face_and_keeps_its_place():
         ("r1 r2", "b1", "three tiles"),
         ("r1 r2 r3", "r1 r1", "3 copies of r1"),
         ("", "j j j", "too many jokers"),
-        ("", "g5", 'rack: "g5" is not a tile'),
+        ("", "p5", 'rack: "p5" is not a tile'),
+        ("g2 g3 g4", "o5 r1 b1 k1", "four colours, not five"),
+        ("r5 r6 j b1 b2 b3", "k1", "say which tile the joker is"),
+        ("r1 r2 r3 b9 k9", "b1", "is not a meld"),
         ("", "r14", "from 1 to 13"),
         ("", "j=r5", "no face until it is laid"),
     ],
@@ -96,3 +99,27 @@ def test_any_text_is_a_position_that_prints_back_or_a_clear_error(rack, table, r
 
 def test_every_tile_prints_as_it_is_read():
     assert parse_tiles(spell(TILES)) == list(TILES)
+
+
+@pytest.mark.parametrize(
+    ("table", "rack", "laid"),
+    [
+        ("b2, b3, b4\nr7, k7, o7", "b5, b7, k1", "b5 b7"),
+        ("o3, o4, o5", "o6", "o6"),
+        ("[k2 k3 k4] [b9 r9 o9]", "k5", "k5"),
+        ("(k2, k3, k4), (b9, r9, o9)", "k5", "k5"),
+        ("[['b2','b3','b4'],[\"r9\",'k9','o9']]", "['b5']", "b5"),
+        ("k2 k3 k4 b8 r8 o8", "k5", "k5"),
+        ("k2, b8, k3, r8, k4, o8", "k5", "k5"),
+        ("bko5", "r5", "r5"),
+        ("b2 w b4", "b5", "b5"),
+        ("g6 g7 green 8", "g9", "o9"),
+    ],
+)
+@pytest.mark.parametrize("rules", ["rummy-cube", "classic"])
+def test_positions_are_read_as_people_type_them(table, rack, laid, rules):
+    assert (
+        spell(solve(table, rack, rules).laid)
+        == spell(Turn(rack, table, rules=rules).best_play().laid)
+        == laid
+    )

@@ -64,6 +64,7 @@ class Catalogue:
         self._found: dict[object, list[Found]] = {}
         self._broken: dict[object, tuple[str, InputError]] = {}
         self._glanced: set[object] = set()  # Broken only for want of time.
+        self._refused: dict[Path, BrokenStrategy] = {}
         self._clashes: dict[str, InputError] = {}
         self._hidden: dict[str, Found] = {}
         self._patient: Callable[[str], bool] = lambda _: False
@@ -203,7 +204,14 @@ class Catalogue:
             raise InputError(
                 f"there is no file {path}. {nearest(path.name, others) if others else ''}".strip()
             )
-        if not (found := self._in_file(path, self.seconds)):
+        if path in self._refused:
+            raise self._refused[path]
+        try:
+            found = self._in_file(path, self.seconds)
+        except BrokenStrategy as error:
+            self._refused[path] = error  # So that a hang is waited for only once.
+            raise
+        if not found:
             raise NoStrategy(
                 f"{path} defines no strategy: it needs a Strategy subclass with a play method"
             )

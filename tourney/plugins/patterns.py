@@ -2,7 +2,8 @@
 
 import glob
 import os
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from tourney.errors import InputError
@@ -34,7 +35,8 @@ def _labels(paths: list[tuple[str, ...]], pattern: tuple[str, ...]) -> list[str]
     return ["/".join(one).removesuffix(".py") for one in parts]
 
 
-def find_hits(text: str, base: Path | None) -> list[Hit]:
+def find_hits(text: str, base: Path | None, wanted: Callable[[Hit], bool]) -> list[Hit]:
+    """Labels go by the files that are `wanted`, so that the others do not make them longer."""
     root, pattern = base or Path.cwd(), Path(text.replace("\\", "/")).expanduser()
     matches = glob.glob(str(pattern), root_dir=root, recursive=True)  # noqa: PTH207
     paths = [
@@ -42,13 +44,14 @@ def find_hits(text: str, base: Path | None) -> list[Hit]:
         for path in sorted(map(Path, matches))
         if (root / path / BOT_FILE).is_file() or path.suffix == ".py" or path.name == BOT_FILE
     ]
-    if not paths:
+    apart, named, hits = glob.has_magic(str(pattern.parent)), not glob.has_magic(pattern.name), {}
+    for path in paths:
+        file = (root / path).resolve()
+        if wanted(
+            hit := Hit(file, "", file.parent if apart and file.suffix == ".py" else None, named)
+        ):
+            hits[path.parts] = hit
+    if not hits:
         raise InputError(f"the pattern {quoted(text)} finds no strategy file in {root}")
-    apart = glob.has_magic(str(pattern.parent))
-    labels = _labels([path.parts for path in paths], pattern.parts)
-    named = not glob.has_magic(pattern.name)
-    files = [(root / path).resolve() for path in paths]
-    return [
-        Hit(file, label, file.parent if apart and file.suffix == ".py" else None, named)
-        for file, label in zip(files, labels, strict=True)
-    ]
+    labels = _labels(list(hits), pattern.parts)
+    return [replace(hit, label=label) for hit, label in zip(hits.values(), labels, strict=True)]

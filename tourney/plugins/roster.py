@@ -58,7 +58,7 @@ class Roster:
         elif is_pattern(where := (spec := as_spec(given)).file or spec.name or "", base) and (
             spec.file or "*" in where
         ):
-            for hit in find_hits(where, base):
+            for hit in find_hits(where, base, self._holds_any):
                 self._enter_hit(hit, spec)
             if self.broken and not lenient:
                 raise BrokenStrategy("\n".join(map(str, self.broken.values())))
@@ -82,17 +82,30 @@ class Roster:
         self._enter_found(self.catalogue.bundled[name], Spec(name))
         return self.entrants[-1]
 
-    def _enter_hit(self, hit: Hit, spec: Spec) -> None:
-        label = "/".join(str(part) for part in (spec.parameters.get("label"), hit.label) if part)
-        file = str(nearby(hit.file))
-        own = Spec(spec.name, file) if spec.file or hit.file.is_file() else Spec(str(hit.file))
+    def _holds_any(self, hit: Hit) -> bool:
+        """False for a helper module that a pattern has found among the strategies."""
         try:
-            if hit.folder:
+            if hit.folder and hit.folder not in self.catalogue.plugins:
                 # First, so that it is the file's plugin even inside a wider one.
                 self.catalogue.plugins = {
                     hit.folder: read_bundle(hit.folder)
                 } | self.catalogue.plugins
-            every = self.catalogue.find(own if own.file else Spec(own.name))
+            return (
+                hit.named
+                or hit.file.is_dir()
+                or bool(self.catalogue.find(Spec(None, str(hit.file))))
+            )
+        except InputError as error:
+            return not isinstance(error, NoStrategy)
+
+    def _enter_hit(self, hit: Hit, spec: Spec) -> None:
+        label = "/".join(str(part) for part in (spec.parameters.get("label"), hit.label) if part)
+        file = str(nearby(hit.file))
+        own = Spec(spec.name, file) if hit.file.is_file() else Spec(str(hit.file))
+        try:
+            if hit.folder and hit.folder not in self.catalogue.plugins:
+                read_bundle(hit.folder)  # It could not be read, and this says why.
+            every = self.catalogue.find(own)
             for found in every:
                 named = label if len(every) == 1 else f"{label}/{found.name}"
                 self._enter_found(
@@ -101,12 +114,9 @@ class Roster:
         except InputError as error:
             if len(self.entrants) >= self._most:
                 raise
-            if hit.named or not isinstance(error, NoStrategy):
-                self.broken[label] = (
-                    error
-                    if isinstance(error, BrokenStrategy)
-                    else BrokenStrategy(f"{file}: {error}")
-                )
+            self.broken[label] = (
+                error if isinstance(error, BrokenStrategy) else BrokenStrategy(f"{file}: {error}")
+            )
 
     def _variants(self, found: Found, written: dict[str, Any]) -> list[Variant]:
         room = self._most - len(self.entrants)

@@ -12,10 +12,13 @@ class Tether:
     So even after `kill -9`, nothing that has joined `group` is left running.
     """
 
-    def __init__(self) -> None:
-        quiet = subprocess.DEVNULL
+    def __init__(self, in_worker: bool = False) -> None:
+        quiet, script = subprocess.DEVNULL, "read _; kill -9 0"
+        if in_worker:
+            # A Ray worker that exits kills its own children, so a grandchild has to do the waiting.
+            script = "exec 3<&0; (read _ <&3; kill -9 0) & wait"
         self._leader = subprocess.Popen(
-            ["/bin/sh", "-c", "read _; kill -9 0"],
+            ["/bin/sh", "-c", script],
             stdin=subprocess.PIPE,
             stdout=quiet,
             stderr=quiet,

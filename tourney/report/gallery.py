@@ -23,6 +23,7 @@ _CELLS = (
     "Blue or + means that the row does better, and red or − worse. Columns are numbered like "
     "the rows."
 )
+_PACK = f"It shows up to {LINES} strategies, without any that is far off the rest."
 CAPTIONS = {
     "standings": f"{_BARS} Bars may overlap although the ranks are certain: trust the ranks.",
     "ratings": (
@@ -31,15 +32,9 @@ CAPTIONS = {
     ),
     "head_to_head": f"{_CELLS} ? is undecided, = is equivalent, and a blank has no comparison.",
     "final": f"The row sits down alone at a table of the column. {_CELLS} ? is undecided.",
-    "by_round": (
-        "The leaders' totals. A straight line gains as much in late rounds as in early ones."
-    ),
-    "distributions": "The leaders' games. The dot is the median and the line the middle half. "
-    "This spread is why small edges take thousands of games to see.",
-    "settling": (
-        "The estimate as it stood after each number of games. It should level off towards the "
-        "right."
-    ),
+    "by_round": (f"A straight line gains as much in late rounds as in early ones. {_PACK}"),
+    "distributions": f"The dot is the median and the line the middle half. {_PACK}",
+    "settling": f"The estimate so far, which should level off towards the right. {_PACK}",
     "seats": "What each place in playing order is worth. Seats differ only by chance, since the "
     "start is "
     "drawn anew each round.",

@@ -10,7 +10,7 @@ from tourney.jit import Buffer, Record, as_record, compiled
 from tourney.solver.lanes import lane
 from tourney.solver.position import copy_position, set_position
 from tourney.solver.records import KINDS, POSITION, RANKING, SEARCH, WEIGHTS
-from tourney.solver.sweep import NOTHING, best_gain, meldable
+from tourney.solver.sweep import CROWDED, NOTHING, best_gain, meldable
 from tourney.tabletop.tiles import FACES, JOKER, NUMBERS
 
 NO_PLAY, BAD_WEIGHT = 0, -1
@@ -118,6 +118,25 @@ def _begin(search: Record) -> int:
 
 
 @compiled
+def _settle_whole_rack(search: Record, tiles: int) -> bool:
+    """Settles every tile of the rack, if all can be laid. That leaves no choices, and so is
+    quick.
+    """
+    for code in range(KINDS):
+        tiles -= search.asked.rack[code]
+    if tiles:
+        return False
+    for place in range(search.open_count):
+        code = search.open_codes[place]
+        _settle(search, code, _copies(search, code))
+    search.floor = -1
+    if best_gain(search) != NOTHING:
+        return True
+    _begin(search)
+    return False
+
+
+@compiled
 def find_best(search: Record) -> None:
     """Finds the best play for `search.asked` and `search.weight`, and packs it into
     `search.found`.
@@ -128,15 +147,13 @@ def find_best(search: Record) -> None:
     for place in range(search.open_count):
         wanted |= search.weight[search.open_codes[place]] > 0
         search.found_all &= search.weight[search.open_codes[place]] >= 0
-    least = tiles + 1
-    if search.whole_rack:  # Every weight is 1, so each tile gains `tiles + 2`.
-        least = 0
-        for code in range(KINDS):
-            least += search.asked.rack[code] * (tiles + 2)
-    if not wanted or least > tiles * (tiles + 2):
+    if not wanted:
         return
     _set_worths(search, tiles + 1)
-    worth = _choose_tiles(search, least)
+    worth = 0
+    worth_a_try = search.found_all and tiles > CROWDED and not search.ranked
+    if not ((search.whole_rack or worth_a_try) and _settle_whole_rack(search, tiles)):
+        worth = NOTHING if search.whole_rack else _choose_tiles(search, tiles + 1)
     if worth == NOTHING:
         return
     jokers = int(search.laid[JOKER])

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from itertools import chain, combinations
+from itertools import chain, combinations, product
 from typing import NamedTuple
 
 from tourney.solver.search import arrange, can_arrange, heap
@@ -68,11 +68,14 @@ def _jokers_after(
 def rearrange(table: Sequence[Meld], laid: Sequence[Tile], rules: Rules) -> Rearrangement:
     """What a legal play leaves. A free joker keeps its face if it can."""
     free, tiles = rules.laid_joker == "free", tile_set(rules.joker_points)
-    touched = _touched([_heaps(meld)[free] for meld in table], heap(_codes(laid, False)))
+    # With nothing on the table yet, the faces are what make the opening worth enough.
+    touched = _touched(
+        [_heaps(meld)[free] for meld in table], heap(_codes(laid, free and bool(table)))
+    )
     taken = [tile for place in touched for tile in table[place]]
     # Were an old joker to change its face for a new one, it is plainer that the new one takes that
     # face.
-    for old, new in ((False, False), (False, True), (True, False))[: 3 if free else 1]:
+    for old, new in product((False, True), repeat=2):
         if rebuilt := list(arrange(_codes(taken, old) + _codes(laid, new), tiles) or ()):
             break
     shown, renamed = _jokers_after(taken, laid, rebuilt) if old or new else (tuple(laid), [])

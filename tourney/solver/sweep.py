@@ -78,7 +78,7 @@ def _survey(search: Record) -> tuple[int, int]:
     average.
     """
     gain = max(0, search.gain[JOKER]) * search.may_jokers
-    points = crowd = stakes = 0
+    points = crowd = stakes = largest = 0
     for number in range(NUMBERS - 1, -1, -1):
         search.gain_after[number] = gain
         search.points_after[number] = points
@@ -92,7 +92,11 @@ def _survey(search: Record) -> tuple[int, int]:
             # An unwanted tile counts double: laying it is not dominated, so it makes more states.
             crowd += copies + copies * (each < 0)
             stakes += copies * abs(each)
-    return gain, -(-stakes // crowd) if crowd > CROWDED else 0
+            largest = max(largest, copies * abs(each))
+    if crowd <= CROWDED:
+        return gain, 0
+    # One tile that outweighs the rest must not set the pace.
+    return gain, (stakes - largest) // crowd + 1
 
 
 @compiled

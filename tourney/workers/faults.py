@@ -168,6 +168,13 @@ class BrokenWatch:
                     error.block = row["block"]
                     raise error
 
+    def conclude(self) -> None:
+        """Judges those that have made too few moves so far, because there may be no more."""
+        for label in self._labels:
+            moves, faults = self._moves[label], self._faults[label]
+            if moves < FEWEST_MOVES and 2 * faults > moves:
+                raise self._broken(label, faults, moves)
+
     def _broken(self, label: str, faults: int, moves: int) -> FaultError:
         deed, first = f"faulted on {faults} of its first {moves} moves.", self._first.get(label)
         message = f"{label} is broken: it {deed}\n{describe(first) if first else ''}".rstrip()

@@ -65,7 +65,7 @@ def located(command: list[str], folder: Path, what: str) -> list[str]:
 
 
 def _run_build(command: list[str], folder: Path) -> None:
-    tether = Tether()
+    tether = Tether(in_worker=True)
     with tempfile.TemporaryFile() as log:
         try:
             status = subprocess.call(

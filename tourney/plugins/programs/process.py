@@ -34,7 +34,7 @@ class Process:
     listener: Callable[[str, bytes], None] | None = None
 
     def __init__(self, command: list[str], folder: Path) -> None:
-        self._tether, pipe = Tether(), subprocess.PIPE
+        self._tether, pipe = Tether(in_worker=True), subprocess.PIPE
         try:
             self._process = subprocess.Popen(
                 command,

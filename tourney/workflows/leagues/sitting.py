@@ -164,6 +164,8 @@ class Sitting:
                 reason = f"does not repeat its games. {REPEAT_ADVICE} `tourney check` shows where."
                 raise StrategyFailure(f"{label} {reason}", manifest.labels.index(label), reason)
             stage.watch.see(batch.part)
+            if batch.blocks.stop * stage.match.players == manifest.config.games:
+                stage.watch.conclude()
         except StrategyFailure as failure:
             backlog.fail(batch.blocks.start, failure)
             return

@@ -1,0 +1,48 @@
+"""What the benchmarks share: timing, quiet runs, and rows of ratios."""
+
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from time import perf_counter
+from typing import Any, NamedTuple
+
+import tourney
+from tourney.report.terminal import show_table
+
+QUIET = {"report": False, "progress": False}
+
+
+class Row(NamedTuple):
+    name: str
+    ours: str
+    baseline: str
+    ratio: float
+    target: float | None
+    at_most: bool = False
+
+
+def timed(action: Callable[[], object]) -> float:
+    began = perf_counter()
+    action()
+    return perf_counter() - began
+
+
+@contextmanager
+def played(*strategies: Any, **options: Any) -> Iterator[tuple[tourney.Results, float]]:
+    """A run on one core, and its seconds from config to stored results and moves."""
+    with tempfile.TemporaryDirectory() as out:
+        began = perf_counter()
+        results = tourney.run(strategies=list(strategies), workers=0, out=out, **QUIET, **options)
+        yield results, perf_counter() - began
+
+
+def show(title: str, rows: list[Row]) -> None:
+    cells = []
+    for name, ours, baseline, ratio, target, at_most in rows:
+        met = target is None or (ratio <= target if at_most else ratio >= target)
+        aim = "" if target is None else f"{'at most ' * at_most}{target:g}"
+        cells.append(
+            [name, ours, baseline, f"{ratio:,.{2 * (ratio < 10)}f}", aim, "" if met else "MISSED"]
+        )
+    show_table([title, "Ours", "Baseline", "Ratio", "Target", ""], cells)
+    print(flush=True)

@@ -1,0 +1,170 @@
+"""The pages in a browser, as readers use them."""
+
+import json
+import re
+import shutil
+from base64 import b64decode
+from pathlib import Path
+
+import pytest
+
+import tourney
+from tests.support.browser import opened
+from tests.support.plugins import plugin, rarely
+
+QUIET = {"workers": 0, "progress": False, "rounds": 1}
+SMALLEST_TEXT = """Math.min(...[...document.querySelectorAll('body *')]
+    .filter((one) => one.offsetWidth && [...one.childNodes].some((node) => node.nodeValue?.trim()))
+    .map((one) => parseFloat(getComputedStyle(one).fontSize)))"""
+
+
+def alone(folder):
+    Path("alone").mkdir()
+    return Path(shutil.copy(Path(folder, "report.html"), "alone"))
+
+
+def assert_fits_a_phone(page):
+    assert page.evaluate("document.documentElement.scrollWidth") <= 390
+    assert page.evaluate(SMALLEST_TEXT) >= 11
+    for source, width in page.evaluate(
+        "[...document.images].filter((one) => one.offsetWidth).map((one) => [one.src, one.width])"
+    ):
+        svg = b64decode(source.partition(",")[2]).decode()
+        sizes = re.findall(r"font(?:-size)?: [^;\"]*?([\d.]+)px", svg)
+        assert (
+            min(map(float, sizes)) * width / float(re.search(r'viewBox="0 0 ([\d.]+)', svg)[1])
+            >= 11
+        )
+
+
+def tiles(page, selector):
+    return page.eval_on_selector_all(
+        selector, "(all) => all.map((tile) => tile.dataset.tile).sort()"
+    )
+
+
+def test_a_comparison_travels_as_one_file_and_its_links_open_at_their_turn(browser):
+    found = tourney.compare(plugin("a.py", rarely("1 / 0")), "joker-saver", max_games=200, **QUIET)
+    with opened(browser, alone(found.path), width=390) as page:
+        assert_fits_a_phone(page)
+        assert page.locator(".example .tile").count() > 10
+        page.click("text=The first fault")
+        page.wait_for_selector("#caption.alarm")
+        assert page.text_content("#caption").startswith(f"Turn {found.faults['turn'][0]}: mine")
+        assert_fits_a_phone(page)
+        page.click("#back")
+        caption = page.text_content("#caption")
+        page.wait_for_function(f"location.hash.endsWith('turn={found.faults['turn'][0] - 1}')")
+        page.reload()
+        assert page.text_content("#caption") == caption
+        page.click("#close")
+        page.click(".example a")
+        page.wait_for_function("document.getElementById('caption').offsetWidth > 0")
+        assert page.text_content("#caption").startswith(
+            f"Turn {found.typical(found.kinds['kind'][0]).turn}:"
+        )
+
+
+def test_a_league_travels_as_one_file_and_fits_a_phone(browser):
+    entrants = ["hoarder:label=<b>x</b>", "novice", "random", plugin("a.py", top="oops")]
+    found = tourney.league("l", strategies=entrants, players=[2, 3], max_games=48, **QUIET)
+    with opened(browser, alone(found.path), width=390) as page:
+        assert_fits_a_phone(page)
+        assert (
+            page.locator("b").count(),
+            page.locator("img").count(),
+            page.locator(".trouble").count(),
+        ) == (0, 4, 2)
+        page.click("text=A typical game")
+        page.wait_for_selector("#felt")
+        page.keyboard.press("End")
+        assert "the game, with" in page.text_content("#caption")
+
+
+def test_a_page_of_200_entrants_is_small_searchable_and_sortable(browser):
+    results = tourney.run(
+        strategies=[f"keep-pairs:hope={[hope / 20 for hope in range(200)]}"], games=1200, **QUIET
+    )
+    assert (results.path / "report.html").stat().st_size < 3e6
+    with opened(browser, alone(results.path), width=390) as page:
+        assert_fits_a_phone(page)
+        sheet = page.locator(".sheet").first
+        shown = sheet.locator("tbody tr:visible td.name")
+        assert shown.count() == 20
+        sheet.locator("th", has_text="Mean score").click(click_count=2)
+        means = [
+            float(text) for text in sheet.locator("[data-title='Mean score']").all_text_contents()
+        ]
+        assert means == sorted(means) != sorted(means, reverse=True)
+        sheet.locator("input").fill("HOPE=7.35")
+        assert shown.all_text_contents() == ["keep-pairs:hope=7.35"]
+
+
+WALK = """() => {
+    const all = (selector) => [...document.querySelectorAll(selector)];
+    const names = (selector) => all(selector).map((tile) => tile.dataset.tile).sort();
+    const seen = [];
+    for (let turn = 0; turn < Number(document.getElementById('scrub').max); turn++) {
+        document.getElementById('next').click();
+        seen.push({
+            table: names('#table .tile'), ringed: names('#table .new'),
+            named: names('#caption .laid .tile'),
+            rack: names('.moving .tile'), caption: document.getElementById('caption').textContent,
+            still: all('.meld:not(.made)').map((meld) => meld.style.gridArea + meld.textContent),
+            melds: all('.meld').map((meld) => meld.style.gridArea + meld.textContent),
+            bottom: document.querySelector('.moving').getBoundingClientRect().bottom,
+        });
+    }
+    document.getElementById('next').click();
+    return seen;
+}"""
+
+
+@pytest.mark.parametrize(("rules", "players"), [("rummy-cube", 4), ("classic", 2)])
+def test_the_replay_shows_the_game_at_every_step(run, cli, browser, rules, players):
+    results = run(
+        plugin("a.py", rarely("1 / 0")),
+        "most-tiles",
+        games=16,
+        rounds=12,
+        rules=rules,
+        players=players,
+    )
+    number = results.faults["game"][0]
+    game = json.loads(cli("replay", results.path, "--game", number, "--json").stdout)
+    cli("replay", results.path, "--game", number, "--html", "game.html")
+
+    def plain(some):
+        return sorted(tile.partition("=")[0] if rules == "classic" else tile for tile in some)
+
+    with opened(browser, Path("game.html"), width=390) as page:
+        for played in game["rounds"]:
+            racks, before = [list(rack) for rack in played["racks"]], []
+            for turn, seen in zip(played["turns"], page.evaluate(WALK), strict=True):
+                rack = racks[turn["seat"]]
+                rack += turn["drew"]
+                for tile in turn["laid"]:
+                    rack.remove(tile.partition("=")[0])
+                assert plain(seen["table"]) == plain(
+                    tile for meld in turn["table"] for tile in meld
+                )
+                assert (seen["rack"], plain(seen["ringed"])) == (sorted(rack), plain(turn["laid"]))
+                assert (
+                    seen["named"] == seen["ringed"]
+                    or f"lays {len(turn['laid'])} tiles" in seen["caption"]
+                )
+                assert ("PENALTY" in seen["caption"], "FAULT" in seen["caption"]) == (
+                    turn["penalty"],
+                    bool(turn["fault"]),
+                )
+                assert set(seen["still"]) <= set(before)
+                assert seen["bottom"] < 850
+                before = seen["melds"]
+        winner = results.games.query(f"game == {number} and rank == 1").iloc[0]
+        assert f"{winner.strategy} (seat {winner.seat}) wins the game" in page.text_content(
+            "#sheet"
+        )
+        page.fill("#scrub", "0")
+        assert tiles(page, "#table .tile") == []
+        page.click("#play")
+        page.wait_for_function("document.getElementById('caption').textContent.startsWith('Turn')")
