@@ -3,7 +3,7 @@ BIN := .venv/bin
 # What each target needs is installed once, and again when the pins change.
 INSTALL = $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable
 
-.PHONY: run test quick lint bench
+.PHONY: run test quick cluster lint bench
 
 run: .venv/.run
 	$(BIN)/tourney run
@@ -13,6 +13,13 @@ test: .venv/.dev
 
 quick: .venv/.dev
 	$(BIN)/pytest --numprocesses 2 -m "not slow"
+
+# Ray behaves differently once its dashboard is installed, so this has an environment of its own.
+cluster: BIN := .venv/cluster/bin
+cluster: $(BIN)/python
+	$(PYTHON) -m venv .venv/cluster
+	$(INSTALL) '.[cluster]'
+	$(BIN)/pytest tests/cluster/test_*.py
 
 lint: .venv/.dev
 	$(BIN)/ruff check .
@@ -24,7 +31,7 @@ bench: .venv/.bench
 	$(BIN)/python -m benchmarks.speed
 
 $(BIN)/python:
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or newer is needed: make PYTHON=python3.11")'
+	@$(PYTHON) -c 'import sys; sys.exit(0 if (3, 11) <= sys.version_info < (3, 15) else "Python 3.11 to 3.14 is needed: make PYTHON=python3.11")'
 	$(PYTHON) -m venv .venv
 
 .venv/.run: pyproject.toml constraints.txt | $(BIN)/python

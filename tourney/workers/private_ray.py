@@ -70,12 +70,13 @@ def _token() -> dict[str, str]:
 
 
 @contextmanager
-def private_settings() -> Iterator[dict[str, str]]:
+def private_settings(loopback: bool = True) -> Iterator[dict[str, str]]:
     """An environment in which Ray stays on this machine. Gives what to add for a process that
     starts a node.
 
     Even with usage statistics off, a head node asks the cloud metadata addresses where it is,
-    unless ~/ray_bootstrap_config.yaml exists. So it gets a scratch home that has one.
+    unless ~/ray_bootstrap_config.yaml exists. So it gets a scratch home that has one. Only a test
+    host that has no route out may do without `loopback`.
     """
     # Ray's socket paths go below this folder, and may have about a hundred characters.
     parent = "/tmp" if len(tempfile.gettempdir()) > 12 and os.access("/tmp", os.W_OK) else None
@@ -83,7 +84,7 @@ def private_settings() -> Iterator[dict[str, str]]:
         tempfile.TemporaryDirectory(
             prefix="tourney-", dir=parent, ignore_cleanup_errors=True
         ) as home,
-        _environment(_QUIET | _LOOPBACK_ONLY | _token()),
+        _environment(_QUIET | (_LOOPBACK_ONLY if loopback else {}) | _token()),
     ):
         Path(home, "ray_bootstrap_config.yaml").write_text("{}\n")
         yield {
