@@ -16,6 +16,8 @@ OUT, PLOT = Path("reports/study"), Path("docs/images/study.png")
 CUBE, CLASSIC = "rummy-cube", "classic"
 # The config, the rules, the seats, and the games where they are not the config's.
 RUNS = [
+    ("hoarder", CUBE, 2, None),
+    ("hoarder", CLASSIC, 2, None),
     ("rivals", CUBE, 2, None),
     ("rivals", CLASSIC, 2, None),
     *product(
@@ -80,7 +82,7 @@ def edges() -> pd.DataFrame:
 
 def draw(found: pd.DataFrame) -> bytes:
     plot, panels = figure(
-        "What each idea is worth, in points per round, with 95% intervals", 3.6, columns=2
+        "What each idea is worth, in points per round, with 95% intervals", 3.6, columns=2, width=9
     )
     for axes, (rules, rows) in zip(
         panels, found[found["question"].isin(PLOTTED)].groupby("rules", sort=False), strict=True

@@ -47,6 +47,12 @@ def run():
 
 
 @pytest.fixture
+def impatient(monkeypatch):
+    """Imports get no more time than moves."""
+    monkeypatch.setattr("tourney.engine.clock.LEAST_IMPORT_SECONDS", 0)
+
+
+@pytest.fixture
 def cli():
     def invoke(*words):
         return CliRunner().invoke(app, list(map(str, words)), catch_exceptions=False)

@@ -16,9 +16,10 @@ from tourney import InputError
 FOREVER = "while True: time.sleep(0.1)"
 
 
+@pytest.mark.usefixtures("impatient")
 def test_a_strategy_that_hangs_when_built_is_named_with_its_line(run):
     with pytest.raises(InputError, match=r"cannot be built \(a.py, line 8\): it was still running"):
-        run(plugin("a.py", fields=f"def __init__(self):\n    {FOREVER}"), move_seconds=1)
+        run(plugin("a.py", fields=f"def __init__(self):\n    {FOREVER}"), move_seconds=2)
 
 
 @pytest.mark.parametrize(
@@ -51,6 +52,7 @@ def test_ctrl_c_says_whose_line_was_running():
     ],
 )
 @pytest.mark.parametrize("folder", ["strategies", "more"])
+@pytest.mark.usefixtures("impatient")
 def test_a_file_that_is_not_entered_stops_no_run(run, caplog, top, folder):
     plugin(f"{folder}/scratch.py", top=top)
     assert run(

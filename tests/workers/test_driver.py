@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
@@ -124,8 +125,9 @@ def test_a_pause_of_the_whole_machine_is_blamed_on_nobody():
         wait_for(lambda: parts("r"))
         paused = command.family()
         for number in (signal.SIGSTOP, signal.SIGCONT):
-            for process in filter(psutil.Process.is_running, paused):
-                process.send_signal(number)
+            for process in paused:
+                with suppress(psutil.NoSuchProcess):
+                    process.send_signal(number)
             time.sleep(3 * (number == signal.SIGSTOP))
         assert command.process.wait(120) == 0, command.output
 

@@ -39,7 +39,9 @@ def same_tables(one, other):
 
 
 def stored(path):
-    return {file: file.stat().st_mtime_ns for file in Path(path).glob("matches/*/results/*")}
+    return {
+        file: file.stat().st_mtime_ns for file in Path(path).glob("matches/*/results/*.parquet")
+    }
 
 
 def test_a_rating_is_the_mean_against_the_panel_and_games_go_where_the_order_is_open():
@@ -252,10 +254,10 @@ def test_without_ray_a_hang_is_found_too_and_a_mended_entrant_takes_its_place():
         plugin("hangs.py", "while True: pass"),
         plugin("late.py", top="import nothing", name="late"),
     ]
-    standings = league("league", *files, "novice", move_seconds=0.5, max_games=8).standings
+    standings = league("league", *files, "novice", move_seconds=1, max_games=8).standings
     assert standings["status"].tolist() == ["ranked", "out", "out"]
     assert "(hangs.py, line" in standings["reason"][1]
-    standings = league("league", plugin("late.py", name="late"), move_seconds=0.5).standings
+    standings = league("league", plugin("late.py", name="late"), move_seconds=1).standings
     assert standings.set_index("strategy")["status"].to_dict() == {
         "late": "ranked",
         "novice": "ranked",

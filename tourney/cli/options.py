@@ -46,7 +46,7 @@ Out = Annotated[
 Strict = Annotated[bool, Option("--strict", help="Stop at a strategy's first fault.")]
 MoveSeconds = Annotated[
     str | None,
-    Option(metavar="N", help="The longest that a move or an import may take. Default: 30."),
+    Option(metavar="N", help="The longest that one move may take. Default: 30."),
 ]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 

@@ -18,6 +18,14 @@ SIZE = 5 * 8
 MOVING, BUILDING, IMPORTING = range(3)
 
 
+LEAST_IMPORT_SECONDS = 10.0
+
+
+def import_seconds(move_seconds: float) -> float:
+    """A tight limit on moves must still leave time to import a large library."""
+    return max(move_seconds, LEAST_IMPORT_SECONDS)
+
+
 class Reading(NamedTuple):
     began: float
     mover: int
@@ -26,6 +34,9 @@ class Reading(NamedTuple):
     batch: int
     seconds: float
     """For how long the code has run, or 0 if none is running."""
+
+    def limit(self, move_seconds: float) -> float:
+        return import_seconds(move_seconds) if self.doing == IMPORTING else move_seconds
 
 
 def new_clock(file: Path | None = None) -> Clock:

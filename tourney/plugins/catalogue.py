@@ -5,6 +5,7 @@ from functools import cached_property, partial
 from importlib.metadata import entry_points
 from pathlib import Path
 
+from tourney.engine.clock import import_seconds
 from tourney.errors import BrokenStrategy, InputError
 from tourney.jit import PACKAGE
 from tourney.messages import nearby, notify, quoted
@@ -50,10 +51,13 @@ def _strategy_files(folder: Path) -> list[Path]:
 
 
 class Catalogue:
-    """Every strategy that a name can stand for. A user's code gets `seconds` to import."""
+    """Every strategy that a name can stand for. A user's code gets `seconds` to import and be
+    built.
+    """
 
-    def __init__(self, plugins: Sequence[Path] = (), seconds: float = 30) -> None:
-        self.seconds, self._searched = seconds, list(plugins)
+    def __init__(self, plugins: Sequence[Path] = (), move_seconds: float = 30) -> None:
+        self.move_seconds = move_seconds
+        self.seconds, self._searched = import_seconds(move_seconds), list(plugins)
         self.plugins: dict[Path, Bundle] = {}
         for plugin in plugins:
             if not plugin.exists():
@@ -154,11 +158,16 @@ class Catalogue:
         """Tells of broken files and hidden strategies, once it is clear that they stop nothing."""
         for sentence in self.barren() if barren else ():
             notify(f"plugins: {sentence}")
-        for error in [*(error for _, error in self._broken.values()), *self._clashes.values()]:
-            notify(f"Skipped: {error}")
-        for key, hidden in self._hidden.items():
+        for key, (_, error) in self._broken.items():
+            # A file that is entered gets its full time, so the advice on that is of no use here.
             notify(
-                f"{quoted(hidden.name)} from {self.named[key].origin} hides the {hidden.origin} "
+                f"Skipped: {str(error).rpartition(' If it')[0] if key in self._glanced else error}"
+            )
+        for error in self._clashes.values():
+            notify(f"Skipped: {error}")
+        for name, hidden in self._hidden.items():
+            notify(
+                f"{quoted(hidden.name)} from {self.named[name].origin} hides the {hidden.origin} "
                 "one."
             )
 

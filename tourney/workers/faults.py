@@ -61,7 +61,7 @@ def failure_at(
 
 def too_slow(manifest: Manifest, clock: Reading, known: str = "") -> StrategyFailure:
     doing = {MOVING: "over one move", BUILDING: "to be built", IMPORTING: "to import"}[clock.doing]
-    deed = f"took more than {manifest.config.move_seconds:g} s {doing}"
+    deed = f"took more than {clock.limit(manifest.config.move_seconds):g} s {doing}"
     advice = "If it needs that long, go on with a higher --move-seconds."
     return failure_at(
         manifest,

@@ -4,7 +4,8 @@ order.
 
 import math
 import re
-from collections import defaultdict, deque
+import secrets
+from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -75,21 +76,24 @@ class RayWorkers:
         self._workers: list[_Worker] = []
         self._jobs: WeakKeyDictionary[Backlog, Any] = WeakKeyDictionary()
         self._bundles: dict[str, Any] = {}
-        self._litter: defaultdict[str, list[str]] = defaultdict(list)  # Scratch folders by node.
+        # On each node, for the workers' scratch folders.
+        self._home = f"tourney-{secrets.token_hex(4)}"
         self._tickets = count(1)
         self._next_count = 0.0
         self._last_staffed = monotonic()
         self._setbacks = 0  # Unexplained deaths on living nodes since the last finished batch.
 
     def close(self) -> None:
-        for worker in list(self._workers):
+        # Those still waiting go first, or they would start on the CPUs that the others leave.
+        for worker in sorted(self._workers, key=lambda worker: not worker.starting):
             self._dismiss(worker)
-        if self._tidy and self._litter:
-            chores = [
-                self._on(node, self._clear, scratch) for node, scratch in self._litter.items()
+        if self._tidy:
+            every = ray.nodes()  # type: ignore[no-untyped-call]
+            nodes = [
+                node["NodeID"] for node in every if node["Alive"] and node["Resources"].get("CPU")
             ]
-            ray.wait(chores, num_returns=len(chores), timeout=10)
-            self._litter.clear()
+            if chores := [self._on(node, self._clear, self._home) for node in nodes]:
+                ray.wait(chores, num_returns=len(chores), timeout=20)
 
     def play(self, backlogs: list[Backlog]) -> Iterator[tuple[Backlog, Batch] | None]:
         self._last_staffed = monotonic()
@@ -138,7 +142,9 @@ class RayWorkers:
         wanted = self._wanted(backlogs)
         for _ in range(wanted - len(self._workers)):
             actor = self._actor_class.remote()
-            starting = actor.start.remote(tourney.__version__, PLAY_VERSION, self._environment)
+            starting = actor.start.remote(
+                tourney.__version__, PLAY_VERSION, self._environment, self._home
+            )
             self._workers.append(_Worker(actor, starting))
         # A request that is not met yet is demand, for which an autoscaler would add a node.
         surplus = len(self._workers) - max(wanted, int(ray.cluster_resources().get("CPU", 0)))
@@ -202,8 +208,7 @@ class RayWorkers:
 
     def _dismiss(self, worker: _Worker) -> None:
         self._workers.remove(worker)
-        if worker.scratch:
-            self._litter[worker.node].append(worker.scratch)
+
         with suppress(RayError):
             ray.kill(worker.actor)
 
@@ -257,7 +262,7 @@ class RayWorkers:
             self._setbacks += 1
             if self._setbacks > ATTEMPTS * (len(self._workers) + 3):
                 raise RunError(f"workers keep dying before they finish anything. Ray says: {error}")
-        if worker.batches:
+        if worker.batches or _for_memory(error):
             notify(f"A worker was lost{_for_memory(error)}. Its blocks will be played again.")
         return None
 

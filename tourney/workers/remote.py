@@ -10,7 +10,7 @@ from typing import Any
 def worker_class() -> Any:
     class TourneyWorker:
         def start(
-            self, version: str, play_version: int, environment: dict[str, str]
+            self, version: str, play_version: int, environment: dict[str, str], home: str
         ) -> tuple[str, str, int] | str:
             """The node, the scratch folder and the process, or else what is wrong."""
             import os
@@ -37,7 +37,8 @@ def worker_class() -> Any:
                     f"{self.node} has another build of rummy-tourney, which plays other games. "
                     f"{remedy}"
                 )
-            scratch = tempfile.mkdtemp(prefix="tourney-", dir=node.get_session_dir_path())
+            Path(node.get_session_dir_path(), home).mkdir(exist_ok=True)
+            scratch = tempfile.mkdtemp(dir=Path(node.get_session_dir_path(), home))
             self.worker, self.job = Worker(Path(scratch)), None
             return ray.get_runtime_context().get_node_id(), scratch, os.getpid()
 
@@ -75,10 +76,13 @@ def errands() -> tuple[Any, Any]:
 
         return look_at_worker(Path(scratch), process, limit)
 
-    def clear(scratch: list[str]) -> None:
+    def clear(home: str) -> None:
         import shutil
+        from pathlib import Path
 
-        for folder in scratch:
-            shutil.rmtree(folder, ignore_errors=True)
+        import ray
+
+        node: Any = ray._private.worker.global_worker.node
+        shutil.rmtree(Path(node.get_session_dir_path(), home), ignore_errors=True)
 
     return look, clear

@@ -47,7 +47,7 @@ def look_at_worker(scratch: Path, process: int | None, limit: float) -> tuple[Re
     reading = read_clock(scratch / CLOCK_FILE)
     if process is None:
         return reading, running_line(scratch / STACK_FILE), False
-    if reading.seconds > limit:
+    if reading.seconds > reading.limit(limit):
         # A program's own deadline comes first, and knows more.
         sleep(2 * GRACE)
         if (later := read_clock(scratch / CLOCK_FILE)).began == reading.began:
@@ -65,7 +65,7 @@ def interrupting_hangs(clock: Clock, limit: float) -> Iterator[None]:
     noticed: list[float] = []
 
     def look(number: int, frame: object) -> None:
-        if (reading := read_clock(clock)).seconds > limit:
+        if (reading := read_clock(clock)).seconds > reading.limit(limit):
             noticed.append(reading.began)
             if noticed[-3:] == [reading.began] * 3:
                 raise Hang

@@ -86,7 +86,7 @@ def _jobs(roster: Roster, entrant: Entrant, opponent: Entrant) -> list[Job]:
                     players=players,
                     seed=seed,
                     challenger=entrant.label,
-                    move_seconds=roster.catalogue.seconds,
+                    move_seconds=roster.catalogue.move_seconds,
                 ),
                 rules=Rules.of(preset),
                 entrants=[entrant, opponent],
@@ -220,11 +220,15 @@ def _check(roster: Roster, entrant: Entrant, opponent: Entrant) -> Check:
         return check
 
     # A program's own deadline comes first, and knows more.
-    grace = 2 * (entrant.source.kind == "program")
+    grace, seconds = 2 * (entrant.source.kind == "program"), roster.catalogue.move_seconds
+
+    def spent() -> float:
+        reading = read_clock(clock)
+        return reading.seconds - grace - (reading.limit(seconds) - seconds)
+
     with working_copies(roster.bundles) as plugins:
         try:
-            place, seconds = f"{entrant.label} stopped playing", roster.catalogue.seconds
-            return in_child(work, place, seconds, spent=lambda: read_clock(clock).seconds - grace)
+            return in_child(work, f"{entrant.label} stopped playing", seconds, spent=spent)
         except BrokenStrategy as error:
             check.stopped = str(error)
     return check
