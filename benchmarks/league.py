@@ -1,4 +1,8 @@
-"""What a league gets from its games, and how it scales: python -m benchmarks.league order|scale"""
+"""What a league gets from its games, and how it scales: python -m benchmarks.league order|scale
+[DIR]
+
+The leagues are kept in DIR, if one is given.
+"""
 
 import sys
 import tempfile
@@ -88,4 +92,4 @@ def scale(scratch: Path) -> None:
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
-        {"order": order, "scale": scale}[sys.argv[1]](Path(folder))
+        {"order": order, "scale": scale}[sys.argv[1]](Path(sys.argv[2] if sys.argv[2:] else folder))

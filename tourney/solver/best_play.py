@@ -7,10 +7,11 @@ Every tie is broken inside the objective, so the answer does not depend on how t
 import math
 
 from tourney.jit import Buffer, Record, as_record, compiled
+from tourney.solver.bounds import CROWDED, NOTHING, meldable
 from tourney.solver.lanes import lane
 from tourney.solver.position import copy_position, set_position
 from tourney.solver.records import KINDS, POSITION, RANKING, SEARCH, WEIGHTS
-from tourney.solver.sweep import CROWDED, NOTHING, best_gain, meldable
+from tourney.solver.sweep import best_gain
 from tourney.tabletop.tiles import FACES, JOKER, NUMBERS
 
 NO_PLAY, BAD_WEIGHT = 0, -1

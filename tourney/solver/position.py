@@ -3,9 +3,10 @@
 import numpy as np
 
 from tourney.jit import Record, compiled
+from tourney.solver.bounds import NOTHING, meldable
 from tourney.solver.lanes import lane, present, total
 from tourney.solver.records import KINDS, REMEMBERED
-from tourney.solver.sweep import NOTHING, best_gain, meldable
+from tourney.solver.sweep import best_gain
 from tourney.tabletop.tiles import FACES, JOKER, NUMBERS
 
 _SCATTER = np.array([pow(5, 9 + face, 65_537) for face in range(FACES)], np.int32)
