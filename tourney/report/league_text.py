@@ -163,7 +163,7 @@ def verdict(board: Board) -> list[str]:
             f"against the panel{end}"
         ]
     else:
-        names = listed(list(dict.fromkeys([leader.strategy, *(row.strategy for row in close)])))
+        names = listed(list(dict.fromkeys([leader.strategy, *(row.strategy for row in close)])), 5)
         sentences = [f"No clear leader: the data cannot separate {names}{end}"]
         sentences.append(f"{leader.strategy} has the highest rating, with {level}.")
     return sentences + (

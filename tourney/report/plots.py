@@ -122,7 +122,8 @@ def matrix(
     name_rows(
         axes, [name if name.startswith(f"{rank}. ") else f"{rank}. {name}" for rank, name in names]
     )
-    axes.set_xticks(range(size), [str(rank) for rank in range(1, size + 1)])
+    numbered = range(0, size, 1 if size < 10 else 2)
+    axes.set_xticks(numbered, [str(column + 1) for column in numbered])
     axes.xaxis.tick_top()
     axes.tick_params(length=0)
     return plot

@@ -47,7 +47,7 @@ def _comparison(summary: Summary) -> Iterator[str]:
     assert config.compare is not None
     assert found is not None
     first, second, *field = summary.manifest.labels
-    where, unit = f" against {listed(field)}" if field else "", UNITS[config.by]
+    where, unit = f" against {listed(field, 3)}" if field else "", UNITS[config.by]
     margin = f"{unit.scale * config.compare.margin:g} {unit.name}"
     yield {
         "better": f"{first} is better than {second}{where}",
@@ -99,7 +99,7 @@ def _field(summary: Summary) -> Iterator[str]:
     if close:
         yield (
             "No clear winner: the data cannot separate "
-            f"{listed([name, *close])}{_but_faults(summary, name, *close)}"
+            f"{listed([name, *close], 5)}{_but_faults(summary, name, *close)}"
         )
         yield f"{name} has the highest mean, with {level}."
     else:
