@@ -32,7 +32,7 @@ _DASHES = ("-", "--", "-.")
 def in_the_pack(ends: Floats) -> NDArray[np.bool_]:
     """Which rows of mean, low and high are not so far off that they would squash the others."""
     order, ends = np.argsort(ends[:, 0]), np.where(np.isfinite(ends), ends, ends[:, :1])
-    for dropped in range(len(order) // 3, 0, -1):
+    for dropped in range(len(order) // 4, 0, -1):
         for below in range(dropped + 1):
             pack = order[below : len(order) - dropped + below]
             low, high = ends[pack, 1].min(), ends[pack, 2].max()
