@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from tourney.errors import InputError as InputError
     from tourney.errors import RunError as RunError
     from tourney.errors import TourneyError as TourneyError
+    from tourney.plugins.catalogue import bundled as bundled
     from tourney.tabletop.melds import Meld as Meld
     from tourney.tabletop.rules import Rules as Rules
     from tourney.tabletop.tiles import Tile as Tile
@@ -47,6 +48,7 @@ _HOMES = {
     "Tile": "tabletop.tiles",
     "TourneyError": "errors",
     "Turn": "engine.turn",
+    "bundled": "plugins.catalogue",
     "compare": "workflows.comparing",
     "league": "workflows.leagues.call",
     "League": "workflows.leagues.results",

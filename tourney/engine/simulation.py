@@ -3,19 +3,21 @@
 import math
 import statistics
 from array import array
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from copy import deepcopy
 from typing import TYPE_CHECKING, Self
 
 from tourney.engine.kernel.judging import ILLEGAL, judge
 from tourney.engine.kernel.playouts import CHUNK, play_out
 from tourney.engine.kernel.state import ROUND
+from tourney.engine.other_racks import deal_racks
 from tourney.engine.play import Play
 from tourney.engine.strategy import Strategy
 from tourney.errors import IllegalPlay, InputError
 from tourney.jit import entry_point
 from tourney.solver.packing import Packed, unpack
 from tourney.solver.search import MEMORY
+from tourney.tabletop.notation import TilesLike
 from tourney.tabletop.tiles import TILES, spell
 
 if TYPE_CHECKING:
@@ -71,12 +73,20 @@ def simulate(
     return estimates
 
 
-def imagine(turn: "Turn", key: int, playout: int = 0, stuck: bool = False) -> "Game":
+def imagine(
+    turn: "Turn",
+    key: int,
+    playout: int = 0,
+    stuck: bool = False,
+    racks: Mapping[int, TilesLike] | None = None,
+) -> "Game":
     from tourney.engine.game import Game  # A game is made of turns, so it cannot be imported above.
 
     state = bytearray(ROUND.itemsize)
     task = array("q", [0, 0, key, playout, 1, False, stuck, True])
     entry_point(play_out)(MEMORY, state, turn._view, task, state)
+    if racks:
+        deal_racks(state, turn._view, turn.rules.jokers, racks, key)
     return Game.midway(state, turn._board, key, playout)
 
 

@@ -8,11 +8,15 @@ from itertools import islice
 from random import Random
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
 from tourney.engine import view, written_turn
 from tourney.engine.dice import Dice
 from tourney.engine.history import PastTurn, by_face, parse_history, read_log
 from tourney.engine.legal_plays import list_plays
 from tourney.engine.named_plays import legal_play, play_leaving
+from tourney.engine.other_racks import could_go_out
 from tourney.engine.play import Play, make_play
 from tourney.engine.scoreboard import Scoreboard
 from tourney.engine.simulation import Estimate, Policy, imagine, simulate, simulate_by
@@ -162,6 +166,16 @@ class Turn:
         packed = entry_point(best_play)(MEMORY, self._view, b"", b"", WHOLE_RACK)
         return make_play(self, packed) if packed[0] > 0 else None
 
+    def could_go_out(self, racks: ArrayLike, table: TilesLike | None = None) -> NDArray[np.bool_]:
+        """For each of many racks, whether it could all be laid on the table by one who has opened.
+
+        A rack is a row of 53 counts, indexed by `tile.code`. `table` gives other tiles to use as
+        the table.
+        """
+        if table is None:
+            return could_go_out(racks, view.table_codes(self._view), self.rules)
+        return could_go_out(racks, [tile.code for tile in parse_tiles(table)], self.rules)
+
     def lay(self, tiles: TilesLike) -> Play:
         """The play that lays exactly these tiles, such as "r5 r6 j=r7". Raises IllegalPlay if it is
         illegal.
@@ -173,16 +187,19 @@ class Turn:
         packed = play_leaving(self._view, table, self.rules)
         return make_play(self, packed) if packed else None
 
-    def imagine(self, rng: Random | int | None = None) -> "Game":
+    def imagine(
+        self, rng: Random | int | None = None, *, racks: Mapping[int, TilesLike] | None = None
+    ) -> "Game":
         """A Game for the rest of this round, with the unseen tiles dealt at random.
 
-        The deal comes from `rng`, a generator or a seed, or else from `turn.rng`.
+        The deal comes from `rng`, a generator or a seed, or else from `turn.rng`. `racks`
+        gives the tiles that some of the other seats are to hold.
         """
         source = self.rng if rng is None else rng
         if not isinstance(source, Random):
             # NumPy's generators have `bytes`.
             source = Random(source.bytes(16) if hasattr(source, "bytes") else int(source))
-        return imagine(self, source.getrandbits(63))
+        return imagine(self, source.getrandbits(63), racks=racks)
 
     def plays(self, limit: int | None = 1000, *, penalised: bool = False) -> Iterator[Play]:
         """Up to `limit` distinct legal plays, lazily, those with the most tiles first.

@@ -1,11 +1,12 @@
 """Finding strategies: the bundled ones, installed ones, ./strategies and --plugins."""
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from importlib.metadata import entry_points
 from pathlib import Path
 
 from tourney.engine.clock import import_seconds
+from tourney.engine.strategy import Strategy
 from tourney.errors import BrokenStrategy, InputError
 from tourney.jit import PACKAGE
 from tourney.messages import nearby, notify, quoted
@@ -14,7 +15,7 @@ from tourney.plugins.found import BUNDLED, Found, in_bot_file, in_entry_point, i
 from tourney.plugins.isolation import TooSlow
 from tourney.plugins.programs.bot_file import BOT_FILE
 from tourney.plugins.spec import Spec
-from tourney.spelling import fold, nearest
+from tourney.spelling import fold, nearest, spelt_as
 
 GROUP = "tourney.strategies"
 GLANCE_SECONDS = 5.0  # For importing a file that may not be entered at all.
@@ -109,8 +110,16 @@ class Catalogue:
 
     @cached_property
     def bundled(self) -> dict[str, Found]:
-        paths = _strategy_files(bundled_folder("strategies"))
-        every = (in_file(path, path, read_bundle(path), self.seconds, BUNDLED) for path in paths)
+        """Each is a file, or a folder with a file of its own name."""
+        folder = bundled_folder("strategies")
+        plugins = {path: path for path in _strategy_files(folder)}
+        plugins |= {
+            path: path.parent for path in folder.glob("*/*.py") if path.stem == path.parent.name
+        }
+        every = (
+            in_file(path, plugin, read_bundle(plugin), self.seconds, BUNDLED)
+            for path, plugin in sorted(plugins.items())
+        )
         return {found.name: found for one_file in every for found in one_file}
 
     @cached_property
@@ -235,6 +244,13 @@ class Catalogue:
         )
 
 
+@cache
+def bundled(name: str) -> type[Strategy]:
+    """The class of a bundled strategy, to build on or to use as a policy."""
+    found = Catalogue().bundled
+    return found[spelt_as(name, found, "bundled strategy")].kind
+
+
 def _same(one: Found, other: Found) -> bool:
     """Whether the two are one class, or copies of one file."""
     if one.bundle is None or other.bundle is None:
@@ -256,8 +272,6 @@ def require_same(one: Found, other: Found, remedy: str = "Rename one.") -> None:
 
 def _place(found: Found) -> str:
     file = (
-        bundled_folder("strategies") / found.source.file
-        if found.origin == BUNDLED
-        else found.origin
+        found.root / found.source.file if found.root and found.origin == BUNDLED else found.origin
     )
     return f"{found.source.attribute or 'the bot'} in {file}"

@@ -15,7 +15,7 @@ from tourney.solver.sweep import best_gain
 from tourney.tabletop.tiles import FACES, JOKER, NUMBERS
 
 NO_PLAY, BAD_WEIGHT = 0, -1
-WEIGHTED, RANKED, WHOLE_RACK = 1, 2, 4  # The flags of `best_play`.
+WEIGHTED, RANKED, WHOLE_RACK, WHETHER = 1, 2, 4, 8  # The flags of `best_play`.
 _LARGEST = 1e13  # Weights become integers up to this size.
 
 
@@ -179,8 +179,15 @@ def find_best(search: Record) -> None:
 def best_play(
     memory: Buffer, asked: Buffer, weighed: Buffer, ranked: Buffer, flags: int
 ) -> tuple[int, int]:
-    """The packed play, with NO_PLAY or BAD_WEIGHT in its place if there is none."""
+    """The packed play, with NO_PLAY or BAD_WEIGHT in its place if there is none.
+
+    With WHETHER, only 1 or 0 for whether the whole rack can be laid.
+    """
     search, position = as_record(memory, SEARCH), as_record(asked, POSITION)
+    if flags & WHETHER:
+        search.found[0] = search.found[1] = NO_PLAY
+        copy_position(position, search.asked)
+        return int(_settle_whole_rack(search, _begin(search))), 0
     weights, ranking = as_record(weighed, WEIGHTS), as_record(ranked, RANKING)
     given = 0
     for code in range(KINDS):

@@ -2,9 +2,12 @@
 
 from collections.abc import Iterable, Sequence
 
+import numpy as np
+from numpy.typing import NDArray
+
 from tourney.jit import entry_point
 from tourney.solver.arrange import split_off_groups
-from tourney.solver.best_play import WHOLE_RACK, best_play
+from tourney.solver.best_play import WHETHER, best_play
 from tourney.solver.packing import unpack
 from tourney.solver.records import KINDS, POSITION, SEARCH
 from tourney.tabletop.melds import Meld
@@ -86,5 +89,13 @@ def can_arrange(tiles: int) -> bool:
     """Whether a `heap` forms melds. Much quicker than `arrange`."""
     asked = bytearray(tiles.to_bytes(POSITION.itemsize, "little"))
     if asked[JOKER]:
-        return bool(entry_point(best_play)(MEMORY, asked, b"", b"", WHOLE_RACK)[0])
+        return bool(entry_point(best_play)(MEMORY, asked, b"", b"", WHETHER)[0])
     return bool(entry_point(split_off_groups)(MEMORY, asked))
+
+
+def can_lay_whole(racks: NDArray[np.integer], table: Iterable[int]) -> NDArray[np.bool_]:
+    """For each row of counts, whether that whole rack and the table form melds."""
+    positions = np.empty((len(racks), POSITION.itemsize), np.int8)
+    positions[:], positions[:, :KINDS] = position(table=table), racks
+    ask, rows = entry_point(best_play), positions.view(f"V{POSITION.itemsize}").ravel().tolist()
+    return np.array([ask(MEMORY, row, b"", b"", WHETHER)[0] for row in rows], bool)

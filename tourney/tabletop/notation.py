@@ -5,6 +5,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import combinations_with_replacement
+from typing import Any
 
 from tourney.errors import InputError
 from tourney.messages import quoted
@@ -107,7 +108,10 @@ def parse_tiles(given: TilesLike, tiles: Sequence[Tile] = TILES) -> list[Tile]:
     if not isinstance(given, str):
         if not isinstance(given, Iterable):
             raise InputError(f"{quoted(given)} is not a tile")
-        return [tile for part in given for tile in parse_tiles(part, tiles)]
+        parts: list[Any] = list(given)
+        if all(type(part) is Tile for part in parts):
+            return [tiles[part.code] for part in parts]
+        return [tile for part in parts for tile in parse_tiles(part, tiles)]
     text = _all_text(given).replace("–", "-").replace("\ufeff", "")
     if "g" in text:
         require_four_colours(text)
