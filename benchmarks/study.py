@@ -1,113 +1,119 @@
-"""Plays the study's configs, prints its figures and draws its plot: python -m benchmarks.study
+"""Plays the study, prints its figures and draws its plot: python -m benchmarks.study
 
-Runs land in reports/study. Those that are there already are finished, not played again.
+Its folders land in reports/study. What is there already is not played again.
 """
 
-from itertools import product
 from pathlib import Path
 
 import pandas as pd
 
 import tourney
+from benchmarks.exploits import show_exploits
+from benchmarks.timing import QUIET
+from tourney.analysis.league.stages import Yardstick
 from tourney.report.canvas import FAINT, figure, name_rows, render
+from tourney.report.terminal import say, show_table
+from tourney.tournament.league import Match
 from tourney.workers.private_ray import private_ray
 
 OUT, PLOT = Path("reports/study"), Path("docs/images/study.png")
-CUBE, CLASSIC = "rummy-cube", "classic"
-# The config, the rules, the seats, and the games where they are not the config's.
-RUNS = [
-    ("hoarder", CUBE, 2, None),
-    ("hoarder", CLASSIC, 2, None),
-    ("rivals", CUBE, 2, None),
-    ("rivals", CLASSIC, 2, None),
-    *product(
-        ("points", "opening", "joker", "seven", "rearranging"), (CUBE, CLASSIC), (2, 4), [None]
-    ),
-    ("patience", CLASSIC, 2, None),
-    ("release", CLASSIC, 2, None),
-    ("hoarding", CUBE, 2, None),
-    ("hoarding", CUBE, 4, 1200),
-    ("lookahead", CUBE, 2, None),
-    ("lookahead", CUBE, 4, 4000),
-    ("lookahead-classic", CLASSIC, 2, None),
-    ("lookahead-classic", CLASSIC, 4, 4000),
-    ("tuned", CLASSIC, 2, None),
-]
-PLOTTED = {
-    "points": "Most points, not tiles",
-    "opening": "Open late",
-    "joker": "Keep the joker",
-    "lookahead": "Look ahead",
-}
+PRESETS = ("rummy-cube", "classic")
+PENALTIES = (1, 2, 4, 7)
 
 
-def play(config: str, rules: str, players: int, games: int | None) -> tourney.Results:
-    out, quiet = OUT / f"{config}-{rules}-{players}", {"report": False, "progress": False}
-    if (out / "run.json").exists():
-        return tourney.resume(out, **quiet)
-    return tourney.run(
-        f"study-{config}", rules=rules, players=players, games=games, out=out, **quiet
-    )
+def about(mean: float, high: float, digits: int = 0) -> str:
+    return f"{mean:+.{digits}f} ± {high - mean:.{digits}f}"
 
 
-def edges() -> pd.DataFrame:
-    found = []
-    for config, rules, players, games in RUNS:
-        results, question = play(config, rules, players, games), config.removesuffix("-classic")
-        challenger = results.manifest.labels[0]
-        wins = results.standings.set_index("strategy").loc[
-            challenger, ["win_rate", "win_rate_low", "win_rate_high"]
+def league(config: str, variant: str, **options: object) -> tourney.League:
+    return tourney.league(OUT / f"{config}-{variant}", config=f"study-{config}", **QUIET, **options)
+
+
+def field(rules: str) -> pd.DataFrame:
+    """The leaderboards, the finals, and everybody at a table of champions."""
+    played = league("field", rules, rules=rules)
+    say(repr(played))
+    matches = played.matches
+    shown = matches[matches["final"] | (matches["opponent"] == "champion")]
+    rows = [
+        [
+            row.strategy,
+            row.opponent,
+            str(row.players),
+            about(row.mean_score, row.ci_high),
+            str(row.games),
         ]
-        print(f"{question}, {rules}, {players} seats, {results.summary.games:,} rounds")
-        for pair in results.pairs.itertuples():
-            print(
-                f"  {pair.a} less {pair.b}: {pair.difference:+.2f} ± "
-                f"{pair.ci_high - pair.difference:.2f}"
-            )
-        print("  {} wins {:.1%} ({:.1%} to {:.1%})".format(challenger, *wins), end="")
-        print(
-            " and took "
-            f"{results.rounds.loc[results.rounds['strategy'] == challenger, 'penalties'].sum()} "
-            "penalties"
-        )
-        if question == "points":
-            start = results.summary.facts.iloc[0]
-            print(
-                f"  the starter scores {start['mean']:+.2f} ± "
-                f"{start['ci_high'] - start['mean']:.2f}"
-            )
-        found.append(results.pairs.assign(question=question, rules=rules, players=players))
-    return pd.concat(found)
+        for row in shown.sort_values(["players", "opponent"]).itertuples()
+    ]
+    show_table([f"Alone, {rules}", "At a table of", "Seats", "Score", "Rounds"], rows)
+    return played.standings.assign(rules=rules)
 
 
-def draw(found: pd.DataFrame) -> bytes:
+def champion_alone(rules: str) -> None:
+    folder = OUT / f"champion-{rules}"
+    if (folder / "run.json").exists():
+        results = tourney.resume(folder, **QUIET)
+    else:
+        results = tourney.run("study-champion", rules=rules, out=folder, **QUIET)
+    # Each of the three others loses a third of what the champion gains.
+    rows = results.standings.query("strategy != 'champion'").itertuples()
+    gains = [[row.strategy, about(-3 * row.mean_score, -3 * row.ci_low)] for row in rows]
+    show_table([f"champion at a table of, {rules}", "Score"], gains)
+
+
+def penalties() -> None:
+    rows = []
+    for tiles in PENALTIES:
+        standings = league("penalty", str(tiles), rules={"penalty_tiles": tiles}).standings
+        rows += [
+            [row.strategy, str(row.players), str(tiles), about(row.rating, row.ci_high)]
+            for row in standings.itertuples()
+        ]
+    show_table(["Against most-points", "Seats", "Penalty", "Score"], sorted(rows))
+
+
+def habits(rules: str, opponent: str) -> None:
+    played = league("habits", f"{rules}-{opponent}", rules=rules, panel=[opponent])
+    scores = {
+        member.label: played.scores(Match(member.entrant, played.record.panel[0], 2))
+        for member in played.record.members
+    }
+    usual, rows = scores.pop("most-points"), []
+    for label, own in scores.items():
+        mean, _, high = Yardstick("points").interval((own - usual).dropna().to_numpy())
+        rows.append([label, about(mean, high, 1)])
+    show_table([f"Against {opponent}, {rules}", "Less most-points"], rows)
+
+
+def draw(standings: pd.DataFrame) -> bytes:
+    standings = standings[standings["strategy"] != "novice"]
+    order = standings.groupby("strategy")["rating"].mean().sort_values(ascending=False).index
     plot, panels = figure(
-        "What each idea is worth, in points per round, with 95% intervals", 3.6, columns=2, width=9
+        "Ratings in points per round, with 95% intervals", 4.6, columns=2, width=8
     )
-    for axes, (rules, rows) in zip(
-        panels, found[found["question"].isin(PLOTTED)].groupby("rules", sort=False), strict=True
-    ):
-        for players, shift, style in (
-            (2, -0.14, {"fmt": "o", "color": "#0072B2"}),
-            (4, 0.14, {"fmt": "s", "color": "#D55E00"}),
+    for axes, rules in zip(panels, PRESETS, strict=True):
+        for players, shift, marker, colour in (
+            (2, -0.16, "o", "#0072B2"),
+            (4, 0.16, "s", "#D55E00"),
         ):
-            own = rows[rows["players"] == players].set_index("question").loc[list(PLOTTED)]
+            rows = standings[(standings["rules"] == rules) & (standings["players"] == players)]
+            own = rows.set_index("strategy").loc[order]
             heights, reach = (
                 [place + shift for place in range(len(own))],
-                own["ci_high"] - own["difference"],
+                own["ci_high"] - own["rating"],
             )
             axes.errorbar(
-                own["difference"],
+                own["rating"],
                 heights,
                 xerr=reach,
+                fmt=marker,
+                color=colour,
                 markersize=4,
-                capsize=3,
                 label=f"{players} seats",
-                **style,
             )
         axes.axvline(0, color=FAINT, linewidth=0.8)
-        axes.set_title(rules, fontsize=10)
-    name_rows(panels[0], list(PLOTTED.values()))
+        axes.set_title(rules, fontsize=11)
+    name_rows(panels[0], list(order))
     plot.legend(
         *panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=2, frameon=False
     )
@@ -116,4 +122,11 @@ def draw(found: pd.DataFrame) -> bytes:
 
 if __name__ == "__main__":
     with private_ray():
-        PLOT.write_bytes(draw(edges()))
+        for preset in PRESETS:
+            show_exploits(preset, OUT)
+        PLOT.write_bytes(draw(pd.concat(map(field, PRESETS))))
+        penalties()
+        for preset in PRESETS:
+            champion_alone(preset)
+            habits(preset, "most-points")
+            habits(preset, "hoarder")

@@ -18,6 +18,7 @@ IDEAS = {
     "joker-saver": (Turn("r1-3 k12 k13 j b7"), "r1 r2 r3"),
     "late-opener": (Turn("r11-13 k1", opening=True), "None"),
     "one-at-a-time": (Turn("r7 r8 k1", "r4-6"), "r7"),
+    "champion": (Turn("r9-13 k1-3 o7", "b1-13", opening=True), "r11 r12 r13"),
     "hoarder": (Turn("r7 r8 k1", "r4-6"), "None"),
     "lookahead": (Turn("r1-3 k12 k13 j b7", rules="classic"), "r1 r2 r3"),
 }
