@@ -6,10 +6,11 @@ INSTALL = $(BIN)/python -m pip install --quiet --disable-pip-version-check --con
 .PHONY: run test quick cluster lint bench
 
 run: .venv/.run
-	$(BIN)/tourney run
+	$(BIN)/tourney run $(ARGS)
 
+# More processes than two cores, since many tests wait for Ray or for a time limit.
 test: .venv/.dev
-	$(BIN)/pytest --numprocesses 2 --dist loadgroup
+	$(BIN)/pytest --numprocesses 3 --dist loadgroup
 
 quick: .venv/.dev
 	$(BIN)/pytest --numprocesses 2 -m "not slow"
