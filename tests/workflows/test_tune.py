@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 import tourney
+from tests.support import processes
 from tests.support.plugins import plugin
 
 FIELDS = "lazy: float = Field(0.5, ge=0, le=0.6)\nidle: int = Field(3, ge=0, le=9)\nfree: float = 1"
@@ -115,3 +116,21 @@ def test_a_missing_optuna_is_explained(cli, monkeypatch):
     monkeypatch.setitem(sys.modules, "optuna", None)
     done = cli("tune", "joker-saver", "--against", "random")
     assert (done.exit_code, "tune extra" in done.stderr) == (2, True)
+
+
+def test_a_search_against_a_bundled_folder_goes_on_in_a_new_process():
+    words = ["tune", "hoarder", "--against", "champion", "--games", 2, "--final-games", 8]
+    words += ["--rounds", 1, "--workers", 0, "--out", "t", "--trials", 1]
+    tourney.tune(
+        "hoarder",
+        "champion",
+        games=2,
+        final_games=8,
+        rounds=1,
+        workers=0,
+        out="t",
+        trials=1,
+        report=False,
+    )
+    done = processes.tourney(*words)
+    assert done.returncode == 0, done.stderr

@@ -1,6 +1,8 @@
 """The compiled search, as Python calls it."""
 
 from collections.abc import Iterable, Sequence
+from functools import cache, lru_cache
+from operator import sub
 
 import numpy as np
 from numpy.typing import NDArray
@@ -45,20 +47,26 @@ def arrange(codes: Sequence[int], tiles: Sequence[Tile]) -> tuple[Meld, ...] | N
     in_runs = bytearray(whole)
     if not entry_point(split_off_groups)(MEMORY, in_runs):
         return None
-    runs, everything = in_runs[KINDS : KINDS + FACES], whole[KINDS : KINDS + FACES]
-    melds = _runs(runs) + _groups([all_ - run for all_, run in zip(everything, runs, strict=True)])
+    runs, everything = bytes(in_runs[KINDS : KINDS + FACES]), whole[KINDS : KINDS + FACES]
+    groups = bytes(map(sub, everything, runs))
+    melds: list[tuple[int, ...]] = []
+    for first in range(0, FACES, NUMBERS):
+        melds += _runs(first, runs[first : first + NUMBERS])
+    for number in range(NUMBERS):
+        melds += _groups(number, groups[number::NUMBERS])
     for joker in sorted(code for code in named if code >= LAID_JOKER):
-        meld = next(meld for meld in melds if face_code(joker) in meld)
-        meld[meld.index(face_code(joker))] = joker
+        place, meld = next(found for found in enumerate(melds) if face_code(joker) in found[1])
+        at = meld.index(face_code(joker))
+        melds[place] = (*meld[:at], joker, *meld[at + 1 :])
     return tuple([Meld(map(tiles.__getitem__, meld)) for meld in melds])
 
 
-def _runs(counts: bytearray) -> list[list[int]]:
+@lru_cache(1 << 12)
+def _runs(first: int, counts: bytes) -> tuple[tuple[int, ...], ...]:
+    """The runs of one colour, whose lowest face is `first`."""
     runs: list[list[int]] = []
     going: list[list[int]] = []
-    for face, copies in enumerate(counts):
-        if face % NUMBERS == 0 or not copies:
-            going = []
+    for face, copies in enumerate(counts, first):
         # The youngest runs are first, and they are the ones that must go on.
         while len(going) < copies:
             going.insert(0, [])
@@ -66,16 +74,16 @@ def _runs(counts: bytearray) -> list[list[int]]:
         del going[copies:]
         for run in going:
             run.append(face)
-    return runs
+    return tuple(map(tuple, runs))
 
 
-def _groups(counts: list[int]) -> list[list[int]]:
-    groups = []
-    for number in range(NUMBERS):
-        if size := max(counts[number::NUMBERS]):
-            faces = [face for face in range(number, FACES, NUMBERS) for _ in range(counts[face])]
-            groups += [faces[start::size] for start in range(size)]
-    return groups
+@cache
+def _groups(number: int, counts: bytes) -> tuple[tuple[int, ...], ...]:
+    """The groups of one number, from its count in each colour."""
+    faces = [
+        number + NUMBERS * colour for colour, copies in enumerate(counts) for _ in range(copies)
+    ]
+    return tuple(tuple(faces[start :: max(counts)]) for start in range(max(counts)))
 
 
 def heap(codes: Iterable[int]) -> int:

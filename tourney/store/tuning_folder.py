@@ -69,7 +69,7 @@ class TuningFolder:
         for file in (
             self.path.glob(f"plugins/*/{entrant.source.file}") if entrant.origin == BUNDLED else ()
         ):
-            self.bundles[file.parent.name] = bundle = read_bundle(file)
+            self.bundles[file.parent.name] = bundle = read_bundle(file.parent, stored=True)
             source = entrant.source.model_copy(
                 update={"folder": file.parent.name, "sha256": bundle.sha256}
             )

@@ -96,7 +96,9 @@ def _weights(given: Any) -> dict[int, float]:
     return weights
 
 
-def _read(content: dict[str, Any], turn: Turn) -> Play | Question | None:
+def _read(content: dict[str, Any], turn: Turn, offered: Play | None) -> Play | Question | None:
+    if offered and content.get("lay") == words(offered.laid):
+        return offered
     if content.get("lay") is not None:
         tiles = parse_tiles(_tile_list(content["lay"], "lay"))
         return turn.lay(tiles) if tiles else None
@@ -114,8 +116,11 @@ def _read(content: dict[str, Any], turn: Turn) -> Play | Question | None:
     return Question(turn.best_play(lambda tile: weights.get(tile.code, 1), keep=keep))
 
 
-def read_answer(line: bytes, turn: Turn) -> Play | Question | None:
-    """The play or the question in a line. Raises only errors of ours."""
+def read_answer(line: bytes, turn: Turn, offered: Play | None = None) -> Play | Question | None:
+    """The play or the question in a line. Raises only errors of ours.
+
+    `offered` answered the last question. Most programs lay just that, which needs no second look.
+    """
     try:
         content = json.loads(line.decode("utf-8-sig"))
     except (ValueError, RecursionError):
@@ -123,6 +128,6 @@ def read_answer(line: bytes, turn: Turn) -> Play | Question | None:
     if not isinstance(content, dict):
         raise BadAnswer("an answer must be a JSON object")
     try:
-        return _read(content, turn)
+        return _read(content, turn, offered)
     except InputError as error:
         raise BadAnswer(str(error)) from None

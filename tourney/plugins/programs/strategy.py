@@ -84,16 +84,16 @@ class Program(Strategy):
         return self._converse(self._process, turn)
 
     def _converse(self, process: Process, turn: Turn) -> Play | None:
-        deadline, line = monotonic() + self._seconds, b""
+        deadline, line, offered = monotonic() + self._seconds, b"", None
         try:
             for _ in range(MAX_QUESTIONS + 1):
                 line = process.answer(deadline)
-                answer = protocol.read_answer(line, turn)
+                answer = protocol.read_answer(line, turn, offered)
                 if not isinstance(answer, protocol.Question):
                     if line := process.spoke_out_of_turn:
                         raise protocol.BadAnswer("it had already answered")
                     return answer
-                process.post(protocol.answer_line(turn, answer.best))
+                process.post(protocol.answer_line(turn, offered := answer.best))
             cause = f"it asked more than {MAX_QUESTIONS:,} questions in one turn"
         except LineTooLong as error:
             line, cause = error.args[0], f"a line may have at most {MAX_LINE:,} bytes"
