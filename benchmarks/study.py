@@ -9,7 +9,7 @@ import pandas as pd
 
 import tourney
 from benchmarks.exploits import show_exploits
-from benchmarks.timing import QUIET
+from benchmarks.timing import QUIET, about, run_once
 from tourney.analysis.league.stages import Yardstick
 from tourney.report.canvas import FAINT, figure, name_rows, render
 from tourney.report.terminal import say, show_table
@@ -19,10 +19,6 @@ from tourney.workers.private_ray import private_ray
 OUT, PLOT = Path("reports/study"), Path("docs/images/study.png")
 PRESETS = ("rummy-cube", "classic")
 PENALTIES = (1, 2, 4, 7)
-
-
-def about(mean: float, high: float, digits: int = 0) -> str:
-    return f"{mean:+.{digits}f} ± {high - mean:.{digits}f}"
 
 
 def league(config: str, variant: str, **options: object) -> tourney.League:
@@ -50,11 +46,10 @@ def field(rules: str) -> pd.DataFrame:
 
 
 def champion_alone(rules: str) -> None:
-    folder = OUT / f"champion-{rules}"
-    if (folder / "run.json").exists():
-        results = tourney.resume(folder, **QUIET)
-    else:
-        results = tourney.run("study-champion", rules=rules, out=folder, **QUIET)
+    duel = {"strategies": ["champion", "hoarder"], "players": 2, "games": 2400}
+    pair = run_once(OUT / f"duel-{rules}", "study-champion", rules=rules, **duel).pairs.iloc[0]
+    say(f"{pair['a']} less {pair['b']}, {rules}: {about(pair['difference'], pair['ci_high'])}")
+    results = run_once(OUT / f"champion-{rules}", "study-champion", rules=rules)
     # Each of the three others loses a third of what the champion gains.
     rows = results.standings.query("strategy != 'champion'").itertuples()
     gains = [[row.strategy, about(-3 * row.mean_score, -3 * row.ci_low)] for row in rows]

@@ -3,6 +3,7 @@
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from time import perf_counter
 from typing import Any, NamedTuple
 
@@ -34,6 +35,17 @@ def played(*strategies: Any, **options: Any) -> Iterator[tuple[tourney.Results, 
         began = perf_counter()
         results = tourney.run(strategies=list(strategies), workers=0, out=out, **QUIET, **options)
         yield results, perf_counter() - began
+
+
+def run_once(folder: Path, config: str | None = None, **options: Any) -> tourney.Results:
+    """A quiet run, or the rest of the one that is in the folder already."""
+    if (folder / "run.json").exists():
+        return tourney.resume(folder, **QUIET)
+    return tourney.run(config, out=folder, **QUIET | options)
+
+
+def about(mean: float, high: float, digits: int = 0) -> str:
+    return f"{mean:+.{digits}f} ± {high - mean:.{digits}f}"
 
 
 def show(title: str, rows: list[Row]) -> None:
