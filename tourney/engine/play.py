@@ -8,7 +8,7 @@ from tourney.jit import entry_point
 from tourney.solver.packing import Packed, unpack
 from tourney.solver.search import MEMORY, arrange
 from tourney.tabletop.melds import Meld
-from tourney.tabletop.tiles import Tile, face_code, rack_code, spell
+from tourney.tabletop.tiles import JOKER, Tile, face_code, spell
 
 if TYPE_CHECKING:
     from tourney.engine.turn import Turn
@@ -40,10 +40,10 @@ class Play:
     @property
     def rack(self) -> tuple[Tile, ...]:
         """The rack that the play leaves, before any penalty."""
-        codes = view.rack_codes(self._turn._view)
+        counts = bytearray(self._turn._view[view.RACK])
         for code in unpack(self._packed):
-            codes.remove(rack_code(code))
-        return tuple(map(self._turn._tiles.__getitem__, codes))
+            counts[JOKER if code > JOKER else code] -= 1
+        return view.tiles_of(counts, self._turn._tiles)
 
     @property
     def table(self) -> tuple[Meld, ...]:

@@ -1,14 +1,18 @@
 """Reading the bytes of a VIEW from Python."""
 
 from collections.abc import Sequence
+from functools import cache
 from typing import TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
 
 from tourney.engine.kernel.state import AGAIN, LAY_ALL, TURN, VIEW
 from tourney.jit import Record, offset, reader, span
 from tourney.solver.records import KINDS
 from tourney.solver.search import position
 from tourney.tabletop.rules import Rules
-from tourney.tabletop.tiles import CODES, JOKER, LAID_JOKER, Tile
+from tourney.tabletop.tiles import CODES, FACES, JOKER, LAID_JOKER, Tile, tile_set
 
 Item = TypeVar("Item")
 
@@ -31,6 +35,7 @@ FREE_JOKERS = offset(VIEW, "rules", "free_jokers")
 _LOG = offset(VIEW, "log")
 _read_log_size, read_turn = reader(VIEW, "log_size"), reader(VIEW, "turn")
 _CODES = range(CODES)
+_TWO_OF_EACH = int.from_bytes(b"\2" * FACES, "little")
 
 
 def expand(counts: Sequence[int], items: Sequence[Item]) -> list[Item]:
@@ -44,8 +49,15 @@ def expand(counts: Sequence[int], items: Sequence[Item]) -> list[Item]:
     return found
 
 
+@cache
+def _rack_tiles(joker_points: int) -> NDArray[np.object_]:
+    return np.array(tile_set(joker_points)[:KINDS], object)
+
+
 def tiles_of(counts: Sequence[int], tiles: Sequence[Tile]) -> tuple[Tile, ...]:
-    return tuple(expand(counts, tiles))
+    """The tiles of a rack that has a count for each kind."""
+    copies = np.frombuffer(bytes(counts), np.uint8)
+    return tuple(_rack_tiles(tiles[JOKER].points).repeat(copies).tolist())
 
 
 def rack_codes(view: bytes) -> list[int]:
@@ -72,11 +84,13 @@ def reachable_codes(view: bytes) -> list[int]:
     return table_codes(view) if any(view[IN_REACH]) else []
 
 
-def unseen_counts(view: bytes, jokers: int) -> list[int]:
-    counts = [2 - laid - held for laid, held in zip(view[TABLE], view[RACK], strict=False)]
+def unseen_counts(view: bytes, jokers: int) -> bytes:
+    # With a byte for each kind of tile, one sum does them all.
+    box = _TWO_OF_EACH + ((jokers - view[TABLE_JOKERS]) << (8 * JOKER))
     for face in fixed_faces(view):
-        counts[face] += 1
-    return [*counts, jokers - view[TABLE_JOKERS] - view[JOKER]]
+        box += 1 << (8 * face)
+    seen = int.from_bytes(view[TABLE], "little") + int.from_bytes(view[RACK], "little")
+    return (box - seen).to_bytes(KINDS, "little")
 
 
 def without_table(view: bytes) -> bytes:

@@ -28,6 +28,23 @@ def meldable(search: Record, number: int, jokers: int) -> int:
 
 
 @compiled
+def number_at(search: Record, step: int) -> int:
+    """The number that the sweep comes to after so many others."""
+    return step if search.heading > 0 else NUMBERS - 1 - step
+
+
+@compiled
+def dearer_at_the_top(search: Record) -> bool:
+    """Whether more is at stake among the high numbers than among the low ones."""
+    tilt = 0
+    for number in range(NUMBERS):
+        for colour in range(4):
+            stake = lane(search.may[number], colour) * abs(search.gain[colour * NUMBERS + number])
+            tilt += stake * ((number > NUMBERS // 2) - (number < NUMBERS // 2))
+    return tilt > 0
+
+
+@compiled
 def survey(search: Record) -> tuple[int, int]:
     """Notes the most that the numbers after each one can add.
 
@@ -36,7 +53,9 @@ def survey(search: Record) -> tuple[int, int]:
     """
     gain = max(0, search.gain[JOKER]) * search.may_jokers
     points = crowd = stakes = largest = 0
-    for number in range(NUMBERS - 1, -1, -1):
+    for step in range(NUMBERS - 1, -1, -1):
+        number = number_at(search, step)
+        search.lost_after[number] = 0
         search.gain_after[number] = gain
         search.points_after[number] = points
         may = search.may[number]
@@ -60,7 +79,8 @@ def survey(search: Record) -> tuple[int, int]:
 def survey_jokers(search: Record) -> None:
     """Notes what the numbers after each one lose if no joker is left for them."""
     lost = 0
-    for number in range(NUMBERS - 1, 2, -1):
+    for step in range(NUMBERS - 1, 2, -1):
+        number = number_at(search, step)
         lonely = ~(7 * meldable(search, number, lost & 0))
         for colour in range(4 if search.may[number] & lonely else 0):
             lost += lane(search.may[number] & lonely, colour) * max(
@@ -69,4 +89,4 @@ def survey_jokers(search: Record) -> None:
         if search.must[number] & lonely:
             lost = -NOTHING >> 1
         # A joker that is placed by then can still help the two numbers between.
-        search.lost_after[number - 3] = lost
+        search.lost_after[number - 3 * search.heading] = lost

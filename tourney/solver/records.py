@@ -43,6 +43,7 @@ SEARCH = record(
     best_jokers=np.int64,
     # The sweep.
     thrifty=np.bool_,
+    heading=np.int64,  # 1 from the ones upwards, or -1 from the thirteens downwards.
     gain_after=(np.int64, NUMBERS),
     lost_after=(np.int64, NUMBERS),
     points_after=(np.int64, NUMBERS),

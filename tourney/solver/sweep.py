@@ -1,4 +1,4 @@
-"""The exact search: dynamic programming over the numbers 1 to 13.
+"""The exact search: dynamic programming over the numbers 1 to 13, from either end.
 
 After van Rijn, Takes and Vis, "The Complexity of Rummikub Problems". Between two numbers, all that
 matters of the melds so far is one state, an integer with these fields:
@@ -19,7 +19,7 @@ more jokers.
 """
 
 from tourney.jit import Record, compiled
-from tourney.solver.bounds import NOTHING, survey, survey_jokers
+from tourney.solver.bounds import NOTHING, dearer_at_the_top, number_at, survey, survey_jokers
 from tourney.solver.frontier import (
     HAS_RUN,
     MISSING,
@@ -123,8 +123,9 @@ def _advance(search: Record, number: int, before: int, floor: int) -> int:
     choices = _list_choices(search, number, floor - leading)
     jokers = search.must_jokers + search.may_jokers
     jokerless_floor = floor + search.lost_after[number] if jokers else floor
-    next_tiles = search.must[number + 1] + search.may[number + 1]
-    later_tiles = search.must[number + 2] + search.may[number + 2]
+    following, later = number + search.heading, number + 2 * search.heading
+    next_tiles = search.must[following] + search.may[following]
+    later_tiles = search.must[later] + search.may[later]
     for place in range(before):
         start = states[place]
         state = start.key
@@ -177,15 +178,14 @@ def _advance(search: Record, number: int, before: int, floor: int) -> int:
 
 @compiled
 def _finish(search: Record, count: int, floor: int) -> tuple[int, bool]:
-    """The best gain among the states after 13, and whether it is sure to be attainable."""
+    """The best gain among the last states, and whether it is sure to be attainable."""
     best, sure = search.best, True
     put(best, floor, floor, -NOTHING, floor)
     for place in range(count):
         end = search.states[1, place]
         jokers, fits = ((end.key >> USED) & 3) - search.must_jokers, True
         if search.thrifty:
-            # A short run at 13 was allowed only with the jokers to finish it, which go at its low
-            # end.
+            # A run that is still short was allowed only with jokers for its other end.
             fits, jokers = (
                 jokers == search.may_jokers or (end.key >> HAS_RUN) > 0,
                 search.may_jokers,
@@ -204,8 +204,13 @@ def best_gain(search: Record) -> int:
     """The greatest gain above the floor with which all that must be laid forms melds, or
     NOTHING.
     """
+    search.heading = 1
     most, step = survey(search)
     step *= search.enough > most
+    if step and dearer_at_the_top(search):
+        # Once the dear losses are taken, the floor leaves little to give away on cheap tiles.
+        search.heading = -1
+        survey(search)
     if search.must_jokers + search.may_jokers:
         survey_jokers(search)
     search.thrifty = search.points == 0 and (search.may_jokers == 0 or search.gain[JOKER] >= 0)
@@ -216,10 +221,10 @@ def best_gain(search: Record) -> int:
         floor = max(search.floor, most - loss) if step else search.floor
         none = search.points & 0  # Not a literal 0, for which Numba would compile callees again.
         put(search.states[0, 0], START | (search.points << MISSING), none, none, none)
-        count, number = 1, none
-        while count and number < NUMBERS:
-            count = _advance(search, number, count, floor)
-            number += 1
+        count, passed = 1, none
+        while count and passed < NUMBERS:
+            count = _advance(search, number_at(search, passed), count, floor)
+            passed += 1
         gain, sure = _finish(search, count, floor)
         if not sure:
             search.thrifty = False
