@@ -1,4 +1,5 @@
 import os
+from unittest.mock import patch
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -7,6 +8,7 @@ from typer.testing import CliRunner
 import tourney
 from tourney.cli.app import app
 from tourney.engine.warmup import compile_engine
+from tourney.jit import CACHE_VARIABLE, cache_folder
 
 settings.register_profile(
     "seeded",
@@ -69,7 +71,8 @@ def shared_ray():
     """A Ray that the caller has started, for all the tests of a module."""
     from tourney.workers.private_ray import private_ray
 
-    with private_ray(2):
+    # Its workers have a scratch home, and would compile the engine again there.
+    with patch.dict(os.environ, {CACHE_VARIABLE: str(cache_folder().parent)}), private_ray(2):
         yield
 
 

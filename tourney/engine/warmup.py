@@ -12,9 +12,13 @@ from tourney.solver.arrange import split_off_groups
 from tourney.solver.best_play import best_play
 
 
+def is_compiled() -> bool:
+    return (cache_folder() / "complete").exists()
+
+
 def announce_compiling() -> bool:
     """Says so if the cache is empty, and returns whether it is."""
-    empty = not (cache_folder() / "complete").exists()
+    empty = not is_compiled()
     if empty:
         notify("Compiling the engine. This happens once, and takes about 20 seconds.")
     return empty

@@ -10,6 +10,7 @@ from contextlib import ExitStack, chdir, contextmanager, nullcontext, redirect_s
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from tourney.analysis.sequential import FEWEST_BLOCKS
 from tourney.engine.clock import new_clock
 from tourney.engine.warmup import announce_compiling, ready_engine
 from tourney.jit import CACHE_VARIABLE, PACKAGE, cache_folder
@@ -18,6 +19,7 @@ from tourney.plugins.programs.strategy import end_programs
 from tourney.workers import private_ray
 from tourney.workers.backlog import Backlog
 from tourney.workers.batch import Batch, BatchPlayer, Job
+from tourney.workers.head_start import head_start
 from tourney.workers.interrupts import deferred
 from tourney.workers.watchdog import interrupting_hangs
 
@@ -90,8 +92,11 @@ class Workers(ExitStack):
 
         Raises RunError after the last block that could be played.
         """
-        backlogs = [backlog := Backlog(job, blocks)]
-        for found in self.play_all(backlogs):
+        early = job.manifest.config.compare and self._workers is None and self._needs_own_ray
+        backlogs = [backlog := Backlog(job, blocks, FEWEST_BLOCKS if early else 1)]
+        if early:
+            yield from head_start(backlog)
+        for found in () if backlog.finished else self.play_all(backlogs):
             yield found and found[1]
             if found is None and backlog.finished:
                 backlogs.clear()
@@ -110,9 +115,13 @@ class Workers(ExitStack):
             self._ray = self._start_ray()
         return self._ray.play(backlogs)
 
+    @property
+    def _needs_own_ray(self) -> bool:
+        return not (private_ray.is_running() or self._address)
+
     def _start_ray(self) -> "RayWorkers":
         environment: dict[str, str] = {}
-        own = not (private_ray.is_running() or self._address)
+        own = self._needs_own_ray
         with _compiling_meanwhile():
             if own:
                 environment = self.enter_context(private_ray.private_ray(self._workers))
