@@ -1,9 +1,11 @@
 """Stepping, positions, the environment and bots, each beside what it is measured against."""
 
+import os
 import shutil
 import tempfile
 from collections import deque
-from contextlib import chdir
+from collections.abc import Iterator
+from contextlib import chdir, contextmanager
 from typing import Any
 
 import numpy as np
@@ -70,7 +72,27 @@ def environment(seed: int, rules: str) -> Row:
     )
 
 
-def bot(seed: int, language: str) -> Row:
+@contextmanager
+def _on_one_core() -> Iterator[None]:
+    """Processes that start meanwhile share it."""
+    usual = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {min(usual)})
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, usual)
+
+
+def bots(seed: int, language: str) -> Iterator[Row]:
+    """A bot on another core, which is idle between its turns, has to wait for that to wake."""
+    if hasattr(os, "sched_setaffinity"):
+        with _on_one_core():
+            row = bot(seed, language, "on one core")
+        yield row
+    yield bot(seed, language, "with a core to spare")
+
+
+def bot(seed: int, language: str, where: str) -> Row:
     rates = []
     with tempfile.TemporaryDirectory() as scratch, chdir(scratch):
         for name, games in ((new_strategy("twin", language)[0], 600), ("most-points", 1500)):
@@ -79,7 +101,7 @@ def bot(seed: int, language: str) -> Row:
             with played(name, "most-tiles", games=games, seed=seed) as (_, seconds):
                 rates.append(4 * games / seconds)
     return Row(
-        f"a bot in {language} against its Python twin",
+        f"a bot in {language} against its Python twin, {where}",
         *(f"{rate:,.0f} /s" for rate in rates),
         rates[0] / rates[1],
         0.1,
@@ -93,8 +115,9 @@ def rows(seed: int) -> list[Row]:
         positions(seed, "hoarder", "classic"),
         *(environment(seed, rules) for rules in ("rummy-cube", "classic")),
         *(
-            bot(seed, language)
+            row
             for language, tool in (("javascript", "node"), ("c", "cc"))
             if shutil.which(tool)
+            for row in bots(seed, language)
         ),
     ]

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 import tourney
 from tests.support.processes import started, wait_for
 from tourney import InputError, Play, RunError, TourneyError, Turn
-from tourney.plugins.programs.protocol import Question, read_answer
+from tourney.plugins.programs.protocol import Question, read_answer, turn_line
 
 SOURCE = """
 import json, os, subprocess, sys, time
@@ -104,6 +104,19 @@ def test_a_bot_is_started_once_for_each_seat_and_is_told_all_that_a_turn_shows(r
             assert told | {"history": history} == {"type": "turn"} | {
                 key: known[key] for key in told.keys() - {"type"}
             }
+
+
+@pytest.mark.parametrize("players", [2, 3, 4])
+@pytest.mark.parametrize("rules", ["rummy-cube", "classic", {"opening_turn": "continues"}])
+def test_a_turns_line_is_its_dict(players, rules):
+    for block in range(4):
+        game = tourney.Game(players, 2, rules, block=block)
+        while turn := game.turn:
+            expected = {"type": "turn"} | turn.to_dict()
+            del expected["rules"], expected["table_in_reach"]
+            written = json.dumps(expected, separators=(",", ":")) + "\n"
+            assert turn_line(turn, 0)[0].decode() == written
+            game.step(turn.best_play())
 
 
 def test_params_reach_a_bot_and_can_be_tuned():

@@ -86,8 +86,7 @@ def _table_in_reach(turn: "Turn") -> bool:
     return turn.opening or any(turn._view[view.IN_REACH]) or not any(turn._view[view.TABLE])
 
 
-def position_as_dict(turn: "Turn") -> dict[str, Any]:
-    """All but the rules and the history."""
+def as_dict(turn: "Turn") -> dict[str, Any]:
     return {
         "rack": words(turn.rack),
         "table": [words(meld) for meld in turn.melds],
@@ -105,11 +104,6 @@ def position_as_dict(turn: "Turn") -> dict[str, Any]:
         "rounds_won": list(turn.rounds_won),
         "round": turn.round,
         "rounds_left": turn.rounds_left,
-    }
-
-
-def as_dict(turn: "Turn") -> dict[str, Any]:
-    return position_as_dict(turn) | {
         "table_in_reach": _table_in_reach(turn),
         "rules": turn.rules.model_dump(),
         "history": [past_as_dict(past) for past in turn.history],

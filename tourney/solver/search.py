@@ -17,11 +17,12 @@ from tourney.tabletop.tiles import FACES, JOKER, LAID_JOKER, NUMBERS, Tile, coun
 
 # One working memory serves the process: compiled calls hold the GIL, and return what they find.
 MEMORY = bytearray(SEARCH.itemsize)
+_AS_ON_TABLE = bytes(map(face_code, range(256)))  # The joker without a face stays itself.
 
 
 def position(rack: Iterable[int] = (), table: Iterable[int] = (), points: int = 0) -> bytearray:
     """A POSITION from tile codes. A joker without a face, on the table, is a loose one."""
-    on_table = count((code if code == JOKER else face_code(code) for code in table), KINDS)
+    on_table = count(bytes(table).translate(_AS_ON_TABLE), KINDS)
     return count(rack, KINDS) + on_table + bytes([points])
 
 
@@ -32,14 +33,22 @@ def most(rack: Iterable[int], table: Iterable[int], points: int = 0) -> list[int
 
 def name_jokers(codes: Sequence[int], points: int = 0) -> list[int] | None:
     """The same tiles with a face for every joker, or None if no faces let them form melds."""
-    jokers = codes.count(JOKER)
+    if not (jokers := codes.count(JOKER)):
+        return list(codes)
     named = [code for code in codes if code != JOKER]
-    faces = most([JOKER] * jokers, named, points) if jokers else []
+    faces = most([JOKER] * jokers, named, points)
     return named + faces if len(faces) == jokers else None
 
 
 def arrange(codes: Sequence[int], tiles: Sequence[Tile]) -> tuple[Meld, ...] | None:
     """The canonical melds for these tiles, runs first, or None if they form none."""
+    melds = arrange_codes(codes)
+    if melds is None:
+        return None
+    return tuple([Meld(map(tiles.__getitem__, meld)) for meld in melds])
+
+
+def arrange_codes(codes: Sequence[int]) -> list[tuple[int, ...]] | None:
     named = name_jokers(codes)
     if named is None:
         return None
@@ -54,11 +63,11 @@ def arrange(codes: Sequence[int], tiles: Sequence[Tile]) -> tuple[Meld, ...] | N
         melds += _runs(first, runs[first : first + NUMBERS])
     for number in range(NUMBERS):
         melds += _groups(number, groups[number::NUMBERS])
-    for joker in sorted(code for code in named if code >= LAID_JOKER):
+    for joker in sorted([code for code in named if code >= LAID_JOKER]):
         place, meld = next(found for found in enumerate(melds) if face_code(joker) in found[1])
         at = meld.index(face_code(joker))
         melds[place] = (*meld[:at], joker, *meld[at + 1 :])
-    return tuple([Meld(map(tiles.__getitem__, meld)) for meld in melds])
+    return melds
 
 
 @lru_cache(1 << 12)

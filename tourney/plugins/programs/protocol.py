@@ -1,8 +1,11 @@
 """The lines that a program is sent, and reading those that it writes."""
 
 import json
+import re
+from codecs import BOM_UTF8
 from dataclasses import dataclass
 from functools import lru_cache
+from operator import mul
 from typing import Any
 
 from tourney.engine import view
@@ -11,14 +14,19 @@ from tourney.engine.kernel.state import TURN
 from tourney.engine.play import Play
 from tourney.engine.scoreboard import RoundResult
 from tourney.engine.turn import Turn
-from tourney.engine.written_turn import NAMES, past_as_dict, position_as_dict, words
+from tourney.engine.written_turn import NAMES, past_as_dict, words
 from tourney.errors import InputError, TourneyError
 from tourney.messages import quoted
+from tourney.solver.search import arrange_codes
 from tourney.tabletop.notation import parse_tiles
-from tourney.tabletop.tiles import TILES, rack_code
+from tourney.tabletop.tiles import JOKER, TILES, face_code, rack_code
 
 PROTOCOL = 1
-_CODES = {name: code for code, name in enumerate(NAMES)}
+_CODES = {name: code for code, name in enumerate(NAMES[: JOKER + 1])}
+_LISTED = [f'"{name}",' for name in NAMES]
+_FLAGS = ("false", "true")
+_UNFINISHED = bytes(range(TURN))
+_LOGGED_TURN = re.compile(b"[%s]*." % re.escape(_UNFINISHED), re.DOTALL)
 _ENCODER = json.JSONEncoder(separators=(",", ":"), check_circular=False, default=str)
 
 
@@ -46,22 +54,52 @@ def game_line(turn: Turn, parameters: dict[str, Any]) -> bytes:
     return _line({"type": "game", "protocol": PROTOCOL, **seats, **rest})
 
 
+# Writing out every turn is most of what a quick program costs, so its parts are kept as text.
 @lru_cache(maxsize=4096)
-def _past_turn(log: bytes, seat: int) -> dict[str, Any]:
+def _past_turn(log: bytes, seat: int) -> str:
+    return _ENCODER.encode(past_as_dict(read_log(log, seat, 4, TILES)[0]))
 
-    return past_as_dict(read_log(log, seat, 4, TILES)[0])
+
+@lru_cache(maxsize=4096)
+def _tiles(codes: tuple[int, ...]) -> str:
+    return _ENCODER.encode([NAMES[code] for code in codes])
+
+
+@lru_cache(maxsize=4096, typed=True)
+def _values(*values: int) -> str:
+    return _ENCODER.encode(values)
+
+
+def _rack(counts: bytes | bytearray) -> str:
+    return f"[{''.join(map(mul, _LISTED, counts))[:-1]}]"
+
+
+def _position(turn: Turn) -> str:
+    """The members of `Turn.to_dict` that a turn's line has, apart from the history."""
+    table = ",".join(map(_tiles, arrange_codes(view.table_codes(turn._view)) or ()))
+    opening = tuple(
+        sorted(view.opening_codes(turn._view), key=lambda code: (face_code(code), code))
+    )
+    return (
+        f'"rack":{_rack(turn._view[view.RACK])},"table":[{table}],'
+        f'"opening":{_FLAGS[turn.opening]},"opponents":{_values(*turn.opponents)},'
+        f'"pool_size":{turn.pool_size},"seat":{turn.seat},"players":{turn.players},'
+        f'"starter":{turn.starter},"number":{turn.number},'
+        f'"rack_sizes":{_values(*turn.rack_sizes)},"opened":{_values(*turn.opened)},'
+        f'"opened_with":{_tiles(opening)},"scores":{_values(*turn.scores)},'
+        f'"rounds_won":{_values(*turn.rounds_won)},"round":{turn.round},'
+        f'"rounds_left":{turn.rounds_left}'
+    )
 
 
 def turn_line(turn: Turn, told: int) -> tuple[bytes, int]:
     """The line, and how much of the round's log the program then knows. It knew `told` bytes."""
-    log = view.log(turn._view).rstrip(bytes(range(TURN)))
-    fresh, history, start = log[told:], [], 0
-    seat = turn.seat - sum(byte >= TURN for byte in fresh)
-    for place, byte in enumerate(fresh, 1):
-        if byte >= TURN:
-            history.append(_past_turn(fresh[start:place], seat % turn.players))
-            seat, start = seat + 1, place
-    return _line({"type": "turn", **position_as_dict(turn), "history": history}), len(log)
+    log = view.log(turn._view).rstrip(_UNFINISHED)
+    fresh, players = _LOGGED_TURN.findall(log, told), turn.players
+    history = ",".join(
+        [_past_turn(one, seat % players) for seat, one in enumerate(fresh, turn.seat - len(fresh))]
+    )
+    return f'{{"type":"turn",{_position(turn)},"history":[{history}]}}\n'.encode(), len(log)
 
 
 def answer_line(turn: Turn, play: Play | None) -> bytes:
@@ -90,9 +128,10 @@ def _weights(given: Any) -> dict[int, float]:
     for name, weight in given.items():
         if type(weight) not in (int, float) or not -1e299 < weight < 1e299:
             raise BadAnswer(f"the weight of {quoted(name)} must be a finite number")
-        codes = [_CODES[name]] if name in _CODES else [tile.code for tile in parse_tiles(name)]
-        for code in codes:
-            weights[rack_code(code)] = float(weight)
+        if name in _CODES:
+            weights[_CODES[name]] = weight
+        else:
+            weights |= {rack_code(tile.code): weight for tile in parse_tiles(name)}
     return weights
 
 
@@ -122,7 +161,7 @@ def read_answer(line: bytes, turn: Turn, offered: Play | None = None) -> Play | 
     `offered` answered the last question. Most programs lay just that, which needs no second look.
     """
     try:
-        content = json.loads(line.decode("utf-8-sig"))
+        content = json.loads(line.removeprefix(BOM_UTF8).decode())
     except (ValueError, RecursionError):
         raise BadAnswer("this is not JSON. Standard error is the place for a log") from None
     if not isinstance(content, dict):

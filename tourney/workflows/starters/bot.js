@@ -11,7 +11,7 @@ function handle(message) {
     jokerPoints = message.params.joker ?? message.rules.joker_points;
   } else if (message.type === "turn") {
     // Ask for the legal play of greatest weight. A negative weight holds a tile back.
-    const weights = {};
+    const weights = Object.create(null); // With keys that keep changing, this is quicker than {}.
     for (const tile of message.rack) weights[tile] = tile === "j" ? jokerPoints : Number(tile.slice(1));
     send({ ask: "best_play", weights });
   } else if (message.type === "answer") {
