@@ -26,7 +26,6 @@ TIGHTEST_AT = 2_000  # Blocks.
 # guards:
 FEWEST_BLOCKS = 100
 # The variance is reckoned as if one more block had differed by this much.
-# The variance is reckoned as if one more block had differed by this much.
 UNSEEN_DIFFERENCE = {"points": 200.0, "wins": 1.0}
 
 
