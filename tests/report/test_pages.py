@@ -168,3 +168,15 @@ def test_the_replay_shows_the_game_at_every_step(run, cli, browser, rules, playe
         assert tiles(page, "#table .tile") == []
         page.click("#play")
         page.wait_for_function("document.getElementById('caption').textContent.startsWith('Turn')")
+
+
+def test_a_caption_speaks_of_left_out_strategies_only_when_there_are_some():
+    def page(strategies):
+        return (
+            tourney.run(strategies=strategies, games=40, **QUIET).path / "report.html"
+        ).read_text()
+
+    duel, field = page(["hoarder", "novice"]), page(["late-opener:tiles=[3,4,5,6,7,8,9,10,11]"])
+    assert ("It shows up to 8" in duel, "It shows up to 8" in field) == (False, True)
+    assert "1 pairs" not in duel
+    assert "late-opener:<wbr>tiles=9" in field

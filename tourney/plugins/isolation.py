@@ -116,8 +116,7 @@ def in_child(
             if status is None:
                 raise TooSlow(
                     f"{place}{running_line(stack, child)}: it was still running after "
-                    f"{seconds:g} s. "
-                    "If it needs that long, raise --move-seconds."
+                    f"{seconds:g} s. If it needs that long, raise --move-seconds."
                 )
         except KeyboardInterrupt:
             line = running_line(stack, child) if child else ""

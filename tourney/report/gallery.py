@@ -23,7 +23,6 @@ _CELLS = (
     "Blue or + means that the row does better, and red or − worse. Columns are numbered like "
     "the rows."
 )
-_PACK = f"It shows up to {LINES} strategies, without any that is far off the rest."
 CAPTIONS = {
     "standings": f"{_BARS} Bars may overlap although the ranks are certain: trust the ranks.",
     "ratings": (
@@ -32,13 +31,32 @@ CAPTIONS = {
     ),
     "head_to_head": f"{_CELLS} ? is undecided, = is equivalent, and a blank has no comparison.",
     "final": f"The row sits down alone at a table of the column. {_CELLS} ? is undecided.",
-    "by_round": (f"A straight line gains as much in late rounds as in early ones. {_PACK}"),
-    "distributions": f"The dot is the median and the line the middle half. {_PACK}",
-    "settling": f"The estimate so far, which should level off towards the right. {_PACK}",
-    "seats": "What each place in playing order is worth. Seats differ only by chance, since the "
-    "start is "
-    "drawn anew each round.",
+    "by_round": "A straight line gains as much in late rounds as in early ones.",
+    "distributions": "The dot is the median and the line the middle half.",
+    "settling": "The estimate so far, which should level off towards the right.",
+    "seats": (
+        "What each place in playing order is worth. Seats differ only by chance, since the start "
+        "is drawn anew each round."
+    ),
 }
+
+
+def _pack(summary: Summary) -> list[str]:
+    """The strategies that get a line of their own."""
+    top = summary.standings[:TOP]
+    near = plots.in_the_pack(top[list(RANKED[summary.manifest.config.by])].to_numpy(float))
+    return list(top["strategy"][near][:LINES])
+
+
+def run_captions(summary: Summary) -> dict[str, str]:
+    captions = dict(CAPTIONS)
+    if summary.games and len(_pack(summary)) < len(summary.standings):
+        for name in ("by_round", "distributions", "settling"):
+            captions[name] += f" It shows up to {LINES}, without any that is far off the rest."
+    if summary.comparison:
+        first, second = summary.manifest.labels[:2]
+        captions["settling"] = f"Above zero {first} is ahead, and below it {second}."
+    return captions
 
 
 def _title(what: str, shown: int, total: int) -> str:
@@ -64,9 +82,7 @@ def drawers(summary: Summary) -> Drawers:
     config, top = summary.manifest.config, summary.standings[:TOP]
     order, unit = list(top["strategy"]), UNITS[config.by]
     tints, ends = colours(order), unit.scale * top[list(RANKED[config.by])].to_numpy(float)
-    pack = [label for label, near in zip(order, plots.in_the_pack(ends), strict=True) if near][
-        :LINES
-    ]
+    pack = _pack(summary)
     title, even = (
         _title("Standings", len(top), len(summary.standings)),
         100 / config.players * (config.by == "wins"),

@@ -123,11 +123,12 @@ def _final(final: Final, ranks: dict[str, Any]) -> Iterator[str]:
         return
     unbeaten, first = final.unbeaten, final.labels[0]
     verb = "is" if len(unbeaten) == 1 else "are"
-    yield (
-        f"In the final, {listed(unbeaten)} {verb} unbeaten."
-        if unbeaten
-        else "In the final, nobody is unbeaten."
-    )
+    if not final.sign.any():
+        yield "No match of the final is decided, so every finalist is unbeaten."
+    elif unbeaten:
+        yield f"In the final, {listed(unbeaten)} {verb} unbeaten."
+    else:
+        yield "In the final, nobody is unbeaten."
     for cycle in final.cycles[:3]:
         yield f"There is a cycle: {' beats '.join([*cycle, cycle[0]])}."
     upsets = [

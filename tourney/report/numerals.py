@@ -88,5 +88,9 @@ def counted(count: float, noun: str) -> str:
 
 
 def listed(names: list[str], most: int = 8) -> str:
-    shown = names if len(names) <= most else [*names[: most - 1], f"{len(names) - most + 1} others"]
+    shown = (
+        names
+        if len(names) <= most
+        else [*names[: most - 1], counted(len(names) - most + 1, "other")]
+    )
     return " and ".join(filter(None, [", ".join(shown[:-1]), shown[-1]]))

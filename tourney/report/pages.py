@@ -1,5 +1,6 @@
 """The HTML pages. Each is one file that asks the network for nothing."""
 
+import re
 from base64 import b64encode
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -12,6 +13,7 @@ from tourney.analysis.summary import Summary
 from tourney.report import league_text, tables
 from tourney.report.commands import repeat_command
 from tourney.report.game_record import GameRecord
+from tourney.report.numerals import counted
 from tourney.report.verdict import cautions, scope, verdict
 
 _TEMPLATES = Environment(
@@ -23,6 +25,9 @@ _TEMPLATES = Environment(
 )
 _TEMPLATES.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
 _TEMPLATES.filters["base64"] = lambda content: b64encode(content).decode()
+# A long label is best broken between its parameters.
+_TEMPLATES.filters["pieces"] = re.compile(r"(?<=[:,])(?=\S)").split
+_TEMPLATES.filters["counted"] = counted
 
 
 @dataclass
@@ -41,20 +46,20 @@ class Replays:
 
 def _render(name: str, **content: Any) -> str:
     from tourney.report.canvas import colours  # Loads matplotlib, which a replay can do without.
-    from tourney.report.gallery import CAPTIONS
 
-    return _TEMPLATES.get_template(name).render(
-        colours=colours, captions=CAPTIONS, tables=tables, **content
-    )
+    return _TEMPLATES.get_template(name).render(colours=colours, tables=tables, **content)
 
 
 def report_page(summary: Summary, svgs: Mapping[str, bytes], replays: Replays, **more: Any) -> str:
     """`more` has the `troubles`, the `thinking` times and the `parting` of ways."""
+    from tourney.report.gallery import run_captions
+
     words = {"scope": scope(summary), "verdict": verdict(summary), "cautions": cautions(summary)}
     run = {
         "summary": summary,
         "manifest": summary.manifest,
         "command": repeat_command(summary.manifest),
+        "captions": run_captions(summary),
     }
     return _render("report.html", plots=svgs, replays=replays, **words, **run, **more)
 
@@ -62,8 +67,10 @@ def report_page(summary: Summary, svgs: Mapping[str, bytes], replays: Replays, *
 def league_page(
     boards: Sequence[Board], svgs: Mapping[str, bytes], replays: Replays, notes: Sequence[str]
 ) -> str:
+    from tourney.report.gallery import CAPTIONS
+
     league = {"boards": boards, "record": boards[0].record, "text": league_text, "notes": notes}
-    return _render("league.html", plots=svgs, replays=replays, **league)
+    return _render("league.html", plots=svgs, captions=CAPTIONS, replays=replays, **league)
 
 
 def notebook_view(scope: str, standings: tables.Table, sentences: Sequence[str]) -> str:

@@ -151,8 +151,7 @@ def verdict(summary: Summary) -> list[str]:
         )
         sentences.append(
             f"Points and wins disagree: {by_wins.strategy} wins {by_wins.win_rate:.1%} of its "
-            "games, and "
-            f"{by_points.strategy}, which scores more, {by_points.win_rate:.1%}{chance}."
+            f"games, and {by_points.strategy}, which scores more, {by_points.win_rate:.1%}{chance}."
         )
     return sentences
 
@@ -193,8 +192,7 @@ def cautions(summary: Summary) -> list[str]:
     if summary.games and unmet and not (config.compare or config.challenger):
         notes.append(
             f"{counted(unmet, 'pair')} never met, and have no head-to-head figure. Play more "
-            "games, "
-            "or rank a large field with `tourney league`."
+            "games, or rank a large field in a league."
         )
     return notes
 

@@ -123,8 +123,7 @@ def parse_tiles(given: TilesLike, tiles: Sequence[Tile] = TILES) -> list[Tile]:
             word = re.split(r"[\s,;|]", text[gap.end() :])[0]
             raise InputError(
                 f"{quoted(word)} is not a tile. Write r5, b13, k1 or o7 (red, blue, black, "
-                "orange), "
-                "r3-7 for a run, j for a joker and j=r5 for a laid one."
+                "orange), r3-7 for a run, j for a joker and j=r5 for a laid one."
             )
         parsed += (tiles[code] for code in _codes(found))
         place = found.end()

@@ -76,8 +76,7 @@ class Record(BaseModel, frozen=True):
                 f"the run has play version {self.play_version} and this release has "
                 f"{PLAY_VERSION}, so the same "
                 "seed would give different games. Install rummy-tourney "
-                f"{self.versions.get('rummy-tourney')} "
-                "to go on, or start a new run."
+                f"{self.versions.get('rummy-tourney')} to go on, or start a new run."
             )
 
 

@@ -71,8 +71,7 @@ def new_strategy(given: str, language: str = "python") -> tuple[str, Path]:
     ):
         raise InputError(
             f"{quoted(given)} will not do as a name. Use letters, digits and hyphens, as in "
-            "my-idea, "
-            "and do not start with test."
+            "my-idea, and do not start with test."
         )
     kind = "".join(word.capitalize() for word in re.split("_+", module))
     if keyword.iskeyword(kind) or kind in ("Field", "Play", "Strategy", "Tile", "Turn"):

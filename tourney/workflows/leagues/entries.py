@@ -84,8 +84,7 @@ def _require_as_founded(asked: Asked, record: LeagueRecord, panel: Roster | None
         if key in asked.written and stored != given:
             raise InputError(
                 f"{asked.place(key)}: this league was founded with {stored}, which cannot change "
-                "to "
-                f"{given}. Leave it out, or found a league in another folder."
+                f"to {given}. Leave it out, or found a league in another folder."
             )
 
 
