@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, Any
 from tourney.engine import view
 from tourney.engine.kernel.judging import PENALISED, judge
 from tourney.jit import entry_point
-from tourney.solver.packing import Packed, unpack
+from tourney.solver.packing import Packed, left_of, unpack
 from tourney.solver.search import MEMORY, arrange
 from tourney.tabletop.melds import Meld
-from tourney.tabletop.tiles import JOKER, Tile, face_code, spell
+from tourney.tabletop.tiles import Tile, face_code, spell
 
 if TYPE_CHECKING:
     from tourney.engine.turn import Turn
@@ -40,10 +40,7 @@ class Play:
     @property
     def rack(self) -> tuple[Tile, ...]:
         """The rack that the play leaves, before any penalty."""
-        counts = bytearray(self._turn._view[view.RACK])
-        for code in unpack(self._packed):
-            counts[JOKER if code > JOKER else code] -= 1
-        return view.tiles_of(counts, self._turn._tiles)
+        return view.tiles_of(left_of(self._turn._view[view.RACK], self._packed), self._turn._tiles)
 
     @property
     def table(self) -> tuple[Meld, ...]:

@@ -176,6 +176,15 @@ def find_best(search: Record) -> None:
             search.found[copy] |= 1 << code
 
 
+@compiled
+def find_most(search: Record) -> None:
+    """`find_best` for the most tiles."""
+    for code in range(KINDS):
+        search.weight[code] = 1.0
+    search.ranked = search.whole_rack = False
+    find_best(search)
+
+
 def best_play(
     memory: Buffer, asked: Buffer, weighed: Buffer, ranked: Buffer, flags: int
 ) -> tuple[int, int]:

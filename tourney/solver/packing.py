@@ -9,6 +9,7 @@ from tourney.tabletop.tiles import FACES, JOKER, LAID_JOKER
 
 Packed = tuple[int, int]
 REAL = (1 << FACES) - 1
+_DIGITS = bytes.maketrans(b"01", b"\0\1")
 
 
 def pack(codes: Iterable[int]) -> Packed:
@@ -38,3 +39,12 @@ def unpack(packed: Packed) -> list[int]:
             codes.append(face := real.bit_length() - 1)
             real ^= 1 << face
     return sorted(codes)
+
+
+def left_of(rack: bytes, packed: Packed) -> bytes:
+    """A rack's count of each kind, less the tiles of a play."""
+    counts = int.from_bytes(rack, "little")
+    for copy in packed:
+        bits = (copy & REAL) | ((copy > REAL) << JOKER)
+        counts -= int.from_bytes(f"{bits:b}".encode().translate(_DIGITS), "big")
+    return counts.to_bytes(len(rack), "little")

@@ -4,7 +4,7 @@ from tourney.engine.kernel.dealing import absorb, clear_racks, draw, shuffle_poo
 from tourney.engine.kernel.state import DRAWN, OFF, TURN
 from tourney.engine.kernel.turns import pose
 from tourney.jit import Record, compiled
-from tourney.solver.best_play import find_best
+from tourney.solver.best_play import find_most
 from tourney.solver.position import copy_position
 from tourney.solver.records import KINDS
 from tourney.tabletop.tiles import JOKER
@@ -34,10 +34,7 @@ def _swap_out_layable(search: Record, state: Record) -> None:
         copy_position(view.position, search.asked)
         if view.rules.lay_all == OFF:
             search.asked.rack[JOKER] = 0  # It may well be saving them.
-        for code in range(KINDS):
-            search.weight[code] = 1.0
-        search.ranked = search.whole_rack = False
-        find_best(search)
+        find_most(search)
         if not search.found[0]:
             return
         returned = 0

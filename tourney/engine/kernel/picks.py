@@ -4,6 +4,7 @@ import numpy as np
 
 from tourney.engine.kernel.state import VIEW
 from tourney.jit import Buffer, Record, as_record, compiled, record
+from tourney.solver.best_play import find_most
 from tourney.solver.position import can_be_completed, copy_position, forms_melds
 from tourney.solver.records import SEARCH
 from tourney.tabletop.tiles import FACES, JOKER
@@ -28,7 +29,12 @@ def narrow_picks(search_memory: Buffer, seen: Buffer, picks_memory: Buffer) -> N
     for action in range(LAY):
         _pick(trial, action, int(picks.picked[action]))
         picked += picks.picked[action]
+    # The largest play vouches for all of its tiles at once.
+    copy_position(trial, search.asked)
+    find_most(search)
     for action in range(LAY):
+        if action < FACES and search.laid[action]:
+            continue
         one = int(picks.allowed[action] and trial.rack[min(action, JOKER)] > 0)
         _pick(trial, action, one)
         picks.allowed[action] = one and can_be_completed(search, trial, action % FACES)
