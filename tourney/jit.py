@@ -4,6 +4,7 @@ Numba checks only the file of the function that it caches, not those of its call
 folder is named after a hash of every file that compiled code comes from.
 """
 
+import gc
 import getpass
 import hashlib
 import os
@@ -11,7 +12,8 @@ import pickle
 import struct
 import sys
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -78,7 +80,20 @@ def cache_folder() -> Path:
 
 def compiled(function: Function) -> Function:
     """Marks a function that only compiled code calls."""
-    return cast(Function, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
+    dispatcher: Any = numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function)
+    template = dispatcher.get_call_template
+    dispatcher.get_call_template = lambda kinds, named: template(list(map(_wide, kinds)), named)
+    return cast(Function, dispatcher)
+
+
+def _wide(kind: Any) -> Any:
+    """Numba would compile a function again for each literal and each width of integer."""
+    return numba.int64 if isinstance(kind, numba.types.Integer) and kind.signed else kind
+
+
+def inlined(function: Function) -> Function:
+    """`compiled` for a thin layer over the search, which would be optimised once more with it."""
+    return cast(Function, numba.njit(inline="always", **_OPTIONS)(function))
 
 
 def _type_as_record(typing_context: Any, buffer: Any, kind: Any) -> Any:
@@ -91,6 +106,18 @@ def _type_as_record(typing_context: Any, buffer: Any, kind: Any) -> Any:
 
 # In compiled code, as_record(buffer, KIND) is the buffer's memory with named fields.
 as_record: Callable[[Buffer, np.dtype[Any]], Record] = numba.extending.intrinsic(_type_as_record)
+
+
+@contextmanager
+def _without_collections() -> Iterator[None]:
+    """The compiler makes so many objects that the garbage collector would slow it by a tenth."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 @cache
@@ -113,7 +140,7 @@ def entry_point(function: Callable[..., Any]) -> Callable[..., Any]:
         for kind in arguments
     )
     # Processes that start together compile once between them.
-    with FileLock(cache_folder() / f"{function.__name__}.lock"):
+    with FileLock(cache_folder() / f"{function.__name__}.lock"), _without_collections():
         try:
             entry: Callable[..., Any] = dispatcher.compile(signature)
         except (EOFError, pickle.UnpicklingError):

@@ -24,13 +24,13 @@ def test_help_loads_no_heavy_library():
 
 def test_using_the_package_changes_no_global_setting():
     code = """
-import os, sys, logging, random, numba, matplotlib as mpl
+import gc, os, sys, logging, random, numba, matplotlib as mpl
 import rich.style  # Importing it draws one random number.
 from signal import getsignal
 def settings():
     plotting = {key: str(mpl.rcParams._get(key)) for key in mpl.rcParams}
     process = dict(os.environ), sys.path[:], logging.root.handlers[:], getsignal(15)
-    return process, random.getstate(), plotting, numba.config.CACHE_DIR
+    return process, random.getstate(), plotting, numba.config.CACHE_DIR, gc.isenabled()
 before = settings()
 from tourney import *
 run(strategies=["random"], games=2, workers=0).plot()

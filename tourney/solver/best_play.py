@@ -6,7 +6,7 @@ Every tie is broken inside the objective, so the answer does not depend on how t
 
 import math
 
-from tourney.jit import Buffer, Record, as_record, compiled
+from tourney.jit import Buffer, Record, as_record, compiled, inlined
 from tourney.solver.bounds import CROWDED, NOTHING, meldable
 from tourney.solver.lanes import lane
 from tourney.solver.position import copy_position, set_position
@@ -77,7 +77,7 @@ def _set_worths(search: Record, unit: int) -> None:
         search.gain[code] = math.floor(search.weight[code] * scale + 0.5) * unit + 1
 
 
-@compiled
+@inlined
 def _choose_tiles(search: Record, least: int) -> int:
     """Settles the tiles of the best play worth `least` or more. Returns its worth, or NOTHING."""
     search.floor, search.marking = least - 1, 1
@@ -91,7 +91,7 @@ def _choose_tiles(search: Record, least: int) -> int:
     return worth
 
 
-@compiled
+@inlined
 def _name_joker(search: Record) -> int:
     """Fixes one joker to the first face in the ranking that still beats the floor, and returns the
     face.
@@ -176,7 +176,7 @@ def find_best(search: Record) -> None:
             search.found[copy] |= 1 << code
 
 
-@compiled
+@inlined
 def find_most(search: Record) -> None:
     """`find_best` for the most tiles."""
     for code in range(KINDS):

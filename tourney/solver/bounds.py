@@ -81,7 +81,7 @@ def survey_jokers(search: Record) -> None:
     lost = 0
     for step in range(NUMBERS - 1, 2, -1):
         number = number_at(search, step)
-        lonely = ~(7 * meldable(search, number, lost & 0))
+        lonely = ~(7 * meldable(search, number, 0))
         for colour in range(4 if search.may[number] & lonely else 0):
             lost += lane(search.may[number] & lonely, colour) * max(
                 0, search.gain[colour * NUMBERS + number]

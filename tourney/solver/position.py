@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tourney.jit import Record, compiled
+from tourney.jit import Record, compiled, inlined
 from tourney.solver.bounds import NOTHING, meldable
 from tourney.solver.lanes import lane, present, total
 from tourney.solver.records import KINDS, REMEMBERED
@@ -34,7 +34,7 @@ def set_position(search: Record, position: Record) -> int:
     return remaining
 
 
-@compiled
+@inlined
 def lays_more(search: Record, position: Record, tiles: int) -> bool:
     """Whether more than so many rack tiles can be laid."""
     if set_position(search, position) <= tiles:
@@ -84,7 +84,7 @@ def can_lay(search: Record, position: Record) -> bool:
         slot += (position.rack[face] + 3 * position.table[face]) * _SCATTER[face]
     slot &= REMEMBERED - 1
     if not same_position(search.remembered[slot], position):
-        search.layable[slot] = lays_more(search, position, slot & 0)
+        search.layable[slot] = lays_more(search, position, 0)
         copy_position(position, search.remembered[slot])
     return bool(search.layable[slot])
 
@@ -108,7 +108,7 @@ def same_position(one: Record, other: Record) -> bool:
     return bool(differences == 0)
 
 
-@compiled
+@inlined
 def forms_melds(search: Record, position: Record) -> bool:
     """Whether the table alone is all melds, worth the points that the position asks for."""
     set_position(search, position)

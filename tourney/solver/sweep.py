@@ -219,9 +219,8 @@ def best_gain(search: Record) -> int:
     loss = 1
     while True:
         floor = max(search.floor, most - loss) if step else search.floor
-        none = search.points & 0  # Not a literal 0, for which Numba would compile callees again.
-        put(search.states[0, 0], START | (search.points << MISSING), none, none, none)
-        count, passed = 1, none
+        put(search.states[0, 0], START | (search.points << MISSING), 0, 0, 0)
+        count, passed = 1, 0
         while count and passed < NUMBERS:
             count = _advance(search, number_at(search, passed), count, floor)
             passed += 1

@@ -3,7 +3,7 @@
 from tourney.engine.kernel.dealing import absorb, clear_racks, draw, shuffle_pool
 from tourney.engine.kernel.state import DRAWN, OFF, TURN
 from tourney.engine.kernel.turns import pose
-from tourney.jit import Record, compiled
+from tourney.jit import Record, compiled, inlined
 from tourney.solver.best_play import find_most
 from tourney.solver.position import copy_position
 from tourney.solver.records import KINDS
@@ -23,7 +23,7 @@ def _last_drawn(seen: Record, seat: int) -> int:
     return int(seen.rack_sizes[seat])
 
 
-@compiled
+@inlined
 def _swap_out_layable(search: Record, state: Record) -> None:
     """Exchanges what the mover could lay for tiles from the pool, until it is stuck or we give
     up.
@@ -49,7 +49,7 @@ def _swap_out_layable(search: Record, state: Record) -> None:
         draw(state, int(view.seat), returned)
 
 
-@compiled
+@inlined
 def deal_unseen(
     search: Record, state: Record, seen: Record, key: int, playout: int, stuck: int
 ) -> None:

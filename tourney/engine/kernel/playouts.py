@@ -6,7 +6,7 @@ from tourney.engine.kernel.hidden_tiles import deal_unseen
 from tourney.engine.kernel.judging import PENALISED, ruling
 from tourney.engine.kernel.state import MOST_TILES, OFF, PENALTY, ROUND, VIEW
 from tourney.engine.kernel.turns import pose, take_turn
-from tourney.jit import Buffer, Record, as_record, compiled, record
+from tourney.jit import Buffer, Record, as_record, compiled, inlined, record
 from tourney.solver.best_play import find_best
 from tourney.solver.position import copy_position
 from tourney.solver.records import KINDS, SEARCH
@@ -36,7 +36,7 @@ def _holds_jokers(view: Record) -> bool:
     return bool(safe and view.position.rack[JOKER] > 0)
 
 
-@compiled
+@inlined
 def _choose_play(search: Record, view: Record, hold: int) -> None:
     """Sheds the most points. A joker that is held is laid only to go out."""
     copy_position(view.position, search.asked)

@@ -4,7 +4,7 @@ from tourney.engine.kernel.dealing import draw
 from tourney.engine.kernel.judging import ILLEGAL, PENALISED, move_tiles, ruling
 from tourney.engine.kernel.scoring import score_round
 from tourney.engine.kernel.state import AGAIN, FAULT, LOG_SIZE, PENALTY, ROUND, TURN
-from tourney.jit import Buffer, Record, as_record, compiled
+from tourney.jit import Buffer, Record, as_record, compiled, inlined
 from tourney.solver.position import can_lay, copy_position
 from tourney.solver.records import KINDS, SEARCH
 from tourney.tabletop.tiles import FACES, JOKER, LAID_JOKER
@@ -87,7 +87,7 @@ def take_turn(search: Record, state: Record, first: int, second: int, flags: int
     if opens and view.rules.continues:
         pose(state)
         if can_lay(search, view.position):
-            _log(view, int(view.log_size & 0) + AGAIN)
+            _log(view, AGAIN)
             view.continuing = True
             return
     _end_turn(state, (first | second) != 0 or view.continuing, flags)
@@ -108,7 +108,7 @@ def _read_script(state: Record) -> int:
     return int(state.script[place] & (PENALTY | FAULT)) if state.script[place] >= TURN else 0
 
 
-@compiled
+@inlined
 def _is_asked(search: Record, state: Record) -> bool:
     """Whether the mover can lay something. A stored play or penalty shows that without a search."""
     if state.scripted and (_read_script(state) or state.next_play[0]):
@@ -136,8 +136,7 @@ def advance(
     An illegal play changes nothing.
     """
     state, search = as_record(round_memory, ROUND), as_record(search_memory, SEARCH)
-    # Not a literal 0, for which Numba would compile callees again.
-    view, none = state.public, action & 0
+    view = state.public
     if action == FOLLOW:
         # A stored play was judged when it was made, so it only has to be held.
         flags, (first, second) = _read_script(state), state.next_play
@@ -157,5 +156,5 @@ def advance(
         if _is_asked(search, state):
             _list_distinct(view)
             return int(view.seat)
-        take_turn(search, state, none, none, none)
+        take_turn(search, state, 0, 0, 0)
     return OVER
