@@ -22,6 +22,7 @@ def test_help_loads_no_heavy_library():
     assert shown.endswith("set()\n")
 
 
+@pytest.mark.slow
 def test_using_the_package_changes_no_global_setting():
     code = """
 import gc, os, sys, logging, random, numba, matplotlib as mpl

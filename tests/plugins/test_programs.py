@@ -166,6 +166,7 @@ LINGER = (
         ("os.close(1); time.sleep(999)", "closed its output"),
     ],
 )
+@pytest.mark.slow
 def test_a_bot_that_exits_or_hangs_ends_a_run(run, on_turn, message):
     with pytest.raises(RunError, match=f"(?s)bot .*{message}.*thinking hard"):
         run(program("bot", on_turn), "random", move_seconds=2)

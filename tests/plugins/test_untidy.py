@@ -17,6 +17,7 @@ FOREVER = "while True: time.sleep(0.1)"
 
 
 @pytest.mark.usefixtures("impatient")
+@pytest.mark.slow
 def test_a_strategy_that_hangs_when_built_is_named_with_its_line(run):
     with pytest.raises(InputError, match=r"cannot be built \(a.py, line 8\): it was still running"):
         run(plugin("a.py", fields=f"def __init__(self):\n    {FOREVER}"), move_seconds=2)
@@ -25,6 +26,7 @@ def test_a_strategy_that_hangs_when_built_is_named_with_its_line(run):
 @pytest.mark.parametrize(
     "body", [FOREVER, "while True:\n    try: time.sleep(9)\n    except: pass", "os.abort()"]
 )
+@pytest.mark.slow
 def test_check_ends_whatever_a_move_does(cli, body):
     checked = cli("check", plugin("a.py", body), "--move-seconds", 1)
     assert (checked.exit_code, "stopped playing (a.py, line" in checked.stdout) == (1, True)
@@ -53,6 +55,7 @@ def test_ctrl_c_says_whose_line_was_running():
 )
 @pytest.mark.parametrize("folder", ["strategies", "more"])
 @pytest.mark.usefixtures("impatient")
+@pytest.mark.slow
 def test_a_file_that_is_not_entered_stops_no_run(run, caplog, top, folder):
     plugin(f"{folder}/scratch.py", top=top)
     assert run(

@@ -47,6 +47,7 @@ def test_the_report_opens_offline_and_awkward_names_stay_text(cli, browser):
         )
 
 
+@pytest.mark.slow
 def test_csv_and_json_hold_the_same_numbers_and_the_report_is_written_again_alike(run, cli):
     results = run("most-tiles", "random", "novice", games=90, report=True)
     summary = json.loads((results.path / "summary.json").read_text())
@@ -78,6 +79,7 @@ def test_csv_and_json_hold_the_same_numbers_and_the_report_is_written_again_alik
         (["random", "novice", "most-tiles"], {"challenger": "novice"}, "The others never meet"),
     ],
 )
+@pytest.mark.slow
 def test_a_degenerate_run_gets_a_plain_statement_and_no_nan(run, entrants, options, statement):
     results = run(*entrants, **options)
     write_report(results)

@@ -81,6 +81,7 @@ def test_a_forbidden_action_is_refused_or_forfeits():
     assert (over, info["fault"], reward < -300) == (True, True, True)
 
 
+@pytest.mark.slow
 def test_only_tourney_rl_needs_the_extra():
     code = (
         "import sys; sys.modules['pettingzoo'] = sys.modules['gymnasium'] = None\n"

@@ -8,6 +8,7 @@ import tourney
 QUIET = {"workers": 0, "report": False, "progress": False}
 
 
+@pytest.mark.slow
 def test_a_clear_difference_is_better_after_the_fewest_blocks(cli):
     answer = json.loads(
         cli("compare", "most-tiles", "novice", "--json", "--workers", 0, "--out", "r").stdout
@@ -22,6 +23,7 @@ def test_the_verdict_is_said_of_the_first():
     assert tourney.compare("novice", "most-tiles", rounds=1, **QUIET).verdict == "worse"
 
 
+@pytest.mark.slow
 def test_a_strategy_is_equivalent_to_itself():
     found = tourney.compare("most-tiles", "most-tiles", **QUIET)
     assert (found.verdict, found.difference, found.finished, found.ci_high < 1) == (
@@ -45,6 +47,7 @@ def test_against_a_field_each_takes_the_same_seat_on_the_same_deals():
 
 
 @pytest.mark.parametrize("first", [2, 150])
+@pytest.mark.slow
 def test_a_resumed_comparison_stops_where_an_unbroken_one_does(first):
     options = {"rounds": 1, "margin": 8, **QUIET}
     whole = tourney.compare("random", "most-tiles", **options)

@@ -133,6 +133,7 @@ def test_the_seed_is_random_by_default_and_a_config_file_founds_a_league():
     ]
 
 
+@pytest.mark.slow
 def test_short_sittings_and_damage_end_with_the_same_tables():
     whole = league("whole", *FIELD)
     assert not league("league", *FIELD, minutes=1e-4).finished
@@ -143,6 +144,7 @@ def test_short_sittings_and_damage_end_with_the_same_tables():
     assert (victim.parents[1] / "set-aside/results" / victim.name).read_bytes() == b"damaged"
 
 
+@pytest.mark.slow
 def test_a_slow_entrant_does_not_keep_the_others_from_their_games():
     slow = plugin("slow.py", f"time.sleep(0.02)\n{RANDOM}", name="slow")
     games = league("league", slow, "novice", "hoarder", final=0, minutes=0.06).standings.set_index(
@@ -249,6 +251,7 @@ def test_a_class_with_every_kind_of_broken_gets_a_full_leaderboard_from_one_comm
     assert str(command.process.pid) not in mark.read_text().split()
 
 
+@pytest.mark.slow
 def test_without_ray_a_hang_is_found_too_and_a_mended_entrant_takes_its_place():
     files = [
         plugin("hangs.py", "while True: pass"),

@@ -87,6 +87,7 @@ def test_a_change_of_working_folder_keeps_a_search_in_one_place():
     )
 
 
+@pytest.mark.slow
 def test_a_search_goes_on_where_it_was(file):
     whole = tourney.tune(file, "random", trials=14, out="whole", **OPTIONS)
     stopped = tourney.tune(file, "random", trials=5, **OPTIONS).path / "trials.json"
@@ -118,6 +119,7 @@ def test_a_missing_optuna_is_explained(cli, monkeypatch):
     assert (done.exit_code, "tune extra" in done.stderr) == (2, True)
 
 
+@pytest.mark.slow
 def test_a_search_against_a_bundled_folder_goes_on_in_a_new_process():
     words = ["tune", "hoarder", "--against", "champion", "--games", 2, "--final-games", 8]
     words += ["--rounds", 1, "--workers", 0, "--out", "t", "--trials", 1]
