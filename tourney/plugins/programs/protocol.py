@@ -19,7 +19,7 @@ from tourney.errors import InputError, TourneyError
 from tourney.messages import quoted
 from tourney.solver.search import arrange_codes
 from tourney.tabletop.notation import parse_tiles
-from tourney.tabletop.tiles import JOKER, TILES, face_code, rack_code
+from tourney.tabletop.tiles import JOKER, TILES, rack_code
 
 PROTOCOL = 1
 _CODES = {name: code for code, name in enumerate(NAMES[: JOKER + 1])}
@@ -77,9 +77,7 @@ def _rack(counts: bytes | bytearray) -> str:
 def _position(turn: Turn) -> str:
     """The members of `Turn.to_dict` that a turn's line has, apart from the history."""
     table = ",".join(map(_tiles, arrange_codes(view.table_codes(turn._view)) or ()))
-    opening = tuple(
-        sorted(view.opening_codes(turn._view), key=lambda code: (face_code(code), code))
-    )
+    opening = tuple(tile.code for tile in turn.opened_with)
     return (
         f'"rack":{_rack(turn._view[view.RACK])},"table":[{table}],'
         f'"opening":{_FLAGS[turn.opening]},"opponents":{_values(*turn.opponents)},'
