@@ -34,12 +34,15 @@ def styles_of(entrants: int) -> np.ndarray:
 
 def real_blocks(styles: tuple[int, ...]) -> np.ndarray:
     """Games have one round, which makes the tails heaviest and the novice's wins rare but real."""
-    kinds, players = [Catalogue().named[STYLES[style]].kind for style in styles], len(styles)
-    rng, sums = np.random.default_rng(styles), np.zeros((BLOCKS[players], players, 2))
+    kinds = [Catalogue().named[STYLES[style]].kind for style in styles]
+    players = len(styles)
+    rng = np.random.default_rng(styles)
+    sums = np.zeros((BLOCKS[players], players, 2))
     for block in range(len(sums)):
         order = rng.permutation(players)
         for shift in range(players):
-            seating, game = np.roll(order, shift), Game(players, block=block)
+            seating = np.roll(order, shift)
+            game = Game(players, block=block)
             strategies = [kinds[place]() for place in seating]
             while turn := game.turn:
                 game.step(strategies[turn.seat].play(turn))
@@ -57,7 +60,8 @@ def real_blocks(styles: tuple[int, ...]) -> np.ndarray:
 
 
 def simulate(pool: Pool, entrants: int, players: int, games: int, replications: int) -> list[str]:
-    style, labels = styles_of(entrants), [f"s{number:02}" for number in range(entrants)]
+    style = styles_of(entrants)
+    labels = [f"s{number:02}" for number in range(entrants)]
 
     def sorted_by_style(members: tuple[int, ...]) -> tuple[list[int], np.ndarray]:
         seated = sorted(members, key=style.__getitem__)
@@ -68,9 +72,12 @@ def simulate(pool: Pool, entrants: int, players: int, games: int, replications: 
         sorted_by_style, lineups := list(combinations(range(entrants), players))
     ):
         truth[seated] += blocks.mean(axis=0) * entrants / (players * len(lineups))
-    points, rng, found = truth[:, 0].round(6), np.random.default_rng(games), []
+    points = truth[:, 0].round(6)
+    rng = np.random.default_rng(games)
+    found = []
     for seed in range(replications):
-        schedule, rows = Schedule(entrants, players, seed), []
+        schedule = Schedule(entrants, players, seed)
+        rows = []
         for number in range(games // players):
             block = schedule.block(number)
             seated, blocks = sorted_by_style(block.seatings[0])
@@ -90,10 +97,8 @@ def simulate(pool: Pool, entrants: int, players: int, games: int, replications: 
         table = (
             with_ranks(*standings_of(frame, players, 1), entrants).set_index("strategy").loc[labels]
         )
-        best, worst = (
-            1 + (points[:, None] < points).sum(axis=1),
-            (points[:, None] <= points).sum(axis=1),
-        )
+        best = 1 + (points[:, None] < points).sum(axis=1)
+        worst = (points[:, None] <= points).sum(axis=1)
         covered = (table["ci_low"] <= points) & (points <= table["ci_high"])
         rates = (table["win_rate_low"] <= truth[:, 1]) & (truth[:, 1] <= table["win_rate_high"])
         found.append(

@@ -24,12 +24,12 @@ import ray
 from tourney.config.request import request
 from tourney.engine.warmup import ready_engine
 from tourney.plugins.bundle import working_copies
-from tourney.store.folder import RunFolder
 from tourney.store.part import EncodedPart, encode
+from tourney.store.run_folder import RunFolder
 from tourney.workers import private_ray, ray_workers
 from tourney.workers.batch import Batch, BatchPlayer, Job
 from tourney.workers.dispatch import Workers
-from tourney.workflows.run_loop import Interrupted, fill
+from tourney.workflows.run.run_planner import Interrupted, fill
 
 SETTLING, MEASURED = 45, 40  # Seconds.
 
@@ -44,7 +44,8 @@ class Actor:
     """It answers with its blocks in the recorded bytes, cut to the size that they would have."""
 
     def __init__(self, recorded: Batch, delay: float) -> None:
-        self._recorded, self._free_at = recorded, monotonic() + delay
+        self._recorded = recorded
+        self._free_at = monotonic() + delay
         self.start = SimpleNamespace(
             remote=lambda *_: Answer(self._free_at, lambda: ("node", "", 0))
         )
@@ -85,9 +86,7 @@ def stand_in(recorded: Batch, workers: int) -> SimpleNamespace:
 
 
 def rays_own_cost(recorded: Batch, workers: int) -> tuple[float, float]:
-    """The driver's processor seconds for sending for a batch and getting it, and for a look at
-    all workers.
-    """
+    """The driver's processor seconds to fetch one batch, and to look at all workers."""
     with private_ray.private_ray(2):
         kind = ray.remote(
             type("Holder", (), {"play": lambda _: recorded, "rest": lambda _: sleep(999)})
@@ -97,10 +96,8 @@ def rays_own_cost(recorded: Batch, workers: int) -> tuple[float, float]:
         began = process_time()
         for _ in range(100):
             ray.get(holder.play.remote())
-        fetching, pending = (
-            (process_time() - began) / 100,
-            [idle.rest.remote() for _ in range(workers)],
-        )
+        fetching = (process_time() - began) / 100
+        pending = [idle.rest.remote() for _ in range(workers)]
         sleep(2)
         began = process_time()
         for _ in range(100):
@@ -113,14 +110,16 @@ def main(workers: int) -> None:
     asked = request(
         None, {"strategies": ["most-tiles", "most-points"], "games": 10**11, "move_seconds": 999}
     )
-    roster, seconds = asked.roster(), ray_workers.batch_seconds(workers)
+    roster = asked.roster()
+    seconds = ray_workers.batch_seconds(workers)
     job = Job(asked.manifest(roster), roster.bundles)
     with working_copies(job.bundles) as plugins:
         played = BatchPlayer(job, plugins).play(range(10**9), seconds)
     recorded = replace(played, content=encode(played.part, job.manifest.id))
     fetching, looking = rays_own_cost(recorded, workers)
     with tempfile.TemporaryDirectory() as out:
-        folder, marks = RunFolder.create(Path(out), job.manifest, job.bundles), []
+        folder = RunFolder.create(Path(out), job.manifest, job.bundles)
+        marks = []
 
         def watch() -> None:
             for pause in (SETTLING, MEASURED):

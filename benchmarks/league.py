@@ -1,7 +1,6 @@
-"""What a league gets from its games, and how it scales: python -m benchmarks.league order|scale
-[DIR]
+"""What a league gets from its games, and how it scales.
 
-The leagues are kept in DIR, if one is given.
+python -m benchmarks.league order|scale [DIR]. The leagues are kept in DIR, if one is given.
 """
 
 import sys
@@ -40,7 +39,8 @@ def ordered(standings: pd.DataFrame) -> int:
 
 
 def order(scratch: Path) -> None:
-    rows, same = [], {"strategies": MIXED, "rounds": 1, "seed": 1, "players": 2, **QUIET}
+    rows = []
+    same = {"strategies": MIXED, "rounds": 1, "seed": 1, "players": 2, **QUIET}
     with private_ray():
         for most in (256, 1024):
             league = tourney.league(scratch / "league", max_games=most, final=0, **same).standings

@@ -1,5 +1,4 @@
-"""Trains MaskablePPO through gym_env, and compares it with its untrained self: python -m
-benchmarks.learn
+"""Trains MaskablePPO and compares it with its untrained self: python -m benchmarks.learn
 
 It needs the rl extra and sb3-contrib, which is no dependency of the project.
 """

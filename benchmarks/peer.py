@@ -13,10 +13,9 @@ RULES = RuleSet(solver_backend=MILPSolver.GLPK_MI)
 
 
 def state_of(turn: Turn) -> GameState:
-    """An opened position. The peer knows only free jokers, so a fixed one is its face where a copy
-    is spare.
-    """
-    rack, table = [tile.code for tile in turn.rack], [tile for meld in turn.melds for tile in meld]
+    """An opened position. The peer knows only free jokers, so a fixed one becomes its face."""
+    rack = [tile.code for tile in turn.rack]
+    table = [tile for meld in turn.melds for tile in meld]
     copies = Counter(rack + [tile.code for tile in table])
     codes = []
     for tile in table:

@@ -8,7 +8,8 @@ class PlainHoarder(Strategy):
         def shed(keep: str = "") -> Play | None:
             return turn.best_play(lambda tile: tile.points + 0.01, keep=keep)
 
-        best, shortest = shed(), min(turn.opponents)
+        best = shed()
+        shortest = min(turn.opponents)
         if not (best and best.rack and turn.pool_size and shortest > 1):
             return best
         return shed(keep="j") if turn.opening or shortest <= 3 else None

@@ -34,12 +34,14 @@ def _fail(fault: Fault) -> None:
 
 def fresh(preset: str, seed: int, count: int) -> list[Turn]:
     """Opened positions from new rounds at two to four seats, forced draws included."""
-    rules, turns = Rules.of(preset), []
+    rules = Rules.of(preset)
+    turns = []
     for block in range(count // 6):
         players = 2 + block % 3
         referee = Referee(rules, players, 1, seed, _fail)
         referee.play_game([_Eager()] * players, block)
-        played, opened = replay_round(rules, players, seed, block, 0, referee.logs[0]).turns, set()
+        played = replay_round(rules, players, seed, block, 0, referee.logs[0]).turns
+        opened = set()
         for before, turn in pairwise(played):
             opened |= {before.seen.seat} if before.seen.laid else set()
             if turn.seen.seat in opened:
@@ -64,12 +66,12 @@ def hard(preset: str, seed: int, count: int) -> list[Turn]:
 
 
 def huge(seed: int, count: int) -> Iterator[tuple[Turn, Callable[[Tile], float]]]:
-    """Racks of 30 to 92 tiles with both jokers, and weights of both signs. Every second is an
-    opening.
-    """
-    rng, box = random.Random(seed), [str(tile) for tile in TILES[:FACES]] * 2
+    """Racks of 30 to 92 tiles with both jokers and weights of both signs, half of them openings."""
+    rng = random.Random(seed)
+    box = [str(tile) for tile in TILES[:FACES]] * 2
     for number in range(count):
         rack = [*rng.sample(box, rng.randint(28, 90)), "j", "j"]
-        low, high = rng.choice([-3, -1, -0.3]), rng.choice([0.3, 1])
+        low = rng.choice([-3, -1, -0.3])
+        high = rng.choice([0.3, 1])
         weights = {tile: rng.uniform(low, high) for tile in TILES}
         yield Turn(rack, opening=number % 2 == 0, opponents=[3]), weights.__getitem__

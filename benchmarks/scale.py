@@ -58,7 +58,8 @@ def measure(rounds: int, out: Path) -> list[float]:
 
 
 def seconds_to_first_block(games: int, out: Path) -> float:
-    began, process = perf_counter(), playing(games, out)
+    began = perf_counter()
+    process = playing(games, out)
     while not any(out.glob("results/*.parquet")):
         assert process.poll() is None
         sleep(0.02)

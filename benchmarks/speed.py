@@ -15,7 +15,7 @@ from benchmarks.timing import Row, played, show, timed
 from tourney import Play, Turn
 from tourney.config.request import request
 from tourney.report.terminal import say
-from tourney.store.folder import RunFolder
+from tourney.store.run_folder import RunFolder
 from tourney.tabletop.melds import flaw
 from tourney.tabletop.tiles import rack_code
 from tourney.workers.batch import Job
@@ -56,7 +56,8 @@ def searches(turns: list[Turn]) -> tuple[list[float], list[float]]:
     """Our seconds and the peer's for each position, after checking both answers."""
     theirs = []
     for turn in turns:
-        state, began = peer.state_of(turn), perf_counter()
+        state = peer.state_of(turn)
+        began = perf_counter()
         answer = peer.RULES.solve(state)
         theirs.append(perf_counter() - began)
         play = turn.best_play()
@@ -77,7 +78,8 @@ def whole_rounds(seed: int, calls: dict[str, float]) -> list[Row]:
         pass  # Libraries load.
     for first, second, rules, games, target in DUELS:
         with played(first, second, games=games, rules=rules, seed=seed) as (results, seconds):
-            ours, theirs = 4 * games / seconds, 1 / (results.rounds["turns"].mean() * calls[rules])
+            ours = 4 * games / seconds
+            theirs = 1 / (results.rounds["turns"].mean() * calls[rules])
         name = f"{Path(first).name} against {second}, {rules}"
         rows.append(Row(name, f"{ours:,.0f} /s", f"{theirs:.1f} /s", ours / theirs, target))
     return rows
@@ -100,7 +102,8 @@ def slowest_search(seed: int, call: float) -> Row:
 def seconds_until(mark: str, *words: str) -> float:
     """Until a command prints `mark`."""
     with tempfile.TemporaryDirectory() as scratch:
-        began, quiet = perf_counter(), subprocess.DEVNULL
+        began = perf_counter()
+        quiet = subprocess.DEVNULL
         with subprocess.Popen(
             [sys.executable, *words], stdout=subprocess.PIPE, stderr=quiet, cwd=scratch, text=True
         ) as process:
@@ -128,7 +131,8 @@ def steady_rate(workers: int, seed: int) -> float:
     """Blocks a second once all workers are playing."""
     asked = request(None, {"strategies": DUEL, "seed": seed})
     roster = asked.roster()
-    job, marks = Job(asked.manifest(roster), roster.bundles), []
+    job = Job(asked.manifest(roster), roster.bundles)
+    marks = []
     with tempfile.TemporaryDirectory() as out, Workers(workers, None) as crew:
         folder = RunFolder.create(Path(out), job.manifest, job.bundles)
         for batch in filter(None, crew.play(job, range(10**9))):
@@ -204,10 +208,8 @@ def commands(seed: int) -> list[Row]:
 
 def main(seed: int) -> None:
     peer.RULES.solve(peer.state_of(Turn("r1-3")))
-    (cube, cube_call), (classic, classic_call) = (
-        against_peer(CUBE, seed, 500),
-        against_peer(CLASSIC, seed, 150),
-    )
+    cube, cube_call = against_peer(CUBE, seed, 500)
+    classic, classic_call = against_peer(CLASSIC, seed, 150)
     say(f"Seed {seed}. Both sides gave legal answers, and the peer never laid more tiles.\n")
     show("Searches", [*cube, *classic, slowest_search(seed, cube_call)])
     show("Rounds on one core", whole_rounds(seed, {CUBE: cube_call, CLASSIC: classic_call}))

@@ -73,7 +73,8 @@ def habits(rules: str, opponent: str) -> None:
         member.label: played.scores(Match(member.entrant, played.record.panel[0], 2))
         for member in played.record.members
     }
-    usual, rows = scores.pop("most-points"), []
+    usual = scores.pop("most-points")
+    rows = []
     for label, own in scores.items():
         mean, _, high = Yardstick("points").interval((own - usual).dropna().to_numpy())
         rows.append([label, about(mean, high, 1)])
@@ -93,10 +94,8 @@ def draw(standings: pd.DataFrame) -> bytes:
         ):
             rows = standings[(standings["rules"] == rules) & (standings["players"] == players)]
             own = rows.set_index("strategy").loc[order]
-            heights, reach = (
-                [place + shift for place in range(len(own))],
-                own["ci_high"] - own["rating"],
-            )
+            heights = [place + shift for place in range(len(own))]
+            reach = own["ci_high"] - own["rating"]
             axes.errorbar(
                 own["rating"],
                 heights,

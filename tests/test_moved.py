@@ -1,24 +1,19 @@
-"""Programs and pickles that name the modules of an earlier release."""
+"""Programs that import a public name from where it lay in an earlier release."""
 
 from importlib import import_module
 
 import pytest
 
-from tourney.moved import MODULES, NAMES
+import tourney
 
 
-@pytest.mark.parametrize("old", MODULES)
-def test_an_earlier_module_path_gives_the_same_things(old):
-    former, present = (
-        import_module(f"tourney.{old}"),
-        vars(import_module(f"tourney.{MODULES[old]}")),
-    )
-    names = [name for name in present if not name.startswith("_")]
-    assert names
-    assert all(getattr(former, name) is present[name] for name in names)
-
-
-@pytest.mark.parametrize("old", NAMES)
-def test_an_earlier_name_gives_the_same_thing(old):
-    (module, name), (home, now) = (f"tourney.{path}".rsplit(".", 1) for path in (old, NAMES[old]))
-    assert getattr(import_module(module), name) is getattr(import_module(home), now)
+@pytest.mark.parametrize(
+    "old",
+    [
+        "running.run", "running.resume", "results.Results", "results.load", "loading.load",
+        "comparing.compare", "tuning.tune", "leagues.call.league", "leagues.results.League",
+    ],
+)  # fmt: skip
+def test_an_earlier_home_gives_the_same_thing(old):
+    module, name = old.rsplit(".", 1)
+    assert getattr(import_module(f"tourney.workflows.{module}"), name) is getattr(tourney, name)

@@ -23,14 +23,14 @@ if TYPE_CHECKING:
     from tourney.tabletop.melds import Meld as Meld
     from tourney.tabletop.rules import Rules as Rules
     from tourney.tabletop.tiles import Tile as Tile
-    from tourney.workflows.comparing import compare as compare
-    from tourney.workflows.leagues.call import league as league
-    from tourney.workflows.leagues.results import League as League
-    from tourney.workflows.loading import load as load
-    from tourney.workflows.results import Results as Results
-    from tourney.workflows.running import resume as resume
-    from tourney.workflows.running import run as run
-    from tourney.workflows.tuning import tune as tune
+    from tourney.workflows.compare.compare import compare as compare
+    from tourney.workflows.league.league import league as league
+    from tourney.workflows.league.league_results import League as League
+    from tourney.workflows.load import load as load
+    from tourney.workflows.run.run import resume as resume
+    from tourney.workflows.run.run import run as run
+    from tourney.workflows.run.run_results import Results as Results
+    from tourney.workflows.tune.tune import tune as tune
 
 # Names load on first use, so that `tourney --help` imports none of the heavy libraries.
 _HOMES = {
@@ -40,7 +40,7 @@ _HOMES = {
     "InputError": "errors",
     "Meld": "tabletop.melds",
     "Play": "engine.play",
-    "Results": "workflows.results",
+    "Results": "workflows.run.run_results",
     "Rules": "tabletop.rules",
     "RunError": "errors",
     "Solution": "engine.solution",
@@ -49,14 +49,14 @@ _HOMES = {
     "TourneyError": "errors",
     "Turn": "engine.turn",
     "bundled": "plugins.catalogue",
-    "compare": "workflows.comparing",
-    "league": "workflows.leagues.call",
-    "League": "workflows.leagues.results",
-    "load": "workflows.loading",
-    "resume": "workflows.running",
-    "run": "workflows.running",
+    "compare": "workflows.compare.compare",
+    "league": "workflows.league.league",
+    "League": "workflows.league.league_results",
+    "load": "workflows.load",
+    "resume": "workflows.run.run",
+    "run": "workflows.run.run",
     "solve": "engine.solution",
-    "tune": "workflows.tuning",
+    "tune": "workflows.tune.tune",
 }
 __all__ = list(_HOMES)
 

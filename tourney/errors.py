@@ -2,12 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
-
-from tourney.moved import former_names
-
-if not TYPE_CHECKING:
-    __getattr__ = former_names(__name__)
 
 
 class TourneyError(Exception):

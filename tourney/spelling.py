@@ -27,7 +27,11 @@ def spelt_as(word: str, choices: Iterable[str], what: str) -> str:
     listed = list(choices)
     if word in listed:
         return word
-    for choice in listed:
-        if fold(choice) == fold(word):
-            return choice
+    alike = list(dict.fromkeys(choice for choice in listed if fold(choice) == fold(word)))
+    if len(alike) > 1:
+        raise InputError(
+            f"{quoted(word)} could be {' or '.join(map(quoted, alike))}. Write it exactly."
+        )
+    if alike:
+        return alike[0]
     raise InputError(f"no {what} {quoted(word)}. {nearest(word, listed)}")

@@ -1,11 +1,12 @@
 """Reading a TOML file, however an editor saved it."""
 
-import codecs
 import re
 import tomllib
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
+
+import chardet
 
 from tourney.errors import InputError
 from tourney.messages import quoted
@@ -13,24 +14,7 @@ from tourney.messages import quoted
 MAX_BYTES = 1_000_000
 MAX_DEPTH = 8
 MAX_MENDED = 500  # Lines.
-
-
-def _decode(content: bytes) -> str:
-    if content.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        encoding = "utf-32"
-    elif content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        encoding = "utf-16"
-    elif b"\0" in content[:2]:
-        encoding = "utf-16-be" if content[0] == 0 else "utf-16-le"
-    else:
-        encoding = "utf-8"
-    # What is not UTF-8 is taken for the Western Windows encoding, the usual source of such files.
-    for attempt in [encoding, "cp1252"] if encoding == "utf-8" else [encoding]:
-        try:
-            return re.sub(r"\r+\n?", "\n", content.decode(attempt).lstrip("\ufeff").rstrip("\x1a"))
-        except UnicodeDecodeError:
-            continue
-    raise InputError("this is not a text file. Save it as UTF-8.")
+ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-16-le", "utf-32", "cp1252"]
 
 
 def _float(written: str) -> float | str:
@@ -105,7 +89,11 @@ def read_toml(path: Path) -> dict[str, Any]:
         raise InputError(f"cannot be read: {error.strerror}") from None
     if len(content) > MAX_BYTES:
         raise InputError(f"a config may be at most {MAX_BYTES:,} bytes")
-    text = _decode(content)
+    encoding = chardet.detect(content, include_encodings=ENCODINGS, max_bytes=MAX_BYTES)["encoding"]
+    try:
+        text = re.sub(r"\r+\n?", "\n", content.decode(encoding or "utf-8").strip("\ufeff\x1a"))
+    except UnicodeDecodeError:
+        raise InputError("this is not a text file. Save it as UTF-8.") from None
     # A key of thousands of dotted parts would keep the parser busy for minutes.
     with suppress(RecursionError):
         if not re.search(r"(?m)^[ \t\[]*(?:[\w\"' -]+\.){100}", text) and not _too_deep(

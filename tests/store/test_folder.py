@@ -15,7 +15,7 @@ from tests.support import processes
 from tests.support.digests import digest
 from tests.support.plugins import DATA, plugin
 from tourney import InputError
-from tourney.store.folder import locked
+from tourney.store.output_folder import locked
 
 
 def extended(run, *strategies):
@@ -253,3 +253,10 @@ def test_a_writer_whose_folder_is_replaced_stops(run):
         assert old.process.wait(60) == 1
         assert "was deleted or replaced" in old.output
     assert (tourney.load("r").troubles, tourney.load("r").rounds.equals(new.rounds)) == ([], True)
+
+
+@pytest.mark.skipif(sys.version_info[:2] != (3, 11), reason="the stored object is Python 3.11's")
+def test_an_object_of_format_2_that_holds_turns_plays_and_functions_plays_on():
+    path = shutil.copytree(DATA / "format-2-object", Path("old"))
+    rounds = tourney.resume(path, games=16, workers=0, report=False).rounds
+    assert (len(rounds), rounds["faults"].sum()) == (32, 0)

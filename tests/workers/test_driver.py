@@ -42,7 +42,7 @@ class TestOnTheCallersRay:
         import ray
 
         with Workers(5, None) as workers:
-            playing = workers.play(job_of("random"), range(blocks))
+            playing = workers.play([Backlog(job_of("random"), range(blocks))])
             next(playing)
             assert len(workers._ray._workers) == asked
             next(filter(None, playing))

@@ -105,11 +105,7 @@ def test_a_run_that_is_stopped_and_killed_again_and_again_ends_as_an_unbroken_on
                     status,
                     "tourney resume r" in command.output,
                     "Traceback" in command.output,
-                ) == (
-                    130,
-                    True,
-                    False,
-                )
+                ) == (130, True, False)
                 assert not command.family()
             # After kill -9, two idle agents of Ray's take a minute to notice. Nothing that plays
             # may remain.

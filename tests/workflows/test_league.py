@@ -1,6 +1,8 @@
 import json
 import resource
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pandas as pd
@@ -10,7 +12,7 @@ import tourney
 from tests.support import processes
 from tests.support.plugins import DATA, RANDOM, plugin
 from tourney import InputError, RunError
-from tourney.store.folder import locked
+from tourney.store.output_folder import locked
 
 FOUNDING = {
     "panel": ["most-points", "hoarder"],
@@ -106,6 +108,7 @@ def test_an_unchanged_strategy_does_nothing_and_an_edited_one_is_a_new_version()
         ({"drop": ["novic"]}, 'Did you mean "novice"'),
         ({"strategies": ["nobody"]}, 'no strategy "nobody"'),
         ({"games": 5}, 'no key "games"'),
+        ({"rule": "jokers=1"}, "rules: this league was founded with rummy-cube"),
     ],
 )
 def test_a_conflicting_option_is_refused_and_changes_nothing(option, message):
@@ -292,3 +295,61 @@ def test_the_tables_are_the_same_on_ray_and_after_kills_and_a_full_disk():
     assert not tourney.load("l").finished
     assert processes.tourney(*words, 2).returncode == 0
     same_tables(tourney.load("l"), league("whole", *FIELD, max_games=1024))
+
+
+def test_a_name_that_could_be_two_entrants_is_refused():
+    league("league", "novice:label=Sam", "random:label=sam", max_games=4)
+    with pytest.raises(InputError, match='"SAM" could be "Sam" or "sam"'):
+        league(drop="SAM")
+    assert league(drop="sam").standings["strategy"].tolist() == ["Sam"]
+
+
+@pytest.mark.parametrize("pattern", ["class/*/bot.py", "class/*/*.py"])
+def test_too_many_entrants_are_refused_before_any_is_imported(pattern):
+    mark = Path("imported").resolve()
+    for number in range(1001):
+        plugin(f"class/{number}/bot.py", top=f"Path({str(mark)!r}).touch()")
+    with pytest.raises(InputError, match="at most 1,000 entrants"):
+        league("league", pattern)
+    assert not mark.exists()
+
+
+OWN_OBJECT = """
+import sys, tourney
+class Own(tourney.Strategy):
+    bias: float = 1
+    spare: int = 0
+    def play(self, turn):
+        return turn.best_play(lambda tile: self.bias + (tile.colour in {"red", "blue", "black"}))
+for bias in (1, 1, 2):
+    found = tourney.league("l", strategies=Own(bias=bias, spare=1), max_games=8, rounds=1, final=0,
+                           workers=0, report=False, progress=False)
+print(*sorted(found.standings["strategy"]))
+"""
+
+
+@pytest.mark.slow
+def test_an_unchanged_object_enters_once_in_any_session():
+    def labels(source):
+        return subprocess.check_output([sys.executable, "-c", source], text=True).split()
+
+    both = ["own:bias=1,spare=1", "own:bias=2,spare=1"]
+    assert labels(OWN_OBJECT) == labels(f"\n\n{OWN_OBJECT}") == both
+    assert "own:bias=1,spare=1@2" in labels(OWN_OBJECT.replace("black", "orange"))
+
+
+@pytest.mark.parametrize("harm", [Path.unlink, lambda file: file.write_text('{"format_v')])
+def test_a_damaged_record_costs_no_match(harm, caplog):
+    whole = league("league", "novice", "random", max_games=16)
+    files = stored("league")
+    harm(Path("league/league.json"))
+    same_tables(tourney.load("league"), whole)
+    assert "spare copy" in caplog.text
+    same_tables(league(), whole)
+    assert stored("league") == files
+    assert json.loads(Path("league/league.json").read_text())["id"] == whole.record.id
+
+
+def test_a_league_with_hardly_any_games_says_so():
+    assert "Too few games: nobody" in repr(league("league", "hoarder", "most-tiles", minutes=0))
+    assert "Too few games to tell" in repr(league(max_games=4))

@@ -21,18 +21,14 @@ from tourney.engine.turn import Turn
 from tourney.tabletop.tiles import FACES, TILES, Tile, rack_code
 from tourney.tournament.manifest import Manifest
 
-OPENING, JOKER, HOLDING, TILES_LAID = (
-    "opening or waiting",
-    "keeping a joker",
-    "holding back",
-    "other tiles",
-)
-FACE, EMPTY_POOL, FIELD, FAULT = (
-    "another joker face",
-    "play on an empty pool",
-    "the field parts first",
-    "a fault",
-)
+OPENING = "opening or waiting"
+JOKER = "keeping a joker"
+HOLDING = "holding back"
+TILES_LAID = "other tiles"
+FACE = "another joker face"
+EMPTY_POOL = "play on an empty pool"
+FIELD = "the field parts first"
+FAULT = "a fault"
 KINDS = ["kind", "rounds", "frequency", "difference", "ci_low", "ci_high"]
 _ONE_TURN = re.compile(rb"[\x00-\x7f]*[\x80-\xff]")
 
@@ -78,7 +74,8 @@ def _keeps_only_jokers(saved: Counter[int], turn: Turn) -> bool:
 
 
 def _kind(parting: Parting, turns: list[PastTurn], before: list[bytes], manifest: Manifest) -> str:
-    players, rules = manifest.config.players, manifest.rules
+    players = manifest.config.players
+    rules = manifest.rules
     a, b = (
         Counter(rack_code(tile.code) for tile in play) for play in (parting.a_play, parting.b_play)
     )
@@ -103,17 +100,16 @@ def _kind(parting: Parting, turns: list[PastTurn], before: list[bytes], manifest
 
 def partings(results: pa.Table, moves: pa.Table, manifest: Manifest) -> Iterator[Parting]:
     """One for each round of some whole blocks that went differently in two games."""
-    players, rounds, with_field = (
-        manifest.config.players,
-        manifest.config.rounds,
-        len(manifest.entrants) > 2,
-    )
+    players = manifest.config.players
+    rounds = manifest.config.rounds
+    with_field = len(manifest.entrants) > 2
     shape = (-1, rounds, players)
     score, started, block, number = (
         results[name].to_numpy().reshape(shape) for name in ("score", "started", "block", "game")
     )
     is_a = (results["strategy"].to_numpy() == manifest.labels[0]).reshape(shape)[:, 0]
-    logs, step = moves["moves"].to_pylist(), players if with_field else 1
+    logs = moves["moves"].to_pylist()
+    step = players if with_field else 1
     for game in (game for game in range(len(score)) if game % (2 * step) < step):
         seat = int(is_a[game].argmax())
         for round_ in range(rounds):
@@ -130,7 +126,9 @@ def partings(results: pa.Table, moves: pa.Table, manifest: Manifest) -> Iterator
             # Against each other, one's gain is the other's loss, and so counts twice.
             gained = int(score[game, round_, seat] - score[game + step, round_, seat])
             if not (is_own or with_field):
-                games, split, pair = games[::-1], split[::-1], pair[::-1]
+                games = games[::-1]
+                split = split[::-1]
+                pair = pair[::-1]
             turns = [read_log(one[count], 0, 1, TILES)[0] for one in split]
             again = bool(turns[0].opened_with) and turns[0].opened_with == turns[1].opened_with
             a_game, b_game = (int(number[one, 0, 0]) for one in games)

@@ -18,26 +18,20 @@ def _per_round(overall: pd.DataFrame, totals: list[str]) -> pd.DataFrame:
 
 
 def facts_of(overall: pd.DataFrame) -> pd.DataFrame:
-    """Per round: the starter's score and share of wins, the turns, and the share of blocked
-    rounds.
-    """
+    """Per round: the starter's score and wins, the turns, and the share that is blocked."""
     facts = _per_round(overall, ["order_0", "starter_won", "turns", "blocked"])
     return facts.replace({"measure": {"order_0": "starter_score"}})
 
 
 def seats_of(overall: pd.DataFrame, players: int) -> pd.DataFrame:
-    """The mean round score of each seat (seat_0...) and of each place in playing order (order_0
-    starts).
-    """
+    """The mean round score of each seat (seat_0...) and place in playing order (order_0...)."""
     return _per_round(
         overall, [f"{kind}_{place}" for kind in ("order", "seat") for place in range(players)]
     )
 
 
 def habits_of(blocks: pd.DataFrame, rounds: int) -> pd.DataFrame:
-    """For each strategy, means per seat and round, and the share of variance that the repeated
-    deals removed.
-    """
+    """Each strategy's means per round, and the share of variance that repeated deals removed."""
     columns = ["seats", "opened", "unopened_turns", "penalties", "jokers_left"]
     sums = blocks.groupby("strategy", observed=True)[columns].sum()
     played = sums["seats"].astype(np.int64) * rounds
@@ -54,9 +48,7 @@ def habits_of(blocks: pd.DataFrame, rounds: int) -> pd.DataFrame:
 
 
 def _variance_removed(blocks: pd.DataFrame) -> "pd.Series[float]":
-    """Compares the variance of a mean score with what it would be if every game had its own
-    deals.
-    """
+    """Compares a mean score's variance with what it would be on fresh deals for every game."""
     frame = blocks[["strategy", "lineup", "games", "squares"]].assign(
         total=blocks["score"] / blocks["seats"] * blocks["games"]
     )
@@ -70,9 +62,7 @@ def _variance_removed(blocks: pd.DataFrame) -> "pd.Series[float]":
 
 
 def thinking_of(timings: pd.DataFrame, blocks: pd.DataFrame) -> pd.DataFrame:
-    """For each strategy, its moves and the mean seconds for one, including the forced draws that
-    follow.
-    """
+    """Each strategy's moves, and the mean seconds for one with the forced draws after it."""
     moves = blocks.groupby("strategy", observed=True)["moves"].sum()
     seconds = timings.groupby("strategy")["seconds"].sum().to_dict()
     rows = [

@@ -42,29 +42,36 @@ class Fit:
 
 
 def fit(blocks: pd.DataFrame, total: str, weight: str | None = None, by: str | None = None) -> Fit:
-    group, index = np.zeros(len(blocks), np.int64), pd.Index([0])
+    group = np.zeros(len(blocks), np.int64)
+    index = pd.Index([0])
     if by:
         group, index = pd.factorize(blocks[by], sort=True)
-    lineup, totals = blocks["lineup"].to_numpy(), blocks[total].to_numpy(float)
+    lineup = blocks["lineup"].to_numpy()
+    totals = blocks[total].to_numpy(float)
     weights = blocks[weight].to_numpy(float) if weight else np.ones(len(blocks))
     width = int(lineup.max()) + 1
     stratum, keys = pd.factorize(group * width + lineup)
-    owner, size = keys // width, np.bincount(stratum)
+    owner = keys // width
+    size = np.bincount(stratum)
     scale = 1 / size[stratum]
     scale /= np.bincount(group, weights * scale)[group]
     mean = np.bincount(group, totals * scale).astype(float)
     error = (totals - mean[group] * weights) * scale
-    between, spare = np.bincount(stratum, error), np.maximum(size - 1, 1)
+    between = np.bincount(stratum, error)
+    spare = np.maximum(size - 1, 1)
 
     within = (error - (between / size)[stratum]) * np.sqrt(size / spare)[stratum]
     shares = np.bincount(stratum, within**2)
     spread = np.bincount(owner, shares**2 / spare)
-    freedom = np.ones(len(mean))  # Satterthwaite's.
-    np.divide(np.bincount(owner, shares) ** 2, spread, out=freedom, where=spread > 0)
+    # Satterthwaite's degrees of freedom. Without any spread, all of the blocks count.
+    variance = np.bincount(owner, shares)
+    freedom = np.bincount(owner, spare).astype(float)
+    np.divide(variance**2, spread, out=freedom, where=variance > _NO_SPREAD**2)
 
     # A line-up with one block says nothing of its spread. In such a group the line-ups' means are
     # taken as one sample, which errs wide.
-    thin, lineups = np.bincount(owner, size < 2) > 0, np.bincount(owner)
+    thin = np.bincount(owner, size < 2) > 0
+    lineups = np.bincount(owner)
     sampled = between * np.sqrt(lineups / np.maximum(lineups - 1, 1))[owner] / np.sqrt(size)
     error = np.where(thin[group], sampled[stratum], within)
     freedom = np.where(thin, np.maximum(lineups - 1, 1), freedom)
@@ -100,9 +107,7 @@ def estimate(
 
 
 def _upper_limit(rate: Floats, se: Floats, blocks: Floats) -> Floats:
-    """As if one more block had been at the bound, from a beta distribution of that mean and
-    spread.
-    """
+    """From a beta distribution, as if one more block had been at the bound."""
     squares = blocks * (blocks - 1) * np.where(blocks > 1, se, 0) ** 2
     mean = np.minimum((blocks * rate + 1) / (blocks + 1), 1 - 1e-12)
     squares += blocks / (blocks + 1) * (1 - rate) ** 2
@@ -115,16 +120,16 @@ def bounded(found: pd.DataFrame, least: float, most: float) -> pd.DataFrame:
     """Estimates of something between two bounds, such as a win rate, with intervals inside them.
 
     Near a bound the spread that was seen is far too small. Where each block is all or nothing,
-    these limits are Clopper and Pearson's, and they never fall as wins are added.
+    the limits are at least as wide as Clopper and Pearson's.
     """
-    width, blocks = most - least, found["blocks"].to_numpy(float)
-    rate, se = (
-        ((found["mean"].to_numpy() - least) / width).clip(0, 1).round(12),
-        found["se"].to_numpy() / width,
-    )
+    width = most - least
+    blocks = found["blocks"].to_numpy(float)
+    rate = ((found["mean"].to_numpy() - least) / width).clip(0, 1).round(12)
+    se = found["se"].to_numpy() / width
     low = np.minimum(found["ci_low"], most - width * _upper_limit(1 - rate, se, blocks))
     high = np.maximum(found["ci_high"], least + width * _upper_limit(rate, se, blocks))
-    return found.assign(ci_low=np.clip(low, least, most), ci_high=np.clip(high, least, most))
+    ends: dict[str, Any] = {"mean": found["mean"], "ci_low": low, "ci_high": high}
+    return found.assign(**{name: np.clip(end, least, most) for name, end in ends.items()})
 
 
 def holm(p: Floats) -> Floats:

@@ -24,7 +24,8 @@ def differences(blocks: pd.DataFrame, by: Measure = "points") -> pd.DataFrame:
     categories.
     """
     code = blocks["strategy"].cat.codes.to_numpy(np.int32)
-    block, score = blocks["block"].to_numpy(), (blocks[TOTALS[by]] / blocks["seats"]).to_numpy()
+    block = blocks["block"].to_numpy()
+    score = (blocks[TOTALS[by]] / blocks["seats"]).to_numpy()
     # A block has at most five strategies: four seats, one of which two may take in turn.
     firsts = [np.flatnonzero(block[:-gap] == block[gap:]) for gap in range(1, 5)]
     a = np.concatenate(firsts)
@@ -42,7 +43,8 @@ def differences(blocks: pd.DataFrame, by: Measure = "points") -> pd.DataFrame:
 
 def pairs_of(blocks: pd.DataFrame, games: int, by: Measure = "points") -> pd.DataFrame:
     """A row for each pair that met, in a run of `games` games. `a` was entered before `b`."""
-    rows, labels = differences(blocks, by), blocks["strategy"].cat.categories
+    rows = differences(blocks, by)
+    labels = blocks["strategy"].cat.categories
     pairs = estimate(rows, "difference", by="pair").rename(columns={"mean": "difference"})
     first, second = np.divmod(pairs.index.to_numpy(np.int64), len(labels))
     pairs["a"], pairs["b"] = labels[first], labels[second]
@@ -56,9 +58,7 @@ def pairs_of(blocks: pd.DataFrame, games: int, by: Measure = "points") -> pd.Dat
 
 
 def _games_to_decide(pairs: pd.DataFrame, games: int) -> "pd.Series[float]":
-    """The size of run that would probably decide each pair, if its difference is what it now
-    seems.
-    """
+    """The size of run that would probably decide each pair, if its difference stays as it is."""
     needed = ndtri(1 - ALPHA / 2 / max(1, len(pairs))) + ndtri(POWER)
     growth = (needed * pairs["se"] / pairs["difference"].abs()) ** 2
     growth = growth.fillna(np.inf).clip(lower=FEWEST_DIFFERING / pairs["differing_blocks"])

@@ -26,7 +26,8 @@ def gaps_between(found: Fit, block: NDArray[Any], bias: Floats) -> pd.DataFrame:
     variance = np.maximum(own[a] + own[b] - 2 * covariance[a, b], 0)
     freedom, blocks = (np.minimum(each[a], each[b]) for each in (found.freedom, found.blocks))
     gaps = t_test(found.mean[a] - found.mean[b], variance, freedom, blocks)
-    labels, p_holm = found.index.astype(str), holm(gaps["p"].to_numpy())
+    labels = found.index.astype(str)
+    p_holm = holm(gaps["p"].to_numpy())
     gaps = gaps.assign(a=labels[a], b=labels[b], p_holm=p_holm, decided=p_holm < ALPHA)
     columns = ["a", "b", "difference", "ci_low", "ci_high", "p_holm", "decided"]
     return gaps.rename(columns={"mean": "difference"})[columns]

@@ -7,7 +7,7 @@ block.
 
 import math
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -15,15 +15,10 @@ import pandas as pd
 from tourney.analysis.games import games_of
 from tourney.analysis.intervals import ALPHA, Floats
 from tourney.analysis.pairs import TOTALS
-from tourney.moved import former_names
 from tourney.tournament.manifest import Manifest, Measure
 
-if not TYPE_CHECKING:
-    __getattr__ = former_names(__name__)
-
 TIGHTEST_AT = 2_000  # Blocks.
-# Similar strategies differ in few blocks, so that an early variance can be far too small. Two
-# guards:
+# Similar strategies differ in few blocks, so an early variance can be far too small.
 FEWEST_BLOCKS = 100
 # The variance is reckoned as if one more block had differed by this much.
 UNSEEN_DIFFERENCE = {"points": 200.0, "wins": 1.0}
@@ -38,8 +33,10 @@ def sequential_reach(
 
 
 def _scale(n: Any, squares: Any, unseen: float, tightest_at: int) -> tuple[Any, Any]:
-    rho_squared, n = 8.2 / tightest_at, np.maximum(n, 1.0)
-    mix, variance = n * rho_squared + 1, (squares + unseen**2) / np.maximum(n - 1, 1)
+    rho_squared = 8.2 / tightest_at
+    n = np.maximum(n, 1.0)
+    mix = n * rho_squared + 1
+    variance = (squares + unseen**2) / np.maximum(n - 1, 1)
     return variance * 2 * mix / (n**2 * rho_squared), mix
 
 
@@ -55,9 +52,7 @@ class Standing:
     blocks: int = 0
 
     def blocks_to_decide(self, margin: float) -> float:
-        """Roughly how many blocks in all would bring a verdict, if the difference stays as it
-        is.
-        """
+        """Roughly how many blocks in all bring a verdict, if the difference stays as it is."""
         if self.verdict != "undecided":
             return 0.0
         room = max(abs(self.difference), margin - abs(self.difference))
@@ -71,7 +66,8 @@ class ConfidenceSequence:
     """Reads block differences in order, up to the first at which there is a verdict."""
 
     def __init__(self, margin: float, by: Measure = "points") -> None:
-        self.margin, self._unseen = margin, UNSEEN_DIFFERENCE[by]
+        self.margin = margin
+        self._unseen = UNSEEN_DIFFERENCE[by]
         self.standing = Standing()
         self._sum = self._squares = 0.0
 
@@ -83,8 +79,7 @@ class ConfidenceSequence:
         """Returns the interval after each difference that was read."""
         differences = differences[:0] if self.decided else differences
         n = self.standing.blocks + np.arange(1, len(differences) + 1)
-        # Summed on from the totals so far, so that rounding is the same however the blocks were
-        # batched.
+        # Summed on from the totals so far, so that rounding does not depend on the batches.
         sums = np.cumsum(np.append(self._sum, differences))[1:]
         squares = np.cumsum(np.append(self._squares, differences**2))[1:]
         mean = sums / n
@@ -101,7 +96,8 @@ class ConfidenceSequence:
             self.standing = Standing(
                 found, float(mean[last]), float(low[last]), float(high[last]), p, int(n[last])
             )
-            self._sum, self._squares = sums[last], squares[last]
+            self._sum = sums[last]
+            self._squares = squares[last]
         return pd.DataFrame({"blocks": n, "difference": mean, "ci_low": low, "ci_high": high}).iloc[
             : last + 1
         ]

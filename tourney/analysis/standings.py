@@ -21,7 +21,8 @@ def _luck_of_the_draw(blocks: pd.DataFrame, found: Fit, players: int) -> Floats:
 
     An entrant that has not yet met a far-off one shows nothing of that in its own spread.
     """
-    entrants, table = len(found.mean), pd.factorize(blocks["block"])[0]
+    entrants = len(found.mean)
+    table = pd.factorize(blocks["block"])[0]
     if entrants <= players:
         return np.zeros(entrants)
     own = found.mean[found.group]
@@ -74,8 +75,10 @@ def standings_of(
 
 def with_ranks(standings: pd.DataFrame, gaps: pd.DataFrame, entrants: int) -> pd.DataFrame:
     """The standings with the range of ranks that the decided gaps leave each strategy."""
-    both, labels = seen_from(gaps[gaps["decided"].astype(bool)]), pd.Index(standings["strategy"])
-    sure, above = both[both["difference"] > 0], np.zeros((len(labels),) * 2, bool)
+    both = seen_from(gaps[gaps["decided"].astype(bool)])
+    labels = pd.Index(standings["strategy"])
+    sure = both[both["difference"] > 0]
+    above = np.zeros((len(labels),) * 2, bool)
     above[labels.get_indexer(pd.Index(sure["a"])), labels.get_indexer(pd.Index(sure["b"]))] = True
     ranked = standings.assign(**rank_ranges(above, entrants - len(labels)))
     return ranked[[*ranked.columns.drop("faults"), "faults"]]

@@ -42,9 +42,7 @@ class Summary:
         )
 
     def versus(self, label: str, overall: bool = False) -> pd.DataFrame:
-        """The pairs of one strategy, or its `overall` gaps, with it as `a`, in the order of the
-        standings.
-        """
+        """One strategy's pairs, or its `overall` gaps, with it as `a`. The best are first."""
         both = seen_from(self.gaps if overall else self.pairs)
         own = both[both["a"] == label].set_index("b", drop=False)
         return own.loc[
@@ -68,7 +66,8 @@ def _sequential(
 
 
 def summarise(manifest: Manifest, totals: Totals) -> Summary:
-    config, schedule = manifest.config, Schedule.of(manifest)
+    config = manifest.config
+    schedule = Schedule.of(manifest)
     games = len(totals.overall) * schedule.games_per_block
     pairs = pairs_of(totals.blocks, games, config.by)
     cycled = not (config.challenger or config.compare or config.match)

@@ -1,6 +1,4 @@
-"""Boiling a run's rounds down to sums by block, a stretch at a time, so that any run fits in
-memory.
-"""
+"""Summing a run's rounds by block, a stretch at a time, so that any run fits in memory."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -17,9 +15,7 @@ _BY_ROUND = ["penalties", "faults", "moves", "opened", "unopened_turns", "jokers
 @dataclass(frozen=True)
 class Totals:
     blocks: pd.DataFrame
-    """A row for each strategy in each block: the `seats` that it held in its `games`, and sums over
-    them.
-    """
+    """A row for each strategy in each block: its `seats` and `games`, and sums over them."""
     overall: pd.DataFrame
     """A row for each block: its `rounds`, and sums that concern no one strategy."""
     by_round: pd.DataFrame
@@ -27,9 +23,7 @@ class Totals:
     scores: pd.DataFrame
     """`strategy`, a game's `score` and the `count` of seats that ended with it."""
     outcomes: pd.DataFrame
-    """`strategy`, whether it `won` a round, the round's `end`, and the `rounds` and `points` of
-    those.
-    """
+    """The `rounds` and `points` of each `strategy`, by whether it `won` and by their `end`."""
 
 
 def _blocks(rounds: pd.DataFrame, games: pd.DataFrame) -> pd.DataFrame:
@@ -53,7 +47,9 @@ def _overall(rounds: pd.DataFrame, players: int) -> pd.DataFrame:
     score, won, started = (
         rounds[name].to_numpy().reshape(-1, players) for name in ("score", "won", "started")
     )
-    first, rows, starter = rounds.iloc[::players], np.arange(len(score)), started.argmax(axis=1)
+    first = rounds.iloc[::players]
+    rows = np.arange(len(score))
+    starter = started.argmax(axis=1)
     columns = {
         "rounds": 1,
         "turns": first["turns"].to_numpy(),
@@ -79,10 +75,12 @@ def total_up(
     players: int,
     rounds_per_game: int,
 ) -> Totals:
-    """`stretches` are rounds of whole blocks, in order. There is at least one, which may be
-    empty.
-    """
-    blocks, overall, by_round, scores, outcomes = [], [], [], [], []
+    """`stretches` are rounds of whole blocks, in order. At least an empty one is needed."""
+    blocks = []
+    overall = []
+    by_round = []
+    scores = []
+    outcomes = []
     kinds = ["strategy", "won", "end"]
     for stretch in stretches:
         rounds = stretch.assign(

@@ -13,7 +13,7 @@ from typing import Annotated, Any
 import typer
 
 import tourney
-from tourney.cli import tournaments, workshop
+from tourney.cli import strategy_commands, tournament_commands
 from tourney.errors import InputError, TourneyError
 from tourney.messages import printable
 
@@ -52,18 +52,18 @@ def _with_exit_status(command: Callable[..., None]) -> Callable[..., None]:
 
 
 for _command in (
-    tournaments.run,
-    tournaments.compare,
-    tournaments.league,
-    tournaments.resume,
-    tournaments.report,
-    tournaments.export,
-    workshop.replay,
-    workshop.strategies,
-    workshop.new,
-    workshop.check,
-    workshop.solve,
-    tournaments.tune,
+    tournament_commands.run,
+    tournament_commands.compare,
+    tournament_commands.league,
+    tournament_commands.resume,
+    tournament_commands.report,
+    tournament_commands.export,
+    strategy_commands.replay,
+    strategy_commands.strategies,
+    strategy_commands.new,
+    strategy_commands.check,
+    strategy_commands.solve,
+    tournament_commands.tune,
 ):
     app.command()(_with_exit_status(_command))
 

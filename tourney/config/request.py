@@ -1,15 +1,15 @@
-"""A tournament's config: the keys of a TOML file, which are also the options of `tourney run`."""
+"""What one call asks for: a config file, with the options that were given put over it."""
 
 import os
-import secrets
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
-from typing import Annotated, Any, Generic, TypeVar
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, BeforeValidator, Field
+from pydantic import BaseModel, BeforeValidator, Field, create_model
 
+from tourney.config.options import Option, PathLike, RunOptions, declared
 from tourney.errors import InputError, at
 from tourney.messages import nearby, notify, quoted
 from tourney.plugins.catalogue import Catalogue, bundled_folder, user_path
@@ -21,36 +21,37 @@ from tourney.tabletop.validation import WHOLE, respell, validate
 from tourney.toml_file import read_toml
 from tourney.tournament.manifest import Manifest, Measure, Settings
 
-MAX_GAMES = 10**12
-MAX_ROUNDS = 1_000
-MAX_WORKERS = 10_000
+_KINDS: dict[Any, Any] = {
+    int: Annotated[int, WHOLE],
+    bool: Annotated[bool, BeforeValidator(lambda value: str(value).strip())],
+    str: Annotated[
+        str,
+        Field(min_length=1),
+        BeforeValidator(lambda text: os.fspath(text) if isinstance(text, os.PathLike) else text),
+    ],
+}
 
 
-def _listed(value: Any) -> Any:
+def _listed(value: Any) -> list[Any]:
     return list(value) if isinstance(value, list | tuple) else [value]
 
 
-def _text(value: Any) -> Any:
-    return os.fspath(value) if isinstance(value, os.PathLike) else value
+def _field(option: Option) -> tuple[Any, Any]:
+    kind: Any = _KINDS.get(option.kind, option.kind)
+    if isinstance(kind, tuple):
+        return Literal[kind], option.default
+    kind = Annotated[kind, Field(ge=option.least, gt=option.above, le=option.most)]
+    if option.read:
+        kind = Annotated[kind, BeforeValidator(option.read)]
+    if option.many:
+        return Annotated[list[kind], BeforeValidator(_listed)], []
+    return kind, option.default
 
 
-def _trimmed(value: Any) -> Any:
-    return value.strip() if isinstance(value, str) else value
-
-
-def is_random(seed: Any) -> bool:
-    return isinstance(seed, str) and fold(seed) == "random"
-
-
-def _drawn(seed: Any) -> Any:
-    return secrets.randbits(63) if is_random(seed) else seed
-
-
-def _percent(margin: Any) -> Any:
-    with suppress(ValueError):
-        if isinstance(margin, str) and margin.strip().endswith("%"):
-            return float(margin.strip()[:-1]) / 100
-    return margin
+@cache
+def _model(options: type) -> type[BaseModel]:
+    fields: dict[str, Any] = {name: _field(option) for name, option in declared(options).items()}
+    return create_model(options.__name__, **fields)
 
 
 def margin_for(by: Measure, given: float | None, usual_points: float) -> float:
@@ -62,61 +63,32 @@ def margin_for(by: Measure, given: float | None, usual_points: float) -> float:
     return given if given is not None else 0.01 if by == "wins" else usual_points
 
 
-Margin = Annotated[float, Field(ge=0, le=1e6), BeforeValidator(_percent)]
-Text = Annotated[str, Field(min_length=1), BeforeValidator(_text)]
-Switch = Annotated[bool, BeforeValidator(_trimmed)]
+def key_and_value(written: Any) -> tuple[str, str]:
+    key, equals, value = str(written).partition("=")
+    if not (equals and key.strip() and value.strip()):
+        raise InputError(f"{quoted(written)} is not KEY=VALUE")
+    return key.strip(), value.strip().strip("\"'")
 
 
-Specs = Annotated[list[Any], BeforeValidator(_listed)]
-Games = Annotated[int, Field(ge=1, le=MAX_GAMES), WHOLE]
-Players = Annotated[int, Field(ge=2, le=4), WHOLE]
-
-
-class CommonKeys(BaseModel, frozen=True):
-    strategies: Specs = []
-    rounds: Annotated[int, Field(ge=1, le=MAX_ROUNDS), WHOLE] = 4
-    seed: Annotated[int, Field(ge=0, le=2**63 - 1), WHOLE, BeforeValidator(_drawn)] = 0
-    by: Measure = "points"
-    rules: Any = "rummy-cube"
-    plugins: Annotated[list[Text], BeforeValidator(_listed)] = []
-    workers: Annotated[int, Field(ge=0, le=MAX_WORKERS), WHOLE] | None = None
-    address: Text | None = None
-    move_seconds: Annotated[float, Field(gt=0, le=1e9)] = 30
-
-
-class Config(CommonKeys, frozen=True):
-    games: Games = 1000
-    players: Players | None = None
-    challenger: Text | None = None
-    out: Text | None = None
-    strict: Switch = False
-    record_moves: Switch = True
-
-
-class LeagueConfig(CommonKeys, frozen=True):
-    """A key that is not given keeps the value that the league has."""
-
-    panel: Specs = []
-    drop: Annotated[list[Text], BeforeValidator(_listed)] = []
-    final: Annotated[int, Field(ge=0, le=32), WHOLE] | None = None
-    players: Annotated[list[Players], Field(min_length=1), BeforeValidator(_listed)] | None = None
-    margin: Margin | None = None
-    max_games: Games | None = None
-    minutes: Annotated[float, Field(ge=0, le=1e7)] | None = None
-
-
-Keys = TypeVar("Keys", bound=CommonKeys)
+def _rule_settings(written: Any) -> dict[str, Any]:
+    settings: dict[str, Any] = {}
+    with at("rule"):
+        for one in _listed(written):
+            pairs = one if isinstance(one, Mapping) else dict([key_and_value(one)])
+            for key, value in respell(Rules, pairs, "setting").items():
+                if settings.setdefault(key, value) != value:
+                    raise InputError(f"{key} is given twice. Remove one.")
+    return settings
 
 
 @dataclass(frozen=True)
-class Request(Generic[Keys]):
-    """A config, and for each key the file that it came from, if any."""
-
-    config: Keys
+class Request:
+    config: Any
+    """Each option as an attribute, checked, and with its default if it was not given."""
     file: Path | None
     from_file: frozenset[str]
     written: Mapping[str, Any]
-    """The keys that were given at all, with their values as they were given."""
+    """The options that were given at all, with their values as they were given."""
 
     def place(self, key: str) -> str:
         return f"{self.file}: {key}" if key.partition("[")[0] in self.from_file else key
@@ -125,17 +97,29 @@ class Request(Generic[Keys]):
         """What the key's relative paths start from, if not the working folder."""
         return self.file.resolve().parent if self.file and key in self.from_file else None
 
-    @property
-    def out(self: "Request[Config]") -> Path | None:
-        return (
-            None
-            if self.config.out is None
-            else nearby(user_path(self.config.out, self.base("out")))
-        )
+    def path(self, key: str) -> Path | None:
+        given = getattr(self.config, key)
+        return None if given is None else nearby(user_path(given, self.base(key)))
 
     @property
     def plugins(self) -> list[Path]:
         return [user_path(plugin, self.base("plugins")) for plugin in self.config.plugins]
+
+    def rule_settings(self, usual: Rules | None = None) -> dict[str, Any]:
+        """The preset and the settings that are asked for, or else those of the `usual` rules."""
+        rules = self.written.get("rules", usual or self.config.rules)
+        if isinstance(rules, Rules):
+            rules = {"preset": rules.preset, **rules.changes()}
+        if not isinstance(rules, Mapping):
+            with at(self.file if "rules" in self.from_file else None):
+                rules = {"preset": Rules.of(rules).preset}
+        with at(self.place("rules")):
+            return respell(Rules, rules, "setting") | dict(self.written.get("rule", {}))
+
+    def rules(self, usual: Rules | None = None) -> Rules:
+        settings = self.rule_settings(usual)
+        with at(self.file if self.from_file & {"rules", "rule"} else None):
+            return Rules.of(settings)
 
     def roster(self) -> Roster:
         """A roster with the config's strategies entered."""
@@ -148,34 +132,32 @@ class Request(Generic[Keys]):
             notify(
                 "--plugins only says where strategies are. To enter them, add -s NAME or a pattern."
             )
-        for number, given in enumerate(self.config.strategies):
-            with at(
-                self.place(f"strategies[{number}]") if "strategies" in self.from_file else None
-            ):
-                roster.enter(given, self.base("strategies"))
+        if "strategies" in self.written:
+            self.enter(roster, "strategies")
         return roster
 
-    def manifest(self: "Request[Config]", roster: Roster, **changes: Any) -> Manifest:
-        """The run that this asks for. Whatever can be wrong with it is found by now."""
-        config, labels = self.config, [entrant.label for entrant in roster.entrants]
-        if not labels:
-            raise InputError(
-                f"{self.file or 'strategies'}: no strategies are entered. List some, or give -s "
-                "NAME."
-            )
-        settings = config.model_dump(include=set(Settings.model_fields))
-        settings["players"] = config.players or min(4, max(2, len(labels)))
-        settings["plugins"] = [str(plugin) for plugin in roster.catalogue.plugins]
-        if config.challenger is not None:
-            with at(self.place("challenger")):
-                settings["challenger"] = _challenger(config.challenger, roster)
+    def enter(self, roster: Roster, key: str, lenient: bool = False) -> None:
+        """Enters the strategies that an option lists."""
+        listed = getattr(self.config, key)
+        roster.require_room(listed, self.base(key))
+        for number, given in enumerate(listed):
+            with at(self.place(f"{key}[{number}]") if key in self.from_file else None):
+                roster.enter(given, self.base(key), lenient=lenient)
 
+    def manifest(self, roster: Roster, **changes: Any) -> Manifest:
+        """The run that this asks for. Whatever can be wrong with it is found by now."""
+        if not roster.entrants:
+            place = self.file or "strategies"
+            raise InputError(f"{place}: no strategies are entered. List some, or give -s NAME.")
+        settings = {key: value for key, value in self.config if value is not None}
+        settings.setdefault("players", min(4, max(2, len(roster.entrants))))
+        settings["plugins"] = [str(plugin) for plugin in roster.catalogue.plugins]
+        if "challenger" in settings:
+            with at(self.place("challenger")):
+                settings["challenger"] = _challenger(settings["challenger"], roster)
         roster.catalogue.report_oddities()
-        return Manifest(
-            config=Settings(**settings | changes),
-            rules=Rules.of(config.rules),
-            entrants=roster.entrants,
-        )
+        config = Settings(**settings | changes)
+        return Manifest(config=config, rules=self.rules(), entrants=roster.entrants)
 
 
 def _challenger(wanted: str, roster: Roster) -> str:
@@ -207,37 +189,41 @@ def find_config(given: str) -> Path:
     )
 
 
-def _checked(given: Mapping[str, Any], model: type[CommonKeys]) -> dict[str, Any]:
+def _checked(given: Mapping[str, Any], model: type[BaseModel]) -> dict[str, Any]:
     values = respell(model, given, "key")
-    rules = validate(model, values, "key").rules
+    validate(model, values, "key")
     # In TOML, every line below a table's heading belongs to that table.
-    for key in rules if isinstance(rules, Mapping) else ():
+    for key in values["rules"] if isinstance(values.get("rules"), Mapping) else ():
         if fold(str(key)) in map(fold, model.model_fields):
             raise InputError(f"rules: {key} belongs above [rules], since it is not a rule")
-    Rules.of(rules)
-    return values
+    return values | ({"rule": _rule_settings(values["rule"])} if "rule" in values else {})
 
 
-def request(config: str | os.PathLike[str] | None, options: Mapping[str, Any]) -> Request[Config]:
-    return request_for(Config, config, options)
-
-
-def request_for(
-    model: type[Keys], config: str | os.PathLike[str] | None, options: Mapping[str, Any]
-) -> Request[Keys]:
-    """The config file, or bundled config, with the options that are not None put over it."""
+def request(
+    config: PathLike | None, given: Mapping[str, Any], options: type = RunOptions
+) -> Request:
+    """The config file, or bundled config, with what is `given` and not None put over it."""
+    model = _model(options)
     given = _checked(
-        {key: plain(value) for key, value in options.items() if value is not None}, model
+        {key: plain(value) for key, value in given.items() if value is not None}, model
     )
     file = None if config is None else find_config(os.fspath(config))
     with at(file):
-        written = _checked(read_toml(file), model) if file else {}
-    if isinstance(given.get("rules"), str) and isinstance(written.get("rules"), Mapping):
-        # --rules changes the preset, and the file's own settings still apply on top of it.
-        given["rules"] = respell(Rules, written["rules"], "setting") | {"preset": given["rules"]}
-    merged = validate(model, written | given, "key")
-    if merged.address and merged.workers == 0:
+        stored = _checked(read_toml(file), model) if file else {}
+        written = stored | given
+        if isinstance(given.get("rules"), str) and isinstance(stored.get("rules"), Mapping):
+            # --rules changes the preset, and the file's own settings still apply on top of it.
+            settings = respell(Rules, stored["rules"], "setting")
+            written["rules"] = settings | {"preset": given["rules"]}
+    if "rule" in given:
+        written["rule"] = stored.get("rule", {}) | given["rule"]
+    asked = Request(
+        validate(model, written, "key"), file, frozenset(stored.keys() - given), written
+    )
+    if written.keys() & {"rules", "rule"}:
+        asked.rules()
+    if "address" in written and asked.config.workers == 0:
         raise InputError(
             "workers = 0 plays in this process, so it cannot go with an address. Give one of them."
         )
-    return Request(merged, file, frozenset(written.keys() - given.keys()), written | given)
+    return asked

@@ -22,7 +22,8 @@ class Dice:
 
     def copy(self) -> "Dice":
         twin = object.__new__(Dice)
-        twin._key, twin._rng = self._key, None
+        twin._key = self._key
+        twin._rng = None
         if self._rng is not None:
             twin._rng = Random.__new__(Random)
             twin._rng.setstate(self._rng.getstate())

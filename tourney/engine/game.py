@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import cache
 from operator import add, index
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from tourney.engine import view
 from tourney.engine.dice import Dice
@@ -17,13 +17,9 @@ from tourney.engine.warmup import ready_engine
 from tourney.errors import IllegalPlay, InputError
 from tourney.jit import entry_point, fields, offset, reader, span
 from tourney.messages import quoted
-from tourney.moved import former_names
 from tourney.solver.search import MEMORY
 from tourney.tabletop.rules import Rules, RulesLike
 from tourney.tabletop.tiles import CODES
-
-if not TYPE_CHECKING:
-    __getattr__ = former_names(__name__)
 
 _VIEW_SIZE = VIEW.itemsize
 _OUTCOME, _SCRIPT = span(ROUND, "outcome"), span(ROUND, "script")
@@ -61,7 +57,8 @@ class FinishedRound(bytes):
         return view.log(self)
 
     def result(self, board: Scoreboard) -> RoundResult:
-        state, players = fields(self, ROUND), len(board.scores)
+        state = fields(self, ROUND)
+        players = len(board.scores)
         racks = (view.tiles_of(rack, board.tiles) for rack in state["racks"][:players].tolist())
         end = ENDS[state["outcome"]["end"]]
         return RoundResult(_read_scores(self)[:players], _read_winner(self)[0], end, tuple(racks))
@@ -89,14 +86,16 @@ class Game:
         logs: Sequence[bytes] = (),
     ) -> None:
         """`logs` are the stored moves of each round, for a game that is to `follow` them."""
-        rules, players = Rules.of(rules), _whole("players", players, 2, 4)
+        rules = Rules.of(rules)
+        players = _whole("players", players, 2, 4)
         seed, block = _whole("seed", seed, 0, 2**63 - 1), _whole("block", block, 0, 2**63 - 1)
         zeros = (0,) * players
         self._memory = bytearray(_blank_round(rules, players))
         self._board = Scoreboard(rules, 0, _whole("rounds", rounds, 1, 10**9), zeros, zeros)
         self._dice = [Dice(seed, block, seat) for seat in range(players)]
         self._deals: tuple[int, int] | None = (seed, block)
-        self._scripts, self.finished = logs, ()
+        self._scripts = logs
+        self.finished = ()
         self._deal()
         self._advance(BEGIN)
 
@@ -104,9 +103,12 @@ class Game:
     def midway(cls, memory: bytearray, board: Scoreboard, seed: int, block: int = 0) -> "Game":
         """The rest of the round whose ROUND record is `memory`. The seed is for `turn.rng`."""
         game = object.__new__(cls)
-        game._memory, game._board, game._deals = memory, board, None
+        game._memory = memory
+        game._board = board
+        game._deals = None
         game._dice = [Dice(seed, block, seat) for seat in range(len(board.scores))]
-        game._scripts, game.finished = (), ()
+        game._scripts = ()
+        game.finished = ()
         game._advance(BEGIN)
         return game
 
@@ -118,10 +120,9 @@ class Game:
         return make_turn(bytes(self._memory[:_VIEW_SIZE]), self._board, self._dice[self.mover])
 
     def seen_by(self, seat: int) -> Turn:
-        """What a seat knows now, whether or not it is to play. After the game, that is its last
-        round.
-        """
-        state, board = fields(self._memory, ROUND), self._board
+        """What any seat knows now. After the game, that is its last round."""
+        state = fields(self._memory, ROUND)
+        board = self._board
         rack = view.expand(state["racks"][seat].tolist(), range(CODES))
         seen = view.for_seat(bytes(self._memory[:_VIEW_SIZE]), seat, rack, board.rules)
         number = min(board.round, board.rounds - 1)
@@ -189,9 +190,13 @@ class Game:
     def copy(self) -> "Game":
         """An independent game in the same state, each seat's `rng` included."""
         twin = object.__new__(Game)
-        twin._memory, twin._dice = self._memory[:], [dice.copy() for dice in self._dice]
-        twin._board, twin._deals, twin._scripts = self._board, self._deals, self._scripts
-        twin.mover, twin.finished = self.mover, self.finished
+        twin._memory = self._memory[:]
+        twin._dice = [dice.copy() for dice in self._dice]
+        twin._board = self._board
+        twin._deals = self._deals
+        twin._scripts = self._scripts
+        twin.mover = self.mover
+        twin.finished = self.finished
         return twin
 
     __copy__ = copy
@@ -223,7 +228,8 @@ class Game:
 
     def _next_round(self) -> bool:
         """Scores the round. Returns whether another has been dealt."""
-        board, ended = self._board, FinishedRound(self._memory)
+        board = self._board
+        ended = FinishedRound(self._memory)
         self.finished += (ended,)
         won = list(board.rounds_won)
         won[_read_winner(ended)[0]] += 1
@@ -244,4 +250,5 @@ def dealt_round(rules: Rules, players: int, seed: int, block: int, number: int) 
 
 def write_script(memory: bytearray, log: bytes) -> None:
     """Gives a round that has just been dealt the stored moves to follow."""
-    memory[_SCRIPT], memory[_SCRIPTED] = log.ljust(LOG_SIZE, b"\x80")[:LOG_SIZE], True
+    memory[_SCRIPT] = log.ljust(LOG_SIZE, b"\x80")[:LOG_SIZE]
+    memory[_SCRIPTED] = True

@@ -59,7 +59,8 @@ def read_log(log: bytes, starter: int, players: int, tiles: Sequence[Tile]) -> t
             turns.append(
                 PastTurn(seat, by_face(laid) if laid else (), byte & DRAWN, *flags, opening)
             )
-            laid, opening = [], ()
+            laid = []
+            opening = ()
     return tuple(turns)
 
 

@@ -36,9 +36,7 @@ def _largest(seen: bytes, table: list[int], family: _Family) -> list[int] | None
 
 
 def _by_face(family: _Family) -> Iterator[_Family]:
-    """Splits a family by the face of one joker. Two jokers take their faces in order, to count
-    once.
-    """
+    """Splits a family by one joker's face. Two jokers take their faces in order, to count once."""
     rest = list(family.must)
     rest.remove(JOKER)
     lowest = max((face_code(code) for code in rest if code > JOKER), default=0)
@@ -62,7 +60,8 @@ def _others(family: _Family, largest: list[int], smaller_too: bool) -> Iterator[
 
 
 def list_plays(seen: bytes, rules: Rules, penalised: bool) -> Iterator[Packed]:
-    table, rack = view.reachable_codes(seen), view.rack_codes(seen)
+    table = view.reachable_codes(seen)
+    rack = view.rack_codes(seen)
     real = [code for code in rack if code != JOKER]
     everything = penalised or rules.lay_all == "off"
     fewest = (
@@ -70,8 +69,7 @@ def list_plays(seen: bytes, rules: Rules, penalised: bool) -> Iterator[Packed]:
         if rules.lay_all == "most-tiles" and not penalised
         else 0
     )
-    # A family waits under a bound on its size. Among equals the newest goes first, to reach a play
-    # soon.
+    # A family waits under a bound on its size. The newest of equals is nearest to a play.
     waiting: list[tuple[int, int, _Family]] = []
     ticket = count(step=-1)
 

@@ -17,9 +17,7 @@ from tourney.tabletop.tiles import JOKER, TILES, Tile, rack_code, spell
 
 
 def with_faces(seen: bytes, codes: list[int]) -> Packed | None:
-    """The packed play of these rack tiles, if it is legal. A joker without a face gets the first
-    that fits.
-    """
+    """The packed play of these rack tiles, if legal. A bare joker gets the first face that fits."""
     named = [code for code in codes if code != JOKER]
     if len(named) < len(codes):
         named += most(
@@ -50,7 +48,8 @@ def legal_play(seen: bytes, tiles: Sequence[Tile]) -> Packed:
 
 
 def _added(seen: bytes, after: Sequence[Tile]) -> Packed | None:
-    before, codes = Counter(view.table_codes(seen)), [tile.code for tile in after]
+    before = Counter(view.table_codes(seen))
+    codes = [tile.code for tile in after]
     free = bool(seen[view.FREE_JOKERS])
     now = Counter(map(rack_code, codes) if free else codes)
     if missing := before - now:
@@ -63,9 +62,7 @@ def _added(seen: bytes, after: Sequence[Tile]) -> Packed | None:
 
 
 def play_leaving(seen: bytes, table: MeldsLike, rules: Rules) -> Packed | None:
-    """The packed play that turns the table into this one, or an IllegalPlay that says why none
-    does.
-    """
+    """The packed play that leaves this table, or an IllegalPlay that says why none does."""
     written = split_melds(table, rules)
     try:
         check_supply(chain(*written), rules)

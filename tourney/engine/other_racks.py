@@ -41,7 +41,8 @@ def deal_racks(
     memory: bytearray, seen: bytes, jokers: int, racks: Mapping[int, TilesLike], key: int
 ) -> None:
     """Deals the unseen tiles of a ROUND record again, so that these seats hold these racks."""
-    left, held = list(view.unseen_counts(seen, jokers)), {}
+    left = list(view.unseen_counts(seen, jokers))
+    held = {}
     others = [seat for seat in range(seen[view.PLAYERS]) if seat != seen[view.SEAT]]
     for seat, tiles in racks.items():
         if seat not in others:

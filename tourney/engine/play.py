@@ -15,9 +15,7 @@ if TYPE_CHECKING:
 
 
 class Play:
-    """A legal play, from `turn.best_play`, `turn.plays` or `turn.lay`. Equal to any that lays the
-    same.
-    """
+    """A legal play, from `turn.best_play`, `plays` or `lay`. Plays of the same tiles are equal."""
 
     __slots__ = ("_packed", "_turn")
     _packed: Packed
@@ -67,5 +65,6 @@ class Play:
 
 def make_play(turn: "Turn", packed: Packed) -> Play:
     play = object.__new__(Play)
-    play._turn, play._packed = turn, packed
+    play._turn = turn
+    play._packed = packed
     return play

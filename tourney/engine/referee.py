@@ -58,7 +58,10 @@ class Referee:
         move_seconds: float = math.inf,
         clock: Clock | None = None,
     ) -> None:
-        self.rules, self.players, self.rounds, self.seed = rules, players, rounds, seed
+        self.rules = rules
+        self.players = players
+        self.rounds = rounds
+        self.seed = seed
         self.on_fault = on_fault
         self.move_seconds = move_seconds
         self.clock = new_clock() if clock is None else clock
@@ -70,7 +73,9 @@ class Referee:
         """Plays the deals of `block`. Returns each seat's thinking time in seconds."""
         game = Game(self.players, self.rounds, self.rules, self.seed, block)
         plays: list[Callable[[Any], Any]] = [strategy.play for strategy in strategies]
-        thinking, clock, rounds = [0.0] * self.players, self.clock, 0
+        thinking = [0.0] * self.players
+        clock = self.clock
+        rounds = 0
         while True:
             while rounds < len(game.finished):
                 self._close_round(game, rounds, strategies)
@@ -78,7 +83,8 @@ class Referee:
             if (seat := game.mover) < 0:
                 clock[BEGAN] = 0.0
                 return thinking
-            clock[MOVER], clock[BEGAN] = seat, perf_counter()
+            clock[MOVER] = seat
+            clock[BEGAN] = perf_counter()
             try:
                 game.step(plays[seat](game.turn))
             except NO_FAULTS:
@@ -99,7 +105,8 @@ class Referee:
         for seat, strategy in enumerate(strategies):
             if type(strategy).round_over is Strategy.round_over:
                 continue
-            self.clock[MOVER], self.clock[BEGAN] = seat, perf_counter()
+            self.clock[MOVER] = seat
+            self.clock[BEGAN] = perf_counter()
             try:
                 strategy.round_over(game.result(number))
             except NO_FAULTS:

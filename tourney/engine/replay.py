@@ -66,10 +66,13 @@ def _feed(game: Game, history: Sequence[PastTurn]) -> None:
 def _turns(
     history: Sequence[PastTurn], racks: list[list[Tile]], pool: list[Tile], rules: Rules
 ) -> list[ReplayedTurn]:
-    tiles, turns, drawn = tile_set(rules.joker_points), [], 0
+    tiles = tile_set(rules.joker_points)
+    turns = []
+    drawn = 0
     table: list[Meld] = []
     for turn in history:
-        drew, drawn = pool[drawn : drawn + turn.drawn], drawn + turn.drawn
+        drew = pool[drawn : drawn + turn.drawn]
+        drawn = drawn + turn.drawn
         rack = racks[turn.seat] + drew
         for tile in turn.laid:
             rack.remove(tiles[rack_code(tile.code)])
@@ -85,8 +88,10 @@ def _turns(
 def replay_round(
     rules: Rules, players: int, seed: int, block: int, number: int, log: bytes
 ) -> ReplayedRound:
-    tiles, memory = tile_set(rules.joker_points), dealt_round(rules, players, seed, block, number)
-    dealt, zeros = fields(bytes(memory), ROUND), (0,) * players
+    tiles = tile_set(rules.joker_points)
+    memory = dealt_round(rules, players, seed, block, number)
+    dealt = fields(bytes(memory), ROUND)
+    zeros = (0,) * players
     starter = int(dealt["public"]["starter"])
     readable = not any(CODES <= byte < AGAIN or byte == JOKER for byte in log)
     history = read_log(log, starter, players, tiles) if readable else ()
@@ -122,10 +127,9 @@ def turn_at(
     count: int,
     again: bool,
 ) -> Turn:
-    """Turn `count` of a stored round, or the one in which its player is asked `again`. It knows
-    no scores.
-    """
-    zeros, memory = (0,) * players, dealt_round(rules, players, seed, block, number)
+    """Turn `count` of a stored round, or its second part if `again`. It knows no scores."""
+    zeros = (0,) * players
+    memory = dealt_round(rules, players, seed, block, number)
     write_script(memory, log)
     game = Game.midway(memory, Scoreboard(rules, number, number + 1, zeros, zeros), seed, block)
     while turn := game.turn:

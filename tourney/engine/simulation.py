@@ -56,7 +56,8 @@ def simulate(
     seen: bytes, plays: Sequence[Packed], playouts: int, key: int, hold_jokers: bool, stuck: bool
 ) -> list[Estimate]:
 
-    state, chunk = bytearray(ROUND.itemsize), array("h", [0] * CHUNK)
+    state = bytearray(ROUND.itemsize)
+    chunk = array("h", [0] * CHUNK)
     estimates = []
     for play in plays:
         if entry_point(judge)(MEMORY, seen, *play) == ILLEGAL:
@@ -107,7 +108,8 @@ def simulate_by(
         # A turn that was built by hand may have nothing to lay. The game has then drawn for it.
         waiting = (first := dealt.turn) is not None and first.number == turn.number
         for play, found in zip(plays, scores, strict=True):
-            game, strategies = dealt.copy(), [deepcopy(one) for one in seats]
+            game = dealt.copy()
+            strategies = [deepcopy(one) for one in seats]
             if waiting or play:
                 game.step(play)
             while now := game.turn:

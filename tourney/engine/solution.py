@@ -40,9 +40,7 @@ def solve(
     opening: bool = False,
     maximize: str = "tiles",
 ) -> Solution:
-    """The play that lays the most "tiles" or sheds the most "points". `opening` is for a first
-    play.
-    """
+    """The play that lays the most "tiles" or "points". `opening` is for a first play."""
     rules = Rules.of(rules)
     with at("maximize"):
         weight = (

@@ -118,9 +118,7 @@ def given_parameters(strategy: Strategy) -> dict[str, Any]:
 
 
 def builder(kind: type[Strategy], parameters: Mapping[str, Any]) -> Callable[[], Strategy]:
-    """A function that makes fresh strategies, whose parameters hold whatever their own __init__
-    takes.
-    """
+    """A function that makes fresh strategies with these parameters, whatever their __init__."""
     if kind.__init__ is Strategy.__init__:
         return (lambda: kind(**deepcopy(parameters))) if parameters else kind
     arguments = inspect.signature(kind.__init__).parameters

@@ -43,8 +43,7 @@ if TYPE_CHECKING:
 
 
 class Turn:
-    """All that a person at the table knows, and no more. It is a read-only copy, which never
-    changes.
+    """A read-only copy of all that a person at the table knows, and no more.
 
     Whatever is given by seat is indexed by seat number, and `turn.seat` is the player's own.
     """
@@ -90,7 +89,8 @@ class Turn:
             sizes = [len(held), min(rules.rack_size, unseen)][:: -1 if seat else 1]
         else:
             sizes = written_turn.seat_players(seat, len(held), opponents, unseen)
-        zeros, by_seat = [0] * len(sizes), written_turn.by_seat
+        zeros = [0] * len(sizes)
+        by_seat = written_turn.by_seat
         if not 0 <= seat < len(sizes):
             raise InputError(f"seat: the seats are numbered 0 to {len(sizes) - 1}")
         usual = [other != seat or not opening for other in range(len(sizes))]
@@ -128,7 +128,8 @@ class Turn:
         in `keep` is laid. Ties go to more tiles, then to the higher `joker_face(face)`, then to the
         play that lays the earlier tile in the order r1..r13, b1..b13, k1..k13, o1..o13, j.
         """
-        seen, tiles = self._view, self._board.tiles
+        seen = self._view
+        tiles = self._board.tiles
         weights: Sequence[float] = b""
         ranking, flags = b"", 0
         if weight is not None or keep:
@@ -143,15 +144,14 @@ class Turn:
                     for code, given in zip(codes, listed, strict=True)
                 ]
             try:
-                weights, flags = array("d", listed), WEIGHTED
+                weights = array("d", listed)
+                flags = WEIGHTED
             except TypeError as error:
                 raise TypeError(f"weight must return a number for each tile: {error}") from None
         if joker_face is not None and seen[JOKER]:
             liking = [joker_face(face) for face in tiles[:FACES]]
-            ranking, flags = (
-                bytes(sorted(range(FACES), key=liking.__getitem__, reverse=True)),
-                flags | RANKED,
-            )
+            ranking = bytes(sorted(range(FACES), key=liking.__getitem__, reverse=True))
+            flags = flags | RANKED
         packed = entry_point(best_play)(MEMORY, seen, weights, ranking, flags)
         if packed[0] > 0:
             return make_play(self, packed)
@@ -160,9 +160,7 @@ class Turn:
         return None
 
     def winning_play(self) -> Play | None:
-        """The play that lays the whole rack, or None. It is much quicker than `best_play` on a
-        large one.
-        """
+        """The play that lays the whole rack, or None. On a large rack it beats `best_play`."""
         packed = entry_point(best_play)(MEMORY, self._view, b"", b"", WHOLE_RACK)
         return make_play(self, packed) if packed[0] > 0 else None
 
@@ -177,9 +175,7 @@ class Turn:
         return could_go_out(racks, [tile.code for tile in parse_tiles(table)], self.rules)
 
     def lay(self, tiles: TilesLike) -> Play:
-        """The play that lays exactly these tiles, such as "r5 r6 j=r7". Raises IllegalPlay if it is
-        illegal.
-        """
+        """The play that lays exactly these tiles, such as "r5 r6 j=r7". Raises IllegalPlay."""
         return make_play(self, legal_play(self._view, parse_tiles(tiles)))
 
     def lay_table(self, table: MeldsLike) -> Play | None:
@@ -232,7 +228,8 @@ class Turn:
         `stuck_opponents` favours racks that can lay nothing, apart from the tiles that they last
         drew.
         """
-        plays, key = list(plays), self.rng.getrandbits(63)
+        plays = list(plays)
+        key = self.rng.getrandbits(63)
         if playouts < 1:
             raise ValueError(f"playouts must be at least 1, not {playouts}")
         packed = [(0, 0) if play is None else _packed(play) for play in plays]
@@ -241,8 +238,7 @@ class Turn:
         return simulate(self._view, packed, playouts, key, hold_jokers, stuck_opponents)
 
     def without_table(self) -> "Turn":
-        """The same turn with the table out of reach, so that its plays are melds from the rack
-        alone.
+        """The same turn with the table out of reach, so that plays come from the rack alone.
 
         To judge the penalty of such a play, or to simulate it, pass its tiles to the real turn's
         `lay`.
@@ -302,7 +298,8 @@ class Turn:
     def opponents(self) -> tuple[int, ...]:
         """The other players' rack sizes, in playing order from the next player."""
         seen = self._view
-        first, own = view.RACK_SIZES, view.RACK_SIZES + seen[view.SEAT]
+        first = view.RACK_SIZES
+        own = view.RACK_SIZES + seen[view.SEAT]
         return tuple(seen[own + 1 : first + seen[view.PLAYERS]] + seen[first:own])
 
     @property
@@ -363,7 +360,9 @@ _kept_text = lru_cache(256)(_kept)
 
 def make_turn(seen: bytes, board: Scoreboard, dice: Dice) -> Turn:
     turn = object.__new__(Turn)
-    turn._view, turn._board, turn._dice = seen, board, dice
+    turn._view = seen
+    turn._board = board
+    turn._dice = dice
     return turn
 
 

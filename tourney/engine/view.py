@@ -99,9 +99,12 @@ def without_table(view: bytes) -> bytes:
 
 def for_seat(view: bytes, seat: int, rack: Sequence[int], rules: Rules) -> bytes:
     """The view with this seat as its mover, and these codes as its rack."""
-    memory, distinct, opened = bytearray(view), sorted(set(rack)), view[OPENED + seat]
+    memory = bytearray(view)
+    distinct = sorted(set(rack))
+    opened = view[OPENED + seat]
     memory[CONTINUING] &= seat == view[SEAT]
-    memory[SEAT], memory[DISTINCT_COUNT] = seat, len(distinct)
+    memory[SEAT] = seat
+    memory[DISTINCT_COUNT] = len(distinct)
     memory[DISTINCT : DISTINCT + KINDS] = bytes(distinct).ljust(KINDS, b"\0")
     posed = position(
         rack, table_codes(view) if opened else [], 0 if opened else rules.opening_points

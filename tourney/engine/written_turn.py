@@ -46,14 +46,17 @@ def build_view(
     history: Sequence[PastTurn],
     opened_with: Sequence[Tile],
 ) -> bytes:
-    memory, players = bytearray(VIEW.itemsize), len(sizes)
+    memory = bytearray(VIEW.itemsize)
+    players = len(sizes)
     seen = fields(memory, VIEW)
     view.set_rules(seen, rules, players)
     jokers = [tile.face.code for tile in table if tile.is_joker]
-    seen["table_jokers"], seen["joker_faces"][: len(jokers)] = len(jokers), jokers
+    seen["table_jokers"] = len(jokers)
+    seen["joker_faces"][: len(jokers)] = jokers
     for tile in table:
         seen["table"][tile.face.code] += not (tile.is_joker and rules.laid_joker == "free")
-    seen["rack_sizes"][:players], seen["opened"][:players] = sizes, opened
+    seen["rack_sizes"][:players] = sizes
+    seen["opened"][:players] = opened
     seen["pool_size"] = 2 * FACES + rules.jokers - len(table) - sum(sizes)
 
     log = write_log(history)
@@ -66,9 +69,13 @@ def build_view(
     )
     if idle >= players or (log and len(log) + rest > LOG_SIZE + players):
         raise InputError("history: no round could have had these turns")
-    seen["log_size"], seen["log"][: len(log)] = len(log), list(log)
-    seen["seat"], seen["starter"] = seat, (seat - len(history)) % players
-    seen["turn"], seen["idle"], seen["continuing"] = len(history), idle, bool(opened_with)
+    seen["log_size"] = len(log)
+    seen["log"][: len(log)] = list(log)
+    seen["seat"] = seat
+    seen["starter"] = (seat - len(history)) % players
+    seen["turn"] = len(history)
+    seen["idle"] = idle
+    seen["continuing"] = bool(opened_with)
 
     return view.for_seat(bytes(memory), seat, [tile.code for tile in rack], rules)
 

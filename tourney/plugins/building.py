@@ -57,7 +57,8 @@ def strategy_class(
     """
     if source.kind == "installed":
         return _installed_class(source)
-    root, shown = plugins / source.folder, shown and shown / source.folder
+    root = plugins / source.folder
+    shown = shown and shown / source.folder
     module = import_file(bundles[source.folder], root, source.file, shown)
     kind: type[Strategy] = getattr(module, source.attribute)
     return kind

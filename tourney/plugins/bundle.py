@@ -63,7 +63,8 @@ def read_bundle(path: Path, stored: bool = False) -> Bundle:
     """One file, or a folder without its hidden files, caches, environments and output folders."""
     root = path if path.is_dir() else path.parent
     files: dict[str, bytes] = {}
-    runnable, size = set(), 0
+    runnable = set()
+    size = 0
     try:
         for file in _files_in(path, stored) if path.is_dir() else [path]:
             size += file.stat().st_size

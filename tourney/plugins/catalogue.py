@@ -11,7 +11,7 @@ from tourney.errors import BrokenStrategy, InputError
 from tourney.jit import PACKAGE
 from tourney.messages import nearby, notify, quoted
 from tourney.plugins.bundle import Bundle, read_bundle
-from tourney.plugins.found import BUNDLED, Found, in_bot_file, in_entry_point, in_file
+from tourney.plugins.candidates import BUNDLED, Candidate, in_bot_file, in_entry_point, in_file
 from tourney.plugins.isolation import TooSlow
 from tourney.plugins.programs.bot_file import BOT_FILE
 from tourney.plugins.spec import Spec
@@ -20,7 +20,7 @@ from tourney.spelling import fold, nearest, spelt_as
 GROUP = "tourney.strategies"
 GLANCE_SECONDS = 5.0  # For importing a file that may not be entered at all.
 
-Search = Callable[[float], list[Found]]  # Given the seconds that it may take.
+Search = Callable[[float], list[Candidate]]  # Given the seconds that it may take.
 
 
 class NoStrategy(BrokenStrategy):
@@ -52,13 +52,12 @@ def _strategy_files(folder: Path) -> list[Path]:
 
 
 class Catalogue:
-    """Every strategy that a name can stand for. A user's code gets `seconds` to import and be
-    built.
-    """
+    """Every strategy that a name can stand for. Users' code gets `seconds` to import."""
 
     def __init__(self, plugins: Sequence[Path] = (), move_seconds: float = 30) -> None:
         self.move_seconds = move_seconds
-        self.seconds, self._searched = import_seconds(move_seconds), list(plugins)
+        self.seconds = import_seconds(move_seconds)
+        self._searched = list(plugins)
         self.plugins: dict[Path, Bundle] = {}
         for plugin in plugins:
             if not plugin.exists():
@@ -66,15 +65,15 @@ class Catalogue:
             if plugin.is_file() and plugin.suffix.lower() != ".py" and plugin.name != BOT_FILE:
                 raise InputError(f"plugins: {plugin} is neither a .py file nor a folder")
             self.plugins[plugin] = read_bundle(plugin)
-        self._found: dict[object, list[Found]] = {}
+        self._found: dict[object, list[Candidate]] = {}
         self._broken: dict[object, tuple[str, InputError]] = {}
         self._glanced: set[object] = set()  # Broken only for want of time.
         self._refused: dict[Path, BrokenStrategy] = {}
         self._clashes: dict[str, InputError] = {}
-        self._hidden: dict[str, Found] = {}
+        self._hidden: dict[str, Candidate] = {}
         self._patient: Callable[[str], bool] = lambda _: False
 
-    def _in_file(self, path: Path, seconds: float) -> list[Found]:
+    def _in_file(self, path: Path, seconds: float) -> list[Candidate]:
         if path not in self._found:
             if path.name.lower() == BOT_FILE:
                 self._found[path] = [in_bot_file(path)]
@@ -85,7 +84,7 @@ class Catalogue:
                 self._found[path] = in_file(path, plugin, bundle, seconds)
         return self._found[path]
 
-    def _tried(self, key: object, name: str, search: Search) -> list[Found]:
+    def _tried(self, key: object, name: str, search: Search) -> list[Candidate]:
         patient = self._patient(fold(name))
         if key in self._broken and not (patient and key in self._glanced):
             return []
@@ -103,13 +102,13 @@ class Catalogue:
         self._found[key] = found
         return found
 
-    def _in_place(self, place: Path) -> Iterator[Found]:
+    def _in_place(self, place: Path) -> Iterator[Candidate]:
         for path in _strategy_files(place) if place.is_dir() else [place] * place.exists():
             name = path.parent.name if path.name == BOT_FILE else path.stem
             yield from self._tried(path, name, partial(self._in_file, path))
 
     @cached_property
-    def bundled(self) -> dict[str, Found]:
+    def bundled(self) -> dict[str, Candidate]:
         """Each is a file, or a folder with a file of its own name."""
         folder = bundled_folder("strategies")
         plugins = {path: path for path in _strategy_files(folder)}
@@ -123,11 +122,10 @@ class Catalogue:
         return {found.name: found for one_file in every for found in one_file}
 
     @cached_property
-    def named(self) -> dict[str, Found]:
-        """By folded name. The user's files hide installed strategies, and those hide bundled
-        ones.
-        """
-        bundled, local = bundled_folder("strategies"), Path("strategies").resolve()
+    def named(self) -> dict[str, Candidate]:
+        """By folded name. Users' files hide installed strategies, which hide bundled ones."""
+        bundled = bundled_folder("strategies")
+        local = Path("strategies").resolve()
         installed = [
             found
             for point in entry_points(group=GROUP)
@@ -135,9 +133,9 @@ class Catalogue:
         ]
         places = dict.fromkeys([local] * (local != bundled and local.is_dir()) + self._searched)
         own = [found for place in places for found in self._in_place(place)]
-        named: dict[str, Found] = {}
+        named: dict[str, Candidate] = {}
         for layer in (list(self.bundled.values()), installed, own):
-            seen: dict[str, Found] = {}
+            seen: dict[str, Candidate] = {}
             for found in layer:
                 key = fold(found.name)
                 try:
@@ -180,7 +178,7 @@ class Catalogue:
                 "one."
             )
 
-    def find(self, spec: Spec, base: Path | None = None) -> list[Found]:
+    def find(self, spec: Spec, base: Path | None = None) -> list[Candidate]:
         """The strategies that a SPEC asks for. A relative file is looked for in `base`."""
         if spec.file:
             return self._from_file(user_path(spec.file, base), spec.name)
@@ -192,7 +190,7 @@ class Catalogue:
             return self._in_file(folder / BOT_FILE, self.seconds)
         return [self._by_name(name)]
 
-    def _by_name(self, name: str) -> Found:
+    def _by_name(self, name: str) -> Candidate:
         key = fold(name)
         self._patient = lambda stem: stem == key
         if key not in self.named or any(stem == key for stem, _ in self._broken.values()):
@@ -216,7 +214,7 @@ class Catalogue:
             raise self._clashes[key]
         return found
 
-    def _from_file(self, path: Path, name: str | None) -> list[Found]:
+    def _from_file(self, path: Path, name: str | None) -> list[Candidate]:
         if not path.is_file():
             others = [other.name for other in _strategy_files(path.parent)]
             raise InputError(
@@ -251,7 +249,7 @@ def bundled(name: str) -> type[Strategy]:
     return found[spelt_as(name, found, "bundled strategy")].kind
 
 
-def _same(one: Found, other: Found) -> bool:
+def _same(one: Candidate, other: Candidate) -> bool:
     """Whether the two are one class, or copies of one file."""
     if one.bundle is None or other.bundle is None:
         return one.source == other.source
@@ -261,7 +259,7 @@ def _same(one: Found, other: Found) -> bool:
     return same_class and (alone or one.bundle.sha256 == other.bundle.sha256)
 
 
-def require_same(one: Found, other: Found, remedy: str = "Rename one.") -> None:
+def require_same(one: Candidate, other: Candidate, remedy: str = "Rename one.") -> None:
     """Refuses two different strategies that go by one name."""
     if not _same(one, other):
         raise InputError(
@@ -270,7 +268,7 @@ def require_same(one: Found, other: Found, remedy: str = "Rename one.") -> None:
         )
 
 
-def _place(found: Found) -> str:
+def _place(found: Candidate) -> str:
     file = (
         found.root / found.source.file if found.root and found.origin == BUNDLED else found.origin
     )

@@ -96,7 +96,8 @@ def user_code(place: object, root: Path | None = None) -> Iterator[None]:
         ]
         cause = str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
         if isinstance(error, SyntaxError) and error.filename:
-            lines, cause = [(error.filename, error.lineno)], f"{type(error).__name__}: {error.msg}"
+            lines = [(error.filename, error.lineno)]
+            cause = f"{type(error).__name__}: {error.msg}"
         cause = re.sub(rf"{PREFIX}\w+\.?", "", cause)
         where = f" ({Path(lines[-1][0]).name}, line {lines[-1][1]})" if lines else ""
         raise BrokenStrategy(printable(f"{place}{where}: {cause}")) from None

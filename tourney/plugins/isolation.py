@@ -99,7 +99,10 @@ def in_child(
     """
     if not hasattr(os, "fork"):
         return work()
-    began, tether, child, status = monotonic(), Tether(), 0, None
+    began = monotonic()
+    tether = Tether()
+    child = 0
+    status = None
     ending, alive = os.pipe()
     with tempfile.TemporaryDirectory(prefix="tourney-") as folder:
         stack, answer = Path(folder, "stack"), Path(folder, "answer")

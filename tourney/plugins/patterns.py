@@ -2,7 +2,9 @@
 
 import glob
 import os
+import re
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -35,16 +37,36 @@ def _labels(paths: list[tuple[str, ...]], pattern: tuple[str, ...]) -> list[str]
     return ["/".join(one).removesuffix(".py") for one in parts]
 
 
-def find_hits(text: str, base: Path | None, wanted: Callable[[Hit], bool]) -> list[Hit]:
-    """Labels go by the files that are `wanted`, so that the others do not make them longer."""
-    root, pattern = base or Path.cwd(), Path(text.replace("\\", "/")).expanduser()
+def _matches(text: str, base: Path | None) -> tuple[Path, Path, list[Path]]:
+    """Where the search starts, the pattern, and the files and bots' folders that it finds."""
+    root = base or Path.cwd()
+    pattern = Path(text.replace("\\", "/")).expanduser()
     matches = glob.glob(str(pattern), root_dir=root, recursive=True)  # noqa: PTH207
     paths = [
         path
         for path in sorted(map(Path, matches))
         if (root / path / BOT_FILE).is_file() or path.suffix == ".py" or path.name == BOT_FILE
     ]
-    apart, named, hits = glob.has_magic(str(pattern.parent)), not glob.has_magic(pattern.name), {}
+    return root, pattern, paths
+
+
+def count_strategies(text: str, base: Path | None) -> int:
+    """At least how many entrants a pattern stands for. It runs no code."""
+    root, pattern, paths = _matches(text, base)
+    count = len(paths)
+    for path in paths if glob.has_magic(pattern.name) else ():
+        with suppress(OSError):
+            if path.suffix == ".py" and not re.search(rb"def play\b", (root / path).read_bytes()):
+                count -= 1  # It may be a helper module.
+    return count
+
+
+def find_hits(text: str, base: Path | None, wanted: Callable[[Hit], bool]) -> list[Hit]:
+    """Labels go by the files that are `wanted`, so that the others do not make them longer."""
+    root, pattern, paths = _matches(text, base)
+    apart = glob.has_magic(str(pattern.parent))
+    named = not glob.has_magic(pattern.name)
+    hits = {}
     for path in paths:
         file = (root / path).resolve()
         if wanted(

@@ -1,7 +1,8 @@
 """Turning SPECs and strategy objects into the entrants of a tournament."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -11,11 +12,11 @@ from tourney.errors import BrokenStrategy, InputError, at
 from tourney.messages import nearby, quoted
 from tourney.plugins.building import factory
 from tourney.plugins.bundle import Bundle, read_bundle
+from tourney.plugins.candidates import BUNDLED, Candidate, on_a_copy
 from tourney.plugins.catalogue import Catalogue, NoStrategy, require_same, user_path
-from tourney.plugins.found import BUNDLED, Found, on_a_copy
 from tourney.plugins.importing import user_code
 from tourney.plugins.objects import found_object
-from tourney.plugins.patterns import Hit, find_hits, is_pattern
+from tourney.plugins.patterns import Hit, count_strategies, find_hits, is_pattern
 from tourney.plugins.programs.bot_file import BUILD_SECONDS
 from tourney.plugins.source import Entrant
 from tourney.plugins.spec import Spec, parse_spec, spec_from_table, spell_value
@@ -29,17 +30,27 @@ StrategyLike = str | os.PathLike[str] | Mapping[str, Any] | Strategy | type[Stra
 
 
 class Roster:
-    """The entrants so far, and the files that they need. Each has been built once, as a worker
-    will.
-    """
+    """The entrants so far, and the files that they need. Each has been built once, as a test."""
 
     def __init__(self, catalogue: Catalogue, most: int = MAX_ENTRANTS) -> None:
-        self.catalogue, self._most = catalogue, most
+        self.catalogue = catalogue
+        self._most = most
         self.entrants: list[Entrant] = []
         self.bundles: dict[str, Bundle] = {}
         self.broken: dict[str, BrokenStrategy] = {}
         """By label, the files of a pattern that could not be entered."""
-        self._unlabelled: dict[str, Found] = {}
+        self._unlabelled: dict[str, Candidate] = {}
+
+    def require_room(self, listed: Sequence[StrategyLike], base: Path | None) -> None:
+        """Refuses too many strategies by counting them, since importing them all takes long."""
+        count = len(self.entrants)
+        for given in listed:
+            pattern = None
+            with suppress(InputError):
+                pattern = _pattern_in(as_spec(given), base)
+            count += count_strategies(pattern, base) if pattern else 1
+            if count > self._most:
+                raise InputError(f"a tournament takes at most {self._most:,} entrants")
 
     def enter(
         self, given: StrategyLike | Spec, base: Path | None = None, *, lenient: bool = False
@@ -49,24 +60,27 @@ class Roster:
         All of a pattern's broken files are named at once. If `lenient`, they are only noted.
         """
         before = len(self.entrants)
+        try:
+            self._enter(given, base)
+        except BrokenStrategy as error:
+            self.broken[_label_of(given)] = error
+        if self.broken and not lenient:
+            raise BrokenStrategy("\n".join(map(str, self.broken.values())))
+        return self.entrants[before:]
+
+    def _enter(self, given: StrategyLike | Spec, base: Path | None) -> None:
         if isinstance(given, Strategy | type):
             found, strategy = found_object(given)
-            shown = {
-                key: spell_value(value)[:40] for key, value in given_parameters(strategy).items()
-            }
+            parameters = given_parameters(strategy)
+            shown = {key: spell_value(value)[:40] for key, value in parameters.items()}
             self._add(found, self._label(None, found.name, shown), shown, "")
-        elif is_pattern(where := (spec := as_spec(given)).file or spec.name or "", base) and (
-            spec.file or "*" in where
-        ):
-            for hit in find_hits(where, base, self._holds_any):
+        elif pattern := _pattern_in(spec := as_spec(given), base):
+            for hit in find_hits(pattern, base, self._holds_any):
                 self._enter_hit(hit, spec)
-            if self.broken and not lenient:
-                raise BrokenStrategy("\n".join(map(str, self.broken.values())))
         else:
             file = spec.file and str(user_path(spec.file, base) if base else spec.file)
             for found in self.catalogue.find(spec, base):
                 self._enter_found(found, replace(spec, file=file))
-        return self.entrants[before:]
 
     def enter_one(self, given: StrategyLike | Spec) -> Entrant:
         entered = self.enter(given)
@@ -118,7 +132,7 @@ class Roster:
                 error if isinstance(error, BrokenStrategy) else BrokenStrategy(f"{file}: {error}")
             )
 
-    def _variants(self, found: Found, written: dict[str, Any]) -> list[Variant]:
+    def _variants(self, found: Candidate, written: dict[str, Any]) -> list[Variant]:
         room = self._most - len(self.entrants)
         if found.origin == BUNDLED:
             with at(found.name):
@@ -138,7 +152,7 @@ class Roster:
         seconds = self.catalogue.seconds + BUILD_SECONDS * (found.source.kind == "program")
         return on_a_copy(tried, found.bundles, found.root, f"{found.name} cannot be built", seconds)
 
-    def _enter_found(self, found: Found, spec: Spec) -> None:
+    def _enter_found(self, found: Candidate, spec: Spec) -> None:
         written = dict(spec.parameters)
         label = written.pop("label", None)
         if label is None and found.origin != BUNDLED:
@@ -158,26 +172,48 @@ class Roster:
         numbered = (f"{wanted}#{copy}" for copy in range(2, self._most + 2))
         return wanted if wanted not in taken else next(one for one in numbered if one not in taken)
 
-    def _add(self, found: Found, label: str, parameters: dict[str, Any], spec: str) -> None:
+    def _add(self, found: Candidate, label: str, parameters: dict[str, Any], spec: str) -> None:
         if len(self.entrants) >= self._most:
             raise InputError(f"a tournament takes at most {self._most} entrants")
         self.bundles |= found.bundles
         self.entrants.append(_entrant(found, label, parameters, spec))
 
 
-def _entrant(found: Found, label: str, parameters: dict[str, Any], spec: str) -> Entrant:
-    about = {"name": found.name, "source": found.source, "origin": found.origin}
+def _pattern_in(spec: Spec, base: Path | None) -> str | None:
+    where = spec.file or spec.name or ""
+    return where if is_pattern(where, base) and (spec.file or "*" in where) else None
+
+
+def _label_of(given: StrategyLike | Spec) -> str:
+    """For a strategy that is too broken to tell its own name."""
+    if isinstance(given, Strategy | type):
+        return str(getattr(given, "name", ""))
+    spec = as_spec(given)
+    path = Path(spec.file or spec.name or "")
+    usual = path.resolve().parent.name if path.stem == "bot" else path.stem
+    return str(spec.parameters.get("label") or usual)
+
+
+def _entrant(found: Candidate, label: str, parameters: dict[str, Any], spec: str) -> Entrant:
+    about = {
+        "name": found.name,
+        "source": found.source,
+        "origin": found.origin,
+        "fingerprint": found.fingerprint,
+    }
     return Entrant.model_validate({"label": label, "parameters": parameters, "spec": spec, **about})
 
 
-def _again(found: Found, file: str | None, parameters: dict[str, Any]) -> str:
+def _again(found: Candidate, file: str | None, parameters: dict[str, Any]) -> str:
     """A SPEC that enters the strategy again, however odd its name."""
     name: str | None = found.name
     plain = not any(sign in found.name for sign in ":*/\\") and not found.name.endswith(".py")
     if found.source.kind == "program":
-        name, file = None, file or found.origin
+        name = None
+        file = file or found.origin
     elif found.root and (not plain or found.name.startswith("-")):
-        name, file = found.source.attribute, file or found.origin
+        name = found.source.attribute
+        file = file or found.origin
     return str(Spec(name, f"./{file}" if file and file.startswith("-") else file, parameters))
 
 

@@ -9,6 +9,9 @@ from pydantic import BaseModel, Field
 
 from tourney.plugins.spec import spell_value
 
+# Stored matches are named after identities, so this list never changes, whatever a Source gains.
+_IDENTIFYING = {"kind", "attribute", "file", "sha256", "module", "package", "version"}
+
 
 class Source(BaseModel, frozen=True):
     """Where a strategy's code is."""
@@ -35,15 +38,21 @@ class Entrant(BaseModel, frozen=True):
     origin: str
     spec: str
     """What enters it again on the command line. Empty for an object."""
+    fingerprint: str = ""
+    """For an object, a hash of its code and state. Unlike its pickle's, it never varies."""
+
+    def with_parameters(self, changes: dict[str, Any]) -> "Entrant":
+        return Entrant.model_validate(self.model_dump() | {"parameters": self.parameters | changes})
+
+    @property
+    def spelt_parameters(self) -> dict[str, str]:
+        return {key: spell_value(value) for key, value in self.parameters.items()}
 
     @cached_property
     def identity(self) -> str:
         """The same for two entrants of the same code and parameters, whatever they are called."""
-        source = self.source.model_dump(exclude={"folder"})
-        parameters = {key: spell_value(value) for key, value in self.parameters.items()}
-        return hashlib.sha256(
-            json.dumps([source, parameters], sort_keys=True).encode()
-        ).hexdigest()[:12]
+        made_of = [self.source.model_dump(include=_IDENTIFYING), self.spelt_parameters]
+        return hashlib.sha256(json.dumps(made_of, sort_keys=True).encode()).hexdigest()[:12]
 
 
 def absent_entrant(label: str) -> Entrant:

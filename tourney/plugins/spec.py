@@ -98,7 +98,8 @@ def parse_spec(text: str) -> Spec:
     if not head or not (name or head["file"]):
         raise InputError(f"{quoted(text)} names no strategy. Write NAME, file.py or file.py::NAME.")
     parameters: dict[str, Any] = {}
-    rest, place = (head["rest"] or "").strip(), 0
+    rest = (head["rest"] or "").strip()
+    place = 0
     while place < len(rest):
         found = _PARAMETER.match(rest, place)
         if not found or not found["key"].strip():

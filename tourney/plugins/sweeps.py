@@ -37,9 +37,7 @@ def _readings(value: Any) -> Iterator[Any]:
 
 
 def _values(model: type[BaseModel], key: str, value: Any) -> list[Any]:
-    """The values to enter for one parameter: several, when a list is given for what takes only
-    one.
-    """
+    """The values to enter for one parameter. A list for what takes one value gives several."""
     alone: dict[str, Any] = {key: (model.model_fields[key].annotation, ...)}
     single = create_model("Parameter", __config__=model.model_config, **alone)
     items = split_list(value)
@@ -67,9 +65,7 @@ def _storable(key: str, value: Any) -> Any:
 def variants(
     model: type[BaseModel], written: Mapping[str, Any], room: int, most: int
 ) -> list[Variant]:
-    """Every combination of the values, of which there is `room` for so many among `most`
-    entrants.
-    """
+    """Every combination of the values. There is `room` for so many more, among `most` entrants."""
     given = respell(model, written, "parameter")
     values = {key: _values(model, key, value) for key, value in given.items()}
     if math.prod(map(len, values.values())) > room:

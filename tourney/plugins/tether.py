@@ -13,7 +13,8 @@ class Tether:
     """
 
     def __init__(self, in_worker: bool = False) -> None:
-        quiet, script = subprocess.DEVNULL, "read _; kill -9 0"
+        quiet = subprocess.DEVNULL
+        script = "read _; kill -9 0"
         if in_worker:
             # A Ray worker that exits kills its own children, so a grandchild has to do the waiting.
             script = "exec 3<&0; (read _ <&3; kill -9 0) & wait"
@@ -24,7 +25,8 @@ class Tether:
             stderr=quiet,
             process_group=0,
         )
-        self.group, self._owner = self._leader.pid, os.getpid()
+        self.group = self._leader.pid
+        self._owner = os.getpid()
 
     def join(self) -> None:
         """For a forked child, whose copy of the pipe would otherwise keep it open."""

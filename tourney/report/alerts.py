@@ -48,7 +48,8 @@ def troubles(
     folder: Path,
 ) -> list[Trouble]:
     """`faults` and `repeats` have the first row of each strategy."""
-    found, manifest = [Trouble(damaged(message, folder)) for message in damage], summary.manifest
+    found = [Trouble(damaged(message, folder)) for message in damage]
+    manifest = summary.manifest
     if not summary.finished:
         found.append(Trouble(unfinished(summary.games, summary.planned_games, folder)))
     for row in rows(repeats):
@@ -61,7 +62,8 @@ def troubles(
         found.append(Trouble(text))
     firsts = {fault.strategy: fault for fault in rows(faults)}
     for row in rows(summary.standings[summary.standings["faults"] > 0]):
-        first, detail = firsts.get(row.strategy), ""
+        first = firsts.get(row.strategy)
+        detail = ""
         text = (
             f"{row.strategy} had {counted(row.faults, 'fault')}. "
             f"{_FOLLOWS[manifest.rules.on_fault]}"

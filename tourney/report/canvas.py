@@ -1,6 +1,4 @@
-"""What all plots share: colours, labels, layout and saving. Nothing here touches matplotlib's
-settings.
-"""
+"""What all plots share: colours, labels, layout and saving. It changes no global setting."""
 
 import io
 import warnings
@@ -42,9 +40,7 @@ class Plot(Figure):
 
 
 def colours(labels: Sequence[str]) -> dict[str, str]:
-    """Colours for the first few. Names always stand beside them, so colour is never the only
-    cue.
-    """
+    """Colours for the first few. Names stand beside them, so colour is never the only cue."""
     return dict(zip(labels, _SAFE, strict=False))
 
 
@@ -96,7 +92,8 @@ def name_line_ends(
     bottom, top = axes.get_ylim()
     heights = (np.array([y for _, y in ends]) - bottom) / (top - bottom)
     gap = min(0.21 / (axes.figure.bbox.height / axes.figure.dpi - 1), 1 / len(ends))
-    order, steps = np.argsort(heights, kind="stable"), gap * np.arange(len(ends))
+    order = np.argsort(heights, kind="stable")
+    steps = gap * np.arange(len(ends))
     # Pushing up and pushing down both keep the gaps, so their mean does too.
     base = heights[order] - steps
     middle = (np.maximum.accumulate(base) + np.minimum.accumulate(base[::-1])[::-1]) / 2

@@ -29,10 +29,9 @@ def replay_command(folder: Path, game: int, recorded: bool = True) -> str:
 
 
 def repeat_command(manifest: Manifest) -> str | None:
-    """What plays the same games again, unless the run had objects or settings that only a config
-    can give.
-    """
-    config, specs = manifest.config, [entrant.spec for entrant in manifest.entrants]
+    """What plays the same games again, unless an entrant was an object."""
+    config = manifest.config
+    specs = [entrant.spec for entrant in manifest.entrants]
     if not all(specs) or manifest.rules != Rules.of(manifest.rules.preset):
         return None
     words: list[object]

@@ -64,8 +64,10 @@ def _title(what: str, shown: int, total: int) -> str:
 
 
 def _head_to_head(summary: Summary, order: list[str], scale: int) -> Plot:
-    pairs, place = summary.pairs, {label: number for number, label in enumerate(order)}
-    values, marks = np.full((len(order),) * 2, np.nan), [["?"] * len(order) for _ in order]
+    pairs = summary.pairs
+    place = {label: number for number, label in enumerate(order)}
+    values = np.full((len(order),) * 2, np.nan)
+    marks = [["?"] * len(order) for _ in order]
     equivalent = summary.comparison and summary.comparison.verdict == "equivalent"
     for pair in rows(seen_from(pairs[pairs["a"].isin(order) & pairs["b"].isin(order)])):
         values[place[pair.a], place[pair.b]] = scale * pair.difference
@@ -79,14 +81,15 @@ def drawers(summary: Summary) -> Drawers:
     """By name, a function that draws each plot."""
     if not summary.games:
         return {}
-    config, top = summary.manifest.config, summary.standings[:TOP]
-    order, unit = list(top["strategy"]), UNITS[config.by]
-    tints, ends = colours(order), unit.scale * top[list(RANKED[config.by])].to_numpy(float)
+    config = summary.manifest.config
+    top = summary.standings[:TOP]
+    order = list(top["strategy"])
+    unit = UNITS[config.by]
+    tints = colours(order)
+    ends = unit.scale * top[list(RANKED[config.by])].to_numpy(float)
     pack = _pack(summary)
-    title, even = (
-        _title("Standings", len(top), len(summary.standings)),
-        100 / config.players * (config.by == "wins"),
-    )
+    title = _title("Standings", len(top), len(summary.standings))
+    even = 100 / config.players * (config.by == "wins")
 
     def settling() -> Plot:
         if config.compare and (path := summary.narrowing) is not None and len(path):
@@ -118,22 +121,21 @@ def worth_drawing(summary: Summary) -> Drawers:
 
 
 def league_drawers(board: Board) -> Drawers:
-    rated, by, found = board.standings.dropna(subset="rating"), board.record.config.by, Drawers()
-    order, unit = list(rated["strategy"][: 2 * TOP]), UNITS[by]
+    rated = board.standings.dropna(subset="rating")
+    by = board.record.config.by
+    found = Drawers()
+    order = list(rated["strategy"][: 2 * TOP])
+    unit = UNITS[by]
     if order:
         ends = unit.scale * rated[["rating", "ci_low", "ci_high"]][: len(order)].to_numpy(float)
-        title, even = (
-            _title("Ratings", len(order), len(rated)),
-            100 / board.players * (by == "wins"),
-        )
+        title = _title("Ratings", len(order), len(rated))
+        even = 100 / board.players * (by == "wins")
         found["ratings"] = lambda: plots.standings(
             title, order, ends, colours(order), unit.axis, even
         )
     if (final := board.final) and not np.isnan(final.gain).all():
-        gains, marks = (
-            unit.scale * final.gain[:TOP, :TOP],
-            np.where(final.sign[:TOP, :TOP], "", "?").tolist(),
-        )
+        gains = unit.scale * final.gain[:TOP, :TOP]
+        marks = np.where(final.sign[:TOP, :TOP], "", "?").tolist()
         name = _title("The final", len(gains), len(final.labels))
         found["final"] = lambda: plots.matrix(name, final.labels[:TOP], gains, marks)
     return found

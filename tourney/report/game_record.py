@@ -1,6 +1,4 @@
-"""A replayed game as plain data: what `tourney replay --json` prints, and what the replay page
-shows.
-"""
+"""A replayed game as plain data, for `tourney replay --json` and for the replay page."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -31,7 +29,8 @@ class GameRecord:
 
     def as_json(self) -> dict[str, Any]:
         """With each table in its canonical arrangement."""
-        totals, rounds = [0] * len(self.seats), []
+        totals = [0] * len(self.seats)
+        rounds = []
         for number, played in enumerate(self.rounds):
             totals = [total + score for total, score in zip(totals, played.scores, strict=True)]
             rounds.append(
@@ -68,7 +67,8 @@ class GameRecord:
     @property
     def result(self) -> str:
         """Who has won the game, and how."""
-        totals, won = self.totals, self.rounds_won
+        totals = self.totals
+        won = self.rounds_won
         ranks = ranks_and_shares(np.array([totals]), np.array([won]), self.rules)[0][0]
         winners = np.flatnonzero(ranks == 1).tolist()
         names = listed([f"{self.seats[seat]} (seat {seat})" for seat in winners])
@@ -86,10 +86,8 @@ class GameRecord:
     def _turn(self, number: int, count: int, turn: ReplayedTurn) -> dict[str, Any]:
         # The stored faces of free jokers, which the eye-friendly table may have exchanged.
         kept = Counter(chain(*turn.table)) - Counter(turn.laid)
-        codes, laid = (
-            [tile.code for tile in kept.elements()],
-            [tile.code for tile in turn.seen.laid],
-        )
+        codes = [tile.code for tile in kept.elements()]
+        laid = [tile.code for tile in turn.seen.laid]
         table = (
             arrange(codes + laid, TILES) or arrange([*map(rack_code, codes), *laid], TILES) or ()
         )
@@ -150,7 +148,8 @@ def _words(tiles: Iterable[Tile]) -> list[str]:
 
 def _marked(made: Iterable[Meld], laid: Sequence[Tile]) -> list[str]:
     """Each meld in notation, with * after the tiles that were just laid."""
-    left, melds = _words(laid), []
+    left = _words(laid)
+    melds = []
     for meld in made:
         words = _words(meld)
         for place, word in enumerate(words):

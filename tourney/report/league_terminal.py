@@ -1,8 +1,6 @@
 """A league in the terminal, while it plays and afterwards."""
 
-import sys
 from collections.abc import Sequence
-from contextlib import ExitStack
 from time import monotonic
 
 from rich.console import Group
@@ -12,24 +10,20 @@ from rich.text import Text
 from tourney.analysis.league.board import Board
 from tourney.report import league_text
 from tourney.report.progress import Progress
-from tourney.report.terminal import console, say, show_table, tell, terminal_table
+from tourney.report.terminal import live_console, say, show_table, tell, terminal_table
 
 _SECONDS = 1.0  # Between two drawings of the leaderboard.
 
 
-class LiveBoard(ExitStack):
-    """The top of the leaderboard on a terminal's standard error, and otherwise a plain line now
-    and then.
-    """
+class LiveBoard(Progress):
+    """The top of the leaderboard on a terminal, and otherwise a plain line now and then."""
 
     def __init__(self, shown: bool) -> None:
-        super().__init__()
-        screen, self._live = console(stderr=True), None
-        if shown and sys.stderr.isatty() and screen.is_interactive:
-            screen.file = screen.file  # The real stream, whose place Rich is about to take.
-            live = Live(console=screen, transient=True, auto_refresh=False, redirect_stdout=False)
-            self._live = self.enter_context(live)
-        self._progress = Progress(0, open_ended=True, shown=shown and not self._live)
+        screen = live_console() if shown else None
+        super().__init__(0, open_ended=True, shown=shown and not screen)
+        self._live = screen and self.enter_context(
+            Live(console=screen, transient=True, auto_refresh=False, redirect_stdout=False)
+        )
         self._boards: Sequence[Board] = ()
         self._due = 0.0
 
@@ -41,14 +35,11 @@ class LiveBoard(ExitStack):
             drawn = (
                 terminal_table(table.header, table.rows[:room], table.names) for table in tables
             )
-            self._live.update(
-                Group(*drawn, Text(f"{self._progress.done:,} games played")), refresh=True
-            )
+            self._live.update(Group(*drawn, Text(f"{self.done:,} games played")), refresh=True)
             self._due = monotonic() + _SECONDS
 
-    def advance(self, games: int, printed: str) -> None:
-        self._progress.relay(printed)
-        self._progress.advance(games)
+    def advance(self, games: int, note: str = "") -> None:
+        super().advance(games, note)
         self.show(self._boards)
 
 

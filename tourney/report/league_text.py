@@ -9,8 +9,9 @@ import numpy as np
 
 from tourney.analysis.league.board import Board
 from tourney.analysis.league.final import Final
+from tourney.analysis.league.stages import FIRST_STAGE
 from tourney.report.commands import command
-from tourney.report.numerals import UNITS, counted, listed, rank_range
+from tourney.report.numerals import UNITS, Cell, bounded, counted, listed, rank_range, styled
 from tourney.report.tables import Table
 from tourney.report.verdict import rows
 
@@ -37,24 +38,24 @@ def out(board: Board) -> list[tuple[str, str]]:
 
 
 def leaderboard(board: Board) -> Table:
-    unit, ranked = UNITS[board.record.config.by], _ranked(board)
+    unit = UNITS[board.record.config.by]
+    ranked = _ranked(board)
     faulty = any(row.faults for row in ranked)
     cells = [
         [
             rank_range(row.rank_best, row.rank_worst),
             row.strategy,
             *(unit.level(row.rating, row.ci_low, row.ci_high) if row.games else ["not yet", ""]),
-            f"{row.games:,}",
-            *[f"{row.faults:,}"] * faulty,
+            styled(row.games),
+            *[styled(row.faults)] * faulty,
         ]
         for row in ranked
     ]
-    return Table(
-        ["Rank", "Strategy", "Rating", "95% interval", "Games", *["Faults"] * faulty], cells, (0, 1)
-    )
+    header = ["Rank", "Strategy", "Rating", "95% interval", "Games", *["Faults"] * faulty]
+    return Table(header, cells, (0, 1), (1,), ranked=True)
 
 
-def _match_cells(board: Board) -> dict[tuple[str, str], str]:
+def _match_cells(board: Board) -> dict[tuple[str, str], Cell]:
     by = board.record.config.by
     columns = (
         ["win_rate", "win_rate_low", "win_rate_high"]
@@ -62,11 +63,12 @@ def _match_cells(board: Board) -> dict[tuple[str, str], str]:
         else ["mean_score", "ci_low", "ci_high"]
     )
     found = board.matches[["strategy", "opponent", *columns]].to_numpy()
-    return {(a, b): "{} ({})".format(*UNITS[by].level(*ends)) for a, b, *ends in found}
+    return {(a, b): Cell.beside(*UNITS[by].level(*ends)) for a, b, *ends in found}
 
 
 def by_opponent(board: Board) -> Table:
-    cells, panel = _match_cells(board), [opponent.label for opponent in board.record.panel]
+    cells = _match_cells(board)
+    panel = [opponent.label for opponent in board.record.panel]
     lines = [
         [row.strategy, *(cells.get((row.strategy, other), "") for other in panel)]
         for row in _ranked(board)
@@ -76,28 +78,21 @@ def by_opponent(board: Board) -> Table:
 
 def final_matrix(board: Board, final: Final) -> Table:
     """Columns go by the rows' numbers, and ? marks what is undecided."""
-    cells, lines = _match_cells(board), []
+    cells = _match_cells(board)
+    lines = []
     for row, label in enumerate(final.labels):
-        means = (
-            cells.get((label, other), "").partition(" (")[0] * (label != other)
-            for other in final.labels
-        )
-        lines.append(
-            [
-                f"{row + 1}. {label}",
-                *(
-                    mean and mean + "?" * (not sign)
-                    for mean, sign in zip(means, final.sign[row], strict=True)
-                ),
-            ]
-        )
-    return Table(
-        ["Alone at a table of", *(str(place + 1) for place in range(len(final.labels)))], lines
-    )
+        means = [
+            "" if other == label else cells[label, other].figure + "?" * (not sign)
+            for other, sign in zip(final.labels, final.sign[row], strict=True)
+        ]
+        lines.append([f"{row + 1}. {label}", *means])
+    numbers = [str(place + 1) for place in range(len(final.labels))]
+    return Table(["Alone at a table of", *numbers], lines)
 
 
 def final_matches(board: Board, final: Final) -> Table:
-    cells, lines = _match_cells(board), []
+    cells = _match_cells(board)
+    lines = []
     for (row, column), sign in np.ndenumerate(final.sign):
         pair = (final.labels[row], final.labels[column])
         if not math.isnan(final.gain[row, column]) and (final.players > 2 or row < column):
@@ -109,8 +104,8 @@ def mixture(final: Final) -> Table:
     cells = [
         [
             row.strategy,
-            f"{row.weight:.0%} ({row.weight_low:.0%} to {row.weight_high:.0%})",
-            f"{row.in_mixture:.0%}",
+            bounded(row.weight, row.weight_low, row.weight_high, ".0%"),
+            styled(row.in_mixture, ".0%"),
         ]
         for row in rows(final.equilibrium)
     ]
@@ -121,7 +116,8 @@ def _final(final: Final, ranks: dict[str, Any]) -> Iterator[str]:
     if not final.complete:
         yield "The final has not been played out."
         return
-    unbeaten, first = final.unbeaten, final.labels[0]
+    unbeaten = final.unbeaten
+    first = final.labels[0]
     verb = "is" if len(unbeaten) == 1 else "are"
     if not final.sign.any():
         yield "No match of the final is decided, so every finalist is unbeaten."
@@ -153,8 +149,9 @@ def _final(final: Final, ranks: dict[str, Any]) -> Iterator[str]:
 def verdict(board: Board) -> list[str]:
     rated = [row for row in _ranked(board) if row.games]
     if not rated:
-        return ["Nobody has a rating yet."]
-    leader, close = rated[0], [row for row in _ranked(board) if row.rank_best == 1]
+        return ["Too few games: nobody has a rating yet." if board.ranked else "Nobody is ranked."]
+    leader = rated[0]
+    close = [row for row in _ranked(board) if row.rank_best == 1]
     level = UNITS[board.record.config.by].own(leader.rating, leader.ci_low, leader.ci_high)
     faults = [f"{row.strategy} had {counted(row.faults, 'fault')}" for row in close if row.faults]
     end = f", but {listed(faults, 4)}." if faults else "."
@@ -165,7 +162,11 @@ def verdict(board: Board) -> list[str]:
         ]
     else:
         names = listed(list(dict.fromkeys([leader.strategy, *(row.strategy for row in close)])), 5)
-        sentences = [f"No clear leader: the data cannot separate {names}{end}"]
+        least = min(row.games for row in close) / (board.players * len(board.record.panel))
+        if least < FIRST_STAGE:
+            sentences = [f"Too few games to tell who leads among {names}{end}"]
+        else:
+            sentences = [f"No clear leader: the data cannot separate {names}{end}"]
         sentences.append(f"{leader.strategy} has the highest rating, with {level}.")
     return sentences + (
         list(_final(board.final, {row.strategy: row for row in rated})) if board.final else []

@@ -2,11 +2,36 @@
 
 import math
 from dataclasses import dataclass
+from typing import Self
+
+NEGLIGIBLE = 1e-9  # What rounding can leave of a difference.
 
 
-def signed(value: float, digits: int = 1) -> str:
+class Cell(str):
+    """Text for a table that knows its number, to sort by, and the interval that goes with it."""
+
+    size: float
+    figure: str
+    aside: str
+
+    def __new__(cls, figure: str, size: float, aside: str = "") -> Self:
+        cell = super().__new__(cls, f"{figure} ({aside})" if aside else figure)
+        cell.figure = figure
+        cell.size = float(size) if math.isfinite(size) else 0.0
+        cell.aside = aside
+        return cell
+
+    def beside(self, aside: str) -> "Cell":
+        return Cell(self.figure, self.size, str(aside))
+
+
+def styled(value: float, style: str = ",") -> Cell:
+    return Cell(f"{value:{style}}", value)
+
+
+def signed(value: float, digits: int = 1) -> Cell:
     text = f"{value:+,.{digits}f}"
-    return text[1:] if not text.strip("+-0.") else text
+    return Cell(text[1:] if not text.strip("+-0.") else text, value)
 
 
 def digits_for(low: float, high: float) -> int:
@@ -14,16 +39,19 @@ def digits_for(low: float, high: float) -> int:
     return 2 if 0 < high - low < 1 or 0 < min(abs(low), abs(high)) < 0.05 else 1
 
 
-def span(low: float, high: float) -> str:
+def span(low: float, high: float) -> Cell:
     if not math.isfinite(high - low):
-        return "no interval"
-    return f"{signed(low, digits_for(low, high))} to {signed(high, digits_for(low, high))}"
+        return Cell("no interval", 0)
+    digits = digits_for(low, high)
+    return Cell(f"{signed(low, digits)} to {signed(high, digits)}", low)
 
 
 def with_interval(mean: float, low: float, high: float, unit: str = "points per game") -> str:
+    """A mean that is not zero gets the decimals to show that."""
     known = math.isfinite(high - low)
     interval = f"95% interval {span(low, high)}" if known else "one block gives no interval"
-    return f"{signed(mean, digits_for(low, high))} {unit} ({interval})"
+    needed = math.ceil(-math.log10(2 * abs(mean))) if abs(mean) > NEGLIGIBLE else 0
+    return f"{signed(mean, max(needed, digits_for(low, high)))} {unit} ({interval})"
 
 
 @dataclass(frozen=True)
@@ -34,19 +62,16 @@ class Unit:
     name: str
     axis: str
 
-    def cells(self, mean: float, low: float, high: float) -> list[str]:
+    def cells(self, mean: float, low: float, high: float) -> list[Cell]:
         """A difference and its interval."""
         mean, low, high = (self.scale * value for value in (mean, low, high))
         return [signed(mean, digits_for(low, high)), span(low, high)]
 
-    def level(self, mean: float, low: float, high: float) -> list[str]:
+    def level(self, mean: float, low: float, high: float) -> list[Cell]:
         """A strategy's own figure and its interval."""
         if self.scale == 1:
             return self.cells(mean, low, high)
-        return [
-            f"{mean:.1%}",
-            f"{low:.1%} to {high:.1%}" if math.isfinite(high - low) else "no interval",
-        ]
+        return [styled(mean, ".1%"), Cell(bounded(mean, low, high, ".1%").aside, low)]
 
     def gap(self, mean: float, low: float, high: float) -> str:
         return with_interval(self.scale * mean, self.scale * low, self.scale * high, self.name)
@@ -67,20 +92,20 @@ def rank_range(best: int, worst: int) -> str:
     return str(best) if best == worst else f"{best}-{worst}"
 
 
-def bounded(mean: float, low: float, high: float, style: str) -> str:
+def bounded(mean: float, low: float, high: float, style: str) -> Cell:
     ends = f"{low:{style}} to {high:{style}}" if math.isfinite(high - low) else "no interval"
-    return f"{mean:{style}} ({ends})"
+    return styled(mean, style).beside(ends)
 
 
-def p_value(p: float) -> str:
-    return "< 0.001" if p < 0.001 else f"{p:.3f}"
+def p_value(p: float) -> Cell:
+    return Cell("< 0.001", p) if p < 0.001 else styled(p, ".3f")
 
 
-def duration(seconds: float) -> str:
+def duration(seconds: float) -> Cell:
     for unit, size in (("days", 86_400), ("h", 3_600), ("min", 60), ("s", 1), ("ms", 1e-3)):
         if seconds >= 2 * size:
-            return f"{seconds / size:,.0f} {unit}"
-    return f"{seconds * 1e6:,.0f} µs"
+            return Cell(f"{seconds / size:,.0f} {unit}", seconds)
+    return Cell(f"{seconds * 1e6:,.0f} µs", seconds)
 
 
 def counted(count: float, noun: str) -> str:

@@ -1,6 +1,4 @@
-"""The plots. Each takes tables, with strategies in the order of the standings, and gives a
-figure.
-"""
+"""The plots. Each makes a figure from tables that are in the order of the standings."""
 
 from collections.abc import Mapping, Sequence
 
@@ -31,11 +29,13 @@ _DASHES = ("-", "--", "-.")
 
 def in_the_pack(ends: Floats) -> NDArray[np.bool_]:
     """Which rows of mean, low and high are not so far off that they would squash the others."""
-    order, ends = np.argsort(ends[:, 0]), np.where(np.isfinite(ends), ends, ends[:, :1])
+    order = np.argsort(ends[:, 0])
+    ends = np.where(np.isfinite(ends), ends, ends[:, :1])
     for dropped in range(len(order) // 4, 0, -1):
         for below in range(dropped + 1):
             pack = order[below : len(order) - dropped + below]
-            low, high = ends[pack, 1].min(), ends[pack, 2].max()
+            low = ends[pack, 1].min()
+            high = ends[pack, 2].max()
             others = np.delete(ends[:, 0], pack)
             if high > low and (np.maximum(low - others, others - high) > 1.5 * (high - low)).all():
                 return np.isin(np.arange(len(order)), pack)
@@ -86,10 +86,9 @@ def standings(
 def matrix(
     title: str, labels: Sequence[str], values: Floats, findings: Sequence[Sequence[str]]
 ) -> Plot:
-    """Only a decided cell is coloured. `findings` has "" for those, and the sign to show for
-    the others.
-    """
-    size, marks = len(labels), np.array(findings).reshape(values.shape)
+    """Only decided cells are coloured. `findings` has "" for those, and a sign for the others."""
+    size = len(labels)
+    marks = np.array(findings).reshape(values.shape)
     plot, (axes,) = figure(title, 1.3 + 0.42 * size if size <= 6 else 1.4 + 0.28 * size)
     decided = np.where(marks == "", values, np.nan)
     sizes = np.abs(decided[~np.isnan(decided)])
@@ -133,7 +132,8 @@ def _lines(
     title: str, table: pd.DataFrame, x: str, y: str, order: Sequence[str], colours: Colours
 ) -> tuple[Plot, Axes]:
     plot, (axes,) = figure(title, 3.6)
-    ends, tints = [], [colours.get(label, FAINT) for label in order]
+    ends = []
+    tints = [colours.get(label, FAINT) for label in order]
     for place, (label, tint) in enumerate(zip(order, tints, strict=True)):
         own = table[table["strategy"] == label]
         marker = "osD"[place % 3] if len(own) <= 12 else ""
@@ -218,7 +218,8 @@ def distributions(scores: pd.DataFrame, order: Sequence[str], colours: Colours) 
     step = max(1, np.ceil((tails.max() - tails.min()) / 50))
     edges = np.arange(tails.min() - 0.5, tails.max() + step, step)
     for row, (label, own) in enumerate(zip(order, owns, strict=True)):
-        counts, foot = np.histogram(own["score"], edges, weights=own["count"])[0], row + 0.25
+        counts = np.histogram(own["score"], edges, weights=own["count"])[0]
+        foot = row + 0.25
         tint = colours.get(label, FAINT)
         axes.stairs(
             foot - 0.72 * counts / counts.max(),

@@ -8,7 +8,7 @@ from rich import progress
 
 from tourney.messages import printable
 from tourney.report.numerals import duration
-from tourney.report.terminal import console, say
+from tourney.report.terminal import live_console, say
 
 PRINTED_LINES = 40
 
@@ -20,15 +20,15 @@ class Progress(ExitStack):
         self, total: int, done: int = 0, *, open_ended: bool = False, shown: bool = True
     ) -> None:
         super().__init__()
-        self._total, self.done, self._open_ended = total, done, open_ended
+        self._total = total
+        self.done = done
+        self._open_ended = open_ended
         self._first: tuple[float, int] | None = None
         self._printed = 0
-        self._line_at, self._pause = monotonic() if shown else float("inf"), 2.0
+        self._line_at = monotonic() if shown else float("inf")
+        self._pause = 2.0
         self._bar = None
-        if shown and sys.stderr.isatty() and (screen := console(stderr=True)).is_interactive:
-            # Bound to the real stream, since Rich is about to put its own in the place of
-            # sys.stderr.
-            screen.file = screen.file
+        if shown and (screen := live_console()):
             columns = (
                 progress.SpinnerColumn(),
                 progress.BarColumn(12 if open_ended else 24),
@@ -63,7 +63,8 @@ class Progress(ExitStack):
             self._bar.update(self._task, total=self._total, completed=self.done, description=text)
         elif now >= self._line_at:
             say(text, stderr=True)
-            self._line_at, self._pause = now + self._pause, min(60, 1.5 * self._pause)
+            self._line_at = now + self._pause
+            self._pause = min(60, 1.5 * self._pause)
 
     def relay(self, printed: str) -> None:
         """Shows the first lines that strategies printed on the workers."""

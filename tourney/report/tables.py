@@ -14,12 +14,11 @@ from tourney.report.numerals import (
     UNITS,
     bounded,
     counted,
-    digits_for,
     duration,
     p_value,
     rank_range,
     signed,
-    span,
+    styled,
 )
 from tourney.report.verdict import rows
 
@@ -40,10 +39,10 @@ class Table:
     rows: list[list[str]]
     names: tuple[int, ...] = (0,)
     """The columns that hold words, and are aligned left."""
-
-
-def _points(mean: float, low: float, high: float) -> list[str]:
-    return [signed(mean, digits_for(low, high)), span(low, high)]
+    titles: tuple[int, ...] = (0,)
+    """Those of them that name the row."""
+    ranked: bool = False
+    """Whether the first column holds ranks."""
 
 
 def standings(summary: Summary, brief: bool = False) -> Table:
@@ -51,25 +50,29 @@ def standings(summary: Summary, brief: bool = False) -> Table:
 
     def cells(row: Any) -> list[str]:
         ranks = rank_range(row.rank_best, row.rank_worst)
-        start = [ranks, row.strategy, *_points(row.mean_score, row.ci_low, row.ci_high)]
+        start = [
+            ranks,
+            row.strategy,
+            *UNITS["points"].cells(row.mean_score, row.ci_low, row.ci_high),
+        ]
         if brief and by_wins:
             wins = UNITS["wins"].level(row.win_rate, row.win_rate_low, row.win_rate_high)
-            return [ranks, row.strategy, *wins, start[2], f"{row.games:,}"]
+            return [ranks, row.strategy, *wins, start[2], styled(row.games)]
         if brief:
-            return [*start, f"{row.win_rate:.1%}", f"{row.games:,}"]
+            return [*start, styled(row.win_rate, ".1%"), styled(row.games)]
         return [
             *start,
             bounded(row.win_rate, row.win_rate_low, row.win_rate_high, ".1%"),
             bounded(row.rounds_won, row.rounds_won_low, row.rounds_won_high, ".2f"),
             bounded(row.mean_place, row.mean_place_low, row.mean_place_high, ".2f"),
-            f"{row.games:,}",
+            styled(row.games),
         ]
 
     more = [] if brief else ["Rounds won", "Mean place"]
     header = ["Rank", "Strategy", "Mean score", "95% interval", "Win rate", *more, "Games"]
     if brief and by_wins:
         header[2], header[4] = header[4], header[2]
-    return Table(header, [cells(row) for row in rows(summary.standings)], (0, 1))
+    return Table(header, [cells(row) for row in rows(summary.standings)], (0, 1), (1,), ranked=True)
 
 
 def _finding(pair: Any, equivalent: bool) -> str:
@@ -87,7 +90,8 @@ def _finding(pair: Any, equivalent: bool) -> str:
 
 
 def pairs(summary: Summary) -> Table:
-    config, labels = summary.manifest.config, list(summary.standings["strategy"][:TOP])
+    config = summary.manifest.config
+    labels = list(summary.standings["strategy"][:TOP])
     if config.challenger or config.compare:
         shown = rows(summary.versus(config.challenger or summary.manifest.labels[0]))
     else:
@@ -111,7 +115,7 @@ def pairs(summary: Summary) -> Table:
         for pair in shown
     ]
     p = "Sequential p" if config.compare else "Corrected p"
-    return Table(["Ahead", "Behind", "By", "95% interval", p, "Finding"], cells, (0, 1, 5))
+    return Table(["Ahead", "Behind", "By", "95% interval", p, "Finding"], cells, (0, 1, 5), (0, 1))
 
 
 def facts(summary: Summary) -> Table:
@@ -127,11 +131,11 @@ def habits(summary: Summary) -> Table:
     cells = [
         [
             row.strategy,
-            f"{row.turns_until_opening:.1f}",
-            f"{row.never_opened:.1%}",
-            f"{row.penalties:.3f}",
-            f"{row.jokers_caught:.3f}",
-            f"{row.variance_removed:.0%}" if summary.blocks > 1 else "not known",
+            styled(row.turns_until_opening, ".1f"),
+            styled(row.never_opened, ".1%"),
+            styled(row.penalties, ".3f"),
+            styled(row.jokers_caught, ".3f"),
+            styled(row.variance_removed, ".0%") if summary.blocks > 1 else "not known",
         ]
         for row in rows(ordered)
     ]
@@ -150,25 +154,26 @@ def habits(summary: Summary) -> Table:
 
 def thinking(times: pd.DataFrame) -> Table:
     cells = [
-        [row.strategy, f"{row.moves:,}", duration(row.seconds_per_move)] for row in rows(times)
+        [row.strategy, styled(row.moves), duration(row.seconds_per_move)] for row in rows(times)
     ]
     return Table(["Strategy", "Moves", "Time per move"], cells)
 
 
 def outcomes(summary: Summary) -> Table:
-    """Each strategy's score, split by how often and how heavily it wins, and by how rounds
-    ended.
-    """
-    every, per_game = summary.outcomes, summary.manifest.config.rounds
+    """How often and how heavily each strategy wins, and its score by how rounds ended."""
+    every = summary.outcomes
+    per_game = summary.manifest.config.rounds
     ends = [end for end in ENDS if end in set(every["end"])]
     sides = every.groupby(["strategy", "won"])[["rounds", "points"]].sum().to_dict("index")
-    by_end, cells = every.groupby(["strategy", "end"])["points"].sum().to_dict(), []
+    by_end = every.groupby(["strategy", "end"])["points"].sum().to_dict()
+    cells = []
     for label in summary.standings["strategy"]:
         both = [sides.get((label, won), {"rounds": 0, "points": 0}) for won in (True, False)]
-        total, row = sum(side["rounds"] for side in both), [label]
+        total = sum(side["rounds"] for side in both)
+        row = [label]
         for side in both:
             each = signed(side["points"] / side["rounds"]) if side["rounds"] else "none"
-            row += [f"{side['rounds']:,} ({side['rounds'] / total:.1%})", each]
+            row += [styled(side["rounds"]).beside(f"{side['rounds'] / total:.1%}"), each]
         cells.append(row + [signed(per_game * by_end.get((label, end), 0) / total) for end in ends])
     titles = {"out": "From going out", "blocked": "From blocked rounds", "forfeit": "From forfeits"}
     header = ["Strategy", "Rounds won", "Points in each won", "Rounds lost", "Points in each lost"]
@@ -179,8 +184,8 @@ def kinds(found: pd.DataFrame, first: str, second: str) -> Table:
     cells = [
         [
             row.kind,
-            f"{row.frequency:.1%} ({counted(row.rounds, 'round')})",
-            *_points(row.difference, row.ci_low, row.ci_high),
+            styled(row.frequency, ".1%").beside(counted(row.rounds, "round")),
+            *UNITS["points"].cells(row.difference, row.ci_low, row.ci_high),
             first if row.ci_low > 0 else second if row.ci_high < 0 else "neither clearly",
         ]
         for row in rows(found)

@@ -1,5 +1,6 @@
 """Printing to the terminal. Users' text is never read as markup."""
 
+import sys
 from collections.abc import Sequence
 
 import rich.table
@@ -15,6 +16,13 @@ def console(stderr: bool = False) -> Console:
     if not made.is_terminal:
         made.width = 1000  # A file or a pipe has no edge to wrap at.
     return made
+
+
+def live_console() -> Console | None:
+    """Standard error, if it is a terminal that can be drawn on."""
+    screen = console(stderr=True)
+    screen.file = screen.file  # The real stream, whose place Rich is about to take.
+    return screen if sys.stderr.isatty() and screen.is_interactive else None
 
 
 def say(text: str = "", style: str = "", stderr: bool = False) -> None:

@@ -68,7 +68,8 @@ def show_game(record: GameRecord) -> None:
         for name, rack in zip(names, played.racks, strict=True):
             _line(f"     {name}  holds ", tiles_text(rack))
         for count, turn in enumerate(played.turns):
-            seen, pieces = turn.seen, list[str | Text | tuple[str, str]]()
+            seen = turn.seen
+            pieces = list[str | Text | tuple[str, str]]()
             if seen.fault:
                 pieces.append((f"FAULT ({record.cause(number, count)}) ", "bold red"))
             if seen.laid:

@@ -7,9 +7,11 @@ from typing import Any
 import pandas as pd
 
 from tourney.analysis.pairs import FEWEST_DIFFERING
+from tourney.analysis.sequential import FEWEST_BLOCKS
 from tourney.analysis.standings import RANKED
 from tourney.analysis.summary import Summary
-from tourney.report.numerals import UNITS, counted, listed
+from tourney.report.numerals import NEGLIGIBLE, UNITS, counted, listed
+from tourney.tournament.schedule import Schedule
 
 
 def rows(table: pd.DataFrame) -> list[Any]:
@@ -43,11 +45,15 @@ def _but_faults(summary: Summary, *labels: str) -> str:
 
 
 def _comparison(summary: Summary) -> Iterator[str]:
-    config, found = summary.manifest.config, summary.comparison
+    config = summary.manifest.config
+    found = summary.comparison
     assert config.compare is not None
     assert found is not None
     first, second, *field = summary.manifest.labels
-    where, unit = f" against {listed(field, 3)}" if field else "", UNITS[config.by]
+    where = f" against {listed(field, 3)}" if field else ""
+    unit = UNITS[config.by]
+    fewest = FEWEST_BLOCKS * Schedule.of(summary.manifest).games_per_block
+    too_few = f". That is too few games: a verdict needs {fewest}" * (summary.games < fewest)
     margin = f"{unit.scale * config.compare.margin:g} {unit.name}"
     yield {
         "better": f"{first} is better than {second}{where}",
@@ -55,11 +61,12 @@ def _comparison(summary: Summary) -> Iterator[str]:
         "equivalent": f"{first} and {second} are equivalent{where}, within {margin}",
         "undecided": (
             f"{first} and {second}{where}: undecided after {counted(summary.games, 'game')}"
+            f"{too_few}"
         ),
     }[found.verdict] + _but_faults(summary, first, second)
     ahead = (
         f"{first if found.difference > 0 else second} is ahead by"
-        if found.difference
+        if abs(found.difference) > NEGLIGIBLE
         else "The difference is"
     )
     yield (
@@ -78,10 +85,9 @@ def _challenge(summary: Summary, challenger: str) -> Iterator[str]:
     for pair in edges[:8]:
         state = "undecided" if not pair.decided else "better" if pair.difference > 0 else "worse"
         ahead = challenger if pair.difference >= 0 else pair.b
-        yield (
-            f"Against {pair.b}: {state}. {ahead} is ahead by "
-            f"{_gap(summary, pair)}{_but_faults(summary, pair.b)}"
-        )
+        lead = f"{ahead} is ahead by" if abs(pair.difference) > NEGLIGIBLE else "The difference is"
+        end = _but_faults(summary, pair.b)
+        yield f"Against {pair.b}: {state}. {lead} {_gap(summary, pair)}{end}"
     if len(edges) > 1:
         yield (
             "The others never meet, so their scores only tell how each did against the challenger."
@@ -89,26 +95,29 @@ def _challenge(summary: Summary, challenger: str) -> Iterator[str]:
 
 
 def _field(summary: Summary) -> Iterator[str]:
-    by, (leader, *others) = summary.manifest.config.by, rows(summary.standings)
-    name, gaps = leader.strategy, rows(summary.versus(leader.strategy, overall=True))
+    by = summary.manifest.config.by
+    leader, *others = rows(summary.standings)
+    name = leader.strategy
+    gaps = rows(summary.versus(leader.strategy, overall=True))
     level = UNITS[by].own(*(getattr(leader, column) for column in RANKED[by]))
     close = [other.strategy for other in others if other.rank_best == 1]
-    if abs(gaps[-1].difference) < 1e-9:
+    fewest = FEWEST_DIFFERING * Schedule.of(summary.manifest).games_per_block
+    if abs(gaps[-1].difference) < NEGLIGIBLE:
         yield f"Nobody leads: all the means are the same{_but_faults(summary, name, *close)}"
         return
     if close:
-        yield (
-            "No clear winner: the data cannot separate "
-            f"{listed([name, *close], 5)}{_but_faults(summary, name, *close)}"
-        )
+        cause = "No clear winner: the data cannot separate"
+        if min(row.games for row in (leader, *others) if row.rank_best == 1) < fewest:
+            cause = "Too few games to name a winner among"
+        yield f"{cause} {listed([name, *close], 5)}{_but_faults(summary, name, *close)}"
         yield f"{name} has the highest mean, with {level}."
     else:
         yield f"{name} leads, with {level}{_but_faults(summary, name)}"
     second = gaps[0]
-    yield (
-        f"It stands above the second, {second.b}, by "
-        f"{_gap(summary, second)}{_but_faults(summary, second.b)}"
-    )
+    lead = f"stands above the second, {second.b}, by"
+    if abs(second.difference) < NEGLIGIBLE:
+        lead = f"is level with {second.b}, at a difference of"
+    yield f"It {lead} {_gap(summary, second)}{_but_faults(summary, second.b)}"
     if not close:
         yield "It is ahead of every other strategy by more than chance explains."
     elif second.b in close and second.ci_low > 0:
@@ -126,7 +135,8 @@ def _field(summary: Summary) -> Iterator[str]:
 
 def verdict(summary: Summary) -> list[str]:
     """Who leads, by how much, and whom the data cannot separate from the leader."""
-    standings, challenger = summary.standings, summary.manifest.config.challenger
+    standings = summary.standings
+    challenger = summary.manifest.config.challenger
     if not summary.games:
         return ["No game has been finished yet."]
     if len(standings) == 1:
@@ -158,10 +168,13 @@ def verdict(summary: Summary) -> list[str]:
 
 def cautions(summary: Summary) -> list[str]:
     """Where the usual reading of the numbers does not hold, and what to do about it."""
-    notes, pairs, labels = [], summary.pairs, summary.manifest.labels
+    notes = []
+    pairs = summary.pairs
+    labels = summary.manifest.labels
     if summary.blocks == 1:
         return ["Only one block was played, which gives no interval and no test. Play more games."]
-    played, config = summary.standings, summary.manifest.config
+    played = summary.standings
+    config = summary.manifest.config
     if summary.games and (
         absent := [label for label in labels if label not in set(played["strategy"])]
     ):

@@ -24,7 +24,8 @@ class RummyEnv(AECEnv):  # type: ignore[misc]
         self, players: int, rounds: int, rules: RulesLike, render_mode: str | None
     ) -> None:
         super().__init__()
-        self._episodes, self.render_mode = Episodes(players, rounds, rules), render_mode
+        self._episodes = Episodes(players, rounds, rules)
+        self.render_mode = render_mode
         self.possible_agents = [f"player_{seat}" for seat in range(players)]
         self.action_spaces = {agent: spaces.Discrete(ACTIONS) for agent in self.possible_agents}
         self.observation_spaces = {
@@ -55,7 +56,8 @@ class RummyEnv(AECEnv):  # type: ignore[misc]
 
     def _next_turn(self) -> None:
         if turn := self.game.turn:
-            self._picking, self.agent_selection = Picking(turn), self.possible_agents[turn.seat]
+            self._picking = Picking(turn)
+            self.agent_selection = self.possible_agents[turn.seat]
         else:
             self.terminations = dict.fromkeys(self.agents, True)
 

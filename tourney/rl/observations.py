@@ -58,7 +58,9 @@ def observation_space() -> spaces.Space[Any]:
 
 def observe(turn: Turn) -> Observation:
     """What the seat may know, with nothing picked yet."""
-    seen, seat, blank = turn._view, turn.seat, (0,) * (SEATS - turn.players)
+    seen = turn._view
+    seat = turn.seat
+    blank = (0,) * (SEATS - turn.players)
     values = [*seen[view.RACK], *seen[view.TABLE], *view.unseen_counts(seen, turn.rules.jokers)]
     for by_seat in (turn.rack_sizes, turn.opened, turn.scores, turn.rounds_won):
         values += by_seat[seat:] + by_seat[:seat] + blank
@@ -73,7 +75,8 @@ class Picking:
     """A play in the making."""
 
     def __init__(self, turn: Turn) -> None:
-        self._turn, self._observation = turn, observe(turn)
+        self._turn = turn
+        self._observation = observe(turn)
         self._picks = bytearray(LAY) + b"\1" * ACTIONS
         self._codes: list[int] = []
         entry_point(narrow_picks)(MEMORY, turn._view, self._picks)

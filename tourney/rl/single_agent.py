@@ -21,13 +21,13 @@ from tourney.tabletop.rules import RulesLike
 
 
 class RummyGymEnv(gymnasium.Env[Observation, Any]):
-    """The agent takes the next seat in each episode. An opponent's exception is the caller's to
-    see.
-    """
+    """The agent takes the next seat in each episode. An opponent's exception is passed on."""
 
     def __init__(self, roster: Roster, episodes: Episodes) -> None:
-        self.observation_space, self.action_space = observation_space(), spaces.Discrete(ACTIONS)
-        self._episodes, self._files = episodes, ExitStack()
+        self.observation_space = observation_space()
+        self.action_space = spaces.Discrete(ACTIONS)
+        self._episodes = episodes
+        self._files = ExitStack()
         plugins = self._files.enter_context(working_copies(roster.bundles))
         self._files.callback(end_programs, plugins)
         self._factories = [factory(entrant, roster.bundles, plugins) for entrant in roster.entrants]
@@ -37,10 +37,14 @@ class RummyGymEnv(gymnasium.Env[Observation, Any]):
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observation, dict[str, Any]]:
         super().reset(seed=seed)
-        players, self._picking = self._episodes.players, None
+        players = self._episodes.players
+        self._picking = None
         while self._picking is None:  # A game in which the agent is never asked is passed over.
-            self.game, seed = self._episodes.deal(seed), None
-            self.seat, self._paid, self._told = self._episodes.block % players, 0, 0
+            self.game = self._episodes.deal(seed)
+            seed = None
+            self.seat = self._episodes.block % players
+            self._paid = 0
+            self._told = 0
             self._opponents: dict[int, Strategy] = {
                 (self.seat + step) % players: self._factories[(step - 1) % len(self._factories)]()
                 for step in range(1, players)
@@ -53,7 +57,8 @@ class RummyGymEnv(gymnasium.Env[Observation, Any]):
             for number in range(self._told, len(self.game.finished)):
                 for opponent in self._opponents.values():
                     opponent.round_over(self.game.result(number))
-            self._told, turn = len(self.game.finished), self.game.turn
+            self._told = len(self.game.finished)
+            turn = self.game.turn
             if turn is None or turn.seat == self.seat:
                 self._picking = Picking(turn) if turn else None
                 return
@@ -77,7 +82,8 @@ class RummyGymEnv(gymnasium.Env[Observation, Any]):
         elif self._picking.take(int(action)):
             self.game.step(self._picking.play)
             self._let_others_play()
-        reward, self._paid = self.game.scores[self.seat] - self._paid, self.game.scores[self.seat]
+        reward = self.game.scores[self.seat] - self._paid
+        self._paid = self.game.scores[self.seat]
         seen = self._picking.observation if self._picking else observe(self.game.seen_by(self.seat))
         return seen, float(reward), self.game.over, False, self._info() | {"fault": fault}
 
@@ -92,9 +98,7 @@ def gym_env(
     rules: RulesLike = "rummy-cube",
     plugins: Sequence[str] = (),
 ) -> RummyGymEnv:
-    """A Gymnasium environment. The opponents follow the agent in order, repeated to fill
-    `players` seats.
-    """
+    """A Gymnasium environment. The opponents follow the agent, repeated to fill the seats."""
     roster = Roster(Catalogue([user_path(plugin) for plugin in plugins]))
     for given in [opponents] if isinstance(opponents, str) else opponents:
         roster.enter(given)

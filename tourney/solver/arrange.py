@@ -16,19 +16,20 @@ def _slot(state: int) -> int:
 
 
 def split_off_groups(memory: Buffer, table: Buffer) -> bool:
-    """Takes the tiles that go into groups off the position's table. False if it has no
-    arrangement.
-    """
+    """Takes the tiles of the groups off the position's table. False if it has no arrangement."""
     search, position = as_record(memory, SEARCH), as_record(table, POSITION)
     set_position(search, position)
     for number in range(NUMBERS + 1):
         for slot in range(64):
             search.dead_ends[number, slot] = -1
     number = 0
-    search.path[0], search.way[0] = START, STARTS[index(search.must[0])] - 1
+    search.path[0] = START
+    search.way[0] = STARTS[index(search.must[0])] - 1
     while 0 <= number < NUMBERS:
         search.way[number] += 1
-        state, tiles, way = search.path[number], search.must[number], search.way[number]
+        state = search.path[number]
+        tiles = search.must[number]
+        way = search.way[number]
         if way == STARTS[index(tiles) + 1] or WAYS[way] > ALL:
             search.dead_ends[number, _slot(state)] = state
             number -= 1
@@ -39,7 +40,8 @@ def split_off_groups(memory: Buffer, table: Buffer) -> bool:
             )
             if after >= 0 and search.dead_ends[number + 1, _slot(after)] != after:
                 number += 1
-                search.path[number], search.way[number] = after, STARTS[index(ahead)] - 1
+                search.path[number] = after
+                search.way[number] = STARTS[index(ahead)] - 1
     if number < 0:
         return False
     for number in range(NUMBERS):

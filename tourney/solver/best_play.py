@@ -1,5 +1,4 @@
-"""The one best play: greatest weight, then most tiles, then the jokers' faces and the order of
-tiles.
+"""The one best play: by weight, then number of tiles, then jokers' faces, then order of tiles.
 
 Every tie is broken inside the objective, so the answer does not depend on how the sweep works.
 """
@@ -14,7 +13,8 @@ from tourney.solver.records import KINDS, POSITION, RANKING, SEARCH, WEIGHTS
 from tourney.solver.sweep import best_gain
 from tourney.tabletop.tiles import FACES, JOKER, NUMBERS
 
-NO_PLAY, BAD_WEIGHT = 0, -1
+NO_PLAY = 0
+BAD_WEIGHT = -1
 WEIGHTED, RANKED, WHOLE_RACK, WHETHER = 1, 2, 4, 8  # The flags of `best_play`.
 _LARGEST = 1e13  # Weights become integers up to this size.
 
@@ -54,7 +54,9 @@ def _settle(search: Record, code: int, laid: int) -> None:
 @compiled
 def _set_worths(search: Record, unit: int) -> None:
     """Turns weights into integers, `unit` for each step of weight and 1 for the tile itself."""
-    positive, largest, whole = 0.0, 0.0, True
+    positive = 0.0
+    largest = 0.0
+    whole = True
     for place in range(search.open_count):
         code = search.open_codes[place]
         positive += max(0.0, search.weight[code]) * _copies(search, code)
@@ -80,7 +82,8 @@ def _set_worths(search: Record, unit: int) -> None:
 @inlined
 def _choose_tiles(search: Record, least: int) -> int:
     """Settles the tiles of the best play worth `least` or more. Returns its worth, or NOTHING."""
-    search.floor, search.marking = least - 1, 1
+    search.floor = least - 1
+    search.marking = 1
     worth = best_gain(search)
     search.marking = 0
     for place in range(search.open_count if worth != NOTHING else 0):
@@ -93,9 +96,7 @@ def _choose_tiles(search: Record, least: int) -> int:
 
 @inlined
 def _name_joker(search: Record) -> int:
-    """Fixes one joker to the first face in the ranking that still beats the floor, and returns the
-    face.
-    """
+    """Fixes one joker to the first ranked face that still beats the floor, and returns it."""
     search.must_jokers -= 1
     for place in range(FACES):
         face = search.ranking[place] if search.ranked else place
@@ -120,9 +121,7 @@ def _begin(search: Record) -> int:
 
 @compiled
 def _settle_whole_rack(search: Record, tiles: int) -> bool:
-    """Settles every tile of the rack, if all can be laid. That leaves no choices, and so is
-    quick.
-    """
+    """Settles every tile of the rack, if all can be laid. With no choices, that is quick."""
     for code in range(KINDS):
         tiles -= search.asked.rack[code]
     if tiles:
@@ -139,9 +138,7 @@ def _settle_whole_rack(search: Record, tiles: int) -> bool:
 
 @compiled
 def find_best(search: Record) -> None:
-    """Finds the best play for `search.asked` and `search.weight`, and packs it into
-    `search.found`.
-    """
+    """Packs the best play for `search.asked` and `search.weight` into `search.found`."""
     search.found[0] = search.found[1] = NO_PLAY
     tiles = _begin(search)
     wanted, search.found_all = False, True

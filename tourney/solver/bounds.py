@@ -1,6 +1,4 @@
-"""What can be told of a position before the sweep: which tiles can be in melds, and the most to
-be gained.
-"""
+"""What is known before the sweep: which tiles can be in melds, and the most to be gained."""
 
 from tourney.jit import Record, compiled
 from tourney.solver.lanes import ONES, lane, present, total
@@ -63,7 +61,8 @@ def survey(search: Record) -> tuple[int, int]:
         if not may:
             continue
         for colour in range(4):
-            copies, each = lane(may, colour), search.gain[colour * NUMBERS + number]
+            copies = lane(may, colour)
+            each = search.gain[colour * NUMBERS + number]
             gain += copies * max(0, each)
             # An unwanted tile counts double: laying it is not dominated, so it makes more states.
             crowd += copies + copies * (each < 0)

@@ -24,14 +24,15 @@ def lead(held: Record, gain: int, early: int, late: int) -> int:
 
 @compiled
 def put(held: Record, key: int, gain: int, early: int, late: int) -> None:
-    held.key, held.gain, held.early, held.late = key, gain, early, late
+    held.key = key
+    held.gain = gain
+    held.early = early
+    held.late = late
 
 
 @compiled
 def keep(states: Record, count: int, state: int, gain: int, early: int, late: int) -> int:
-    """Adds a state unless another is as good, and drops those that it beats. Returns the new
-    count.
-    """
+    """Adds a state unless another is as good, and drops those that it beats. Returns the count."""
     place = count - 1
     while place >= 0:
         held = states[place]
@@ -52,9 +53,7 @@ def keep(states: Record, count: int, state: int, gain: int, early: int, late: in
 def note(
     search: Record, states: Record, count: int, state: int, gain: int, early: int, late: int
 ) -> int:
-    """`keep` for a large frontier, where most arrivals repeat a state. They meet in a hash
-    table first.
-    """
+    """`keep` for a large frontier, where a hash table catches the many repeated states first."""
     slot = ((state * 0x2545F4914F6CDD1D) >> 40) & (RECENT - 1)
     held = search.recent[slot]
     if held.key == 0:
@@ -74,6 +73,7 @@ def keep_noted(search: Record, states: Record, count: int) -> int:
     while search.recent_count:
         search.recent_count -= 1
         held = search.recent[search.recent_slots[search.recent_count]]
-        state, held.key = held.key, 0
+        state = held.key
+        held.key = 0
         count = keep(states, count, state, held.gain, held.early, held.late)
     return count

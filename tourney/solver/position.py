@@ -14,7 +14,8 @@ _SCATTER = np.array([pow(5, 9 + face, 65_537) for face in range(FACES)], np.int3
 
 @compiled
 def _lanes(counts: Record, number: int) -> int:
-    red, blue = counts[number], counts[NUMBERS + number]
+    red = counts[number]
+    blue = counts[NUMBERS + number]
     black, orange = counts[2 * NUMBERS + number], counts[3 * NUMBERS + number]
     return int(red | (blue << 4) | (black << 8) | (orange << 12))
 
@@ -22,8 +23,11 @@ def _lanes(counts: Record, number: int) -> int:
 @compiled
 def set_position(search: Record, position: Record) -> int:
     """Sets the question, without the rack tiles that can be in no meld. Returns how many remain."""
-    search.must_jokers, search.may_jokers = position.loose, position.rack[JOKER]
-    search.points, search.marking, search.enough = position.points, 0, -NOTHING
+    search.must_jokers = position.loose
+    search.may_jokers = position.rack[JOKER]
+    search.points = position.points
+    search.marking = 0
+    search.enough = -NOTHING
     for number in range(NUMBERS):
         search.must[number] = _lanes(position.table, number)
         search.may[number] = _lanes(position.rack, number)
@@ -41,7 +45,8 @@ def lays_more(search: Record, position: Record, tiles: int) -> bool:
         return False
     for code in range(KINDS):
         search.gain[code] = 1
-    search.floor, search.enough = tiles, tiles + 1
+    search.floor = tiles
+    search.enough = tiles + 1
     return best_gain(search) != NOTHING
 
 
@@ -53,7 +58,8 @@ def _holds_a_meld(position: Record) -> bool:
         here = present(_lanes(position.rack, number))
         if total(here) >= 3 or before & last & here:
             return True
-        before, last = last, here
+        before = last
+        last = here
     return False
 
 
@@ -64,7 +70,8 @@ def _opens_plainly(position: Record) -> bool:
         length = worth = 0
         for number in range(NUMBERS):
             held = int(position.rack[colour * NUMBERS + number] > 0)
-            length, worth = (length + 1) * held, (worth + number + 1) * held
+            length = (length + 1) * held
+            worth = (worth + number + 1) * held
             if length >= 3 and worth >= position.points:
                 return True
     for number in range(NUMBERS):
@@ -95,7 +102,8 @@ def copy_position(source: Record, target: Record) -> None:
         target.rack[code] = source.rack[code]
     for face in range(FACES):
         target.table[face] = source.table[face]
-    target.loose, target.points = source.loose, source.points
+    target.loose = source.loose
+    target.points = source.points
 
 
 @compiled
@@ -114,15 +122,14 @@ def forms_melds(search: Record, position: Record) -> bool:
     set_position(search, position)
     for number in range(NUMBERS):
         search.may[number] = 0
-    search.may_jokers, search.floor = 0, -1
+    search.may_jokers = 0
+    search.floor = -1
     return best_gain(search) != NOTHING
 
 
 @compiled
 def can_be_completed(search: Record, position: Record, face: int) -> bool:
-    """Whether some of the rack, or none, makes the table all melds. `face` is the likeliest not
-    to fit.
-    """
+    """Whether some of the rack, or none, makes the table all melds. `face` is tried first."""
     set_position(search, position)
     jokers = search.must_jokers + search.may_jokers
     if not lane(meldable(search, face % NUMBERS, jokers), face // NUMBERS):

@@ -16,9 +16,7 @@ class Rearrangement(NamedTuple):
     table: list[Meld]
     """Untouched melds keep their order, and rebuilt ones fill the gaps."""
     laid: tuple[Tile, ...]
-    """With each joker as this table shows it. Where jokers are free, the play may name another
-    face.
-    """
+    """With each joker as this table shows it. A free one may have another face in the play."""
     renamed: list[tuple[Tile, Tile]]
     """The jokers that were already there and have changed their faces: before, and now."""
 
@@ -57,7 +55,8 @@ def _jokers_after(
     )
     old, now = old - now, now - old
     new, now = new - now, now - new
-    faces, shown = list(now.elements()), list(laid)
+    faces = list(now.elements())
+    shown = list(laid)
     for joker in new.elements():
         shown[shown.index(joker)] = faces.pop()
     return tuple(sorted(shown, key=lambda tile: tile.face.code)), list(
@@ -67,7 +66,8 @@ def _jokers_after(
 
 def rearrange(table: Sequence[Meld], laid: Sequence[Tile], rules: Rules) -> Rearrangement:
     """What a legal play leaves. A free joker keeps its face if it can."""
-    free, tiles = rules.laid_joker == "free", tile_set(rules.joker_points)
+    free = rules.laid_joker == "free"
+    tiles = tile_set(rules.joker_points)
     # With nothing on the table yet, the faces are what make the opening worth enough.
     touched = _touched(
         [_heaps(meld)[free] for meld in table], heap(_codes(laid, free and bool(table)))

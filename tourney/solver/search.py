@@ -56,7 +56,8 @@ def arrange_codes(codes: Sequence[int]) -> list[tuple[int, ...]] | None:
     in_runs = bytearray(whole)
     if not entry_point(split_off_groups)(MEMORY, in_runs):
         return None
-    runs, everything = bytes(in_runs[KINDS : KINDS + FACES]), whole[KINDS : KINDS + FACES]
+    runs = bytes(in_runs[KINDS : KINDS + FACES])
+    everything = whole[KINDS : KINDS + FACES]
     groups = bytes(map(sub, everything, runs))
     melds: list[tuple[int, ...]] = []
     for first in range(0, FACES, NUMBERS):
@@ -96,9 +97,7 @@ def _groups(number: int, counts: bytes) -> tuple[tuple[int, ...], ...]:
 
 
 def heap(codes: Iterable[int]) -> int:
-    """Tiles as a POSITION in one integer, so that heaps can be added. A faceless joker is in
-    the rack.
-    """
+    """Tiles as a POSITION in one integer, which can be added. A bare joker is in the rack."""
     return sum(1 << (8 * (JOKER if code == JOKER else KINDS + face_code(code))) for code in codes)
 
 
@@ -113,6 +112,8 @@ def can_arrange(tiles: int) -> bool:
 def can_lay_whole(racks: NDArray[np.integer], table: Iterable[int]) -> NDArray[np.bool_]:
     """For each row of counts, whether that whole rack and the table form melds."""
     positions = np.empty((len(racks), POSITION.itemsize), np.int8)
-    positions[:], positions[:, :KINDS] = position(table=table), racks
-    ask, rows = entry_point(best_play), positions.view(f"V{POSITION.itemsize}").ravel().tolist()
+    positions[:] = position(table=table)
+    positions[:, :KINDS] = racks
+    ask = entry_point(best_play)
+    rows = positions.view(f"V{POSITION.itemsize}").ravel().tolist()
     return np.array([ask(MEMORY, row, b"", b"", WHETHER)[0] for row in rows], bool)

@@ -41,8 +41,7 @@ LARGE_FRONTIER = 48  # States.
 SEVENS = 7 * ONES
 START = SEVENS << ROOM
 
-# A choice is the tiles of one number that go into runs, then the jokers in its groups, then its
-# points.
+# A choice is one number's tiles that go into runs, the jokers in its groups, and its points.
 _JOKERS, _POINTS = 16, 20
 
 
@@ -66,10 +65,8 @@ def _list_choices(search: Record, number: int, floor: int) -> int:
     while True:
         gain = early = late = 0
         if laid:
-            early, late = (
-                _marks(laid, number) * search.marking,
-                _marks(laid >> 8, number) * search.marking,
-            )
+            early = _marks(laid, number) * search.marking
+            late = _marks(laid >> 8, number) * search.marking
             for colour in range(4):
                 gain += lane(laid, colour) * search.gain[colour * NUMBERS + number]
         tiles = search.must[number] + laid
@@ -99,9 +96,7 @@ def _list_choices(search: Record, number: int, floor: int) -> int:
 
 @compiled
 def extend_runs(state: int, tiles: int, next_tiles: int, later_tiles: int, jokers: int) -> int:
-    """The runs after `tiles` join them, or -1 if the next two numbers and the jokers cannot finish
-    them.
-    """
+    """The runs after `tiles` join them, or -1 if later numbers and jokers cannot finish them."""
     # Extending a finished run is never worse than starting one: it may still stop at any time.
     fresh = excess(tiles, running(state))
     short = fresh + (state & ALL)
@@ -115,15 +110,19 @@ def extend_runs(state: int, tiles: int, next_tiles: int, later_tiles: int, joker
 @compiled
 def _advance(search: Record, number: int, before: int, floor: int) -> int:
     """Takes every state past one number. Returns how many come out."""
-    states, after_states, count = search.states[number & 1], search.states[1 - (number & 1)], 0
+    states = search.states[number & 1]
+    after_states = search.states[1 - (number & 1)]
+    count = 0
     floor -= search.gain_after[number]
-    leading, enough = NOTHING, search.enough
+    leading = NOTHING
+    enough = search.enough
     for place in range(before):
         leading = max(leading, states[place].gain)
     choices = _list_choices(search, number, floor - leading)
     jokers = search.must_jokers + search.may_jokers
     jokerless_floor = floor + search.lost_after[number] if jokers else floor
-    following, later = number + search.heading, number + 2 * search.heading
+    following = number + search.heading
+    later = number + 2 * search.heading
     next_tiles = search.must[following] + search.may[following]
     later_tiles = search.must[later] + search.may[later]
     for place in range(before):
@@ -133,7 +132,8 @@ def _advance(search: Record, number: int, before: int, floor: int) -> int:
         # The fullest choices come first, since they are the ones that beat the others.
         for option in range(choices - 1, -1, -1):
             chosen = search.choices[option]
-            choice, gain = chosen.key, min(start.gain + chosen.gain, enough)
+            choice = chosen.key
+            gain = min(start.gain + chosen.gain, enough)
             if gain <= floor:
                 continue
             gaps = excess((state >> SHORT) & ALL, choice & ALL)
@@ -142,8 +142,7 @@ def _advance(search: Record, number: int, before: int, floor: int) -> int:
                 continue
             early, late = start.early | chosen.early, start.late | chosen.late
             in_runs = (choice & ALL) + gaps
-            # Further jokers may join the runs. Thrift allows them only as a bridge from a finished
-            # run.
+            # Further jokers may join the runs. With thrift, only as a bridge from a finished run.
             places = left * ONES
             if left and search.thrifty:
                 ending = excess(running(state), in_runs)
@@ -179,31 +178,30 @@ def _advance(search: Record, number: int, before: int, floor: int) -> int:
 @compiled
 def _finish(search: Record, count: int, floor: int) -> tuple[int, bool]:
     """The best gain among the last states, and whether it is sure to be attainable."""
-    best, sure = search.best, True
+    best = search.best
+    sure = True
     put(best, floor, floor, -NOTHING, floor)
     for place in range(count):
         end = search.states[1, place]
-        jokers, fits = ((end.key >> USED) & 3) - search.must_jokers, True
+        jokers = ((end.key >> USED) & 3) - search.must_jokers
+        fits = True
         if search.thrifty:
             # A run that is still short was allowed only with jokers for its other end.
-            fits, jokers = (
-                jokers == search.may_jokers or (end.key >> HAS_RUN) > 0,
-                search.may_jokers,
-            )
+            fits = jokers == search.may_jokers or (end.key >> HAS_RUN) > 0
+            jokers = search.may_jokers
         elif jokers < 0 or (end.key >> SHORT) & ALL or end.key >> MISSING:
             continue
         gain = end.gain + jokers * search.gain[JOKER]
         if lead(best, gain, end.early, end.late) < 0:
             put(best, end.key, gain, end.early, end.late)
-            search.best_jokers, sure = jokers, fits
+            search.best_jokers = jokers
+            sure = fits
     return best.gain if best.gain > floor else NOTHING, sure
 
 
 @compiled
 def best_gain(search: Record) -> int:
-    """The greatest gain above the floor with which all that must be laid forms melds, or
-    NOTHING.
-    """
+    """The greatest gain above the floor that leaves only melds, or NOTHING."""
     search.heading = 1
     most, step = survey(search)
     step *= search.enough > most

@@ -23,11 +23,10 @@ def heap_in(written: list[list[Tile]], rules: Rules) -> list[Tile] | None:
 
 def namings(tiles: list[Tile], rules: Rules) -> list[list[Tile]]:
     """The heap with each choice of faces for its jokers that lets it form melds."""
-    known, every = [tile for tile in tiles if tile.code != JOKER], tile_set(rules.joker_points)
-    base, choices = (
-        heap(tile.code for tile in known),
-        combinations_with_replacement(range(LAID_JOKER, CODES), len(tiles) - len(known)),
-    )
+    known = [tile for tile in tiles if tile.code != JOKER]
+    every = tile_set(rules.joker_points)
+    base = heap(tile.code for tile in known)
+    choices = combinations_with_replacement(range(LAID_JOKER, CODES), len(tiles) - len(known))
     return [
         [*known, *(every[code] for code in faces)]
         for faces in choices

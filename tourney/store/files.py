@@ -41,3 +41,10 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
         finally:
             with suppress(OSError):
                 scratch.unlink()
+
+
+def clear_unfinished(folder: Path) -> None:
+    """Deletes what a killed process left half written. Only for the holder of the lock."""
+    with writing(folder):
+        for path in folder.rglob(f".*{UNFINISHED}"):
+            path.unlink(missing_ok=True)

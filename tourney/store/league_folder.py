@@ -2,63 +2,81 @@
 
 import os
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from pathlib import Path
+from typing import Self
 
 from tourney.errors import InputError
+from tourney.messages import notify
 from tourney.plugins.building import require_restorable, stored_bundle
-from tourney.plugins.bundle import Bundle, read_bundle, write_bundles
+from tourney.plugins.bundle import Bundle
 from tourney.plugins.source import Entrant
-from tourney.store.files import writing
-from tourney.store.folder import (
+from tourney.store.files import clear_unfinished, writing
+from tourney.store.output_folder import (
     LEAGUE,
-    MANIFEST,
+    SET_ASIDE,
     Ownership,
-    RunFolder,
-    require_unused,
+    founding,
+    set_aside,
+    store_bundles,
     write_record,
 )
+from tourney.store.run_folder import RunFolder
 from tourney.tournament.league import LeagueRecord, Match
-from tourney.tournament.manifest import read_record
+from tourney.tournament.manifest import DamagedRecord, read_record
+
+# The matches mean nothing without the record, so it is written twice.
+SPARE = f"{LEAGUE}.bak"
 
 
 def is_league(path: Path) -> bool:
-    return (path / LEAGUE).is_file()
+    return (path / LEAGUE).is_file() or (path / SPARE).is_file()
 
 
-def require_free(path: Path) -> None:
-    if (path / MANIFEST).exists():
-        raise InputError(f"{path} holds a run, not a league. Choose another folder.")
+def _read(path: Path) -> LeagueRecord:
     try:
-        require_unused(path)
-    except InputError as error:
-        raise InputError(
-            str(error).replace("a run", "a league").replace("--out", "folder")
-        ) from None
+        return read_record(path / LEAGUE, LeagueRecord)
+    except DamagedRecord as damage:
+        with suppress(DamagedRecord):
+            record = read_record(path / SPARE, LeagueRecord)
+            notify(f"{damage}. Its spare copy, {SPARE}, is used.")
+            return record
+        raise InputError(f"{damage}. Mend or restore it. The matches are untouched.") from None
 
 
 class LeagueFolder:
     def __init__(self, path: Path, record: LeagueRecord | None = None) -> None:
         self.path = path.absolute()
-        self.record = record or read_record(path / LEAGUE, LeagueRecord)
+        self.record = record or _read(path)
         self.ownership = Ownership(self.path / LEAGUE, self.record.id)
         self._bundles: dict[str, Bundle] = {}
 
-    def found(self) -> None:
-        """Marks the folder as this league's, with nobody in it yet."""
-        write_record(self.path / LEAGUE, self.record.model_copy(update={"members": []}))
+    @classmethod
+    def create(cls, path: Path, record: LeagueRecord, bundles: Mapping[str, Bundle]) -> Self:
+        folder = cls(path, record)
+        with founding(path, "league"):
+            store_bundles(bundles, path)
+            folder._write()
+        return folder
 
-    def save(self, bundles: Mapping[str, Bundle] | None = None) -> None:
-        """The plugins are written first, so that the record never names one that is not there."""
+    def take_up(self, bundles: Mapping[str, Bundle]) -> None:
+        """Stores a call's changes. Plugins go first, so the record never names a missing one."""
+        store_bundles(bundles, self.path)
+        try:
+            read_record(self.path / LEAGUE, LeagueRecord)
+        except DamagedRecord:
+            with writing(self.path):
+                set_aside(self.path / LEAGUE, self.path / SET_ASIDE)
+        self._write()
+        clear_unfinished(self.path)
+
+    def save(self) -> None:
         self.ownership.require()
-        plugins = self.path / "plugins"
-        for name, bundle in (bundles or {}).items():
-            if (
-                not (plugins / name).is_dir()
-                or read_bundle(plugins / name, stored=True).sha256 != bundle.sha256
-            ):
-                with writing(plugins / name):
-                    write_bundles({name: bundle}, plugins)
-        write_record(self.path / LEAGUE, self.record)
+        self._write()
+
+    def _write(self) -> None:
+        for name in (LEAGUE, SPARE):
+            write_record(self.path / name, self.record)
 
     def bundles(self, entrants: Iterable[Entrant]) -> dict[str, Bundle]:
         found = {}

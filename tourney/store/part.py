@@ -9,7 +9,9 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 _GAME = {"block": pa.int64(), "game": pa.int64(), "round": pa.int32()}
-_INT, _TEXT, _FLAG = pa.int32(), pa.string(), pa.bool_()
+_INT = pa.int32()
+_TEXT = pa.string()
+_FLAG = pa.bool_()
 
 # In the order of writing. A block counts as played once its results are there.
 SCHEMAS = {
@@ -51,7 +53,8 @@ SCHEMAS = {
         }
     ),
 }
-
+# A column that is added to a schema gets its value for older parts here, by its name.
+DEFAULTS: dict[str, object] = {}
 
 EMPTY = {kind: schema.empty_table() for kind, schema in SCHEMAS.items()}
 OWNER = b"tourney.run"  # The key, in a part's metadata, of its run's id.
@@ -86,11 +89,21 @@ class EncodedPart:
         )
 
 
+def known_columns(kind: str, table: pa.Table) -> pa.Table:
+    """A stored table in today's schema. Columns that this release does not know are passed over."""
+    schema = SCHEMAS[kind]
+    for name in set(schema.names).difference(table.schema.names):
+        table = table.append_column(name, pa.repeat(DEFAULTS[name], len(table)))
+    table = table.select(schema.names).replace_schema_metadata()
+    return table if table.schema.equals(schema) else table.cast(schema)
+
+
 def encode(part: Part, owner: str) -> EncodedPart:
     files = {}
     for kind in SCHEMAS:
         if len(table := part.data[kind]):
-            sink, marked = pa.BufferOutputStream(), table.replace_schema_metadata({OWNER: owner})
+            sink = pa.BufferOutputStream()
+            marked = table.replace_schema_metadata({OWNER: owner})
             pq.write_table(marked, sink, compression="zstd", write_page_checksum=True)
             files[kind] = sink.getvalue().to_pybytes()
     return EncodedPart(part.blocks, files)

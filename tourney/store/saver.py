@@ -2,8 +2,8 @@
 
 from time import monotonic
 
-from tourney.store.folder import RunFolder
 from tourney.store.part import EncodedPart, Part, join
+from tourney.store.run_folder import RunFolder
 
 SAVE_SECONDS = 3.0
 LONGEST_WAIT = 60.0  # A long run saves less often, so that it leaves fewer files.
@@ -14,7 +14,8 @@ class Saver:
     """Takes consecutive parts, and writes them as one every few seconds."""
 
     def __init__(self, folder: RunFolder, first_at_once: bool = True) -> None:
-        self._folder, self._began = folder, monotonic()
+        self._folder = folder
+        self._began = monotonic()
         self._held: list[Part] = []
         self._rows = 0
         self._due = 0.0 if first_at_once else self._began + SAVE_SECONDS
@@ -35,7 +36,9 @@ class Saver:
 
     def save(self) -> None:
         if self._held:
-            held, self._held, self._rows = self._held, [], 0
+            held = self._held
+            self._held = []
+            self._rows = 0
             self._folder.write(join(held))
             now = monotonic()
             self._due = now + min(LONGEST_WAIT, max(SAVE_SECONDS, (now - self._began) / 100))

@@ -3,31 +3,54 @@
 import hashlib
 import json
 from collections.abc import Iterator
+from contextlib import nullcontext
 from itertools import product
 from pathlib import Path
 from typing import Any
 
 from tourney.errors import InputError
-from tourney.plugins.bundle import Bundle, read_bundle, write_bundles
-from tourney.plugins.found import BUNDLED
+from tourney.plugins.bundle import Bundle, read_bundle
+from tourney.plugins.candidates import BUNDLED
 from tourney.plugins.source import Entrant
-from tourney.store.files import write_atomically, writing
-from tourney.store.folder import require_unused
+from tourney.store.files import clear_unfinished, write_atomically
+from tourney.store.output_folder import TRIALS, founding, store_bundles
 from tourney.tournament.manifest import FORMAT_VERSION, Manifest
 
-TRIALS = "trials.json"
+# The first format's hash is of these settings, as text. Folders are named after it.
+_RULES = "preset rack_size jokers opening_points joker_points laid_joker lay_all penalty_tiles "
+_RULES += "game_winner"
+_SOURCE = "kind attribute folder file sha256 module package version"
+
+
+def _spelt(kind: str, keys: str, values: object) -> str:
+    return f"{kind}({', '.join(f'{key}={getattr(values, key)!r}' for key in keys.split())})"
 
 
 def search_hash(manifest: Manifest) -> str:
-    """What tells one search from another. Settings at their format 1 values add nothing to it."""
-    config, rules = manifest.config, repr(manifest.rules).partition(", on_fault=")[0]
-    played = (
-        f"({config.games}, {config.rounds}, {config.players}, {config.seed}, {rules}), "
-        f"{manifest.play_version})"
+    """What tells one search from another: its deals, rules, measure, code and parameters.
+
+    A later setting counts only where it is not at its default, so stored searches keep their
+    hashes. `on_fault` is stored beside the hash.
+    """
+    config = manifest.config
+    rules = manifest.rules
+    entrants = ", ".join(
+        f"({_spelt('Source', _SOURCE, one.source)}, {one.parameters!r})"
+        for one in manifest.entrants
     )
-    text = f"({played}, {[(one.source, one.parameters) for one in manifest.entrants]!r})"
-    later = [config.by, manifest.rules.opening_turn]
-    return hashlib.sha256((text + repr(later) * (later != ["points", "ends"])).encode()).hexdigest()
+    deals = f"{config.games}, {config.rounds}, {config.players}, {config.seed}"
+    text = f"(({deals}, {_spelt('Rules', _RULES, rules)}, {manifest.play_version}), [{entrants}])"
+    if (second_format := [config.by, rules.opening_turn]) != ["points", "ends"]:
+        text += repr(second_format)
+    counted = {*_RULES.split(), "opening_turn", "on_fault"}
+    if later := rules.model_dump(exclude=counted, exclude_defaults=True):
+        text += json.dumps(later, sort_keys=True)
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
+def usual_folder(manifest: Manifest) -> Path:
+    name = manifest.entrants[0].source.folder.rpartition("-")[0] or "installed"
+    return Path("reports", f"tune-{name}-{search_hash(manifest)[:8]}")
 
 
 def stored_trials(path: Path) -> dict[str, Any]:
@@ -42,26 +65,25 @@ def stored_trials(path: Path) -> dict[str, Any]:
 
 
 class TuningFolder:
-    """`manifest` and `bundles` are what the search plays, which for a stored one is what it
-    began with.
-    """
+    """`manifest` and `bundles` are what the search plays. A stored one keeps its own."""
 
     def __init__(
         self, path: Path, manifest: Manifest, bundles: dict[str, Bundle], rule_given: bool
     ) -> None:
-        self.path, self.manifest, self.bundles = path, manifest, dict(bundles)
+        self.path = path
+        self.manifest = manifest
+        self.bundles = dict(bundles)
         stored = stored_trials(path)
         self.scores: dict[str, float] = stored.get("scores", {})
-        if not stored:
-            require_unused(path)
-        elif not self._take_up(stored, rule_given):
+        if stored and not self._take_up(stored, rule_given):
             raise InputError(
                 f"{path} holds a search with other strategies, code or settings. Choose another "
                 "--out."
             )
-        self.save()
-        with writing(path):
-            write_bundles(self.bundles, path / "plugins")
+        with nullcontext() if stored else founding(path, "search"):
+            store_bundles(self.bundles, path)
+            self.save()
+        clear_unfinished(path)
 
     def _earlier_forms(self, entrant: Entrant) -> Iterator[Entrant]:
         """A bundled strategy's text may differ between releases, though its play does not."""

@@ -168,9 +168,7 @@ def parse_melds(given: MeldsLike, rules: Rules) -> list[Meld]:
 
 
 def meld_readings(written: list[Tile], rules: Rules) -> list[Meld]:
-    """The melds that the tiles can be. Those come first whose jokers lie where they were
-    written.
-    """
+    """The melds that the tiles can be, first those whose jokers lie where they were written."""
     check_supply(written, rules)
     known = [tile for tile in written if tile.code != JOKER]
     laid_jokers = tile_set(rules.joker_points)[LAID_JOKER : LAID_JOKER + FACES]

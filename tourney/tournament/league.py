@@ -83,9 +83,7 @@ class LeagueRecord(Record, frozen=True):
         return [Match(member.entrant, opponent, players) for opponent in self.panel]
 
     def as_played(self, match: Match) -> Match:
-        """At two seats a match and its mirror image are the same games, so a final plays only
-        one.
-        """
+        """At two seats a match and its mirror image are the same games, so only one is played."""
         panel = [opponent.identity for opponent in self.panel]
         ways = [match, match.mirrored] if match.players == 2 else [match]
         return min(ways, key=lambda way: (way.opponent.identity not in panel, way.key))
@@ -99,7 +97,8 @@ class LeagueRecord(Record, frozen=True):
 
     def manifest(self, match: Match, blocks: int) -> Manifest:
         """The match as a run of so many blocks."""
-        config, opponent = self.config, match.opponent
+        config = self.config
+        opponent = match.opponent
         if opponent.label == match.entrant.label:
             opponent = opponent.model_copy(update={"label": f"{opponent.label} (opponent)"})
         settings = Settings(

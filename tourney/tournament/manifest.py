@@ -18,8 +18,7 @@ from tourney.plugins.source import Entrant
 from tourney.tabletop.rules import Rules
 
 FORMAT_VERSION = 2
-# Raise this whenever a seed would give other games: a change to deals, the schedule, rules or
-# tie-breaks.
+# Raise this whenever a seed would give other games, through deals, schedule, rules or tie-breaks.
 PLAY_VERSION = 1
 
 
@@ -39,7 +38,7 @@ class Settings(BaseModel, frozen=True):
     games: int = Field(ge=1)
     rounds: int = Field(ge=1)
     players: int = Field(ge=2, le=4)
-    seed: int = Field(ge=0, lt=2**63)
+    seed: int = Field(0, ge=0, lt=2**63)
     by: Measure = "points"
     match: bool = False
     """The first entrant takes each seat in turn, against copies of the second."""
@@ -91,8 +90,9 @@ class Manifest(Record, frozen=True):
     def labels(self) -> list[str]:
         return [entrant.label for entrant in self.entrants]
 
-    def with_settings(self, **changes: object) -> "Manifest":
-        return self.model_copy(update={"config": self.config.model_copy(update=changes)})
+    def with_settings(self, **changes: Any) -> "Manifest":
+        """Options that a run does not store are passed over."""
+        return self.model_copy(update={"config": Settings(**dict(self.config) | changes)})
 
 
 def _from_format_1(content: dict[str, Any]) -> dict[str, Any]:
@@ -109,29 +109,30 @@ def _from_format_1(content: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-# Each takes a file of one format to the next. They run in memory, and only a writer stores the
-# result.
+# Each takes a file of one format to the next. Only a writer stores the result.
 _MIGRATIONS = {1: _from_format_1}
 
 
-def read_manifest(path: Path) -> Manifest:
-    return read_record(path, Manifest)
+class DamagedRecord(InputError):
+    """The record at the top of a folder is missing, or cannot be understood."""
 
 
 def read_record(path: Path, model: type[Stored]) -> Stored:
     try:
         content = json.loads(path.read_bytes())
     except (FileNotFoundError, NotADirectoryError):
+        if model is not Manifest:
+            raise DamagedRecord(f"{path} is missing") from None
         if path.with_name("league.json").exists():
-            raise InputError(
-                f"{path.parent} is a league, not a run. `tourney league` goes on with it."
-            ) from None
-        raise InputError(f"{path.parent} is not a run folder: it has no {path.name}") from None
+            cause = "is a league, not a run. `tourney league` goes on with it."
+        else:
+            cause = f"is not a run folder: it has no {path.name}"
+        raise InputError(f"{path.parent} {cause}") from None
     except (OSError, ValueError, RecursionError) as error:
-        raise InputError(f"{path} cannot be read: {error}") from None
+        raise DamagedRecord(f"{path} cannot be read: {error}") from None
     version = content.get("format_version") if isinstance(content, dict) else None
     if not isinstance(version, int):
-        raise InputError(f"{path} is not the manifest of a run: it has no format_version")
+        raise DamagedRecord(f"{path} is damaged: it has no format_version")
     if version > FORMAT_VERSION:
         raise InputError(
             f"{path.parent} has format version {version}, which is newer than this release's "
@@ -143,6 +144,5 @@ def read_record(path: Path, model: type[Stored]) -> Stored:
         return model.model_validate(content)
     except ValidationError as error:
         first = error.errors()[0]
-        raise InputError(
-            f"{path} is damaged: {'.'.join(map(str, first['loc']))}: {first['msg']}"
-        ) from None
+        place = ".".join(map(str, first["loc"]))
+        raise DamagedRecord(f"{path} is damaged: {place}: {first['msg']}") from None

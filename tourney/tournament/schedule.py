@@ -1,6 +1,4 @@
-"""Who sits where in each block: a pure function of the seed, the entrants and the block's
-number.
-"""
+"""Who sits where in each block. It follows from the seed, the entrants and the block's number."""
 
 import hashlib
 from bisect import bisect_right
@@ -18,9 +16,7 @@ def _hash(*keys: object) -> int:
 
 
 def _permuted(place: int, size: int, key: int) -> int:
-    """Where a shuffle of range(size) puts `place`, with no list: a Feistel network, applied until
-    in range.
-    """
+    """Where a shuffle of range(size) puts `place`. A Feistel network finds that without a list."""
     half = max(2, ((size - 1).bit_length() + 1) // 2)
     mask = (1 << half) - 1
     while size > 1:
@@ -66,7 +62,8 @@ class Schedule:
 
     @classmethod
     def of(cls, manifest: Manifest) -> "Schedule":
-        config, labels = manifest.config, manifest.labels
+        config = manifest.config
+        labels = manifest.labels
         challenger = None if config.challenger is None else labels.index(config.challenger)
         against_field = bool(config.compare) and len(labels) > 2
         return cls(
@@ -120,7 +117,9 @@ class Schedule:
         lineup = 0
         if self.lineups > 1:
             lineup = _permuted(place, self.lineups, _hash("line-ups", self.seed, cycle))
-        members, order, draw = self._members(lineup), [], _hash("seating", self.seed, number)
+        members = self._members(lineup)
+        order = []
+        draw = _hash("seating", self.seed, number)
         while members:
             draw, pick = divmod(draw, len(members))
             order.append(members.pop(pick))

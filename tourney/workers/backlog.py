@@ -2,6 +2,7 @@
 
 import heapq
 from collections.abc import Iterator
+from typing import TypeVar
 
 from tourney.errors import RunError
 from tourney.workers.batch import Batch, Job
@@ -14,10 +15,12 @@ class Backlog:
 
     def __init__(self, job: Job, blocks: range, size: int = 1) -> None:
         self.job = job
-        self._next, self._stop = blocks.start, blocks.stop
+        self._next = blocks.start
+        self._stop = blocks.stop
         self._to_play = [(blocks.start, blocks.stop)]
         self._waiting: dict[int, Batch] = {}
-        self._size, self._pace = size, 0.0
+        self._size = size
+        self._pace = 0.0
         self.failure: RunError | None = None
         self.deaths: dict[int, int] = {}
         """By block, how often a strategy has killed its worker."""
@@ -37,9 +40,7 @@ class Backlog:
         return self.blocks_left * self._pace if self._pace else None
 
     def take(self, workers: int, seconds: float) -> range | None:
-        """The earliest blocks that nobody is playing: about `seconds`' worth, and fewer near
-        the end.
-        """
+        """The earliest blocks that nobody is playing: `seconds`' worth, or fewer near the end."""
         if not self._to_play or (start := self._to_play[0][0]) >= self._stop:
             return None
         if len(self._waiting) >= AHEAD * workers and start > max(self._waiting):
@@ -68,13 +69,20 @@ class Backlog:
             self.give_back(range(played.stop, asked.stop))
 
     def fail(self, block: int, error: RunError) -> None:
-        """Ends the job at `block`, once all before it are played. The earliest failure is the
-        one told.
-        """
+        """Ends the job at `block`, once all before it are played. The earliest failure counts."""
         if block < self._stop:
-            self._stop, self.failure = block, error
+            self._stop = block
+            self.failure = error
+
+    def end_at(self, block: int) -> None:
+        """No later block is wanted, so it does not matter what befell one."""
+        self._stop = block
+        self.failure = None
 
     def in_order(self) -> Iterator[Batch]:
         while self._next < self._stop and (batch := self._waiting.pop(self._next, None)):
             self._next = batch.blocks.stop
             yield batch
+
+
+Books = TypeVar("Books", bound=Backlog)

@@ -3,7 +3,7 @@
 import math
 import mmap
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from time import perf_counter
 
@@ -71,6 +71,9 @@ class Batch:
     def part(self) -> Part:
         return self.content if isinstance(self.content, Part) else self.content.decoded
 
+    def until(self, stop: int) -> "Batch":
+        return replace(self, content=self.part.until(stop))
+
 
 class BatchPlayer:
     """Plays a run whose bundles lie in `plugins`. Python's moves are timed out only if it has a
@@ -82,9 +85,13 @@ class BatchPlayer:
     def __init__(
         self, job: Job, plugins: Path, clock: Clock | None = None, shown: Path | None = None
     ) -> None:
-        self.manifest, config = job.manifest, job.manifest.config
-        self._job, self._plugins, self._shown = job, plugins, shown
-        self._schedule, self._labels = Schedule.of(job.manifest), job.manifest.labels
+        self.manifest = job.manifest
+        config = job.manifest.config
+        self._job = job
+        self._plugins = plugins
+        self._shown = shown
+        self._schedule = Schedule.of(job.manifest)
+        self._labels = job.manifest.labels
         self._factories: dict[int, Factory] = {}
         self._clock = new_clock() if clock is None else clock
         limit = math.inf if clock is None else config.move_seconds
@@ -114,8 +121,10 @@ class BatchPlayer:
                 raise FaultError(describe(row), entrant, row["error"])
 
     def _import(self, entrant: int) -> None:
-        clock, given = self._clock, self.manifest.entrants[entrant]
-        clock[DOING], clock[MOVER] = IMPORTING, entrant
+        clock = self._clock
+        given = self.manifest.entrants[entrant]
+        clock[DOING] = IMPORTING
+        clock[MOVER] = entrant
         # A program's build has a limit of its own.
         clock[BEGAN] = 0.0 if given.source.kind == "program" else perf_counter()
         seconds = self.manifest.config.move_seconds
@@ -133,7 +142,9 @@ class BatchPlayer:
         if entrant not in self._factories:
             self._import(entrant)
         clock = self._clock
-        clock[DOING], clock[MOVER], clock[BEGAN] = BUILDING, seat, perf_counter()
+        clock[DOING] = BUILDING
+        clock[MOVER] = seat
+        clock[BEGAN] = perf_counter()
         try:
             return self._factories[entrant]()
         except NO_FAULTS:
@@ -147,7 +158,8 @@ class BatchPlayer:
     def _attempt(self, game: int, seating: tuple[int, ...]) -> Played:
         self._clock[GAME] = game
         self._game = played = Played()
-        self._referee.outcomes, self._referee.logs = played.outcomes, played.logs
+        self._referee.outcomes = played.outcomes
+        self._referee.logs = played.logs
         strategies = [self._build(seat, entrant) for seat, entrant in enumerate(seating)]
         self._clock[DOING] = MOVING
         played.thinking.append(
@@ -159,7 +171,9 @@ class BatchPlayer:
         """A move that was slow once, or a program that died, may be the machine's doing, and
         gets another try.
         """
-        manifest, slow, deaths = self.manifest, False, 0
+        manifest = self.manifest
+        slow = False
+        deaths = 0
         while True:
             try:
                 return self._attempt(game, seating)
@@ -199,13 +213,12 @@ class BatchPlayer:
 
     def _check(self, number: int, logs: list[bytes], played: Played) -> None:
         """Plays a block's games again, last first, and notes in `played` where they differ."""
-        rounds, seatings = self.manifest.config.rounds, self._schedule.block(number).seatings
+        rounds = self.manifest.config.rounds
+        seatings = self._schedule.block(number).seatings
         for place, seating in reversed(list(enumerate(seatings))):
             game = number * len(seatings) + place
-            again, before = (
-                self._play_game(game, seating),
-                logs[place * rounds : (place + 1) * rounds],
-            )
+            again = self._play_game(game, seating)
+            before = logs[place * rounds : (place + 1) * rounds]
             if found := first_difference(before, again.logs, bytes(again.outcomes), len(seating)):
                 seat, where = found
                 played.repeats.append(
@@ -220,7 +233,9 @@ class BatchPlayer:
     def play(self, blocks: range, seconds: float = math.inf) -> Batch:
         """Plays blocks until they are done, or `seconds` have passed at the end of one."""
         self._fault_counts.clear()
-        began, failure, played = perf_counter(), None, Played()
+        began = perf_counter()
+        failure = None
+        played = Played()
         done: list[Block] = []
         try:
             for number in blocks:

@@ -1,6 +1,4 @@
-"""Where blocks are played: in this process, on a Ray of our own, on the caller's or on a
-cluster.
-"""
+"""Where blocks are played: in this process, on our own Ray, on the caller's or on a cluster."""
 
 import os
 import subprocess
@@ -10,14 +8,13 @@ from contextlib import ExitStack, chdir, contextmanager, nullcontext, redirect_s
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from tourney.analysis.sequential import FEWEST_BLOCKS
 from tourney.engine.clock import new_clock
 from tourney.engine.warmup import announce_compiling, ready_engine
 from tourney.jit import CACHE_VARIABLE, PACKAGE, cache_folder
 from tourney.plugins.bundle import working_copies, write_bundles
 from tourney.plugins.programs.strategy import end_programs
 from tourney.workers import private_ray
-from tourney.workers.backlog import Backlog
+from tourney.workers.backlog import Books
 from tourney.workers.batch import Batch, BatchPlayer, Job
 from tourney.workers.head_start import head_start
 from tourney.workers.interrupts import deferred
@@ -73,7 +70,8 @@ class Workers(ExitStack):
 
     def __init__(self, workers: int | None, address: str | None, clocked: bool = False) -> None:
         super().__init__()
-        self._workers, self._clock = workers, new_clock() if clocked else None
+        self._workers = workers
+        self._clock = new_clock() if clocked else None
         self._address = None if workers == 0 else private_ray.cluster_to_join(address)
         self._ray: RayWorkers | None = None
         self._plugins: Path | None = None
@@ -87,33 +85,22 @@ class Workers(ExitStack):
             with deferred():
                 self.close()
 
-    def play(self, job: Job, blocks: range) -> Iterator[Batch | None]:
-        """The blocks' results in order, with a None now and then, so that the caller can act.
-
-        Raises RunError after the last block that could be played.
-        """
-        early = job.manifest.config.compare and self._workers is None and self._needs_own_ray
-        backlogs = [backlog := Backlog(job, blocks, FEWEST_BLOCKS if early else 1)]
-        if early:
-            yield from head_start(backlog)
-        for found in () if backlog.finished else self.play_all(backlogs):
-            yield found and found[1]
-            if found is None and backlog.finished:
-                backlogs.clear()
-        if backlog.failure:
-            raise backlog.failure
-
-    def play_all(self, backlogs: list[Backlog]) -> Iterator[tuple[Backlog, Batch] | None]:
-        """Each backlog's results in order, until the list is empty. The first in it are served
-        first.
+    def play(self, backlogs: list[Books]) -> Iterator[tuple[Books, Batch] | None]:
+        """Each backlog's results in order, until the list is empty. Its first are served first.
 
         At each None the caller takes out those that are finished, and may add others.
         """
         if self._workers == 0:
-            return self._play_here(backlogs)
-        if self._ray is None:
-            self._ray = self._start_ray()
-        return self._ray.play(backlogs)
+            yield from self._play_here(backlogs)
+            return
+        first = backlogs[0]
+        if first.job.manifest.config.compare and self._workers is None and self._needs_own_ray:
+            for batch in head_start(first):
+                yield first, batch
+            yield None
+        if backlogs:
+            self._ray = self._ray or self._start_ray()
+            yield from self._ray.play(backlogs)
 
     @property
     def _needs_own_ray(self) -> bool:
@@ -144,7 +131,7 @@ class Workers(ExitStack):
         write_bundles(new, self._plugins)
         return BatchPlayer(job, self._plugins, self._clock)
 
-    def _play_here(self, backlogs: list[Backlog]) -> Iterator[tuple[Backlog, Batch] | None]:
+    def _play_here(self, backlogs: list[Books]) -> Iterator[tuple[Books, Batch] | None]:
         ready_engine()
         player: BatchPlayer | None = None
         while backlogs:

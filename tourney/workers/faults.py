@@ -31,7 +31,10 @@ class StrategyFailure(RunError):
 
     def __init__(self, message: str, entrant: int, reason: str, by_clock: bool = False) -> None:
         super().__init__(message, entrant, reason, by_clock)
-        self.message, self.entrant, self.reason, self.by_clock = message, entrant, reason, by_clock
+        self.message = message
+        self.entrant = entrant
+        self.reason = reason
+        self.by_clock = by_clock
 
     def __str__(self) -> str:
         return self.message
@@ -49,12 +52,11 @@ def failure_at(
 ) -> StrategyFailure:
     """The failure of whoever's code the clock was timing."""
     if clock.doing == IMPORTING:
-        entrant, where = clock.mover, ""
+        entrant = clock.mover
+        where = ""
     else:
-        entrant, where = (
-            Schedule.of(manifest).seating(clock.game)[clock.mover],
-            f" in game {clock.game}",
-        )
+        entrant = Schedule.of(manifest).seating(clock.game)[clock.mover]
+        where = f" in game {clock.game}"
     message = f"{manifest.labels[entrant]} {deed}{where}{more}"
     return StrategyFailure(message, entrant, f"{deed}{more}", by_clock)
 
@@ -176,7 +178,8 @@ class BrokenWatch:
                 raise self._broken(label, faults, moves)
 
     def _broken(self, label: str, faults: int, moves: int) -> FaultError:
-        deed, first = f"faulted on {faults} of its first {moves} moves.", self._first.get(label)
+        deed = f"faulted on {faults} of its first {moves} moves."
+        first = self._first.get(label)
         message = f"{label} is broken: it {deed}\n{describe(first) if first else ''}".rstrip()
         shown = f"\n{first['traceback']}\nPosition: {first['position']}" if first else ""
         reason = f"{deed} The first: {first['error'] if first else 'not kept'}{shown}"

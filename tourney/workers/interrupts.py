@@ -1,6 +1,4 @@
-"""Ctrl-C and SIGTERM: both stop a run at once, except in the middle of saving it or of starting
-Ray.
-"""
+"""Ctrl-C and SIGTERM. Both stop play at once, but wait while it is saved or Ray is starting."""
 
 import signal
 import sys
@@ -22,9 +20,7 @@ class Interrupts:
             raise KeyboardInterrupt
 
     def check(self) -> None:
-        """Raises again an interrupt that was swallowed. If a strategy did that, its games must not
-        count.
-        """
+        """Raises a swallowed interrupt again. If a strategy ate it, its games must not count."""
         if self.received:
             raise KeyboardInterrupt
 
@@ -69,11 +65,11 @@ def deferred() -> Iterator[None]:
 
 @contextmanager
 def catching_interrupts() -> Iterator[Interrupts]:
-    interrupts, usual_hook = Interrupts(), sys.unraisablehook
+    interrupts = Interrupts()
+    usual_hook = sys.unraisablehook
 
     def hook(dropped: "sys.UnraisableHookArgs") -> None:
-        # Python drops what a finaliser or a fork handler raises. `check` raises it again, so it is
-        # no news.
+        # Python drops what a finaliser or a fork handler raises. `check` raises it again.
         if dropped.exc_type is not KeyboardInterrupt:
             usual_hook(dropped)
 

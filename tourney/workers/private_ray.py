@@ -1,6 +1,4 @@
-"""The only place that starts or joins Ray. A Ray that we start talks to loopback and nothing
-else.
-"""
+"""The only place that starts or joins Ray. A Ray that we start talks only to loopback."""
 
 import logging
 import os
@@ -71,8 +69,7 @@ def _token() -> dict[str, str]:
 
 @contextmanager
 def private_settings(loopback: bool = True) -> Iterator[dict[str, str]]:
-    """An environment in which Ray stays on this machine. Gives what to add for a process that
-    starts a node.
+    """Keeps Ray on this machine. Gives what to add to the environment of a new node.
 
     Even with usage statistics off, a head node asks the cloud metadata addresses where it is,
     unless ~/ray_bootstrap_config.yaml exists. So it gets a scratch home that has one. Only a test
@@ -118,10 +115,10 @@ def _init(loopback: bool, **options: Any) -> None:
     ray_constants.ENABLE_RAY_CLUSTER = not loopback
     if loopback:
         options["_node_ip_address"] = LOOPBACK
-    # Stopped halfway, Ray leaves processes behind or crashes. So a stop waits, and Ray gets no say
-    # in it.
+    # Stopped halfway, Ray leaves processes behind or crashes. So a stop waits, and Ray gets no say.
     ray_constants.RAY_DISABLE_FAILURE_SIGNAL_HANDLER = True
-    set_handler, utils.set_sigterm_handler = utils.set_sigterm_handler, lambda sigterm_handler: None
+    set_handler = utils.set_sigterm_handler
+    utils.set_sigterm_handler = lambda sigterm_handler: None
     try:
         with deferred(), warnings.catch_warnings(action="ignore"):
             ray.init(log_to_driver=False, logging_level=logging.ERROR, **options)
@@ -143,9 +140,7 @@ def _shut_down() -> None:
 
 @contextmanager
 def private_ray(cores: int | None = None) -> Iterator[dict[str, str]]:
-    """Runs a Ray on loopback. Gives the environment that its workers must restore for
-    strategies.
-    """
+    """Runs a Ray on loopback. Gives the environment that its workers restore for strategies."""
     restore = {
         "HOME": str(Path.home()),
         "USERPROFILE": str(Path.home()),
@@ -168,9 +163,7 @@ def private_ray(cores: int | None = None) -> Iterator[dict[str, str]]:
 
 
 def check_address(address: str) -> str:
-    """The host of a cluster's address, once something is seen to listen there. Ray would retry for
-    minutes.
-    """
+    """The host of a cluster's address, if anything listens there. Ray would retry for minutes."""
     if address == "auto":
         return ""
     if address.lower().startswith("ray://"):
@@ -206,9 +199,7 @@ def _is_connected_to(address: str) -> bool:
 
 
 def cluster_to_join(address: str | None) -> str | None:
-    """The address of the cluster to connect to. None for the caller's Ray, or for one of our
-    own.
-    """
+    """The address of the cluster to join. None for the caller's Ray, or for one of our own."""
     if is_running():
         if address and not _is_connected_to(address):
             raise InputError(

@@ -1,12 +1,10 @@
-"""The Ray driver: hands out batches, replaces dead workers, and yields each job's blocks in
-order.
-"""
+"""The Ray driver, which hands out batches and replaces dead workers."""
 
 import math
 import re
 import secrets
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import count
@@ -24,7 +22,7 @@ from tourney.errors import RunError
 from tourney.messages import notify
 from tourney.tournament.manifest import PLAY_VERSION
 from tourney.tournament.schedule import Schedule
-from tourney.workers.backlog import Backlog
+from tourney.workers.backlog import Backlog, Books
 from tourney.workers.batch import ATTEMPTS, Batch
 from tourney.workers.faults import StrategyFailure, failure_at, out_of_memory, too_slow
 from tourney.workers.remote import errands, worker_class
@@ -70,7 +68,9 @@ class RayWorkers:
     """
 
     def __init__(self, limit: int | None, environment: dict[str, str], tidy: bool = True) -> None:
-        self._limit, self._environment, self._tidy = limit, environment, tidy
+        self._limit = limit
+        self._environment = environment
+        self._tidy = tidy
         self._actor_class = ray.remote(num_cpus=1)(worker_class())
         self._look, self._clear = map(ray.remote(num_cpus=0, max_retries=0), errands())
         self._workers: list[_Worker] = []
@@ -95,7 +95,7 @@ class RayWorkers:
             if chores := [self._on(node, self._clear, self._home) for node in nodes]:
                 ray.wait(chores, num_returns=len(chores), timeout=20)
 
-    def play(self, backlogs: list[Backlog]) -> Iterator[tuple[Backlog, Batch] | None]:
+    def play(self, backlogs: list[Books]) -> Iterator[tuple[Books, Batch] | None]:
         self._last_staffed = monotonic()
         for worker in [worker for worker in self._workers if worker.batches]:
             self._dismiss(worker)  # It is still busy with what an earlier caller gave up on.
@@ -121,7 +121,7 @@ class RayWorkers:
             for answer in ray.wait(list(awaited), num_returns=len(awaited), timeout=0)[0]
         ]
 
-    def _wanted(self, backlogs: list[Backlog]) -> int:
+    def _wanted(self, backlogs: Sequence[Backlog]) -> int:
         """As many as were asked for, but no more than the work can use."""
         usable = 0
         for backlog in backlogs:
@@ -130,7 +130,7 @@ class RayWorkers:
             usable += int(min(backlog.blocks_left, worth))
         return max(1, min(usable, self._limit or int(ray.cluster_resources().get("CPU", 0))))
 
-    def _hire(self, backlogs: list[Backlog]) -> None:
+    def _hire(self, backlogs: Sequence[Backlog]) -> None:
         now = monotonic()
         if now < self._next_count:
             return
@@ -161,10 +161,11 @@ class RayWorkers:
             self._jobs[backlog] = ray.put((backlog.job.manifest, bundles))
         return self._jobs[backlog]
 
-    def _hand_out(self, backlogs: list[Backlog]) -> None:
+    def _hand_out(self, backlogs: Sequence[Backlog]) -> None:
         """The backlogs take turns, from the first."""
         ready = [worker for worker in self._workers if not worker.starting]
-        share, seconds = max(1, len(ready) // len(backlogs)), batch_seconds(len(ready))
+        share = max(1, len(ready) // len(backlogs))
+        seconds = batch_seconds(len(ready))
         waiting = deque(backlogs)
         for depth in range(QUEUED):
             for worker in (worker for worker in ready if len(worker.batches) == depth):
@@ -172,7 +173,8 @@ class RayWorkers:
                     waiting.popleft()
                 if not (waiting and blocks):
                     return
-                backlog, ticket = waiting[0], next(self._tickets)
+                backlog = waiting[0]
+                ticket = next(self._tickets)
                 waiting.rotate(-1)
                 answer = worker.actor.play.remote(
                     [self._job(backlog)], blocks.start, blocks.stop, 2 * seconds, ticket
@@ -197,7 +199,8 @@ class RayWorkers:
         if isinstance(answer, str):
             raise RunError(answer)
         if worker.starting:
-            worker.starting, (worker.node, worker.scratch, worker.process) = None, answer
+            worker.starting = None
+            worker.node, worker.scratch, worker.process = answer
             return
         self._setbacks = 0
         sent = worker.batches.popleft()
@@ -234,7 +237,8 @@ class RayWorkers:
             )
             if not ray.wait([worker.looking], timeout=0)[0]:
                 continue
-            looking, worker.looking = worker.looking, None
+            looking = worker.looking
+            worker.looking = None
             try:
                 reading, line, stuck = ray.get(looking)
             except RayError:
@@ -254,7 +258,8 @@ class RayWorkers:
                 )
         self._replace(worker)
         if reading and reading.began and (sent := _timed(worker, reading)):
-            backlog, block = sent.backlog, _block(sent, reading)
+            backlog = sent.backlog
+            block = _block(sent, reading)
             backlog.deaths[block] = backlog.deaths.get(block, 0) + 1
             if backlog.deaths[block] == ATTEMPTS or _for_memory(error):
                 return _fail(sent, reading, _death(sent, reading, line, error))

@@ -68,7 +68,8 @@ def _timings(played: Played, results: dict[str, NDArray[Any]], entrants: int) ->
 
 
 def _arrow(kind: str, columns: dict[str, Any], labels: list[str]) -> pa.Table:
-    words, arrays = {"strategy": labels, "end": ENDS}, []
+    words = {"strategy": labels, "end": ENDS}
+    arrays = []
     for column in SCHEMAS[kind]:
         values = columns[column.name]
         if column.name in words:
@@ -81,7 +82,9 @@ def _arrow(kind: str, columns: dict[str, Any], labels: list[str]) -> pa.Table:
 
 
 def part_of(manifest: Manifest, start: int, blocks: Sequence[Block], played: Played) -> Part:
-    config, labels, data = manifest.config, manifest.labels, dict(EMPTY)
+    config = manifest.config
+    labels = manifest.labels
+    data = dict(EMPTY)
     if blocks:
         results = _results(
             played, blocks, start, (len(played.thinking), config.rounds, config.players)

@@ -39,7 +39,8 @@ def worker_class() -> Any:
                 )
             Path(node.get_session_dir_path(), home).mkdir(exist_ok=True)
             scratch = tempfile.mkdtemp(dir=Path(node.get_session_dir_path(), home))
-            self.worker, self.job = Worker(Path(scratch)), None
+            self.worker = Worker(Path(scratch))
+            self.job = None
             return ray.get_runtime_context().get_node_id(), scratch, os.getpid()
 
         def play(self, job: list[Any], start: int, stop: int, seconds: float, ticket: int) -> Any:

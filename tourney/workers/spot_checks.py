@@ -39,9 +39,7 @@ class SpotChecks:
 def first_difference(
     before: Sequence[bytes], again: Sequence[bytes], outcomes: bytes, players: int
 ) -> tuple[int, dict[str, Any]] | None:
-    """The seat that first played otherwise in a game, and where. `outcomes` are those of
-    `again`.
-    """
+    """The seat that first played otherwise in a game, and where. `outcomes` go with `again`."""
     for number, logs in enumerate(zip(before, again, strict=True)):
         if logs[0] == logs[1]:
             continue

@@ -20,12 +20,15 @@ GRACE = 0.7
 
 class _CompilePause(event.Listener):  # type: ignore[misc]
     def __init__(self, clock: Clock) -> None:
-        self._clock, self._depth, self._spent = clock, 0, 0.0
+        self._clock = clock
+        self._depth = 0
+        self._spent = 0.0
 
     def on_start(self, _: object) -> None:
         self._depth += 1
         if self._depth == 1 and self._clock[BEGAN]:
-            self._spent, self._clock[BEGAN] = perf_counter() - self._clock[BEGAN], float("inf")
+            self._spent = perf_counter() - self._clock[BEGAN]
+            self._clock[BEGAN] = float("inf")
 
     def on_end(self, _: object) -> None:
         self._depth -= 1
@@ -70,7 +73,8 @@ def interrupting_hangs(clock: Clock, limit: float) -> Iterator[None]:
             if noticed[-3:] == [reading.began] * 3:
                 raise Hang
 
-    usual, listener = signal.signal(signal.SIGALRM, look), pause_for_numba(clock)
+    usual = signal.signal(signal.SIGALRM, look)
+    listener = pause_for_numba(clock)
     signal.setitimer(signal.ITIMER_REAL, GRACE, GRACE)
     try:
         yield

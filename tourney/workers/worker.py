@@ -42,7 +42,8 @@ class Worker:
         # Ray turns SIGTERM into SystemExit, which would be put down to the strategy as a fault.
         signal.signal(signal.SIGTERM, signal.SIG_DFL)
         compile_engine()
-        self._plugins, self._clock = scratch / "plugins", new_clock(scratch / CLOCK_FILE)
+        self._plugins = scratch / "plugins"
+        self._clock = new_clock(scratch / CLOCK_FILE)
         self._stack = (scratch / STACK_FILE).open("ab")
         report_stack_to(self._stack)
         pause_for_numba(self._clock)

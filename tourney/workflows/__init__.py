@@ -1,1 +1,1 @@
-"""What a user does: run, resume, compare, check, tune and replay."""
+"""What a user does. Each job has a file or a folder of its name, and all share one play loop."""

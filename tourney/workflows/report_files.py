@@ -11,8 +11,8 @@ from tourney.report.commands import command
 from tourney.report.gallery import Drawers
 from tourney.report.pages import Replays
 from tourney.store.files import write_atomically
-from tourney.store.folder import RunFolder
-from tourney.workflows.replaying import replay
+from tourney.store.run_folder import RunFolder
+from tourney.workflows.replay import replay
 
 MOST_ROUNDS = 50  # A longer game is too much to watch, and would dwarf the rest of the page.
 

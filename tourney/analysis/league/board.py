@@ -33,7 +33,10 @@ class Board:
     def __init__(
         self, record: LeagueRecord, players: int, scores: Callable[[Match], MatchScores]
     ) -> None:
-        self.record, self.players, self._scores, config = record, players, scores, record.config
+        self.record = record
+        self.players = players
+        self._scores = scores
+        config = record.config
         self.members = [member for member in record.present if not member.broken]
         self.ranked = [member for member in self.members if not member.reason(players)]
         self._yardstick = pair_yardstick(
@@ -97,7 +100,8 @@ class Board:
         return scores.of(by) - (by == "wins") / self.players
 
     def final_needs(self) -> list[tuple[Match, int]]:
-        needs, most = {}, self.record.final_blocks(self.players)
+        needs = {}
+        most = self.record.final_blocks(self.players)
         for a, b in permutations(self.finalists, 2):
             match = self.record.as_played(Match(a.entrant, b.entrant, self.players))
             scores = self._scores(match)
@@ -128,10 +132,8 @@ class Board:
         rows: list[list[Any]] = []
         for member, own, *ranks in zip(self.by_rating, rated, *ranges.values(), strict=True):
             counted = self._counted[member.label]
-            games, faults = (
-                len(own) * len(counted) * self.players,
-                sum(one.rows[:, FAULTS].sum() for one in counted),
-            )
+            games = len(own) * len(counted) * self.players
+            faults = sum(one.rows[:, FAULTS].sum() for one in counted)
             rows.append(
                 [
                     member.label,

@@ -132,10 +132,12 @@ class Final:
 
 
 def final_of(labels: Sequence[str], gains: Gains, players: int, yardstick: Yardstick) -> Final:
-    gain, sign = np.full((len(labels),) * 2, np.nan), np.zeros((len(labels),) * 2)
+    gain = np.full((len(labels),) * 2, np.nan)
+    sign = np.zeros((len(labels),) * 2)
     for pair, own in gains.items():
         if len(own):
-            gain[pair], sign[pair] = own.mean(), _sign(own, yardstick)
+            gain[pair] = own.mean()
+            sign[pair] = _sign(own, yardstick)
     solvable = players == 2 and all(map(len, gains.values()))
     mixture = _equilibrium(labels, gains) if solvable else pd.DataFrame(columns=MIXTURE)
     return Final(players, list(labels), gain, sign, mixture)

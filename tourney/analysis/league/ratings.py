@@ -28,9 +28,7 @@ def pair_yardstick(by: Measure, margin: float, entered: int, panel: int) -> Yard
 def _differences(
     scores: Sequence[Floats], levels: Sequence[int], yardstick: Yardstick
 ) -> Iterator[tuple[NDArray[Any], Floats, Floats]]:
-    """For each level: who has that many blocks, and each pair's difference on them with its
-    reach.
-    """
+    """For each level: who has that many blocks, and each pair's difference and its reach."""
     depths = np.array([len(own) for own in scores])
     for blocks in levels:
         there = np.flatnonzero(depths >= blocks)
@@ -49,8 +47,10 @@ def blocks_needed(scores: Sequence[Floats], most: int, yardstick: Yardstick) -> 
     More results never take a need away, so the league ends with the same games in whatever order
     they arrive, and nobody has to wait for a slow entrant.
     """
-    levels, size = stages(most), len(scores)
-    needed, settled = np.full(size, levels[0]), np.eye(size, dtype=bool)
+    levels = stages(most)
+    size = len(scores)
+    needed = np.full(size, levels[0])
+    settled = np.eye(size, dtype=bool)
     for following, (there, mean, reach) in zip(
         levels[1:], _differences(scores, levels, yardstick), strict=False
     ):

@@ -15,9 +15,7 @@ POINTS, WINS, FAULTS, OPPONENT_FAULTS = range(4)
 
 @dataclass(frozen=True)
 class MatchScores:
-    """A row for each block from 0: the entrant's points and wins a game, its faults, and the
-    opponent's.
-    """
+    """A row for each block from 0: the entrant's points and wins a game, and both sides' faults."""
 
     rows: Floats = field(default_factory=lambda: np.zeros((0, 4)))
 

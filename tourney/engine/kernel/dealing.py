@@ -50,13 +50,16 @@ def draw(state: Record, seat: int, tiles: int) -> None:
 def _draw_for_start(state: Record) -> int:
     """Those tied for the highest tile draw, until one is left. The tiles stay in the pool."""
     view = state.public
-    tied, place, draws = (1 << view.rules.players) - 1, int(view.pool_size), 0
+    tied = (1 << view.rules.players) - 1
+    place = int(view.pool_size)
+    draws = 0
     starter = 0
     while tied & (tied - 1):
         if place < view.rules.players:
             shuffle_pool(state)
             place = view.pool_size
-        drawing, highest = tied, 0
+        drawing = tied
+        highest = 0
         shown = state.start_draws[min(draws, START_DRAWS - 1)]
         for seat in range(view.rules.players):
             shown[seat] = -1
@@ -65,7 +68,9 @@ def _draw_for_start(state: Record) -> int:
                 shown[seat] = code = state.pool[place]
                 height = NUMBERS + 1 if code == JOKER else code % NUMBERS + 1
                 if height > highest:
-                    highest, tied, starter = height, 0, seat
+                    highest = height
+                    tied = 0
+                    starter = seat
                 tied |= int(height == highest) << seat
         draws += 1
     state.start_draw_count = min(draws, START_DRAWS)

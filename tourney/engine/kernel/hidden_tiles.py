@@ -25,9 +25,7 @@ def _last_drawn(seen: Record, seat: int) -> int:
 
 @inlined
 def _swap_out_layable(search: Record, state: Record) -> None:
-    """Exchanges what the mover could lay for tiles from the pool, until it is stuck or we give
-    up.
-    """
+    """Exchanges what the mover could lay for tiles from the pool, a few times at most."""
     view = state.public
     for _ in range(REDEALS):
         pose(state)

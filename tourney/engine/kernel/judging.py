@@ -1,6 +1,4 @@
-"""Whether a play is legal and whether it draws the penalty. Both follow from what the mover can
-see.
-"""
+"""Whether a play is legal, and whether it holds back. Both follow from what the mover can see."""
 
 from tourney.engine.kernel.state import MOST_TILES, OFF, VIEW
 from tourney.jit import Buffer, Record, as_record, compiled
@@ -13,9 +11,7 @@ LEGAL, PENALISED, ILLEGAL = 0, 1, 2
 
 @compiled
 def move_tiles(trial: Record, copy: int) -> int:
-    """Moves one half of a packed play from rack to table. Returns how many tiles, or -1 if not
-    held.
-    """
+    """Moves one half of a packed play to the table. Returns how many tiles, or -1 if not held."""
     joker = copy >> FACES
     if joker < 0 or joker > FACES or (joker > 0 and trial.rack[JOKER] == 0):
         return -1
@@ -37,7 +33,8 @@ def move_tiles(trial: Record, copy: int) -> int:
 @compiled
 def ruling(search: Record, view: Record, first: int, second: int) -> int:
     """Judges a packed play, or laying nothing, by a player who is able to lay something."""
-    rules, trial = view.rules, search.trial
+    rules = view.rules
+    trial = search.trial
     if not first | second:
         return LEGAL if rules.lay_all == OFF else PENALISED
     found = (

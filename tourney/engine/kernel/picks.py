@@ -9,8 +9,7 @@ from tourney.solver.position import can_be_completed, copy_position, forms_melds
 from tourney.solver.records import SEARCH
 from tourney.tabletop.tiles import FACES, JOKER
 
-# An action below FACES picks that tile, the next FACES pick a joker as that face, and LAY lays
-# them.
+# An action below FACES picks that tile, and the next FACES pick a joker as that face.
 LAY = 2 * FACES
 PICKS = record(picked=(np.int8, LAY), allowed=(np.int8, LAY + 1))
 
@@ -24,7 +23,8 @@ def _pick(trial: Record, action: int, copies: int) -> None:
 def narrow_picks(search_memory: Buffer, seen: Buffer, picks_memory: Buffer) -> None:
     """Leaves allowed only the picks that some legal play contains, with all that are picked."""
     search, picks = as_record(search_memory, SEARCH), as_record(picks_memory, PICKS)
-    trial, picked = search.trial, 0
+    trial = search.trial
+    picked = 0
     copy_position(as_record(seen, VIEW).position, trial)
     for action in range(LAY):
         _pick(trial, action, int(picks.picked[action]))

@@ -63,11 +63,9 @@ def play_out(
 ) -> None:
     """Scores some playouts of one legal play for the mover, or only makes the first one's deal."""
     search, state = as_record(search_memory, SEARCH), as_record(round_memory, ROUND)
-    seen, task, scores = (
-        as_record(seen_memory, VIEW),
-        as_record(asked, PLAYOUTS),
-        as_record(out, SCORES),
-    )
+    seen = as_record(seen_memory, VIEW)
+    task = as_record(asked, PLAYOUTS)
+    scores = as_record(out, SCORES)
     flags = PENALTY * (ruling(search, seen, task.first, task.second) == PENALISED)
     for playout in range(task.count):
         for place in range(VIEW_SIZE):

@@ -16,8 +16,10 @@ def _rack_worth(state: Record, seat: int) -> int:
 @compiled
 def _pay_forfeit(state: Record, loser: int) -> None:
     """The loser pays for its rack and the whole pool: the most that playing on could have cost."""
-    view, outcome = state.public, state.outcome
-    players, loss = int(view.rules.players), int(outcome.score[loser])
+    view = state.public
+    outcome = state.outcome
+    players = int(view.rules.players)
+    loss = int(outcome.score[loser])
     for place in range(view.pool_size):
         code = state.pool[place]
         loss += view.rules.joker_points if code == JOKER else code % NUMBERS + 1
@@ -33,8 +35,10 @@ def score_round(state: Record, forfeited: bool) -> None:
 
     An empty rack is all of that. A mover who has `forfeited` cannot win.
     """
-    view, outcome = state.public, state.outcome
-    players, winner = view.rules.players, -1
+    view = state.public
+    outcome = state.outcome
+    players = view.rules.players
+    winner = -1
     for step in range(players):
         seat = (view.starter + step) % players
         outcome.score[seat] = _rack_worth(state, seat)
@@ -45,14 +49,17 @@ def score_round(state: Record, forfeited: bool) -> None:
         rack = (outcome.score[seat], view.rack_sizes[seat])
         if winner < 0 or rack < (outcome.score[winner], view.rack_sizes[winner]):
             winner = seat
-    outcome.winner, outcome.starter, outcome.turns = winner, view.starter, view.turn
+    outcome.winner = winner
+    outcome.starter = view.starter
+    outcome.turns = view.turn
     state.over = True
     if forfeited:
         outcome.end = FORFEIT
         _pay_forfeit(state, int(view.seat))
         return
     outcome.end = BLOCKED if view.rack_sizes[winner] else OUT
-    lowest, gained = outcome.score[winner], 0
+    lowest = outcome.score[winner]
+    gained = 0
     for seat in range(players):
         outcome.score[seat] = lowest - outcome.score[seat]
         gained -= outcome.score[seat]

@@ -13,8 +13,7 @@ START_DRAWS = 32  # More draws for the start than this are played, but not all r
 LAY_ALL = ("off", "nothing-left", "most-tiles")
 OFF, NOTHING_LEFT, MOST_TILES = range(3)
 
-# The log has the codes of the tiles that a turn laid, then TURN plus its flags and the tiles it
-# drew.
+# The log has the codes of the tiles that a turn laid, then TURN plus its flags and its draws.
 TURN, PENALTY, FAULT, DRAWN = 128, 64, 32, 31
 AGAIN = 127  # Stands after an opening whose player was asked once more in the same turn.
 ENDS = ("out", "blocked", "forfeit")
@@ -36,8 +35,7 @@ SETTINGS = record(
 )
 
 VIEW = record(
-    # The mover's rack, and the table if the mover may touch it. First, so that a view is also a
-    # position.
+    # The mover's rack, and the table if it is in reach. First, so that a view is also a position.
     position=POSITION,
     distinct_count=np.int8,
     distinct=(np.int8, KINDS),  # The codes in the mover's rack.

@@ -17,7 +17,8 @@ OVER, REFUSED = -1, -2  # What it answers, other than a seat.
 def pose(state: Record) -> None:
     """Puts the mover's position into the view. The table is out of reach in an opening."""
     view = state.public
-    position, opened = view.position, int(view.opened[view.seat])
+    position = view.position
+    opened = int(view.opened[view.seat])
     rack = state.racks[view.seat]
     for code in range(KINDS):
         position.rack[code] = rack[code]
@@ -56,7 +57,9 @@ def _lay(state: Record, copy: int) -> None:
 @compiled
 def _end_turn(state: Record, laid: bool, flags: int) -> None:
     """Draws what is due, and passes the turn on or ends the round."""
-    view, outcome, seat = state.public, state.outcome, int(state.public.seat)
+    view = state.public
+    outcome = state.outcome
+    seat = int(state.public.seat)
     forfeited = view.rules.forfeits and (flags & FAULT) > 0
     flags = FAULT if forfeited else flags
     due = view.rules.penalty_tiles if flags & PENALTY else int(not (laid or forfeited))
@@ -76,9 +79,7 @@ def _end_turn(state: Record, laid: bool, flags: int) -> None:
 
 @compiled
 def take_turn(search: Record, state: Record, first: int, second: int, flags: int) -> None:
-    """Lays a legal packed play or nothing. That ends the turn, unless it goes on from an
-    opening.
-    """
+    """Lays a legal packed play or nothing, and ends the turn unless an opening continues it."""
     view = state.public
     opens = (first | second) != 0 and not view.opened[view.seat]
     for copy in (first, second):
@@ -96,7 +97,8 @@ def take_turn(search: Record, state: Record, first: int, second: int, flags: int
 @compiled
 def _read_script(state: Record) -> int:
     """Packs the next stored play into `next_play`. Returns its flags."""
-    packed, place = state.next_play, int(state.public.log_size)
+    packed = state.next_play
+    place = int(state.public.log_size)
     packed[0] = packed[1] = 0
     while place < LOG_SIZE - 1 and state.script[place] < AGAIN:
         code = int(state.script[place])
@@ -139,7 +141,8 @@ def advance(
     view = state.public
     if action == FOLLOW:
         # A stored play was judged when it was made, so it only has to be held.
-        flags, (first, second) = _read_script(state), state.next_play
+        flags = _read_script(state)
+        first, second = state.next_play
         copy_position(view.position, search.trial)
         if move_tiles(search.trial, first) < 0 or move_tiles(search.trial, second) < 0:
             return REFUSED

@@ -50,7 +50,8 @@ def read_bot_file(path: Path) -> BotFile:
 
 def located(command: list[str], folder: Path, what: str) -> list[str]:
     """The command with the full path of its program, which is in `folder` or on the PATH."""
-    name, own = command[0], folder / command[0]
+    name = command[0]
+    own = folder / command[0]
     found = None if "/" in name else shutil.which(name)
     if not found and own.is_file():
         if own.is_relative_to(folder) and ".." not in own.parts:

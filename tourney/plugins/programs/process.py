@@ -34,7 +34,8 @@ class Process:
     listener: Callable[[str, bytes], None] | None = None
 
     def __init__(self, command: list[str], folder: Path) -> None:
-        self._tether, pipe = Tether(in_worker=True), subprocess.PIPE
+        self._tether = Tether(in_worker=True)
+        pipe = subprocess.PIPE
         try:
             self._process = subprocess.Popen(
                 command,

@@ -93,7 +93,8 @@ def _position(turn: Turn) -> str:
 def turn_line(turn: Turn, told: int) -> tuple[bytes, int]:
     """The line, and how much of the round's log the program then knows. It knew `told` bytes."""
     log = view.log(turn._view).rstrip(_UNFINISHED)
-    fresh, players = _LOGGED_TURN.findall(log, told), turn.players
+    fresh = _LOGGED_TURN.findall(log, told)
+    players = turn.players
     history = ",".join(
         [_past_turn(one, seat % players) for seat, one in enumerate(fresh, turn.seat - len(fresh))]
     )
@@ -146,10 +147,8 @@ def _read(content: dict[str, Any], turn: Turn, offered: Play | None) -> Play | Q
         raise BadAnswer('an answer needs "lay", "table" or "ask"')
     if content["ask"] != "best_play":
         raise BadAnswer('the only question is "best_play"')
-    weights, keep = (
-        _weights(content.get("weights") or {}),
-        _tile_list(content.get("keep") or [], "keep"),
-    )
+    weights = _weights(content.get("weights") or {})
+    keep = _tile_list(content.get("keep") or [], "keep")
     return Question(turn.best_play(lambda tile: weights.get(tile.code, 1), keep=keep))
 
 

@@ -68,7 +68,9 @@ class Program(Strategy):
     def __init__(
         self, command: list[str], folder: Path, parameters: dict[str, Any], seconds: float
     ) -> None:
-        self._command, self._folder, self._parameters = command, folder, parameters
+        self._command = command
+        self._folder = folder
+        self._parameters = parameters
         self._seconds = seconds
         self._process: Process | None = None
         self._unsent: list[bytes] = []
@@ -76,7 +78,8 @@ class Program(Strategy):
 
     def play(self, turn: Turn) -> Play | None:
         if self._process is None or self._process.closed:
-            self._process, self._told = _process(self._command, self._folder, turn.seat), 0
+            self._process = _process(self._command, self._folder, turn.seat)
+            self._told = 0
             for line in [protocol.game_line(turn, self._parameters), *self._unsent]:
                 self._process.post(line)
         line, self._told = protocol.turn_line(turn, self._told)
@@ -84,7 +87,9 @@ class Program(Strategy):
         return self._converse(self._process, turn)
 
     def _converse(self, process: Process, turn: Turn) -> Play | None:
-        deadline, line, offered = monotonic() + self._seconds, b"", None
+        deadline = monotonic() + self._seconds
+        line = b""
+        offered = None
         try:
             for _ in range(MAX_QUESTIONS + 1):
                 line = process.answer(deadline)
@@ -96,7 +101,8 @@ class Program(Strategy):
                 process.post(protocol.answer_line(turn, offered := answer.best))
             cause = f"it asked more than {MAX_QUESTIONS:,} questions in one turn"
         except LineTooLong as error:
-            line, cause = error.args[0], f"a line may have at most {MAX_LINE:,} bytes"
+            line = error.args[0]
+            cause = f"a line may have at most {MAX_LINE:,} bytes"
         except TourneyError as error:
             cause = str(error)
         except BaseException:

@@ -19,7 +19,7 @@ function makeSortable(sheet) {
   sheet.querySelectorAll("th").forEach((title, column) => {
     const words = title.classList.contains("words");
     const text = (row) => row.cells[column].textContent;
-    const size = (row) => (parseFloat(text(row).replace(/[,<]/g, "")) || 0) * (/ µs/.test(text(row)) ? 1e-6 : / ms/.test(text(row)) ? 1e-3 : 1);
+    const size = (row) => Number(row.cells[column].dataset.size ?? 0);
     const sort = () => {
       const rising = title.ariaSort ? title.ariaSort === "descending" : words;
       for (const other of sheet.querySelectorAll("th")) other.ariaSort = null;

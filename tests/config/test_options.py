@@ -1,0 +1,89 @@
+"""One declaration makes an option a flag, a key and a keyword."""
+
+import inspect
+import json
+from pathlib import Path
+
+import pytest
+
+import tourney
+from tests.support.plugins import ROOT
+from tourney import InputError
+from tourney.config import options
+
+COMMANDS = {
+    "run": options.RunOptions,
+    "compare": options.CompareOptions,
+    "league": options.LeagueOptions,
+    "resume": options.ResumeOptions,
+    "tune": options.TuneOptions,
+}
+SMALL = ["--rounds", 1, "--workers", 0]
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_each_option_is_a_flag_a_listed_keyword_and_in_the_manual(cli, command):
+    shown = cli(command, "--help").stdout
+    manual = "".join(page.read_text() for page in ROOT.glob("docs/*.md"))
+    for name, option in options.declared(COMMANDS[command]).items():
+        flag = option.flags[0] if option.flags else f"--{name.replace('_', '-')}"
+        assert name in inspect.signature(getattr(tourney, command)).parameters
+        assert flag in shown or not option.help
+        assert f"`{name}`" in manual or f"`{flag}" in manual
+
+
+def test_a_flag_switches_a_key_off(cli):
+    Path("a.toml").write_text('strategies = "random"\ngames = 2\nstrict = true\nseed = 5')
+    cli("run", "a.toml", "--no-strict", "--no-record-moves", "--seed", 0, "--out", "r", *SMALL)
+    config = tourney.load("r").manifest.config
+    assert (config.strict, config.record_moves, config.seed) == (False, False, 0)
+
+
+def test_none_is_no_value_and_a_foreign_keyword_is_bad_input():
+    quiet = {"rounds": 1, "workers": 0, "report": False}
+    assert tourney.compare("random", "novice", field=None, games=2, **quiet).summary.games == 2
+    with pytest.raises(InputError, match='no key "strategies"'):
+        tourney.tune("hoarder", "random", strategies=["novice"], **quiet)
+
+
+def test_a_flag_that_is_given_twice_says_which_counts(cli, caplog):
+    cli("run", "-s", "random", "--games", 9, "--games", 2, "--out", "r", *SMALL)
+    assert '--games is given more than once. "2" counts' in caplog.text
+    assert tourney.load("r").summary.games == 2
+
+
+@pytest.mark.parametrize(
+    ("words", "record"),
+    [
+        (["run", "-s", "random", "--games", 2, "--out", "r"], "run.json"),
+        (["compare", "random", "novice", "--games", 2, "--out", "r"], "run.json"),
+        (["league", "r", "-s", "random", "--max-games", 8], "league.json"),
+    ],
+)
+def test_rule_sets_one_setting_on_top_of_the_preset(cli, words, record):
+    cli(*words, "--rules", "classic", "--rule", "Joker-Points=50", "--rule", "jokers=1", *SMALL)
+    rules = json.loads(Path("r", record).read_text())["rules"]
+    assert (rules["joker_points"], rules["jokers"], rules["lay_all"]) == (50, 1, "off")
+
+
+def test_rule_reaches_solve_and_tune(cli):
+    words = ["solve", "--rack", "r1-3", "--opening", "--json"]
+    assert json.loads(cli(*words).stdout)["laid"] == []
+    assert json.loads(cli(*words, "--rule", "opening_points=6").stdout)["points"] == 6
+    words = ["tune", "hoarder", "--against", "random", "--trials", 1, "--games", 2, "--out", "t"]
+    assert cli(*words, "--rule", "jokers=0", *SMALL).exit_code == 0
+    assert "other strategies, code or settings" in cli(*words, *SMALL).stderr
+
+
+@pytest.mark.parametrize(
+    ("rules", "message"),
+    [
+        (["jokers"], '"jokers" is not KEY=VALUE'),
+        (["joker=1"], 'no setting "joker". Did you mean "jokers"?'),
+        (["jokers=3"], "must be at most 2"),
+        (["jokers=1", "Jokers=2"], "jokers is given twice"),
+    ],
+)
+def test_a_bad_rule_is_named(cli, rules, message):
+    done = cli("run", *(word for rule in rules for word in ("--rule", rule)))
+    assert (done.exit_code, message in done.stderr) == (2, True), done.stderr

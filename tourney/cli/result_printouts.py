@@ -1,0 +1,60 @@
+"""How results are shown. That comes before the report is written, which takes a while."""
+
+from pathlib import Path
+
+from tourney.messages import nearby
+from tourney.report import exports, league_text, tables
+from tourney.report.league_terminal import show_board
+from tourney.report.terminal import say, show_table, tell
+from tourney.report.verdict import cautions, largest_kind, scope, verdict
+from tourney.workflows.compare.compare_results import Comparison
+from tourney.workflows.league.league_results import League
+from tourney.workflows.run.run_results import Results
+
+
+def _show_troubles(results: Results, stderr: bool = False) -> None:
+    for trouble in results.troubles:
+        say(trouble.text, "bold red", stderr)
+        say(f"{trouble.detail}\n" if trouble.detail else "", stderr=stderr)
+
+
+def show_results(results: Results) -> None:
+    summary = results.summary
+    _show_troubles(results)
+    say(f"{scope(summary)}\n", "bold")
+    if summary.games:
+        table = tables.standings(summary, brief=True)
+        show_table(table.header, table.rows, table.names)
+        say()
+    for number, sentence in enumerate(verdict(summary)):
+        tell(sentence, "" if number else "bold")
+    if isinstance(results, Comparison) and results.explicable:
+        tell(largest_kind(results.kinds, *results.manifest.labels[:2]))
+    for caution in cautions(summary):
+        tell(caution, "yellow")
+    say()
+
+
+def print_comparison(results: Results) -> None:
+    _show_troubles(results, stderr=True)
+    print(
+        exports.to_json({**(exports.comparison(results.summary) or {}), "out": str(results.path)}),
+        flush=True,
+    )
+
+
+def show_league(league: League) -> None:
+    for board in league.boards:
+        show_board(board)
+    if not league.finished:
+        say(f"{league_text.unfinished(league.path)}\n", "yellow")
+
+
+def print_league(league: League) -> None:
+    print(exports.league_json(league.boards), end="", flush=True)
+
+
+def show_paths(folder: Path) -> None:
+    say(f"Report: {nearby(folder) / 'report.html'}")
+    if (folder / "plots").is_dir():
+        say(f"Plots:  {nearby(folder) / 'plots'}")

@@ -1,0 +1,133 @@
+"""The commands for writing and understanding one strategy."""
+
+import json
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Exit, Option
+
+import tourney
+from tourney.cli.flags import Folder, Json, Spec, flags_for
+from tourney.config.options import CheckOptions, PluginOptions, RuleOptions
+
+
+def replay(
+    path: Folder,
+    game: Annotated[int, Option(metavar="N", help="The game's number, from 0.")],
+    strategy: Annotated[
+        str | None, Option("--strategy", "-s", metavar="LABEL", help="In a league: the entrant.")
+    ] = None,
+    opponent: Annotated[
+        str | None,
+        Option("--opponent", "--against", metavar="LABEL", help="In a league: its opponent."),
+    ] = None,
+    players: Annotated[int | None, Option(metavar="N", help="In a league: the table size.")] = None,
+    as_json: Json = False,
+    html: Annotated[
+        str | None, Option(metavar="FILE", help="Write a page to step through.")
+    ] = None,
+    rerun: Annotated[
+        bool, Option("--rerun", help="Play it again with the stored strategies, for a debugger.")
+    ] = False,
+) -> None:
+    """Show one game of a run or of a league's match, turn by turn."""
+    from tourney.report.tiles import show_game
+    from tourney.store.league_folder import LeagueFolder, is_league
+    from tourney.store.run_folder import RunFolder
+    from tourney.workflows import replay as replaying
+
+    if as_json and html:
+        raise tourney.InputError("give either --json or --html")
+    if is_league(home := Path(path).expanduser()):
+        if not (strategy and opponent):
+            raise tourney.InputError(
+                "in a league, name the match with --strategy LABEL --opponent LABEL"
+            )
+        folder, number = tourney.League(LeagueFolder(home)).game(strategy, opponent, game, players)
+    elif strategy or opponent or players:
+        raise tourney.InputError(f"{home} is no league, so --game alone names the game")
+    else:
+        folder = RunFolder(home)
+        number = game
+    record = replace((replaying.rerun if rerun else replaying.replay)(folder, number), game=game)
+    if html:
+        replaying.write_page(record, Path(html).expanduser())
+        print(html)
+    elif as_json:
+        print(json.dumps(record.as_json()))
+    else:
+        show_game(record)
+
+
+@flags_for(PluginOptions)
+def strategies(**options: Any) -> None:
+    """List the strategies and their parameters."""
+    from tourney.cli.strategy_printouts import show_catalogue
+    from tourney.config.request import request
+    from tourney.plugins.catalogue import Catalogue
+
+    show_catalogue(Catalogue(request(None, options, PluginOptions).plugins))
+
+
+def new(
+    name: Annotated[str, Argument(help="Such as my-idea.")],
+    language: Annotated[
+        str, Option(metavar="python|javascript|c", help="What to write it in.")
+    ] = "python",
+) -> None:
+    """Write a working strategy into ./strategies."""
+    from tourney.report.commands import command
+    from tourney.workflows.new.new import new_strategy
+
+    name, path = new_strategy(name, language)
+    print(
+        f"Wrote {path}. Edit it, then:\n  {command('check', name)}\n  "
+        f"{command('compare', name, 'most-points')}"
+    )
+
+
+@flags_for(CheckOptions)
+def check(
+    strategy: Spec,
+    lines: Annotated[
+        bool, Option("--lines", help="Show the first lines exchanged with a program.")
+    ] = False,
+    **options: Any,
+) -> None:
+    """Test a strategy for faults and unrepeatable play."""
+    from tourney.cli.strategy_printouts import show_check
+    from tourney.workflows import check as checking
+
+    checks = checking.check(strategy, **options)
+    for found in checks:
+        show_check(found, lines)
+    if not all(found.passed for found in checks):
+        raise Exit(1)
+
+
+@flags_for(RuleOptions)
+def solve(
+    rack: Annotated[str, Option(metavar="TILES", help='Such as "r7 b3-5 j".')],
+    table: Annotated[str, Option(metavar="MELDS", help='Such as "r4 r5 r6, k9 b9 j=o9".')] = "",
+    opening: Annotated[bool, Option("--opening", help="The player has not opened yet.")] = False,
+    maximize: Annotated[
+        str, Option(metavar="tiles|points", help="What to lay the most of.")
+    ] = "tiles",
+    as_json: Json = False,
+    **options: Any,
+) -> None:
+    """Find what can be laid in one position."""
+    from tourney.config.request import request
+    from tourney.report.tiles import show_solution
+
+    rules = request(None, options, RuleOptions).rules()
+    solution = tourney.solve(table, rack, rules, opening, maximize)
+    if as_json:
+        laid, left, *melds = (
+            [str(tile) for tile in tiles]
+            for tiles in (solution.laid, solution.rack, *solution.table)
+        )
+        print(json.dumps({"laid": laid, "table": melds, "rack": left, "points": solution.points}))
+    else:
+        show_solution(solution)

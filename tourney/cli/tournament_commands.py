@@ -1,0 +1,114 @@
+"""The commands that play many games."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+import tourney
+from tourney.cli.flags import ConfigFile, Folder, Json, Spec, flags_for
+from tourney.config.options import (
+    CompareOptions,
+    LeagueOptions,
+    ResumeOptions,
+    RunOptions,
+    TuneOptions,
+)
+from tourney.messages import printable
+
+
+@flags_for(RunOptions)
+def run(
+    config: Annotated[
+        str | None, Argument(help="A TOML file, or a bundled config: default, duel, classic.")
+    ] = None,
+    **options: Any,
+) -> None:
+    """Play a tournament and write its report."""
+    from tourney.cli.result_printouts import show_paths, show_results
+
+    show_paths(tourney.run(config, on_results=show_results, **options).path)
+
+
+@flags_for(CompareOptions)
+def compare(
+    first: Spec, second: Spec, config: ConfigFile = None, as_json: Json = False, **options: Any
+) -> None:
+    """Play two strategies until there is a verdict."""
+    from tourney.cli.result_printouts import print_comparison, show_paths, show_results
+
+    show = print_comparison if as_json else show_results
+    results = tourney.compare(first, second, config=config, on_results=show, **options)
+    if not as_json:
+        show_paths(results.path)
+
+
+@flags_for(LeagueOptions)
+def league(
+    path: Annotated[
+        str, Argument(metavar="DIR", help="The league's folder. The first call founds it.")
+    ],
+    config: ConfigFile = None,
+    as_json: Json = False,
+    **options: Any,
+) -> None:
+    """Rank many strategies in a folder that lives on."""
+    from tourney.cli.result_printouts import print_league, show_league, show_paths
+
+    show = print_league if as_json else show_league
+    found = tourney.league(path, config=config, on_results=show, **options)
+    if not as_json:
+        show_paths(found.path)
+
+
+@flags_for(ResumeOptions)
+def resume(path: Folder, **options: Any) -> None:
+    """Finish, repair or extend a run."""
+    from tourney.cli.result_printouts import show_paths, show_results
+
+    show_paths(tourney.resume(path, on_results=show_results, **options).path)
+
+
+def report(path: Folder) -> None:
+    """Write the report of a run or a league again from its stored results."""
+    from tourney.cli.result_printouts import show_league, show_paths, show_results
+    from tourney.store.league_folder import LeagueFolder, is_league
+    from tourney.workflows.compare.compare_results import open_results
+    from tourney.workflows.league.league_report import write_league_report
+    from tourney.workflows.run.run_report import write_report
+
+    if is_league(folder := Path(path).expanduser()):
+        show_league(found := tourney.League(LeagueFolder(folder)))
+        write_league_report(found)
+    else:
+        show_results(results := open_results(folder))
+        write_report(results)
+    show_paths(folder.absolute())
+
+
+@flags_for(TuneOptions)
+def tune(
+    strategy: Spec,
+    against: Annotated[str, Option(metavar="SPEC", help="The opponent.")],
+    config: ConfigFile = None,
+    **options: Any,
+) -> None:
+    """Search a strategy's parameters. Repeat the command to go on."""
+    from tourney.cli.strategy_printouts import show_tuning
+
+    show_tuning(tourney.tune(strategy, against, config=config, **options), against)
+
+
+def export(
+    path: Folder,
+    out: Annotated[str, Option(metavar="FILE.parquet", help="The file to write.")],
+    strategy: Annotated[
+        str | None, Option("--strategy", "-s", metavar="LABEL", help="Only this entrant's turns.")
+    ] = None,
+) -> None:
+    """Write every position of a run, with its play and score, as one table."""
+    from tourney.workflows.load import load_run
+    from tourney.workflows.run import positions
+
+    count = positions.export(load_run(path).positions(strategy), Path(out).expanduser())
+    print(f"Wrote {count:,} positions to {printable(out)}")

@@ -1,0 +1,228 @@
+"""Every option, declared once. Each is a flag, a config key and a keyword.
+
+This imports nothing heavy, since `tourney --help` is made from it.
+"""
+
+import inspect
+import os
+import secrets
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Annotated, Any, TypedDict, TypeVar, get_args
+
+from tourney.spelling import fold
+
+if TYPE_CHECKING:
+    from tourney.plugins.roster import StrategyLike
+    from tourney.tabletop.rules import RulesLike
+
+    Specs = Sequence[StrategyLike] | StrategyLike | None
+
+MAX_GAMES = 10**12
+PathLike = str | os.PathLike[str]
+Count = int | float | str | None  # 10_000, 1e4 and "10000" are all fine.
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+@dataclass(frozen=True)
+class Option:
+    """What `--help` says of an option, and which values it takes."""
+
+    help: str
+    """Empty for an option that has no flag."""
+    metavar: str = "N"
+    kind: Any = int
+    """int, float, bool, str, a tuple of choices, or Any for what is checked where it is used."""
+    default: Any = None
+    least: float | None = None
+    above: float | None = None
+    most: float | None = None
+    many: bool = False
+    """It takes a list, and its flag may be repeated."""
+    read: Callable[[Any], Any] | None = None
+    """Turns a value as people write it into one of its `kind`."""
+    flags: tuple[str, ...] = ()
+    """By default there is one, made from its name."""
+
+
+def is_random(seed: Any) -> bool:
+    return isinstance(seed, str) and fold(seed) == "random"
+
+
+def _drawn(seed: Any) -> Any:
+    return secrets.randbits(63) if is_random(seed) else seed
+
+
+def _percent(margin: Any) -> Any:
+    with suppress(ValueError):
+        if isinstance(margin, str) and margin.strip().endswith("%"):
+            return float(margin.strip()[:-1]) / 100
+    return margin
+
+
+def _games(help: str, default: int | None = None, least: int = 1, *flags: str) -> Option:
+    return Option(help, default=default, least=least, most=MAX_GAMES, flags=flags)
+
+
+def _specs(help: str, *flags: str) -> Option:
+    return Option(help, "SPEC", Any, many=True, flags=flags)
+
+
+Texts = Sequence[str] | str | None
+
+
+class RuleOptions(TypedDict, total=False):
+    rules: Annotated["RulesLike | None", Option("A preset.", "PRESET", Any, "rummy-cube")]
+    rule: Annotated[
+        Texts | Mapping[str, Any], Option("One rule setting.", "KEY=VALUE", Any, many=True)
+    ]
+
+
+class PluginOptions(TypedDict, total=False):
+    plugins: Annotated[
+        Sequence[PathLike] | PathLike | None,
+        Option("A file or folder of strategies.", "PATH", str, many=True),
+    ]
+
+
+class LimitOptions(TypedDict, total=False):
+    move_seconds: Annotated[
+        Count, Option("The longest that one move may take.", "N", float, 30, above=0, most=1e9)
+    ]
+
+
+class WorkerOptions(LimitOptions, total=False):
+    workers: Annotated[
+        Count,
+        Option("Ray workers, by default one a core. 0 plays without Ray.", least=0, most=10_000),
+    ]
+    address: Annotated[str | None, Option("Join a running Ray cluster.", "HOST:PORT", str)]
+
+
+class PlayOptions(WorkerOptions, PluginOptions, RuleOptions, total=False):
+    """Those of every command that plays games."""
+
+    rounds: Annotated[Count, Option("Rounds in a game.", default=4, least=1, most=1_000)]
+    seed: Annotated[
+        Count,
+        Option(
+            "The same seed gives the same games. Or: random.", least=0, most=2**63 - 1, read=_drawn
+        ),
+    ]
+    by: Annotated[str | None, Option("What counts.", "points|wins", ("points", "wins"), "points")]
+
+
+class TableOptions(PlayOptions, total=False):
+    players: Annotated[Count, Option("Seats at the table, 2 to 4.", least=2, most=4)]
+    strict: Annotated[bool | None, Option("Stop at the first fault.", kind=bool, default=False)]
+    record_moves: Annotated[
+        bool | None, Option("Store the plays, for replays.", kind=bool, default=True)
+    ]
+
+
+class OutOptions(TypedDict, total=False):
+    out: Annotated[
+        PathLike | None, Option("The results' folder, by default one in ./reports.", "DIR", str)
+    ]
+
+
+class EntrantOptions(TypedDict, total=False):
+    strategies: Annotated["Specs", _specs("An entrant, or a pattern of files.", "--strategy", "-s")]
+
+
+class MarginOptions(TypedDict, total=False):
+    margin: Annotated[
+        Count,
+        Option(
+            "What counts as equal: points a game, or a share of wins such as 1%.",
+            "X",
+            float,
+            least=0,
+            most=1e6,
+            read=_percent,
+        ),
+    ]
+
+
+class RunOptions(EntrantOptions, TableOptions, OutOptions, total=False):
+    games: Annotated[Count, _games("Games, rounded up to whole blocks.", 1000)]
+    challenger: Annotated[str | None, Option("This entrant plays each of the others.", "NAME", str)]
+
+
+class ResumeOptions(WorkerOptions, total=False):
+    games: Annotated[Count, _games("Extend the run to this many games in all.")]
+
+
+class CompareOptions(TableOptions, OutOptions, MarginOptions, total=False):
+    field: Annotated["Specs", _specs("Play against these, not each other.")]
+    max_games: Annotated[
+        Count, _games("Stop undecided here.", 200_000, 1, "--max-games", "--games")
+    ]
+    games: Annotated[Count, _games("")]
+    """Another name for `max_games`."""
+
+
+class LeagueOptions(EntrantOptions, PlayOptions, MarginOptions, total=False):
+    """An option that is not given keeps the value that the league has."""
+
+    panel: Annotated["Specs", _specs("An opponent that all are rated against.")]
+    drop: Annotated[Texts, Option("An entrant that leaves.", "LABEL", str, many=True)]
+    final: Annotated[
+        Count, Option("How many of the best meet each other.", default=6, least=0, most=32)
+    ]
+    players: Annotated[
+        Sequence[Count] | Count, Option("A table size, by default 2.", least=2, most=4, many=True)
+    ]
+    max_games: Annotated[Count, _games("The most for an entrant, or a match of the final.", 2_048)]
+    minutes: Annotated[
+        Count, Option("Stop after this long. The next call goes on.", kind=float, least=0, most=1e7)
+    ]
+
+
+class TuneOptions(TableOptions, OutOptions, total=False):
+    ranges: Annotated[
+        Texts,
+        Option(
+            "Or KEY=A,B,C. By default, all declared ranges.",
+            "KEY=LOW:HIGH",
+            str,
+            many=True,
+            flags=("--range",),
+        ),
+    ]
+    trials: Annotated[Count, Option("Sets of values to try.", default=30, least=1, most=10_000)]
+    games: Annotated[Count, _games("Games in each trial.", 1000)]
+    final_games: Annotated[Count, _games("Games on fresh deals, by default five trials'.", None, 8)]
+    challenger: Annotated[str | None, Option("", kind=str)]
+    """Has no effect, since the tuned strategy is the challenger."""
+
+
+class CheckOptions(PluginOptions, LimitOptions, total=False):
+    pass
+
+
+def declared(options: type) -> dict[str, Option]:
+    return {name: get_args(hint)[1] for name, hint in options.__annotations__.items()}
+
+
+def spelt_out(function: Callable[..., Any], keywords: Mapping[str, Any]) -> inspect.Signature:
+    """A function's signature, with keywords of these types in the place of its `**options`."""
+    signature = inspect.signature(function)
+    *own, _ = signature.parameters.values()
+    more = [
+        inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=hint)
+        for name, hint in keywords.items()
+    ]
+    return signature.replace(parameters=[*own, *more])
+
+
+def takes(options: type) -> Callable[[Function], Function]:
+    """Lets `help` and notebooks list a function's options. Editors read its annotation instead."""
+
+    def listed(function: Function) -> Function:
+        types = {name: get_args(hint)[0] for name, hint in options.__annotations__.items()}
+        vars(function)["__signature__"] = spelt_out(function, types)
+        return function
+
+    return listed

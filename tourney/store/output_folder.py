@@ -1,0 +1,136 @@
+"""What the folders of runs, leagues and searches share: making, locking and founding them."""
+
+import re
+import shutil
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from datetime import datetime
+from itertools import count
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from tourney.errors import InputError, RunError
+from tourney.plugins.bundle import Bundle, read_bundle, write_bundles
+from tourney.store.files import UNFINISHED, write_atomically, writing
+from tourney.store.part import SCHEMAS
+from tourney.tournament.manifest import Record, read_record
+
+MANIFEST = "run.json"
+LEAGUE = "league.json"
+TRIALS = "trials.json"
+SET_ASIDE = "set-aside"
+_RECORDS = {"run": MANIFEST, "league": LEAGUE, "search": TRIALS}
+_REPORT = ("standings.csv", "pairs.csv", "summary.json", "report.html", "plots")
+_FOUNDING = f".founding{UNFINISHED}"  # While this is there, plugins/ is ours to replace.
+
+
+class FolderGone(RunError):
+    """A writer's folder was deleted or replaced under it."""
+
+
+class Ownership:
+    """Tells whether a folder is still the one whose record, `file`, has this id."""
+
+    def __init__(self, file: Path, identity: str) -> None:
+        self._file = file
+        self._identity = identity
+        self._stamp = (0, 0)
+
+    def require(self) -> None:
+        with suppress(OSError, InputError):
+            status = self._file.stat()
+            stamp = (status.st_ino, status.st_ctime_ns)
+            if stamp == self._stamp or read_record(self._file, Record).id == self._identity:
+                self._stamp = stamp
+                return
+        raise FolderGone(
+            f"{self._file.parent} was deleted or replaced while it was being written, so play "
+            "has stopped."
+        )
+
+
+def new_folder(out: Path | None, stem: str) -> Path:
+    """Makes `out`, or else a new dated folder in ./reports."""
+    try:
+        if out is not None:
+            out.mkdir(parents=True, exist_ok=True)
+            return out
+        safe = re.sub(r"[^A-Za-z0-9]+", "-", stem)[:40]
+        name = f"{datetime.now():%Y-%m-%d-%H%M%S}-{safe}".strip("-")
+        Path("reports").mkdir(exist_ok=True)
+        for copy in count(1):
+            path = Path("reports", name if copy == 1 else f"{name}-{copy}")
+            with suppress(FileExistsError):
+                path.mkdir()
+                break
+    except OSError as error:
+        cause = "it is a file" if isinstance(error, FileExistsError) else error.strerror
+        raise InputError(f"out: cannot make the folder {error.filename}: {cause}") from None
+    return path
+
+
+@contextmanager
+def locked(path: Path) -> Iterator[None]:
+    """The sole right to write a folder. The system releases it however the process ends."""
+    lock = FileLock(path / ".lock", blocking=False)
+    try:
+        lock.acquire()
+    except Timeout:
+        raise InputError(f"{path} is in use: another process is writing it") from None
+    except OSError as error:
+        raise InputError(f"cannot write to {path}: {error.strerror}") from None
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def require_unused(path: Path, kind: str = "run") -> None:
+    """Refuses a folder in which a new run, league or search would overwrite anything."""
+    remedy = "Choose another folder."
+    for other, record in _RECORDS.items():
+        if other == kind == "run" and (path / record).exists():
+            raise InputError(
+                f"{path} already holds a run. {remedy} `tourney resume` goes on with it."
+            )
+        if (path / record).exists():
+            raise InputError(f"{path} holds a {other}, not a {kind}. {remedy}")
+    names = ["plugins"] * (not (path / _FOUNDING).exists())
+    for name in (*names, *SCHEMAS, *_REPORT, "games", "matches"):
+        if (path / name).exists():
+            raise InputError(
+                f"{path} already holds {name}, which a {kind} would overwrite. {remedy}"
+            )
+
+
+@contextmanager
+def founding(path: Path, kind: str) -> Iterator[None]:
+    """For writing a new folder's plugins and then its record. If that stops, it can start again."""
+    require_unused(path, kind)
+    with writing(path):
+        (path / _FOUNDING).touch()
+        shutil.rmtree(path / "plugins", ignore_errors=True)
+        yield
+        (path / _FOUNDING).unlink()
+
+
+def store_bundles(bundles: Mapping[str, Bundle], path: Path) -> None:
+    """Writes those that the folder's plugins/ lacks, or holds only in part."""
+    for name, bundle in bundles.items():
+        copy = path / "plugins" / name
+        if not copy.is_dir() or read_bundle(copy, stored=True).sha256 != bundle.sha256:
+            with writing(copy):
+                write_bundles({name: bundle}, copy.parent)
+
+
+def write_record(file: Path, record: Record) -> None:
+    write_atomically(file, record.model_dump_json(indent=2) + "\n")
+
+
+def set_aside(file: Path, home: Path) -> None:
+    """Moves a file that cannot be used into `home`, under a name that is free."""
+    home.mkdir(parents=True, exist_ok=True)
+    names = (file.name if copy == 1 else f"{file.stem}.{copy}{file.suffix}" for copy in count(1))
+    with suppress(FileNotFoundError):
+        file.rename(next(home / name for name in names if not (home / name).exists()))

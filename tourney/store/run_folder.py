@@ -1,0 +1,169 @@
+"""A run's folder: run.json, the plugins, and the parts."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from tourney.errors import InputError
+from tourney.messages import notify
+from tourney.plugins.building import stored_bundle
+from tourney.plugins.bundle import Bundle
+from tourney.store.files import clear_unfinished, write_atomically, writing
+from tourney.store.output_folder import (
+    LEAGUE,
+    MANIFEST,
+    SET_ASIDE,
+    Ownership,
+    founding,
+    set_aside,
+    store_bundles,
+    write_record,
+)
+from tourney.store.part import EMPTY, OWNER, SCHEMAS, EncodedPart, Part, encode, known_columns
+from tourney.tournament.manifest import Manifest, read_record
+
+_PART_NAME = re.compile(r"(\d+)-(\d+)\.parquet")
+
+
+class DamagedPart(InputError):
+    """A Parquet part is missing, unreadable, another run's or not what its name says."""
+
+
+@dataclass
+class Survey:
+    """What a run folder holds."""
+
+    parts: list[range] = field(default_factory=list)
+    """The parts whose results are sound, in order."""
+    damage: dict[range, str] = field(default_factory=dict)
+
+    @property
+    def sound(self) -> list[range]:
+        """The parts that have no damaged file at all."""
+        return [blocks for blocks in self.parts if blocks not in self.damage]
+
+    @property
+    def reach(self) -> int:
+        return max((blocks.stop for blocks in self.sound), default=0)
+
+
+class RunFolder:
+    def __init__(
+        self, path: Path, manifest: Manifest | None = None, league: Path | None = None
+    ) -> None:
+        """A match has no run.json and no plugins. They come from its `league`."""
+        # A notebook, or even a strategy, may change the working folder.
+        self.path = path.absolute()
+        self.plugins = (league or self.path) / "plugins"
+        self.manifest = manifest or read_record(path / MANIFEST, Manifest)
+        record = league / LEAGUE if league else self.path / MANIFEST
+        self.ownership = Ownership(record, self.manifest.id.partition("/")[0])
+
+    @classmethod
+    def create(cls, path: Path, manifest: Manifest, bundles: Mapping[str, Bundle]) -> "RunFolder":
+        with founding(path, "run"):
+            store_bundles(bundles, path)
+            write_record(path / MANIFEST, manifest)
+        return cls(path)
+
+    def take_up(self, manifest: Manifest, survey: Survey) -> None:
+        """Makes the folder ready to be played on, with this manifest."""
+        for message in survey.damage.values():
+            notify(f"{message}. It goes to {SET_ASIDE}/, and its blocks will be played again.")
+        self.keep_only(survey.sound)
+        clear_unfinished(self.path)
+        unmarked = min(manifest.unmarked_blocks, survey.reach)
+        self.manifest = manifest.model_copy(update={"unmarked_blocks": unmarked})
+        write_record(self.path / MANIFEST, self.manifest)
+
+    def bundles(self) -> dict[str, Bundle]:
+        sources = {entrant.source.folder: entrant.source for entrant in self.manifest.entrants}
+        return {
+            name: stored_bundle(source, self.plugins) for name, source in sources.items() if name
+        }
+
+    def _file(self, kind: str, blocks: range) -> Path:
+        return self.path / kind / f"{blocks.start:012}-{blocks.stop:012}.parquet"
+
+    def parts(self, kind: str = "results") -> list[range]:
+        """The blocks that each file of a kind is named for, in order."""
+        names = (_PART_NAME.fullmatch(path.name) for path in (self.path / kind).glob("*.parquet"))
+        return [
+            range(*ends) for ends in sorted((int(name[1]), int(name[2])) for name in names if name)
+        ]
+
+    def write(self, part: Part | EncodedPart) -> None:
+        encoded = encode(part, self.manifest.id) if isinstance(part, Part) else part
+        for kind, content in encoded.files.items():
+            self.ownership.require()
+            write_atomically(self._file(kind, part.blocks), content)
+
+    def read(self, kind: str, blocks: range) -> pa.Table:
+        path = self._file(kind, blocks)
+        required = kind == "results" or (kind == "moves" and self.manifest.config.record_moves)
+        if not path.exists():
+            if required:
+                raise DamagedPart(f"{path} is missing")
+            return EMPTY[kind]
+        try:
+            with path.open("rb") as file:
+                table = pq.ParquetFile(file, page_checksum_verification=True).read(
+                    use_threads=False
+                )
+            owner = (table.schema.metadata or {}).get(OWNER, b"").decode()
+            table = known_columns(kind, table)
+            sound = not required or self._is_whole(table, blocks)
+        except (OSError, KeyError, ValueError, pa.ArrowException):
+            sound = False
+        if not sound:
+            raise DamagedPart(f"{path} is damaged")
+        if not self._is_own(table, blocks, owner):
+            raise DamagedPart(f"{path} is not from this run")
+        return table
+
+    def scores_and_faults(self, blocks: range) -> Part:
+        return Part(blocks, {kind: self.read(kind, blocks) for kind in ("results", "faults")})
+
+    def _is_whole(self, table: pa.Table, blocks: range) -> bool:
+        numbers = table["block"].to_numpy()
+        rows = len(numbers) // max(1, len(blocks))
+        return rows > 0 and np.array_equal(
+            numbers, np.repeat(np.arange(blocks.start, blocks.stop), rows)
+        )
+
+    def _is_own(self, table: pa.Table, blocks: range, owner: str) -> bool:
+        if owner:
+            return owner == self.manifest.id
+        labels = table["strategy"].unique().to_pylist() if "strategy" in table.schema.names else []
+        return blocks.stop <= self.manifest.unmarked_blocks and set(labels) <= set(
+            self.manifest.labels
+        )
+
+    def survey(self) -> Survey:
+        """Reads every part, to see which are sound."""
+        survey = Survey()
+        for blocks in self.parts():
+            try:
+                self.read("results", blocks)
+                if survey.parts and blocks.start < survey.parts[-1].stop:
+                    raise DamagedPart(
+                        f"{self._file('results', blocks)} repeats blocks of another part"
+                    )
+                survey.parts.append(blocks)
+                for kind in (kind for kind in SCHEMAS if kind != "results"):
+                    self.read(kind, blocks)
+            except DamagedPart as error:
+                survey.damage[blocks] = str(error)
+        return survey
+
+    def keep_only(self, parts: list[range]) -> None:
+        """Sets all other parts aside."""
+        with writing(self.path):
+            for kind in reversed(SCHEMAS):
+                for blocks in set(self.parts(kind)).difference(parts):
+                    set_aside(self._file(kind, blocks), self.path / SET_ASIDE / kind)

@@ -1,0 +1,1 @@
+"""Comparisons: two strategies, played until there is a verdict."""

@@ -1,0 +1,52 @@
+"""Playing two strategies until there is a verdict."""
+
+from typing import Unpack, cast
+
+from tourney.config.options import CompareOptions, PathLike, takes
+from tourney.config.request import margin_for, request
+from tourney.errors import InputError
+from tourney.plugins.roster import StrategyLike
+from tourney.tournament.manifest import Comparing
+from tourney.workflows.compare.compare_results import Comparison
+from tourney.workflows.run.run import Listener, start
+
+MARGIN_PER_ROUND = 0.25
+
+
+@takes(CompareOptions)
+def compare(
+    first: StrategyLike,
+    second: StrategyLike,
+    *,
+    config: PathLike | None = None,
+    report: bool = True,
+    progress: bool = True,
+    on_results: Listener = None,
+    **options: Unpack[CompareOptions],
+) -> Comparison:
+    """Plays until `first` is shown better, worse or equivalent within `margin`, or for `max_games`.
+
+    With a `field`, each takes the same seat on the same deals against it. Without, they play each
+    other.
+    """
+    for key in ("strategies", "challenger"):
+        if options.get(key) is not None:
+            raise InputError(
+                f"{key}: a comparison has none. Give two strategies, and others as the field."
+            )
+    asked = request(config, options, CompareOptions)
+    chosen = asked.config
+    roster = asked.roster()
+    stem = f"{roster.enter_one(first).name}-vs-{roster.enter_one(second).name}"
+    asked.enter(roster, "field")
+    margin = margin_for(chosen.by, chosen.margin, MARGIN_PER_ROUND * chosen.rounds)
+    manifest = asked.manifest(
+        roster,
+        games=chosen.max_games
+        if "max_games" in asked.written
+        else chosen.games or chosen.max_games,
+        players=chosen.players or min(4, max(2, len(roster.entrants) - 1)),
+        compare=Comparing(margin=margin),
+    )
+    results = start(asked, manifest, roster.bundles, stem, report, progress, on_results)
+    return cast(Comparison, results)

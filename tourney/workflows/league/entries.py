@@ -1,0 +1,149 @@
+"""What a call changes in a league: its settings, and who comes and goes."""
+
+import secrets
+from itertools import count
+
+from tourney.config.options import is_random
+from tourney.config.request import Request, margin_for
+from tourney.errors import InputError, at
+from tourney.messages import notify
+from tourney.plugins.bundle import Bundle
+from tourney.plugins.candidates import BUNDLED
+from tourney.plugins.catalogue import Catalogue
+from tourney.plugins.roster import Roster
+from tourney.plugins.source import Entrant, absent_entrant
+from tourney.spelling import spelt_as
+from tourney.tournament.league import (
+    MARGIN_PER_ROUND,
+    MAX_MEMBERS,
+    USUAL_PANEL,
+    LeagueRecord,
+    LeagueSettings,
+    Member,
+)
+
+
+def _panel(asked: Request, catalogue: Catalogue) -> Roster:
+    roster = Roster(catalogue)
+    with at(None if "panel" in asked.from_file else "panel"):
+        asked.enter(roster, "panel")
+    for name in () if asked.config.panel else USUAL_PANEL:
+        roster.enter_bundled(name)
+    return roster
+
+
+def _founded(asked: Request, panel: Roster) -> LeagueRecord:
+    config = asked.config
+    seed = secrets.randbits(63) if config.seed is None else config.seed
+    margin = margin_for(config.by, None, MARGIN_PER_ROUND * config.rounds)
+    settings = LeagueSettings(rounds=config.rounds, seed=seed, by=config.by, margin=margin)
+    return LeagueRecord(config=settings, rules=asked.rules(), panel=panel.entrants)
+
+
+def _alike(one: Entrant, other: Entrant) -> bool:
+    """A bundled strategy's text, or an object's pickle, may change though its play does not."""
+    if one.origin == other.origin == BUNDLED:
+        return (one.name, one.spelt_parameters) == (other.name, other.spelt_parameters)
+    return one.identity == other.identity or one.fingerprint == other.fingerprint != ""
+
+
+def _require_as_founded(asked: Request, record: LeagueRecord, panel: Roster | None) -> None:
+    def refuse(key: str, founded: object) -> InputError:
+        return InputError(
+            f"{asked.place(key)}: this league was founded with {founded}, which cannot change. "
+            "Leave it out, or found a league in another folder."
+        )
+
+    if asked.rules(record.rules) != record.rules:
+        raise refuse("rules", record.rules)
+    if "rounds" in asked.written and asked.config.rounds != record.config.rounds:
+        raise refuse("rounds", record.config.rounds)
+    if asked.config.seed not in (None, record.config.seed) and not is_random(asked.written["seed"]):
+        raise refuse("seed", "another seed")
+    if panel and not (
+        len(panel.entrants) == len(record.panel)
+        and all(any(_alike(one, other) for other in panel.entrants) for one in record.panel)
+    ):
+        labels = ", ".join(one.label for one in record.panel)
+        raise refuse("panel", f"{labels}, as they were then")
+
+
+def _change_settings(asked: Request, record: LeagueRecord) -> None:
+    config = asked.config
+    settings = record.config
+    if "move_seconds" in asked.written and config.move_seconds > settings.move_seconds:
+        for member in record.members:
+            member.out = {size: out for size, out in member.out.items() if not out.by_clock}
+    by = config.by if "by" in asked.written else settings.by
+    if config.margin is not None or by != settings.by:
+        settings.margin = margin_for(by, config.margin, MARGIN_PER_ROUND * settings.rounds)
+    for key in {"by", "final", "max_games", "move_seconds"} & asked.written.keys():
+        setattr(settings, key, getattr(config, key))
+    settings.players = sorted(set(config.players or settings.players))
+    if settings.max_games < (least := settings.players[-1] * len(record.panel)):
+        raise InputError(
+            f"max_games: one block against each of the panel takes {least} games. Give at least "
+            "that."
+        )
+
+
+def _candidates(asked: Request, roster: Roster) -> list[Member]:
+    asked.enter(roster, "strategies", lenient=True)
+    sound = [Member(entrant=entrant, family=entrant.label) for entrant in roster.entrants]
+    broken = [
+        Member(entrant=absent_entrant(label), family=label, broken=str(error))
+        for label, error in roster.broken.items()
+    ]
+    return sound + broken
+
+
+def _admit(record: LeagueRecord, new: Member) -> None:
+    family = [member for member in record.members if member.family == new.family]
+    for member in family:
+        if not (new.broken or member.broken) and _alike(member.entrant, new.entrant):
+            member.dropped = False
+            return
+    if family and family[-1].broken:
+        record.members.remove(family.pop())  # It never played, so its label is free again.
+    if len(record.members) >= MAX_MEMBERS:
+        raise InputError(
+            f"a league takes at most {MAX_MEMBERS:,} entrants, counting those that were dropped"
+        )
+    taken = {member.label for member in record.members}
+    taken |= {one.label for one in record.panel if not _alike(one, new.entrant)}
+    if new.label in taken:
+        versions = (f"{new.family}@{version}" for version in count(2))
+        label = next(name for name in versions if name not in taken)
+        notify(f"{new.family} is not what the league has under that name, and enters as {label}.")
+        new.entrant = new.entrant.model_copy(update={"label": label})
+    record.members.append(new)
+
+
+def changed(asked: Request, record: LeagueRecord | None) -> tuple[LeagueRecord, dict[str, Bundle]]:
+    """The league as the call would have it, and the bundles that it needs. Nothing is written."""
+    timed = record.config if record and "move_seconds" not in asked.written else asked.config
+    catalogue = Catalogue(asked.plugins, timed.move_seconds)
+    panel = _panel(asked, catalogue) if record is None or asked.config.panel else None
+    if record is None:
+        assert panel is not None
+        record = _founded(asked, panel)
+    else:
+        _require_as_founded(asked, record, panel)
+    _change_settings(asked, record)
+    roster = Roster(catalogue, MAX_MEMBERS)
+    for member in _candidates(asked, roster):
+        _admit(record, member)
+    by_label = {member.label: member for member in record.members}
+    for label in asked.config.drop:
+        with at(asked.place("drop")):
+            by_label[spelt_as(label, by_label, "entrant")].dropped = True
+    catalogue.report_oddities()
+    if not record.members:
+        raise InputError(
+            "a new league needs entrants. Give -s NAME, or a pattern such as -s 'class/*/bot.py'."
+        )
+    used = {
+        one.source.folder for one in [*record.panel, *(member.entrant for member in record.members)]
+    }
+    bundles = roster.bundles | (panel.bundles if panel else {})
+    return record, {name: bundle for name, bundle in bundles.items() if name in used}

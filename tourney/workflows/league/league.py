@@ -1,0 +1,67 @@
+"""One call on a league: change it, play what is open, and report."""
+
+import math
+from collections.abc import Callable
+from pathlib import Path
+from typing import Unpack
+
+from tourney.config.options import LeagueOptions, PathLike, takes
+from tourney.config.request import request
+from tourney.errors import at
+from tourney.plugins.catalogue import user_path
+from tourney.store.league_folder import LeagueFolder, is_league
+from tourney.store.output_folder import locked, new_folder, require_unused
+from tourney.workers.dispatch import Workers
+from tourney.workflows.league.entries import changed
+from tourney.workflows.league.league_planner import LeaguePlanner
+from tourney.workflows.league.league_results import League
+from tourney.workflows.league.tally import Tally
+from tourney.workflows.play_loop import play
+
+
+@takes(LeagueOptions)
+def league(
+    path: PathLike,
+    *,
+    config: PathLike | None = None,
+    report: bool = True,
+    progress: bool = True,
+    on_results: Callable[[League], None] | None = None,
+    **options: Unpack[LeagueOptions],
+) -> League:
+    """Founds the league in `path` or goes on with it, and plays until every entrant is at rest.
+
+    It plays the strategies that are stored in the folder, so only use folders that you trust.
+    """
+    asked = request(config, options, LeagueOptions)
+    home = user_path(Path(path))
+    minutes = math.inf if asked.config.minutes is None else asked.config.minutes
+    workers = Workers(asked.config.workers, asked.config.address, clocked=True)
+    founding = None
+    if not is_league(home):
+        # Whatever can be wrong with the call is found before the folder is made.
+        require_unused(home, "league")
+        founding = changed(asked, None)
+        new_folder(home, "")
+    with locked(home):
+        if founding and not is_league(home):
+            folder = LeagueFolder.create(home, *founding)
+        else:
+            stored = LeagueFolder(home).record
+            with at(home):
+                stored.require_same_games()
+            # A record without members is all that is left of a founding that was stopped.
+            record, bundles = changed(asked, stored if stored.members else None)
+            folder = LeagueFolder(home, record)
+            folder.take_up(bundles)
+        tally = Tally(folder)
+        with workers.closing():
+            play(LeaguePlanner(folder, tally), workers, progress, 60 * minutes)
+            results = League(folder, tally)
+            if on_results:
+                on_results(results)
+        if report:
+            from tourney.workflows.league import league_report  # Loads matplotlib.
+
+            league_report.write_league_report(results)
+        return results

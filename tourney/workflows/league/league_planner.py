@@ -1,0 +1,114 @@
+"""The plan of a league: the next stage of each match that is still open."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from tourney.analysis.league.board import Board
+from tourney.errors import RunError
+from tourney.report.commands import command
+from tourney.report.league_terminal import LiveBoard
+from tourney.store.league_folder import LeagueFolder
+from tourney.tournament.league import Match, Out
+from tourney.workers.batch import Batch, Job
+from tourney.workers.faults import BrokenWatch, StrategyFailure
+from tourney.workflows.league.tally import Tally
+from tourney.workflows.play_loop import Planner, Stage
+
+
+class LeaguePlanner(Planner):
+    """An entrant plays one match after another, so the same failure always puts it out."""
+
+    def __init__(self, folder: LeagueFolder, tally: Tally) -> None:
+        self._folder = folder
+        self._record = folder.record
+        self._tally = tally
+        self._matches: dict[Stage, Match] = {}
+        self._watches: dict[str, BrokenWatch] = {}
+        self._microseconds: Counter[str] = Counter()  # Of play, by the entrant's identity.
+
+    def progress(self, shown: bool) -> LiveBoard:
+        self._live = LiveBoard(shown)
+        return self._live
+
+    def way_on(self, final: bool) -> str:
+        return f"The finished blocks are saved. To go on: {command('league', self._folder.path)}"
+
+    def priority(self, stage: Stage) -> float:
+        """Whoever has had the least time goes first, so a slow entrant holds nobody up."""
+        return self._microseconds[self._matches[stage].entrant.identity]
+
+    def wanted(self, playing: Sequence[Stage]) -> Iterator[Stage]:
+        self._matches = {stage: self._matches[stage] for stage in playing}
+        taken = {match.key for match in self._matches.values()}
+        found = [self._open_matches(players) for players in self._record.config.players]
+        self._live.show([board for board, _ in found])
+        for match, blocks in (need for _, needs in found for need in needs):
+            if match.key not in taken:
+                taken.add(match.key)
+                yield self._stage(self._first_named(match), blocks)
+
+    def take(self, stage: Stage, batch: Batch) -> None:
+        match = self._matches[stage]
+        self._microseconds[match.entrant.identity] += int(1e6 * batch.seconds)
+        scores = self._tally.scores(match).extended(batch.part.data["results"], stage.job.manifest)
+        self._tally.set(match, scores)
+
+    def failed(self, stage: Stage, failure: RunError) -> None:
+        if not isinstance(failure, StrategyFailure):
+            raise failure
+        match = self._matches[stage]
+        del self._watches[match.key]
+        culprit = stage.job.manifest.entrants[failure.entrant].identity
+        if culprit in (opponent.identity for opponent in self._record.panel):
+            raise RunError(f"the panel cannot play, so nobody can be rated: {failure}")
+        for member in self._record.members:
+            if member.entrant.identity == culprit:
+                out = Out(reason=failure.reason, by_clock=failure.by_clock)
+                member.out.setdefault(match.players, out)
+
+    def save(self, last: bool) -> None:
+        if last:
+            for players in self._record.config.players:
+                self._open_matches(players)
+            self._tally.save()
+        self._folder.save()
+
+    def _open_matches(self, players: int) -> tuple[Board, list[tuple[Match, int]]]:
+        """First counts towards the ratings every stage that is needed and has been played."""
+        while True:
+            board = Board(self._record, players, self._tally.scores)
+            needs = []
+            counted = False
+            for member, blocks in board.panel_needs():
+                matches = self._record.panel_matches(member, players)
+                if short := [match for match in matches if len(self._tally.scores(match)) < blocks]:
+                    needs.append((short[0], blocks))
+                else:
+                    member.blocks[players] = blocks
+                    counted = True
+            if not counted:
+                return board, needs or board.final_needs()
+
+    def _first_named(self, match: Match) -> Match:
+        """Copies share their matches, whose parts must all carry the same labels."""
+        every = [*self._record.panel, *(member.entrant for member in self._record.members)]
+        entrant, opponent = (
+            next(one for one in every if one.identity == side.identity) for side in match[:2]
+        )
+        return Match(entrant, opponent, match.players)
+
+    def _stage(self, match: Match, blocks: int) -> Stage:
+        stored = len(self._tally.scores(match))
+        folder = self._folder.match(match, blocks)
+        if match.key not in self._watches:
+            watch = self._watches[match.key] = BrokenWatch(folder.manifest.labels)
+            sound = [part for part in folder.parts() if part.stop <= stored]
+            folder.keep_only(sound)
+            for part in sound:
+                if not watch.satisfied:
+                    watch.see(folder.scores_and_faults(part))
+        job = Job(folder.manifest, self._folder.bundles(folder.manifest.entrants))
+        watch = self._watches[match.key]
+        stage = Stage(job, range(stored, blocks), watch, folder, exacting=True, size=blocks)
+        self._matches[stage] = match
+        return stage

@@ -1,0 +1,128 @@
+"""A league's results. Nothing here runs code from its folder."""
+
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from tourney.analysis.league.board import Board
+from tourney.analysis.league.final import MIXTURE
+from tourney.errors import InputError, at
+from tourney.report import league_text
+from tourney.spelling import spelt_as
+from tourney.store.league_folder import LeagueFolder
+from tourney.store.run_folder import RunFolder
+from tourney.tournament.league import Match
+from tourney.workflows.league.tally import Tally
+from tourney.workflows.replay import replay
+from tourney.workflows.run.run_results import Results
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+class League:
+    """The leaderboards and finals of a league, one of each for every table size."""
+
+    def __init__(self, folder: LeagueFolder, tally: Tally | None = None) -> None:
+        self.folder = folder
+        self.path = folder.path
+        self.record = folder.record
+        self._tally = tally or Tally(folder)
+
+    @cached_property
+    def boards(self) -> list[Board]:
+        return [
+            Board(self.record, players, self._tally.scores)
+            for players in self.record.config.players
+        ]
+
+    @property
+    def standings(self) -> pd.DataFrame:
+        """A row for each entrant and table size, the best first and those that are out last."""
+        return pd.concat([board.standings for board in self.boards], ignore_index=True)
+
+    @property
+    def matches(self) -> pd.DataFrame:
+        """A row for each match of the panel and of the final."""
+        return pd.concat([board.matches for board in self.boards], ignore_index=True)
+
+    @property
+    def equilibrium(self) -> pd.DataFrame:
+        """A row for each finalist at two seats."""
+        finals = [board.final for board in self.boards if board.players == 2 and board.final]
+        return finals[0].equilibrium.copy() if finals else pd.DataFrame(columns=MIXTURE)
+
+    @property
+    def finished(self) -> bool:
+        return all(board.finished for board in self.boards)
+
+    def _board(self, players: int | None) -> Board:
+        sizes = self.record.config.players
+        if players not in (None, *sizes):
+            raise InputError(f"players: this league plays at {' and '.join(map(str, sizes))} seats")
+        return self.boards[sizes.index(players or sizes[0])]
+
+    def _stored(self, strategy: str, opponent: str, players: int | None) -> tuple[RunFolder, bool]:
+        """A match's folder, and whether it is stored as its mirror image."""
+        members = (member.entrant for member in self.record.members if not member.broken)
+        entrants = {one.label: one for one in [*members, *self.record.panel]}
+        with at("strategy"):
+            first = entrants[spelt_as(strategy, entrants, "entrant")]
+        with at("opponent"):
+            second = entrants[spelt_as(opponent, entrants, "opponent")]
+        match = Match(first, second, players or self.record.config.players[0])
+        played = max(
+            [match, self.record.as_played(match)], key=lambda way: len(self._tally.scores(way))
+        )
+        if not (blocks := len(self._tally.scores(played))):
+            raise InputError(
+                f"{first.label} has not played {second.label} at {match.players} seats in "
+                f"{self.path}"
+            )
+        return self.folder.match(played, blocks), played is not match
+
+    def game(
+        self, strategy: str, opponent: str, game: int, players: int | None = None
+    ) -> tuple[RunFolder, int]:
+        """The folder that holds a game of a match, and its number there."""
+        folder, mirrored = self._stored(strategy, opponent, players)
+        return folder, game ^ 1 if mirrored and game >= 0 else game
+
+    def match(self, strategy: str, opponent: str, players: int | None = None) -> Results:
+        """One match as a run, with its rounds and positions."""
+        return Results(self._stored(strategy, opponent, players)[0])
+
+    def replay(
+        self, strategy: str, opponent: str, game: int, players: int | None = None
+    ) -> dict[str, Any]:
+        """One game, as `tourney replay --json` prints it."""
+        return replay(*self.game(strategy, opponent, game, players)).as_json() | {"game": game}
+
+    def scores(self, match: Match) -> "pd.Series[float]":
+        """The entrant's points a game in each block of a match."""
+        return pd.Series(self._tally.scores(match).of("points"))
+
+    def plot(self, name: str = "ratings", players: int | None = None) -> "Figure":
+        """ratings or final."""
+        from tourney.report.gallery import league_drawers
+
+        available = league_drawers(self._board(players))
+        return available[spelt_as(name, available, "plot")]()
+
+    def __repr__(self) -> str:
+        lines = []
+        for board in self.boards:
+            table = league_text.leaderboard(board)
+            shown = pd.DataFrame(table.rows, columns=table.header).to_string(index=False)
+            lines += [league_text.scope(board), shown, *league_text.verdict(board)]
+        return "\n".join(lines)
+
+    def _repr_html_(self) -> str:
+        from tourney.report.pages import notebook_view
+
+        views = (
+            (league_text.scope(one), league_text.leaderboard(one), league_text.verdict(one))
+            for one in self.boards
+        )
+        return "".join(notebook_view(*view) for view in views)

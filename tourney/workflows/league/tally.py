@@ -1,0 +1,76 @@
+"""The scores of a league's matches, read from their parts once and then kept in one file."""
+
+from contextlib import suppress
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from tourney.analysis.league.scores import MatchScores
+from tourney.messages import notify
+from tourney.store.files import replacing
+from tourney.store.league_folder import LeagueFolder
+from tourney.store.run_folder import DamagedPart
+from tourney.tournament.league import Match
+
+CACHE = ".scores.parquet"
+_SCHEMA = pa.schema({"match": pa.string(), "stamp": pa.string(), "rows": pa.binary()})
+
+
+class Tally:
+    """The file only saves time. An entry counts for as long as its match's files are untouched."""
+
+    def __init__(self, folder: LeagueFolder) -> None:
+        self._folder = folder
+        self._scores: dict[str, MatchScores] = {}
+        self._cached: dict[str, dict[str, str | bytes]] = {}
+        self.damage: list[str] = []
+        with suppress(OSError, pa.ArrowException), (folder.path / CACHE).open("rb") as file:
+            stored = pq.ParquetFile(file, page_checksum_verification=True).read(use_threads=False)
+            self._cached = {
+                row["match"]: row for row in stored.to_pylist() if stored.schema.equals(_SCHEMA)
+            }
+
+    def scores(self, match: Match) -> MatchScores:
+        """Of the blocks from 0 up to the first that is missing or damaged."""
+        if (key := match.key) not in self._scores:
+            stamp = self._folder.stamp(key)
+            cached = self._cached.get(key)
+            if cached and cached["stamp"] == stamp and isinstance(cached["rows"], bytes):
+                self._scores[key] = MatchScores(np.frombuffer(cached["rows"]).reshape(-1, 4))
+            else:
+                self._cached.pop(key, None)
+                self._scores[key] = self._read(match) if stamp else MatchScores()
+        return self._scores[key]
+
+    def _read(self, match: Match) -> MatchScores:
+        folder = self._folder.match(match, 1)
+        scores = MatchScores()
+        for blocks in folder.parts():
+            try:
+                if blocks.start == len(scores):
+                    folder.read("moves", blocks)
+                    scores = scores.extended(folder.read("results", blocks), folder.manifest)
+            except DamagedPart as error:
+                self.damage.append(str(error))
+                notify(f"{error}. Its blocks are left out until they are played again.")
+        return scores
+
+    def set(self, match: Match, scores: MatchScores) -> None:
+        self._scores[match.key] = scores
+        self._cached.pop(match.key, None)
+
+    def save(self) -> None:
+        """Only for the league's writer, when all that it has played is stored."""
+        if fresh := {
+            key: one for key, one in self._scores.items() if len(one) and key not in self._cached
+        }:
+            for key, scores in fresh.items():
+                self._cached[key] = {
+                    "match": key,
+                    "stamp": self._folder.stamp(key),
+                    "rows": scores.rows.tobytes(),
+                }
+            with replacing(self._folder.path / CACHE) as file:
+                table = pa.Table.from_pylist(list(self._cached.values()), _SCHEMA)
+                pq.write_table(table, file, compression="zstd", write_page_checksum=True)

@@ -1,0 +1,120 @@
+"""Getting one game back: from its stored moves, or by playing it again."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import pyarrow.compute as pc
+
+from tourney.engine.replay import replay_round
+from tourney.engine.warmup import ready_engine
+from tourney.errors import InputError, at
+from tourney.messages import notify
+from tourney.plugins.bundle import working_copies
+from tourney.plugins.programs.strategy import end_programs
+from tourney.report.commands import command, replay_command
+from tourney.report.game_record import GameRecord
+from tourney.store.files import write_atomically
+from tourney.store.run_folder import DamagedPart, RunFolder
+from tourney.tournament.schedule import Schedule
+from tourney.workers.batch import BatchPlayer, Job
+from tourney.workers.dispatch import prints_to_stderr
+from tourney.workers.faults import describe
+
+
+def _block_of(folder: RunFolder, game: int) -> int:
+    schedule = Schedule.of(folder.manifest)
+    planned = schedule.whole(folder.manifest.config.games)
+    if not 0 <= game < planned:
+        raise InputError(
+            f"{folder.path} has no game {game}: its games are numbered 0 to {planned - 1}"
+        )
+    return game // schedule.games_per_block
+
+
+def _stored(folder: RunFolder, kind: str, game: int) -> list[dict[str, Any]]:
+    block = _block_of(folder, game)
+    part = next((blocks for blocks in folder.parts() if block in blocks), None)
+    if part is None:
+        raise InputError(
+            f"game {game} has not been played in {folder.path}. To see it: "
+            f"{replay_command(folder.path, game, False)}"
+        )
+    try:
+        return list(folder.read(kind, part).filter(pc.field("game") == game).to_pylist())
+    except DamagedPart as error:
+        if kind == "faults":
+            return []
+        raise InputError(
+            f"{error}. To play its blocks again: {command('resume', folder.path)}"
+        ) from None
+
+
+def _record(
+    folder: RunFolder, game: int, logs: Sequence[bytes], faults: Sequence[Mapping[str, Any]]
+) -> GameRecord:
+    manifest = folder.manifest
+    block = _block_of(folder, game)
+    config = manifest.config
+    with at(f"{folder.path}: game {game}"):
+        rounds = [
+            replay_round(manifest.rules, config.players, config.seed, block, *played)
+            for played in enumerate(logs)
+        ]
+    causes = {
+        (fault["round"], fault["turn"]): fault["error"] for fault in faults if fault["position"]
+    }
+    seats = [manifest.labels[entrant] for entrant in Schedule.of(manifest).seating(game)]
+    return GameRecord(game, seats, manifest.rules, rounds, causes)
+
+
+def replay(folder: RunFolder, game: int) -> GameRecord:
+    """Runs no code from the folder."""
+    _stored(folder, "results", game)
+    if not folder.manifest.config.record_moves:
+        raise InputError(
+            f"{folder.path} has no moves (record_moves = false). Use: "
+            f"{replay_command(folder.path, game, False)}"
+        )
+    logs = [row["moves"] for row in _stored(folder, "moves", game)]
+    ready_engine()
+    return _record(folder, game, logs, _stored(folder, "faults", game))
+
+
+def rerun(folder: RunFolder, game: int) -> GameRecord:
+    """Plays the game again in this process, so that a debugger can stop in its strategies."""
+    _block_of(folder, game)
+    manifest = folder.manifest.with_settings(strict=False)
+    with at(folder.path):
+        manifest.require_same_games()
+    ready_engine()
+    bundles = folder.bundles()
+    with working_copies(bundles) as plugins, prints_to_stderr():
+        try:
+            played = BatchPlayer(Job(manifest, bundles), plugins, shown=folder.plugins).play_one(
+                game
+            )
+        finally:
+            end_programs(plugins)
+    logs = played.logs
+    faults = played.faults
+    for fault in faults:
+        notify(describe(fault))
+    with suppress(InputError):
+        if (stored := [row["moves"] for row in _stored(folder, "moves", game)]) and stored != logs:
+            notify(
+                "This game went differently from the stored one. `tourney check` finds play "
+                "that does not repeat."
+            )
+    return _record(folder, game, logs, faults)
+
+
+def write_page(record: GameRecord, file: Path) -> None:
+    from tourney.report.pages import replay_page  # Loads the statistics, which takes a while.
+
+    if file.is_dir() or (file.exists() and file.suffix.lower() not in (".html", ".htm")):
+        raise InputError(
+            f"html: {file} exists and is not a page. Give a file name such as game.html."
+        )
+    write_atomically(file, replay_page(record))

@@ -1,0 +1,124 @@
+"""Running a tournament, and going on with one."""
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Unpack
+
+from tourney.config.options import PathLike, ResumeOptions, RunOptions, takes
+from tourney.config.request import Request, request
+from tourney.errors import InputError, at
+from tourney.plugins.building import require_restorable
+from tourney.plugins.bundle import Bundle
+from tourney.plugins.catalogue import bundled_folder
+from tourney.store.output_folder import locked, new_folder, require_unused
+from tourney.store.run_folder import RunFolder
+from tourney.tournament.manifest import Manifest
+from tourney.tournament.schedule import Schedule
+from tourney.workers.dispatch import Workers
+from tourney.workflows.compare.compare_planner import ComparePlanner
+from tourney.workflows.compare.compare_results import open_results
+from tourney.workflows.play_loop import play
+from tourney.workflows.run.run_planner import RunPlanner
+from tourney.workflows.run.run_results import Results
+
+Listener = Callable[[Results], None] | None
+
+
+def _finish(
+    folder: RunFolder,
+    stored: list[range],
+    workers: Workers,
+    report: bool,
+    progress: bool,
+    on_results: Listener,
+) -> Results:
+    planner = ComparePlanner if folder.manifest.config.compare else RunPlanner
+    with workers.closing():
+        play(planner(folder, stored), workers, progress)
+        folder.ownership.require()
+        results = open_results(folder.path)
+        if on_results:
+            on_results(results)
+    if report:
+        from tourney.workflows.run.run_report import write_report  # Loads matplotlib.
+
+        write_report(results)
+    return results
+
+
+def start(
+    asked: Request,
+    manifest: Manifest,
+    bundles: Mapping[str, Bundle],
+    stem: str,
+    report: bool,
+    progress: bool,
+    on_results: Listener,
+) -> Results:
+    """Makes a run folder and plays the run."""
+    if out := asked.path("out"):
+        require_unused(out)
+    workers = Workers(asked.config.workers, asked.config.address)
+    path = new_folder(out, stem)
+    with locked(path):
+        folder = RunFolder.create(path, manifest, bundles)
+        return _finish(folder, [], workers, report, progress, on_results)
+
+
+@takes(RunOptions)
+def run(
+    config: PathLike | None = None,
+    *,
+    report: bool = True,
+    progress: bool = True,
+    on_results: Listener = None,
+    **options: Unpack[RunOptions],
+) -> Results:
+    """Plays a tournament into a run folder. The options are the config's keys, and override them.
+
+    A strategy is a SPEC, a Strategy object or a Strategy class. With neither a config nor
+    strategies, the bundled default is played. A Ray that the caller has started is used, and left
+    running. `report=False` skips writing the page, the plots and the CSV files. `on_results` is
+    called as soon as play is over, before Ray is stopped and the report is written.
+    """
+    if config is None and options.get("strategies") is None:
+        config = bundled_folder("configs") / "default.toml"
+    asked = request(config, options)
+    roster = asked.roster()
+    stem = asked.file.stem if asked.file else "run"
+    return start(asked, asked.manifest(roster), roster.bundles, stem, report, progress, on_results)
+
+
+@takes(ResumeOptions)
+def resume(
+    path: PathLike,
+    *,
+    report: bool = True,
+    progress: bool = True,
+    on_results: Listener = None,
+    **options: Unpack[ResumeOptions],
+) -> Results:
+    """Finishes a run, plays its damaged parts again, or extends it to a total of `games`.
+
+    It plays the strategies that are stored in the folder, so only resume folders that you trust.
+    """
+    asked = request(None, options, ResumeOptions)
+    path = RunFolder(Path(path).expanduser()).path
+    with locked(path):
+        folder = RunFolder(path)
+        manifest = folder.manifest.with_settings(**asked.config.model_dump(exclude_unset=True))
+        with at(path):
+            manifest.require_same_games()
+        folder.bundles()
+        for entrant in manifest.entrants:
+            require_restorable(entrant)
+        survey = folder.survey()
+        played = survey.reach * Schedule.of(manifest).games_per_block
+        if played > Schedule.of(manifest).whole(manifest.config.games):
+            raise InputError(
+                f"games: {path} already has {played:,} games. Give the new total, not the number "
+                "to add."
+            )
+        workers = Workers(asked.config.workers, asked.config.address)
+        folder.take_up(manifest, survey)
+        return _finish(folder, survey.sound, workers, report, progress, on_results)

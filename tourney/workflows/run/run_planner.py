@@ -1,0 +1,53 @@
+"""The plan of a run: all the blocks that its folder lacks, in order."""
+
+from collections.abc import Iterator, Sequence
+
+from tourney.messages import nearby
+from tourney.report.commands import command
+from tourney.report.progress import Progress
+from tourney.store.run_folder import RunFolder
+from tourney.tournament.schedule import Schedule
+from tourney.workers.batch import Job
+from tourney.workers.faults import BrokenWatch
+from tourney.workflows.play_loop import SerialPlanner, Stage
+
+
+class RunPlanner(SerialPlanner):
+    """`stored` are the folder's sound parts. They are read in their place, as if just played."""
+
+    first_batch = 1
+    done_early = False
+
+    def __init__(self, folder: RunFolder, stored: list[range]) -> None:
+        self.folder = folder
+        self._stored = stored
+        self._watch = BrokenWatch(folder.manifest.labels)
+        self._schedule = Schedule.of(folder.manifest)
+        self.games = self._schedule.whole(folder.manifest.config.games)
+        self.games_stored = sum(map(len, stored)) * self._schedule.games_per_block
+
+    def steps(self) -> Iterator[Sequence[Stage]]:
+        job = Job(self.folder.manifest, self.folder.bundles())
+        end = self._schedule.blocks_for(self.games)
+        reached = 0
+        for blocks in [*self._stored, range(end, end)]:
+            if (missing := range(reached, blocks.start)) and not self.done_early:
+                yield [Stage(job, missing, self._watch, self.folder, size=self.first_batch)]
+            if blocks and not self.done_early:
+                self.read(blocks)
+            reached = blocks.stop
+
+    def read(self, blocks: range) -> None:
+        if not self._watch.satisfied:
+            self._watch.see(self.folder.scores_and_faults(blocks))
+
+    def progress(self, shown: bool) -> Progress:
+        open_ended = bool(self.folder.manifest.config.compare)
+        return Progress(self.games, self.games_stored, open_ended=open_ended, shown=shown)
+
+    def way_on(self, final: bool) -> str:
+        games = sum(map(len, self.folder.parts())) * self._schedule.games_per_block
+        saved = f"{games:,} of {self.games:,} games are saved"
+        if final:
+            return f"{saved} in {nearby(self.folder.path)}. Mend it and start a new run."
+        return f"{saved}. To go on: {command('resume', self.folder.path)}"

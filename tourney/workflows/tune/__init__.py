@@ -1,0 +1,1 @@
+"""Searches for the parameters with which a strategy does best."""
