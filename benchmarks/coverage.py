@@ -12,11 +12,11 @@ from itertools import combinations, combinations_with_replacement, permutations
 import numpy as np
 import pandas as pd
 
+import tourney
 from tourney import Game
 from tourney.analysis.games import ranks_and_shares
 from tourney.analysis.standings import standings_of, with_ranks
 from tourney.engine.warmup import ready_engine
-from tourney.plugins.catalogue import Catalogue
 from tourney.report.terminal import show_table
 from tourney.tournament.schedule import Schedule
 
@@ -34,7 +34,7 @@ def styles_of(entrants: int) -> np.ndarray:
 
 def real_blocks(styles: tuple[int, ...]) -> np.ndarray:
     """Games have one round, which makes the tails heaviest and the novice's wins rare but real."""
-    kinds = [Catalogue().named[STYLES[style]].kind for style in styles]
+    kinds = [tourney.bundled(STYLES[style]) for style in styles]
     players = len(styles)
     rng = np.random.default_rng(styles)
     sums = np.zeros((BLOCKS[players], players, 2))

@@ -21,15 +21,17 @@ from unittest.mock import patch
 
 import ray
 
+from tourney.children.terms import Terms
 from tourney.config.request import request
 from tourney.engine.warmup import ready_engine
-from tourney.plugins.bundle import working_copies
+from tourney.plugins.players import Players
 from tourney.store.part import EncodedPart, encode
 from tourney.store.run_folder import RunFolder
 from tourney.workers import private_ray, ray_workers
 from tourney.workers.batch import Batch, BatchPlayer, Job
 from tourney.workers.dispatch import Workers
-from tourney.workflows.run.run_planner import Interrupted, fill
+from tourney.workflows.play_loop import Interrupted, play
+from tourney.workflows.run.run_planner import RunPlanner
 
 SETTLING, MEASURED = 45, 40  # Seconds.
 
@@ -46,9 +48,7 @@ class Actor:
     def __init__(self, recorded: Batch, delay: float) -> None:
         self._recorded = recorded
         self._free_at = monotonic() + delay
-        self.start = SimpleNamespace(
-            remote=lambda *_: Answer(self._free_at, lambda: ("node", "", 0))
-        )
+        self.start = SimpleNamespace(remote=lambda *_: Answer(self._free_at, lambda: ("node",)))
         self.play = SimpleNamespace(remote=self._play)
 
     def _play(self, job: Any, start: int, stop: int, *_: Any) -> Answer:
@@ -113,8 +113,8 @@ def main(workers: int) -> None:
     roster = asked.roster()
     seconds = ray_workers.batch_seconds(workers)
     job = Job(asked.manifest(roster), roster.bundles)
-    with working_copies(job.bundles) as plugins:
-        played = BatchPlayer(job, plugins).play(range(10**9), seconds)
+    with Players() as players:
+        played = BatchPlayer(job, players, Terms()).play(range(10**9), seconds)
     recorded = replace(played, content=encode(played.part, job.manifest.id))
     fetching, looking = rays_own_cost(recorded, workers)
     with tempfile.TemporaryDirectory() as out:
@@ -135,15 +135,15 @@ def main(workers: int) -> None:
             patch.object(private_ray, "is_running", lambda: True),
             suppress(Interrupted),
         ):
-            fill(folder, [], Workers(workers, None), show_progress=False)
+            play(RunPlanner(folder, []), Workers(workers, None), progress=False)
     wall, processor, blocks, parts = (last - first for first, last in zip(*marks, strict=True))
-    play = blocks / len(recorded.blocks) * recorded.seconds
+    fed = blocks / len(recorded.blocks) * recorded.seconds
     processor += parts * fetching + wall / 0.25 * 2 * looking
     print(
-        f"Fed {play / wall:,.0f} workers' worth of play, {8 * blocks / wall:,.0f} rounds a second."
+        f"Fed {fed / wall:,.0f} workers' worth of play, {8 * blocks / wall:,.0f} rounds a second."
     )
     print(
-        f"The driver took {processor / wall:.0%} of a core: {1e3 * processor / play:.2f} ms for "
+        f"The driver took {processor / wall:.0%} of a core: {1e3 * processor / fed:.2f} ms for "
         "each second of play."
     )
     print(

@@ -10,7 +10,7 @@ from pathlib import Path
 from statistics import mean, median
 from time import perf_counter
 
-from benchmarks import interfaces, peer, positions
+from benchmarks import interfaces, isolation, peer, positions
 from benchmarks.timing import Row, played, show, timed
 from tourney import Play, Turn
 from tourney.config.request import request
@@ -18,6 +18,7 @@ from tourney.report.terminal import say
 from tourney.store.run_folder import RunFolder
 from tourney.tabletop.melds import flaw
 from tourney.tabletop.tiles import rack_code
+from tourney.workers.backlog import Backlog
 from tourney.workers.batch import Job
 from tourney.workers.dispatch import Workers
 
@@ -135,7 +136,7 @@ def steady_rate(workers: int, seed: int) -> float:
     marks = []
     with tempfile.TemporaryDirectory() as out, Workers(workers, None) as crew:
         folder = RunFolder.create(Path(out), job.manifest, job.bundles)
-        for batch in filter(None, crew.play(job, range(10**9))):
+        for _, batch in filter(None, crew.play([Backlog(job, range(10**9))])):
             folder.write(batch.content)
             marks.append((perf_counter(), batch.blocks.stop))
             if marks[-1][0] - marks[0][0] > 18:
@@ -214,6 +215,7 @@ def main(seed: int) -> None:
     show("Searches", [*cube, *classic, slowest_search(seed, cube_call)])
     show("Rounds on one core", whole_rounds(seed, {CUBE: cube_call, CLASSIC: classic_call}))
     show("Interfaces", interfaces.rows(seed))
+    show("Isolation", isolation.rows(seed))
     show("Commands", commands(seed))
 
 

@@ -55,7 +55,7 @@ def run():
 @pytest.fixture
 def impatient(monkeypatch):
     """Imports get no more time than moves."""
-    monkeypatch.setattr("tourney.engine.clock.LEAST_IMPORT_SECONDS", 0)
+    monkeypatch.setattr("tourney.children.terms.LEAST_IMPORT_SECONDS", 0)
 
 
 @pytest.fixture

@@ -16,6 +16,7 @@ import pytest
 from tests.support.plugins import ROOT
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+WITH_EXAMPLES = ["write-a-strategy", "search-and-learn", "leagues", "other-languages", "isolation"]
 
 
 @pytest.fixture(scope="module")
@@ -57,9 +58,7 @@ def installed(tmp_path_factory):
 
 @pytest.mark.slow
 @pytest.mark.xdist_group("wheel")
-@pytest.mark.parametrize(
-    "page", ["README.md", "docs/write-a-strategy.md", "docs/search-and-learn.md"]
-)
+@pytest.mark.parametrize("page", ["README.md", *(f"docs/{name}.md" for name in WITH_EXAMPLES)])
 def test_every_example_runs(installed, page):
     commands = []
 
@@ -81,7 +80,7 @@ def test_every_example_runs(installed, page):
                 run("sh", "-c", line)
         elif named := re.match(r"# (\S+\.(?:py|toml))\n", block):
             Path(named[1]).write_text(block)
-        else:
+        elif language == "python":
             run(sys.executable, "-c", block)
     assert len(commands) > 1
 
@@ -90,3 +89,6 @@ def test_every_example_runs(installed, page):
 def test_every_link_leads_somewhere(page):
     targets = re.findall(r"\]\(([^)#:]+)[^)]*\)", page.read_text())
     assert [target for target in targets if not (page.parent / target).exists()] == []
+    for target, anchor in re.findall(r"\]\(([^)#:]*)#([^)]+)\)", page.read_text()):
+        titles = re.findall(r"(?m)^#+ (.*)", (page.parent / (target or page.name)).read_text())
+        assert anchor in [re.sub(r"[^\w -]", "", one).lower().replace(" ", "-") for one in titles]

@@ -2,6 +2,7 @@
 
 import pytest
 
+import tourney
 from tourney import Turn
 from tourney.plugins.catalogue import Catalogue
 
@@ -26,7 +27,7 @@ IDEAS = {
 
 @pytest.mark.parametrize("name", BUNDLED)
 def test_it_shows_its_idea_and_goes_out_when_it_can(name):
-    strategy, (turn, laid) = BUNDLED[name].kind(), IDEAS[name]
+    strategy, (turn, laid) = tourney.bundled(name)(), IDEAS[name]
     assert str(strategy.play(turn)) == laid
     assert strategy.play(Turn("r7 r8", "r4-6")).rack == ()
     assert BUNDLED[name].summary

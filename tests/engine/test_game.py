@@ -8,15 +8,15 @@ import random
 import pandas as pd
 import pytest
 
+import tourney
 from tests.support.plugins import plugin, rarely
 from tourney import Game, IllegalPlay, InputError, Strategy, Turn
-from tourney.plugins.catalogue import Catalogue
 
 BOTH = ["rummy-cube", "classic"]
 
 
 def bundled(name):
-    return Catalogue().named[name].kind()
+    return tourney.bundled(name)()
 
 
 def finish(game, *strategies):

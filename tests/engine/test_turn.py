@@ -5,13 +5,13 @@ from types import ModuleType
 
 import pytest
 
+import tourney
 from tests.support.brute_force import brute_force
 from tests.support.reference import FACES, in_rack, random_position, words
 from tests.support.tables import Staged
 from tourney import IllegalPlay, Strategy, Turn
 from tourney.engine import legal_plays
 from tourney.engine.kernel.state import VIEW
-from tourney.plugins.catalogue import Catalogue
 from tourney.rl.observations import observe
 
 
@@ -143,8 +143,8 @@ def test_states_that_differ_only_in_hidden_tiles_give_the_same_turn_simulation_a
         random.Random(seed).shuffle(hidden)
         turn = Staged(rack, hidden[:4], pool=hidden[4:], table=table, preset=preset).game.turn
         estimates = turn.simulate([*turn.plays(3), None], playouts=40)
-        choice = Catalogue().named["lookahead"].kind().play(turn)
-        policy = turn.simulate([None], playouts=3, policy=Catalogue().named["hoarder"].kind())
+        choice = tourney.bundled("lookahead")().play(turn)
+        policy = turn.simulate([None], playouts=3, policy=tourney.bundled("hoarder")())
         scores = [estimate.scores for estimate in estimates + policy]
         answers.append(
             (turn._view, scores, choice, bytes(turn.imagine()._memory), observe(turn).tolist())

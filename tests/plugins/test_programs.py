@@ -12,6 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import tourney
+from tests.support.plugins import plugin
 from tests.support.processes import started, wait_for
 from tourney import InputError, Play, RunError, TourneyError, Turn
 from tourney.plugins.programs.protocol import Question, read_answer, turn_line
@@ -160,16 +161,49 @@ LINGER = (
 @pytest.mark.parametrize(
     ("on_turn", "message"),
     [
-        ("sys.exit(7)", "3 times out of 3: its program exited with status 7"),
-        (f"{LINGER}; os.abort()", "its program died"),
-        (f"{LINGER}; time.sleep(999)", "took more than 2 s over one move"),
-        ("os.close(1); time.sleep(999)", "closed its output"),
+        ("sys.exit(7)", "exited with status 7"),
+        (f"{LINGER}; os.abort()", "died (Aborted)"),
+        pytest.param("os.close(1); time.sleep(999)", "closed its output", marks=pytest.mark.slow),
     ],
 )
+def test_a_bot_that_ends_twice_in_one_turn_has_faulted(run, on_turn, message):
+    results = run(program("bot", on_turn), "random", games=2, rounds=1)
+    fault = results.faults.iloc[0]
+    assert (message in fault.error, "thinking hard" in fault.traceback) == (True, True)
+    assert set(results.rounds["end"]) == {"forfeit"}
+
+
+def test_a_rare_crash_forfeits_the_rounds_that_an_exception_does(run):
+    bot = program(
+        "bot", f"sys.exit(1) if 'j' in message['rack'][-1:] and 'r1' in message['rack'] else {ASK}"
+    )
+    twin = plugin(
+        "a.py", "assert not {'j', 'r1'} <= set(map(str, turn.rack))\nreturn turn.best_play()"
+    )
+    crashed, raised = (run(one, "random", games=80).rounds for one in (bot, twin))
+    assert crashed["faults"].sum() > 0
+    assert crashed.drop(columns="strategy").equals(raised.drop(columns="strategy"))
+
+
 @pytest.mark.slow
-def test_a_bot_that_exits_or_hangs_ends_a_run(run, on_turn, message):
-    with pytest.raises(RunError, match=f"(?s)bot .*{message}.*thinking hard"):
-        run(program("bot", on_turn), "random", move_seconds=2)
+def test_a_bot_that_hangs_ends_a_run(run):
+    with pytest.raises(RunError, match=r"(?s)bot took more than 2 s over one move.*thinking hard"):
+        run(program("bot", f"{LINGER}; time.sleep(999)"), "random", move_seconds=2)
+
+
+@pytest.mark.parametrize("line", ["round done", '{"lay": []}'])
+@pytest.mark.parametrize("rounds", [1, 3])
+def test_a_stray_line_after_a_round_is_named_as_that(run, line, rounds):
+    stray = f"{ASK}\n    elif message['type'] == 'round_over':\n        print({line!r}, flush=True)"
+    with pytest.raises(RunError, match=r"bot wrote a stray line.*no answer was due"):
+        run(program("bot", stray), "random", rounds=rounds)
+
+
+def test_a_script_that_was_saved_on_windows_plays(run):
+    script = f"\ufeff#!{sys.executable} -S{SOURCE.format(ASK)}"
+    Path(program("bot"), "run").write_bytes(script.replace("\n", "\r\n").encode())
+    Path("bot/bot.toml").write_text('command = ["./run"]')
+    assert run("bot/bot.toml", "random", strict=True).finished
 
 
 def test_a_bot_that_exits_is_out_of_a_league():
@@ -206,7 +240,7 @@ def test_no_program_outlives_a_run_that_is_killed(workers):
         ('command = ["no-such-program"]', 'there is no program "no-such-program"'),
         ('command = "node bot.js"', "must be a list of words"),
         ('comand = ["x"]', 'Did you mean "command"'),
-        ('command = ["x"]\nbuild = ["sh", "-c", "echo oops; exit 4"]', "ended with status 4\noops"),
+        ('command = ["x"]\nbuild = ["sh", "-c", "echo oops; exit 4"]', "status 4\n.*\noops"),
         ("command = [", "not valid TOML"),
     ],
 )

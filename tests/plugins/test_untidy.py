@@ -29,7 +29,7 @@ def test_a_strategy_that_hangs_when_built_is_named_with_its_line(run):
 @pytest.mark.slow
 def test_check_ends_whatever_a_move_does(cli, body):
     checked = cli("check", plugin("a.py", body), "--move-seconds", 1)
-    assert (checked.exit_code, "stopped playing (a.py, line" in checked.stdout) == (1, True)
+    assert (checked.exit_code, "(a.py, line" in checked.stdout) == (1, True)
 
 
 @pytest.mark.slow

@@ -89,22 +89,22 @@ def test_a_strategy_that_faults_on_most_early_moves_stops_the_run_at_once(run, w
     assert tourney.load("r").summary.games < 100
 
 
+@pytest.mark.parametrize("isolation", ["none", "process"])
 @pytest.mark.parametrize(
     "death", ["os._exit(1)", "os.kill(os.getpid(), signal.SIGTERM); time.sleep(5)"]
 )
-def test_a_dead_worker_is_replaced_and_its_blocks_are_played_exactly_once(run, tmp_path, death):
+def test_a_death_that_does_not_repeat_changes_no_score(run, tmp_path, death, isolation):
     mark = tmp_path / "died"
     file = plugin(
         "a.py",
         rarely(f"if not Path({str(mark)!r}).exists():\n    Path({str(mark)!r}).touch(); {death}"),
     )
-    survived = run(file, "random", games=300, workers=2)
+    survived = run(file, "random", games=300, workers=2, isolation=isolation)
     assert mark.exists()
     assert survived.rounds.equals(run(file, "random", games=300).rounds)
 
 
 ENDINGS = {
-    "import ctypes; ctypes.string_at(0)": "mine killed its worker in game",
     "while True: pass": "mine took more than 1 s over one move in game",
     "import ctypes; ctypes.PyDLL(None).sleep(99)": "mine took more than 1 s over one move in game",
     "time.sleep(1.1)": "mine took more than 1 s over one move in game",
@@ -112,7 +112,7 @@ ENDINGS = {
 
 
 @pytest.mark.parametrize("action", ENDINGS)
-def test_a_crash_or_a_hang_ends_the_run_with_the_finished_blocks_kept(run, action):
+def test_a_hang_ends_the_run_with_the_finished_blocks_kept(run, action):
     twin = run(plugin("twin.py", rarely("1 / 0")), "random", games=200, seed=1)
     first = twin.faults.iloc[0]
     with pytest.raises(RunError, match=f"{ENDINGS[action]} {first.game}\\b"):

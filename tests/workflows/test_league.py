@@ -219,7 +219,7 @@ BROKEN = {
         {"body": "return turn.best_play(lambda _: 1 + random.random() ** 4 * 99)"},
         "does not repeat",
     ),
-    "kills": ({"body": "os._exit(1)"}, "killed its worker"),
+    "kills": ({"body": "os._exit(1)"}, "its process exited with status 1"),
 }
 
 

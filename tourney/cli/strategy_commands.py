@@ -9,7 +9,7 @@ from typer import Argument, Exit, Option
 
 import tourney
 from tourney.cli.flags import Folder, Json, Spec, flags_for
-from tourney.config.options import CheckOptions, PluginOptions, RuleOptions
+from tourney.config.options import CheckOptions, RuleOptions
 
 
 def replay(
@@ -60,14 +60,15 @@ def replay(
         show_game(record)
 
 
-@flags_for(PluginOptions)
+@flags_for(CheckOptions)
 def strategies(**options: Any) -> None:
     """List the strategies and their parameters."""
     from tourney.cli.strategy_printouts import show_catalogue
     from tourney.config.request import request
     from tourney.plugins.catalogue import Catalogue
 
-    show_catalogue(Catalogue(request(None, options, PluginOptions).plugins))
+    asked = request(None, options, CheckOptions)
+    show_catalogue(Catalogue(asked.plugins, asked.terms()))
 
 
 def new(

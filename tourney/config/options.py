@@ -5,6 +5,7 @@ This imports nothing heavy, since `tourney --help` is made from it.
 
 import inspect
 import os
+import re
 import secrets
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
@@ -61,6 +62,17 @@ def _percent(margin: Any) -> Any:
     return margin
 
 
+def _bytes(size: Any) -> Any:
+    if not (
+        isinstance(size, str)
+        and (found := re.fullmatch(r"\s*(\d+(?:\.\d+)?)\s*([kmgt])(i?)b?\s*", size.lower()))
+    ):
+        if isinstance(size, int | float) and size >= 10**6:
+            return size
+        raise ValueError("must be a size with its unit, such as 500MB or 2GB")
+    return round(float(found[1]) * (1024 if found[3] else 1000) ** ("kmgt".index(found[2]) + 1))
+
+
 def _games(help: str, default: int | None = None, least: int = 1, *flags: str) -> Option:
     return Option(help, default=default, least=least, most=MAX_GAMES, flags=flags)
 
@@ -89,6 +101,17 @@ class PluginOptions(TypedDict, total=False):
 class LimitOptions(TypedDict, total=False):
     move_seconds: Annotated[
         Count, Option("The longest that one move may take.", "N", float, 30, above=0, most=1e9)
+    ]
+    isolation: Annotated[
+        str | None,
+        Option("Where users' code runs.", "none|process|sandbox", ("none", "process", "sandbox")),
+    ]
+    memory: Annotated[
+        Count, Option("The most for one entrant, such as 500MB.", "SIZE", least=1, read=_bytes)
+    ]
+    clock: Annotated[
+        Count,
+        Option("CPU seconds for each seat in each game.", "SECONDS", float, above=0, most=1e9),
     ]
 
 

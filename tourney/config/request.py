@@ -9,6 +9,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, Field, create_model
 
+from tourney.children.sandbox import require_sandbox
+from tourney.children.terms import Isolation, Terms
 from tourney.config.options import Option, PathLike, RunOptions, declared
 from tourney.errors import InputError, at
 from tourney.messages import nearby, notify, quoted
@@ -121,10 +123,26 @@ class Request:
         with at(self.file if self.from_file & {"rules", "rule"} else None):
             return Rules.of(settings)
 
+    def settings(self, given_only: bool = False) -> dict[str, Any]:
+        """The options as a folder stores them."""
+        found = {key: value for key, value in self.config if value is not None}
+        if found.get("isolation") != "sandbox":
+            found.pop("isolation", None)
+        return {key: found[key] for key in found if key in self.written or not given_only}
+
+    def terms(self, stored: BaseModel | None = None) -> Terms:
+        """For looking through users' code. What is not given is as `stored`."""
+        found = dict(self.config) | dict(stored or {})
+        found |= {key: getattr(self.config, key) for key in self.written}
+        if found["isolation"] == "sandbox":
+            require_sandbox([Path.cwd(), *self.plugins])
+        isolation: Isolation = "sandbox" if found["isolation"] == "sandbox" else "process"
+        return Terms(isolation, found["move_seconds"], found["memory"], found["clock"])
+
     def roster(self) -> Roster:
         """A roster with the config's strategies entered."""
         with at(self.file if "plugins" in self.from_file else None):
-            roster = Roster(Catalogue(self.plugins, self.config.move_seconds))
+            roster = Roster(Catalogue(self.plugins, self.terms()))
         if self.plugins and self.file == bundled_folder("configs") / "default.toml":
             if len(barren := roster.catalogue.barren()) == len(self.plugins):
                 roster.catalogue.report_oddities(barren=False)
@@ -149,7 +167,7 @@ class Request:
         if not roster.entrants:
             place = self.file or "strategies"
             raise InputError(f"{place}: no strategies are entered. List some, or give -s NAME.")
-        settings = {key: value for key, value in self.config if value is not None}
+        settings = self.settings()
         settings.setdefault("players", min(4, max(2, len(roster.entrants))))
         settings["plugins"] = [str(plugin) for plugin in roster.catalogue.plugins]
         if "challenger" in settings:

@@ -1,17 +1,23 @@
-"""A strategy's randomness."""
+"""What is a seat's own during one game: its randomness, and the time that it has left."""
 
 import hashlib
 from random import Random
 
 
 class Dice:
-    """One seat's randomness for one game. It is hashed, so it tells nothing about the deal."""
+    """The key is hashed, so it tells nothing about the deal."""
 
-    __slots__ = ("_key", "_rng")
+    time_left: float | None = None
+    _rng: Random | None = None
 
     def __init__(self, seed: int, block: int, seat: int) -> None:
         self._key = hashlib.blake2b(b"rng %d %d %d" % (seed, block, seat), digest_size=16).digest()
-        self._rng: Random | None = None
+
+    @classmethod
+    def from_key(cls, key: bytes) -> "Dice":
+        dice = object.__new__(cls)
+        dice._key = key
+        return dice
 
     @property
     def rng(self) -> Random:
@@ -21,9 +27,7 @@ class Dice:
         return self._rng
 
     def copy(self) -> "Dice":
-        twin = object.__new__(Dice)
-        twin._key = self._key
-        twin._rng = None
+        twin = Dice.from_key(self._key)
         if self._rng is not None:
             twin._rng = Random.__new__(Random)
             twin._rng.setstate(self._rng.getstate())

@@ -10,7 +10,7 @@ from tourney.engine.dice import Dice
 from tourney.engine.kernel.dealing import deal
 from tourney.engine.kernel.state import ENDS, LOG_SIZE, ROUND, VIEW
 from tourney.engine.kernel.turns import BEGIN, FAULTED, FOLLOW, MOVE, OVER, REFUSED, advance
-from tourney.engine.play import Play, make_play
+from tourney.engine.play import Play, make_play, packed_answer
 from tourney.engine.scoreboard import RoundResult, Scoreboard
 from tourney.engine.turn import Turn, make_turn
 from tourney.engine.warmup import ready_engine
@@ -57,7 +57,7 @@ class FinishedRound(bytes):
         return view.log(self)
 
     def result(self, board: Scoreboard) -> RoundResult:
-        state = fields(self, ROUND)
+        state = fields(self.ljust(ROUND.itemsize, b"\0"), ROUND)
         players = len(board.scores)
         racks = (view.tiles_of(rack, board.tiles) for rack in state["racks"][:players].tolist())
         end = ENDS[state["outcome"]["end"]]
@@ -164,19 +164,17 @@ class Game:
 
         An IllegalPlay leaves the game as it was.
         """
-        if type(play) is Play:
-            first, second = play._packed
-        elif play is None:
-            first = second = 0
-        else:
-            kind = type(play).__name__
-            raise TypeError(f"play() must return a Play or None, not {kind} {quoted(play)}")
+        first, second = play._packed if type(play) is Play else packed_answer(play)
         if not self._advance(MOVE, first, second):
             raise IllegalPlay(f"{play} is not a legal play in this turn")
 
     def fault(self) -> None:
         """Counts the turn as a fault, with what follows under `rules.on_fault`."""
         self._advance(FAULTED)
+
+    def summon(self, seat: int) -> None:
+        """From now on the seat is asked in each of its turns, so that it can forfeit at once."""
+        summon(self._memory, seat)
 
     def follow(self, turn: Turn) -> Play | None:
         """Makes the next play of `logs` in the current `turn`, and returns it."""
@@ -203,6 +201,12 @@ class Game:
 
     def __deepcopy__(self, _: Any) -> "Game":
         return self.copy()
+
+    def __setstate__(self, state: tuple[None, dict[str, Any]]) -> None:
+        for name, value in state[1].items():
+            setattr(self, name, value)
+        # An earlier release's record may be shorter.
+        self._memory = self._memory.ljust(ROUND.itemsize, b"\0")
 
     def __repr__(self) -> str:
         state = "over" if self.over else f"round {self._board.round}, seat {self.mover} to play"
@@ -246,6 +250,10 @@ def dealt_round(rules: Rules, players: int, seed: int, block: int, number: int) 
     memory = bytearray(_blank_round(rules, players))
     entry_point(deal)(memory, seed, block, number)
     return memory
+
+
+def summon(memory: bytearray, seat: int) -> None:
+    fields(memory, ROUND)["summoned"][seat] = True
 
 
 def write_script(memory: bytearray, log: bytes) -> None:

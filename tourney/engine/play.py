@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 from tourney.engine import view
 from tourney.engine.kernel.judging import PENALISED, judge
 from tourney.jit import entry_point
+from tourney.messages import quoted
 from tourney.solver.packing import Packed, left_of, unpack
 from tourney.solver.search import MEMORY, arrange
 from tourney.tabletop.melds import Meld
@@ -61,6 +62,17 @@ class Play:
 
     def __repr__(self) -> str:
         return spell(self.laid)
+
+
+def packed_answer(answer: object) -> Packed:
+    """What a strategy has returned, as the engine takes it."""
+    if type(answer) is Play:
+        return answer._packed
+    if answer is None:
+        return 0, 0
+    raise TypeError(
+        f"play() must return a Play or None, not {type(answer).__name__} {quoted(answer)}"
+    )
 
 
 def make_play(turn: "Turn", packed: Packed) -> Play:

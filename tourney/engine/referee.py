@@ -1,18 +1,31 @@
-"""Playing games: the loop that asks strategies for their plays."""
+"""Playing games: the loop that asks players for their plays."""
 
-import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from time import perf_counter
-from typing import Any
+from typing import Protocol
 
-from tourney.engine.clock import BEGAN, MOVER, Clock, new_clock
 from tourney.engine.game import Game
-from tourney.engine.kernel.state import OUTCOME, ROUND
+from tourney.engine.kernel.state import OUTCOME
+from tourney.engine.play import Play
+from tourney.engine.scoreboard import RoundResult
 from tourney.engine.strategy import Strategy
 from tourney.engine.turn import Turn
+from tourney.errors import TourneyError
 from tourney.jit import fields
 from tourney.tabletop.rules import Rules
+
+
+class Player(Protocol):
+    """A Strategy, or what stands in for one during a game."""
+
+    def play(self, turn: Turn) -> Play | None: ...
+
+    def round_over(self, result: RoundResult) -> None: ...
+
+
+def listens(player: Player) -> bool:
+    return getattr(player.round_over, "__func__", None) is not Strategy.round_over
 
 
 @dataclass(frozen=True)
@@ -27,95 +40,81 @@ class Fault:
     number: int
 
 
+class OutOfTime(TourneyError):
+    """A seat has used up its clock. That is a fault, now and in each later round of the game."""
+
+
 class Unscorable(BaseException):
-    """What befell a move says more about the machine than the play, so no score may follow."""
+    """No score may follow from what befell a move. Its words follow the strategy's name.
 
+    `limit` is the option that it ran into, if any.
+    """
 
-class SlowMove(Unscorable):
-    """A move took longer than the referee allows."""
-
-
-class Hang(Unscorable):
-    """A move was given up on. The message adds what is known of it."""
+    def __init__(self, deed: str, more: str = "", limit: str = "") -> None:
+        super().__init__(deed + more)
+        self.deed = deed
+        self.more = more
+        self.limit = limit
 
 
 NO_FAULTS = (KeyboardInterrupt, MemoryError, Unscorable)
 
 
 class Referee:
-    """Plays games under one set of rules, and collects what happened in them.
-
-    After one of NO_FAULTS, the clock tells whose move it was.
-    """
+    """Plays games under one set of rules, and collects what happened in them."""
 
     def __init__(
-        self,
-        rules: Rules,
-        players: int,
-        rounds: int,
-        seed: int,
-        on_fault: Callable[[Fault], None],
-        move_seconds: float = math.inf,
-        clock: Clock | None = None,
+        self, rules: Rules, players: int, rounds: int, seed: int, on_fault: Callable[[Fault], None]
     ) -> None:
         self.rules = rules
         self.players = players
         self.rounds = rounds
         self.seed = seed
         self.on_fault = on_fault
-        self.move_seconds = move_seconds
-        self.clock = new_clock() if clock is None else clock
+        self.seat = 0
+        """Whose code is running, or ran last."""
         self.outcomes = bytearray()
         """An OUTCOME record for each round played."""
         self.logs: list[bytes] = []
 
-    def play_game(self, strategies: Sequence[Strategy], block: int) -> list[float]:
+    def play_game(self, players: Sequence[Player], block: int) -> list[float]:
         """Plays the deals of `block`. Returns each seat's thinking time in seconds."""
         game = Game(self.players, self.rounds, self.rules, self.seed, block)
-        plays: list[Callable[[Any], Any]] = [strategy.play for strategy in strategies]
+        plays = [player.play for player in players]
+        listeners = [(seat, player) for seat, player in enumerate(players) if listens(player)]
         thinking = [0.0] * self.players
-        clock = self.clock
         rounds = 0
         while True:
             while rounds < len(game.finished):
-                self._close_round(game, rounds, strategies)
+                self._close_round(game, rounds, listeners)
                 rounds += 1
-            if (seat := game.mover) < 0:
-                clock[BEGAN] = 0.0
+            if (turn := game.turn) is None:
                 return thinking
-            clock[MOVER] = seat
-            clock[BEGAN] = perf_counter()
+            seat = self.seat = game.mover
+            began = perf_counter()
             try:
-                game.step(plays[seat](game.turn))
+                game.step(plays[seat](turn))
             except NO_FAULTS:
                 raise
             except BaseException as error:
-                turn = game.turn
-                assert turn is not None
+                turn = game.turn or turn  # A fresh copy, in case the strategy has tampered with it.
                 self.on_fault(Fault(turn, error, seat, turn.round, turn.number))
+                if isinstance(error, OutOfTime) and self.rules.on_fault == "forfeit":
+                    game.summon(seat)
                 game.fault()
-            seconds = perf_counter() - clock[BEGAN]
-            if seconds > self.move_seconds:
-                raise SlowMove
-            thinking[seat] += seconds
+            thinking[seat] += perf_counter() - began
 
-    def _close_round(self, game: Game, number: int, strategies: Sequence[Strategy]) -> None:
+    def _close_round(self, game: Game, number: int, listeners: list[tuple[int, Player]]) -> None:
         ended = game.finished[number]
         outcome = bytearray(ended.outcome)
-        for seat, strategy in enumerate(strategies):
-            if type(strategy).round_over is Strategy.round_over:
-                continue
-            self.clock[MOVER] = seat
-            self.clock[BEGAN] = perf_counter()
+        for self.seat, player in listeners:
             try:
-                strategy.round_over(game.result(number))
+                player.round_over(game.result(number))
             except NO_FAULTS:
                 raise
             except BaseException as error:
-                turns = int(fields(ended, ROUND)["outcome"]["turns"])
-                self.on_fault(Fault(None, error, seat, number, turns))
-                fields(outcome, OUTCOME)["faults"][seat] += 1
-            if perf_counter() - self.clock[BEGAN] > self.move_seconds:
-                raise SlowMove
+                record = fields(outcome, OUTCOME)
+                self.on_fault(Fault(None, error, self.seat, number, int(record["turns"])))
+                record["faults"][self.seat] += 1
         self.outcomes += outcome
         self.logs.append(ended.log)

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from operator import attrgetter
 
-from tourney.engine.game import Game, dealt_round, write_script
+from tourney.engine.game import Game, dealt_round, summon, write_script
 from tourney.engine.history import PastTurn, read_log
 from tourney.engine.kernel.state import AGAIN, ROUND
 from tourney.engine.play import make_play
@@ -95,6 +95,8 @@ def replay_round(
     starter = int(dealt["public"]["starter"])
     readable = not any(CODES <= byte < AGAIN or byte == JOKER for byte in log)
     history = read_log(log, starter, players, tiles) if readable else ()
+    if history and history[-1].fault and len(history) <= players:
+        summon(memory, history[-1].seat)  # It may have been out of time from an earlier round.
     game = Game.midway(memory, Scoreboard(rules, number, number + 1, zeros, zeros), seed, block)
     _feed(game, history)
     # Compared turn by turn, since the order of the tiles within one is free.

@@ -344,6 +344,11 @@ class Turn:
         return self._dice.rng
 
     @property
+    def time_left(self) -> float | None:
+        """The seat's CPU seconds for the rest of the game, or None without a clock."""
+        return self._dice.time_left
+
+    @property
     def _tiles(self) -> tuple[Tile, ...]:
         return self._board.tiles
 

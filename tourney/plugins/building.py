@@ -4,16 +4,20 @@ import pickle
 import sys
 from collections.abc import Callable, Mapping
 from copy import deepcopy
-from functools import partial, reduce
+from dataclasses import dataclass
+from functools import cached_property, partial
 from importlib import import_module, metadata
+from operator import attrgetter
 from pathlib import Path
+from types import ModuleType
+from typing import Any, Self, cast
 
 from tourney.engine.strategy import Strategy, builder
 from tourney.errors import InputError
 from tourney.plugins.bundle import Bundle, read_bundle
-from tourney.plugins.importing import import_file, user_code
-from tourney.plugins.programs.strategy import program_factory
-from tourney.plugins.source import Entrant, Source
+from tourney.plugins.importing import Namespace, import_bundled
+from tourney.plugins.source import BUNDLED, Entrant, Source
+from tourney.plugins.tracebacks import user_code
 
 Factory = Callable[[], Strategy]
 PYTHON = f"{sys.version_info.major}.{sys.version_info.minor}"
@@ -41,29 +45,6 @@ def _require_version(source: Source) -> None:
         )
 
 
-def _installed_class(source: Source) -> type[Strategy]:
-    with user_code(f"{source.module} does not import"):
-        kind: type[Strategy] = reduce(
-            getattr, source.attribute.split("."), import_module(source.module)
-        )  # type: ignore[assignment]
-    return kind
-
-
-def strategy_class(
-    source: Source, bundles: Mapping[str, Bundle], plugins: Path, shown: Path | None = None
-) -> type[Strategy]:
-    """The class of an installed strategy, or of a file whose bundle has been written to
-    `plugins`.
-    """
-    if source.kind == "installed":
-        return _installed_class(source)
-    root = plugins / source.folder
-    shown = shown and shown / source.folder
-    module = import_file(bundles[source.folder], root, source.file, shown)
-    kind: type[Strategy] = getattr(module, source.attribute)
-    return kind
-
-
 def require_restorable(entrant: Entrant) -> None:
     """Refuses a stored entrant that this installation would not build as it was. It runs no
     code.
@@ -78,21 +59,50 @@ def require_restorable(entrant: Entrant) -> None:
         )
 
 
-def factory(
-    entrant: Entrant,
-    bundles: Mapping[str, Bundle],
-    plugins: Path,
-    move_seconds: float = 30,
-    shown: Path | None = None,
-) -> Factory:
-    """A function that gives a fresh strategy at each call. The bundles have been written to
-    `plugins`.
-    """
-    source = entrant.source
-    require_restorable(entrant)
-    if source.kind == "program":
-        return program_factory(entrant, plugins / source.folder, move_seconds)
-    if source.kind == "object":
-        with user_code(f"{entrant.label} cannot be restored"):
-            return partial(deepcopy, pickle.loads(bundles[source.folder].files[source.file]))
-    return builder(strategy_class(source, bundles, plugins, shown), entrant.parameters)
+@dataclass(frozen=True)
+class Code:
+    """A strategy's code in a working copy. Whatever process calls a method here runs that code."""
+
+    source: Source
+    root: Path
+    """The folder of its files."""
+    bundled: bool = False
+    at_home: bool = False
+    shown: Path | None = None
+    """Where a debugger is to find its lines."""
+
+    @classmethod
+    def of(cls, entrant: Entrant, plugins: Path, shown: Path | None = None) -> Self:
+        folder = entrant.source.folder
+        bundled = entrant.origin == BUNDLED
+        return cls(
+            entrant.source, plugins / folder, bundled, entrant.at_home, shown and shown / folder
+        )
+
+    @cached_property
+    def namespace(self) -> Namespace | None:
+        """What has to be entered whenever the code runs."""
+        if self.source.kind != "file" or self.bundled:
+            return None
+        return Namespace(self.root, self.at_home, self.shown)
+
+    def module(self) -> ModuleType:
+        source = self.source
+        if source.kind == "installed":
+            with user_code(f"{source.module} does not import"):
+                return import_module(source.module)
+        if self.namespace is None:
+            return import_bundled(self.root, source.file)
+        self.namespace.enter()
+        with user_code(f"{self.root / source.file} does not import", self.root):
+            return self.namespace.load(source.file)
+
+    def kind(self) -> type[Strategy]:
+        return cast(type[Strategy], attrgetter(self.source.attribute)(self.module()))
+
+    def factory(self, parameters: Mapping[str, Any]) -> Factory:
+        """A function that gives a fresh strategy at each call."""
+        if self.source.kind != "object":
+            return builder(self.kind(), parameters)
+        with user_code("the object cannot be restored"):
+            return partial(deepcopy, pickle.loads((self.root / self.source.file).read_bytes()))

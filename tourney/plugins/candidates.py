@@ -1,30 +1,28 @@
-"""The strategies in a file, a program's folder or an entry point.
+"""Candidates: the strategies that a file, a program's folder or an entry point offers."""
 
-A user's code is only ever imported in a child process here, and from a working copy.
-"""
-
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from importlib.metadata import EntryPoint
 from pathlib import Path
-from types import ModuleType
 from typing import TypeVar
 
-from pydantic import BaseModel
-
-from tourney.engine.strategy import Strategy, parameter_model, summary
+from tourney.children.terms import Terms
 from tourney.errors import BrokenStrategy, InputError
 from tourney.messages import nearby
-from tourney.plugins.building import strategy_class
+from tourney.plugins.building import Code
 from tourney.plugins.bundle import Bundle, read_bundle, working_copies
-from tourney.plugins.importing import import_file, is_strategy, strategies_in, user_code
-from tourney.plugins.isolation import in_child
+from tourney.plugins.inspection import (
+    Description,
+    TooSlow,
+    ask_child,
+    describe_entry_point,
+    describe_file,
+    parameter_lines,
+)
 from tourney.plugins.programs.bot_file import read_bot_file
-from tourney.plugins.programs.strategy import parameters_of
-from tourney.plugins.source import Source
-from tourney.plugins.spec import spell_value
+from tourney.plugins.source import BUNDLED, Source
+from tourney.plugins.tracebacks import MissingFile
 
-BUNDLED = "bundled"
 Answer = TypeVar("Answer")
 
 
@@ -40,8 +38,9 @@ class Candidate:
     root: Path | None = None
     """The folder that the bundle was read from."""
     summary: str = ""
-    parameters: tuple[str, ...] = ()
+    parameters: Sequence[str] = ()
     """A line for each."""
+    at_home: bool = False
     fingerprint: str = ""
 
     def __post_init__(self) -> None:
@@ -53,105 +52,62 @@ class Candidate:
     def bundles(self) -> dict[str, Bundle]:
         return {self.source.folder: self.bundle} if self.bundle else {}
 
-    @property
-    def kind(self) -> type[Strategy]:
-        """The class, imported into this process."""
-        if self.bundle and self.root and self.origin == BUNDLED:
-            return strategies_in(import_file(self.bundle, self.root, self.source.file))[
-                self.source.attribute
-            ]
+    def ask(
+        self,
+        question: Callable[..., Answer],
+        *arguments: object,
+        terms: Terms,
+        place: str,
+        seconds: float | None = None,
+    ) -> Answer:
+        """What `question` makes of the Code. A user's runs in a child, from a working copy."""
+        if self.origin == BUNDLED and self.root:
+            return question(Code(self.source, self.root, bundled=True), *arguments)
         with working_copies(self.bundles) as plugins:
-            return strategy_class(self.source, self.bundles, plugins)
+            code = Code(self.source, plugins / self.source.folder, at_home=self.at_home)
+            limit = seconds or terms.import_seconds
+            try:
+                return ask_child(
+                    question, code, *arguments, terms=terms, place=place, seconds=limit
+                )
+            except TooSlow:
+                raise
+            except InputError as error:
+                cause = str(error).replace(str(code.root), str(nearby(self.root or code.root)))
+                raise type(error)(cause + self._advice(error)) from None
 
-    def model(self, keys: Iterable[str] = (), plugins: Path | None = None) -> type[BaseModel]:
-        """Its parameters. A program also takes any `keys`. `plugins` has a working copy, if any
-        does.
-        """
-        if self.source.kind == "program" and self.root:
-            return parameters_of(read_bot_file(self.root / self.source.file), keys)
-        kind = strategy_class(self.source, self.bundles, plugins) if plugins else self.kind
-        return parameter_model(kind)
+    def _advice(self, error: InputError) -> str:
+        alone = self.bundle and len(self.bundle.files) == 1 and not self.at_home
+        if not (alone and self.root and isinstance(error, MissingFile)):
+            return ""
+        beside = any((self.root / f"{error.wanted}{end}").exists() for end in ("", ".py"))
+        return f". To use the files beside it, add --plugins {nearby(self.root)}" * beside
 
-
-def on_a_copy(
-    work: Callable[[Path], Answer],
-    bundles: dict[str, Bundle],
-    root: Path | None,
-    place: str,
-    seconds: float,
-    quiet: bool = False,
-) -> Answer:
-    """What `work` makes of working copies, in a child process. Errors speak of the files in
-    `root`.
-    """
-    with working_copies(bundles) as plugins:
-        try:
-            return in_child(lambda: work(plugins), place, seconds, quiet=quiet)
-        except InputError as error:
-            cause = str(error)
-            for folder in bundles if root else ():
-                cause = cause.replace(str(plugins / folder), str(root))
-            alone = root and all(len(bundle.files) == 1 for bundle in bundles.values())
-            if alone and root and _lacks_neighbour(cause, root):
-                cause += f". To use the files beside it, add --plugins {nearby(root)}"
-            raise type(error)(cause) from None
-
-
-def _lacks_neighbour(cause: str, root: Path) -> bool:
-    if "No module named '" in cause:
-        name = cause.partition("No module named '")[2].partition("'")[0].partition(".")[0]
-        return (root / f"{name}.py").exists() or (root / name).is_dir()
-    return "FileNotFoundError" in cause or ("cannot import name" in cause and "from ''" in cause)
-
-
-def _lines(model: type[BaseModel]) -> tuple[str, ...]:
-    lines = []
-    for key, field in model.model_fields.items():
-        default = " (required)"
-        if not field.is_required():
-            default = f"={spell_value(field.get_default(call_default_factory=True))}"
-        lines.append(f"{key}{default}  {field.description or ''}".rstrip())
-    return tuple(lines)
-
-
-def _described(kind: type[Strategy], origin: str) -> tuple[str, str, tuple[str, ...]]:
-    with user_code(f"{origin}: the parameters of {kind.__name__}"):
-        return kind.name, summary(kind), _lines(parameter_model(kind))
+    def described_as(self, found: Description) -> "Candidate":
+        source = self.source.model_copy(update={"attribute": found.attribute})
+        about = {"summary": found.summary, "parameters": found.parameters}
+        return replace(self, name=found.name, source=source, **about)  # type: ignore[arg-type]
 
 
 def in_file(
-    path: Path, plugin: Path, bundle: Bundle, seconds: float, origin: str = ""
+    path: Path,
+    plugin: Path,
+    bundle: Bundle,
+    terms: Terms,
+    seconds: float | None = None,
+    origin: str = "",
+    at_home: bool = False,
 ) -> list[Candidate]:
     """The strategies of one file of a plugin, which is that file itself or a folder around it."""
     root = path.parent if plugin == path else plugin
-    origin = origin or str(nearby(path))
     file = path.relative_to(root).as_posix()
-    folder = bundle.folder_name(plugin.stem)
-
-    def members(copy: Path) -> dict[str, tuple[str, str, tuple[str, ...]]]:
-        kinds = strategies_in(import_file(bundle, copy, file))
-        return {attribute: _described(kind, origin) for attribute, kind in kinds.items()}
-
-    if origin == BUNDLED:
-        described = members(root)
-    else:
-        place = f"{path} does not import"
-        described = on_a_copy(
-            lambda plugins: members(plugins / folder), {folder: bundle}, root, place, seconds, True
-        )
-    copy = {"folder": folder, "file": file, "sha256": bundle.sha256}
-    return [
-        Candidate(
-            name,
-            origin,
-            Source(kind="file", attribute=attribute, **copy),
-            bundle,
-            root,
-            about,
-            lines,
-        )
-        for attribute, (name, about, lines) in described.items()
-    ]
+    source = Source(
+        kind="file", folder=bundle.folder_name(plugin.stem), file=file, sha256=bundle.sha256
+    )
+    whole = Candidate("?", origin or str(nearby(path)), source, bundle, root, at_home=at_home)
+    place = f"{nearby(path)} does not import"
+    found = whole.ask(describe_file, whole.origin, terms=terms, place=place, seconds=seconds)
+    return [whole.described_as(one) for one in found]
 
 
 def in_bot_file(path: Path) -> Candidate:
@@ -160,27 +116,15 @@ def in_bot_file(path: Path) -> Candidate:
     folder = bundle.folder_name(path.parent.name)
     source = Source(kind="program", folder=folder, file=path.name, sha256=bundle.sha256)
     name = bot.name.strip() or path.parent.name
-    lines = _lines(parameters_of(bot))
+    lines = parameter_lines(bot.parameter_model())
     return Candidate(name, str(nearby(path)), source, bundle, path.parent, bot.description, lines)
 
 
-def in_entry_point(point: EntryPoint, seconds: float) -> list[Candidate]:
+def in_entry_point(point: EntryPoint, terms: Terms, seconds: float) -> list[Candidate]:
     package, version = (point.dist.name, point.dist.version) if point.dist else ("", "")
+    source = Source(kind="installed", module=point.module, package=package, version=version)
+    whole = Candidate("?", f"{package} {version}", source)
     place = f"the entry point {point.name} of {package} does not load"
-    origin = f"{package} {version}"
-
-    def members() -> list[Candidate]:
-        with user_code(place):
-            loaded = point.load()
-            if not (isinstance(loaded, ModuleType) or is_strategy(loaded)):
-                raise InputError("it must name a Strategy subclass or a module")
-        kinds = strategies_in(loaded) if isinstance(loaded, ModuleType) else {point.attr: loaded}
-        where = {"module": point.module, "package": package, "version": version}
-        found = []
-        for attribute, kind in kinds.items():
-            name, about, lines = _described(kind, origin)
-            source = Source(kind="installed", attribute=attribute, **where)
-            found.append(Candidate(name, origin, source, summary=about, parameters=lines))
-        return found
-
-    return in_child(members, place, seconds, quiet=True)
+    bare = EntryPoint(point.name, point.value, point.group)
+    found = whole.ask(describe_entry_point, bare, place, terms=terms, place=place, seconds=seconds)
+    return [whole.described_as(one) for one in found]

@@ -5,15 +5,17 @@ from functools import cache, cached_property, partial
 from importlib.metadata import entry_points
 from pathlib import Path
 
-from tourney.engine.clock import import_seconds
+from tourney.children.terms import Terms
 from tourney.engine.strategy import Strategy
 from tourney.errors import BrokenStrategy, InputError
 from tourney.jit import PACKAGE
 from tourney.messages import nearby, notify, quoted
+from tourney.plugins.building import Code
 from tourney.plugins.bundle import Bundle, read_bundle
-from tourney.plugins.candidates import BUNDLED, Candidate, in_bot_file, in_entry_point, in_file
-from tourney.plugins.isolation import TooSlow
+from tourney.plugins.candidates import Candidate, in_bot_file, in_entry_point, in_file
+from tourney.plugins.inspection import TooSlow
 from tourney.plugins.programs.bot_file import BOT_FILE
+from tourney.plugins.source import BUNDLED
 from tourney.plugins.spec import Spec
 from tourney.spelling import fold, nearest, spelt_as
 
@@ -52,11 +54,13 @@ def _strategy_files(folder: Path) -> list[Path]:
 
 
 class Catalogue:
-    """Every strategy that a name can stand for. Users' code gets `seconds` to import."""
+    """Every strategy that a name can stand for. Users' code is only ever run in a child."""
 
-    def __init__(self, plugins: Sequence[Path] = (), move_seconds: float = 30) -> None:
-        self.move_seconds = move_seconds
-        self.seconds = import_seconds(move_seconds)
+    def __init__(self, plugins: Sequence[Path] = (), terms: Terms = Terms()) -> None:  # noqa: B008
+        self.terms = terms
+        self.seconds = terms.import_seconds
+        self.homes: set[Path] = set()
+        """The plugins that are their strategies' working folders."""
         self._searched = list(plugins)
         self.plugins: dict[Path, Bundle] = {}
         for plugin in plugins:
@@ -81,7 +85,9 @@ class Catalogue:
                 around = (plugin for plugin in self.plugins if path.is_relative_to(plugin))
                 plugin = next(around, path)
                 bundle = self.plugins.get(plugin) or read_bundle(path)
-                self._found[path] = in_file(path, plugin, bundle, seconds)
+                self._found[path] = in_file(
+                    path, plugin, bundle, self.terms, seconds, at_home=plugin in self.homes
+                )
         return self._found[path]
 
     def _tried(self, key: object, name: str, search: Search) -> list[Candidate]:
@@ -116,7 +122,7 @@ class Catalogue:
             path: path.parent for path in folder.glob("*/*.py") if path.stem == path.parent.name
         }
         every = (
-            in_file(path, plugin, read_bundle(plugin), self.seconds, BUNDLED)
+            in_file(path, plugin, read_bundle(plugin), self.terms, origin=BUNDLED)
             for path, plugin in sorted(plugins.items())
         )
         return {found.name: found for one_file in every for found in one_file}
@@ -129,7 +135,9 @@ class Catalogue:
         installed = [
             found
             for point in entry_points(group=GROUP)
-            for found in self._tried(point.value, point.name, partial(in_entry_point, point))
+            for found in self._tried(
+                point.value, point.name, partial(in_entry_point, point, self.terms)
+            )
         ]
         places = dict.fromkeys([local] * (local != bundled and local.is_dir()) + self._searched)
         own = [found for place in places for found in self._in_place(place)]
@@ -167,9 +175,8 @@ class Catalogue:
             notify(f"plugins: {sentence}")
         for key, (_, error) in self._broken.items():
             # A file that is entered gets its full time, so the advice on that is of no use here.
-            notify(
-                f"Skipped: {str(error).rpartition(' If it')[0] if key in self._glanced else error}"
-            )
+            glanced = key in self._glanced
+            notify(f"Skipped: {error.fact if isinstance(error, TooSlow) and glanced else error}")
         for error in self._clashes.values():
             notify(f"Skipped: {error}")
         for name, hidden in self._hidden.items():
@@ -245,8 +252,9 @@ class Catalogue:
 @cache
 def bundled(name: str) -> type[Strategy]:
     """The class of a bundled strategy, to build on or to use as a policy."""
-    found = Catalogue().bundled
-    return found[spelt_as(name, found, "bundled strategy")].kind
+    every = Catalogue().bundled
+    found = every[spelt_as(name, every, "bundled strategy")]
+    return Code(found.source, found.root or PACKAGE, bundled=True).kind()
 
 
 def _same(one: Candidate, other: Candidate) -> bool:

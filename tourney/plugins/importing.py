@@ -1,126 +1,161 @@
-"""Importing a plugin's files.
+"""Importing a plugin as ordinary Python: its folder is on the path, and modules have true names."""
 
-Each plugin becomes a package of its own, so `sys.path` stays as it is, a file called random.py
-hides nothing, and two plugins may each have a helpers.py.
-"""
-
-import builtins
 import hashlib
+import os
 import re
+import site
 import sys
-import traceback
-from collections.abc import Iterator, Sequence
-from contextlib import chdir, contextmanager, redirect_stdout
-from importlib.machinery import FileFinder, ModuleSpec, SourceFileLoader
+import sysconfig
+from collections.abc import Sequence
+from importlib import import_module
+from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from importlib.util import module_from_spec, spec_from_file_location
-from pathlib import Path, PurePosixPath
+from itertools import takewhile
+from pathlib import Path
 from types import CodeType, ModuleType
-from typing import Any
+from typing import ClassVar
 
-from tourney.engine.referee import Unscorable
 from tourney.engine.strategy import Strategy
-from tourney.errors import BrokenStrategy, InputError
-from tourney.messages import printable
-from tourney.plugins.bundle import Bundle
 
 PREFIX = "tourney_plugin_"
-_SIBLINGS: dict[str, set[str]] = {}
-_SHOWN: dict[str, tuple[str, str]] = {}  # A working copy, and the folder that a debugger is told.
+_RESERVED = sys.stdlib_module_names | {"tourney", "__main__"}
+_RELATIVE_IMPORT = re.compile(rb"(?m)^\s*from\s+(\.+)")
 
 
 class _Loader(SourceFileLoader):
+    """Reads no .pyc and writes none. A debugger is told that the lines are in `shown`."""
+
+    def __init__(self, name: str, path: Path, shown: Path | None = None) -> None:
+        super().__init__(name, str(path))
+        self._shown = str(shown or path)
+
     def get_code(self, fullname: str) -> CodeType:
-        # No .pyc is read or written: one could be stale after a quick edit, and would litter the
-        # folder.
-        copy, shown = _SHOWN.get(fullname.partition(".")[0], ("", ""))
-        return self.source_to_code(self.get_data(self.path), self.path.replace(copy, shown, 1))
-
-    def exec_module(self, module: ModuleType) -> None:
-        package = module.__name__.partition(".")[0]
-
-        def import_(
-            name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0
-        ) -> Any:
-            if level == 0 and name.partition(".")[0] in _SIBLINGS[package]:
-                return __import__(name, {"__package__": package}, locals, fromlist, 1)
-            return __import__(name, globals, locals, fromlist, level)
-
-        if _SIBLINGS[package]:
-            vars(module)["__builtins__"] = {**vars(builtins), "__import__": import_}
-        super().exec_module(module)
+        return self.source_to_code(self.get_data(self.path), self._shown)
 
 
-class _Finder:
-    @staticmethod
-    def find_spec(
-        name: str, path: Sequence[str] | None, target: object = None
-    ) -> ModuleSpec | None:
-        if name.startswith(PREFIX) and path:
-            return FileFinder(path[0], (_Loader, [".py"])).find_spec(name)
-        return None
-
-
-def _package(bundle: Bundle, root: Path) -> str:
-    name = PREFIX + hashlib.sha256(bytes(root) + bundle.sha256.encode()).hexdigest()[:12]
+def _package(root: Path) -> str:
+    """A package for the folder, under a name that nothing else has."""
+    name = PREFIX + hashlib.sha256(bytes(root)).hexdigest()[:12]
     if name not in sys.modules:
-        if _Finder not in sys.meta_path:
-            sys.meta_path.insert(0, _Finder)
-        modules = {
-            PurePosixPath(file).parts[0].removesuffix(".py")
-            for file in bundle.files
-            if file.endswith(".py")
-        }
-        several = len(bundle.files) > 1
-        _SIBLINGS[name] = modules - sys.stdlib_module_names - {"tourney"} if several else set()
         sys.modules[name] = module_from_spec(ModuleSpec(name, None, is_package=True))
-        sys.modules[name].__path__ = [str(root)] if several else []
+        sys.modules[name].__path__ = [str(root)]
     return name
 
 
-@contextmanager
-def user_code(place: object, root: Path | None = None) -> Iterator[None]:
-    """Keeps what the user's code prints off standard output, and turns what it raises into an
-    error of ours.
-    """
-    try:
-        with redirect_stdout(sys.stderr), chdir(Path.cwd()):
-            yield
-    except (KeyboardInterrupt, Unscorable):
-        raise
-    except BaseException as error:
-        frames = traceback.extract_tb(error.__traceback__)
-        lines = [
-            (frame.filename, frame.lineno)
-            for frame in frames
-            if root and frame.filename.startswith(str(root))
-        ]
-        cause = str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
-        if isinstance(error, SyntaxError) and error.filename:
-            lines = [(error.filename, error.lineno)]
-            cause = f"{type(error).__name__}: {error.msg}"
-        cause = re.sub(rf"{PREFIX}\w+\.?", "", cause)
-        where = f" ({Path(lines[-1][0]).name}, line {lines[-1][1]})" if lines else ""
-        raise BrokenStrategy(printable(f"{place}{where}: {cause}")) from None
-
-
-def import_file(bundle: Bundle, root: Path, file: str, shown: Path | None = None) -> ModuleType:
-    """Imports one file of a bundle that lies in `root`. A debugger finds its lines in `shown`."""
-    path = root / file
-    if shown:
-        _SHOWN[_package(bundle, root)] = (str(root), str(shown))
-    name = f"{_package(bundle, root)}.{file[:-3].replace('.', '_').replace('/', '.')}"
+def _load(name: str, path: Path, shown: Path | None = None) -> ModuleType:
     if name not in sys.modules:
-        spec = spec_from_file_location(name, path, loader=_Loader(name, str(path)))
+        loader = _Loader(name, path, shown)
+        spec = spec_from_file_location(name, path, loader=loader)
         assert spec is not None
-        assert spec.loader is not None
         sys.modules[name] = module = module_from_spec(spec)
         try:
-            with user_code(f"{path} does not import", root):
-                spec.loader.exec_module(module)
+            loader.exec_module(module)
         except BaseException:
             del sys.modules[name]
             raise
     return sys.modules[name]
+
+
+def _dotted(file: str) -> str:
+    return file[:-3].replace(".", "_").replace("/", ".")
+
+
+def import_bundled(root: Path, file: str) -> ModuleType:
+    """Bundled strategies play in the harness's own process, so they keep to a private package."""
+    return _load(f"{_package(root)}.{_dotted(file)}", root / file)
+
+
+class Namespace:
+    """One plugin's view of the interpreter. In a child it is entered once and for all.
+
+    Under `--isolation none`, plugins share a process, and entering one leaves the other.
+    """
+
+    active: ClassVar["Namespace | None"] = None
+
+    def __init__(self, root: Path, at_home: bool = False, shown: Path | None = None) -> None:
+        self._root = root
+        self._at_home = at_home
+        self._shown = shown
+        files = [path for path in root.rglob("*.py") if path.is_file()]
+        self._names = {path.relative_to(root).parts[0].removesuffix(".py") for path in files}
+        self._names -= _RESERVED
+        alone = len(list(root.iterdir())) == 1 and len(files) == 1
+        if alone and PathFinder.find_spec(files[0].stem, site.getsitepackages()):
+            self._names.clear()  # A lone torch.py wants the real one.
+        # Files that reach for their siblings with dots need the folder to be a package.
+        self._is_package = any(
+            len(dots) >= len(path.relative_to(root).parts)
+            for path in files
+            for dots in _RELATIVE_IMPORT.findall(path.read_bytes())
+        )
+        # After the standard library, so that a file called random.py hides nothing.
+        library = Path(sysconfig.get_path("stdlib"))
+        first = [entry for entry in sys.path if Path(entry) in (library, library / "lib-dynload")]
+        self._path = [*first, *[str(root)] * bool(self._names), *sys.path]
+        self._modules: dict[str, ModuleType] = {}
+
+    def enter(self) -> None:
+        if Namespace.active is self:
+            return
+        Namespace.leave()
+        Namespace.active = self
+        self._outer_path = sys.path[:]
+        self._outer_folder = Path.cwd()
+        self._displaced = {}
+        if clashes := (self._names | self._modules.keys()) & sys.modules.keys():
+            names = [name for name in sys.modules if name.partition(".")[0] in clashes]
+            self._displaced = {name: sys.modules.pop(name) for name in names}
+        self._last_before = next(reversed(sys.modules))
+        sys.modules.update(self._modules)
+        sys.path[:] = self._path
+        sys.meta_path.insert(0, self)
+        if self._at_home:
+            os.chdir(self._root)
+
+    @staticmethod
+    def leave() -> None:
+        """Puts the interpreter back as it was before a plugin was entered."""
+        if (own := Namespace.active) is None:
+            return
+        Namespace.active = None
+        newer = list(takewhile(lambda name: name != own._last_before, reversed(sys.modules)))
+        own._modules = {name: sys.modules.pop(name) for name in newer if own._holds(name)}
+        sys.modules.update(own._displaced)
+        own._path = sys.path[:]
+        sys.path[:] = own._outer_path
+        sys.meta_path.remove(own)
+        os.chdir(own._outer_folder)
+
+    def _holds(self, name: str) -> bool:
+        file = getattr(sys.modules[name], "__dict__", {}).get("__file__") or ""
+        return name.partition(".")[0] in self._names or file.startswith(str(self._root))
+
+    def load(self, file: str) -> ModuleType:
+        self.enter()
+        name = _dotted(file)
+        if self._is_package or name.partition(".")[0] not in self._names:
+            name = f"{_package(self._root)}.{name}"
+        return _load(name, self._root / file, self._shown and self._shown / file)
+
+    def find_spec(
+        self, name: str, path: Sequence[str] | None, target: object = None
+    ) -> ModuleSpec | None:
+        if self._is_package and name in self._names:
+            return ModuleSpec(name, self)  # type: ignore[arg-type]
+        spec = PathFinder.find_spec(name, path) if self._shown else None
+        file = Path(spec.origin or "") if spec else Path()
+        if spec and self._shown and file.suffix == ".py" and file.is_relative_to(self._root):
+            spec.loader = _Loader(name, file, self._shown / file.relative_to(self._root))
+            return spec
+        return None
+
+    def create_module(self, spec: ModuleSpec) -> ModuleType:
+        """In a package, `import helper` and `from . import helper` give the same module."""
+        return import_module(f"{_package(self._root)}.{spec.name}")
+
+    def exec_module(self, module: ModuleType) -> None:
+        return None
 
 
 def is_strategy(value: object) -> bool:
@@ -130,14 +165,10 @@ def is_strategy(value: object) -> bool:
 
 
 def strategies_in(module: ModuleType) -> dict[str, type[Strategy]]:
-    """The strategies that a module itself defines, by attribute. A class named _Base is only a
-    base.
-    """
+    """The strategies that a module itself defines, by attribute. A _Base is only a base."""
     found = {
         value: attribute
         for attribute, value in vars(module).items()
-        if is_strategy(value)
-        and value.__module__ == module.__name__
-        and not attribute.startswith("_")
+        if is_strategy(value) and value.__module__ == module.__name__ and attribute[0] != "_"
     }
     return {attribute: value for value, attribute in found.items()}

@@ -16,8 +16,9 @@ from tourney.errors import InputError
 from tourney.plugins.building import PYTHON
 from tourney.plugins.bundle import Bundle
 from tourney.plugins.candidates import Candidate
-from tourney.plugins.importing import is_strategy, user_code
+from tourney.plugins.importing import is_strategy
 from tourney.plugins.source import Source
+from tourney.plugins.tracebacks import user_code
 
 _FILE = "strategy.pickle"
 # What Python notes on a class as it is used, or that says where it was written.

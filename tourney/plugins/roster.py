@@ -10,16 +10,16 @@ from typing import Any
 from tourney.engine.strategy import Strategy, given_parameters
 from tourney.errors import BrokenStrategy, InputError, at
 from tourney.messages import nearby, quoted
-from tourney.plugins.building import factory
-from tourney.plugins.bundle import Bundle, read_bundle
-from tourney.plugins.candidates import BUNDLED, Candidate, on_a_copy
+from tourney.plugins.building import Code
+from tourney.plugins.bundle import Bundle, read_bundle, working_copies
+from tourney.plugins.candidates import Candidate
 from tourney.plugins.catalogue import Catalogue, NoStrategy, require_same, user_path
-from tourney.plugins.importing import user_code
+from tourney.plugins.inspection import try_variants
 from tourney.plugins.objects import found_object
 from tourney.plugins.patterns import Hit, count_strategies, find_hits, is_pattern
-from tourney.plugins.programs.bot_file import BUILD_SECONDS
-from tourney.plugins.source import Entrant
-from tourney.plugins.spec import Spec, parse_spec, spec_from_table, spell_value
+from tourney.plugins.programs.build import prepare
+from tourney.plugins.source import BUNDLED, Entrant
+from tourney.plugins.spec import Spec, Spelt, parse_spec, spec_from_table, spell_value
 from tourney.plugins.sweeps import Variant, variants
 from tourney.spelling import fold
 
@@ -99,6 +99,7 @@ class Roster:
     def _holds_any(self, hit: Hit) -> bool:
         """False for a helper module that a pattern has found among the strategies."""
         try:
+            self.catalogue.homes |= {hit.folder} if hit.folder else set()
             if hit.folder and hit.folder not in self.catalogue.plugins:
                 # First, so that it is the file's plugin even inside a wider one.
                 self.catalogue.plugins = {
@@ -134,23 +135,15 @@ class Roster:
 
     def _variants(self, found: Candidate, written: dict[str, Any]) -> list[Variant]:
         room = self._most - len(self.entrants)
-        if found.origin == BUNDLED:
-            with at(found.name):
-                return variants(found.model(), written, room, self._most)
-
-        def tried(plugins: Path) -> list[Variant]:
-            with at(found.name):
-                every = variants(found.model(written, plugins), written, room, self._most)
-            for variant in every:
-                entrant = _entrant(found, found.name, variant.parameters, "")
-                with at(found.root if found.source.kind == "program" else None):
-                    build = factory(entrant, found.bundles, plugins)
-                with user_code(f"{found.name} cannot be built", plugins):
-                    build()
-            return every
-
-        seconds = self.catalogue.seconds + BUILD_SECONDS * (found.source.kind == "program")
-        return on_a_copy(tried, found.bundles, found.root, f"{found.name} cannot be built", seconds)
+        terms = self.catalogue.terms
+        if found.source.kind != "program":
+            place = f"{found.name} cannot be built"
+            arguments = (found.name, written, room, self._most)
+            return found.ask(try_variants, *arguments, terms=terms, place=place)
+        with working_copies(found.bundles) as plugins, at(nearby(found.root or plugins)):
+            bot, _ = prepare(Code(found.source, plugins / found.source.folder), terms)
+        with at(found.name):
+            return variants(bot.parameter_model(written), written, room, self._most)
 
     def _enter_found(self, found: Candidate, spec: Spec) -> None:
         written = dict(spec.parameters)
@@ -160,7 +153,7 @@ class Roster:
             require_same(first, found, "Rename one, or give it a :label=NAME.")
         for variant in self._variants(found, written):
             shown = variant.swept or (variant.checked if label is None else {})
-            full = self._label(label, found.name, shown)
+            full = self._label(label, found.name, {key: Spelt(text) for key, text in shown.items()})
             again = variant.parameters | ({"label": full} if variant.swept or label else {})
             self._add(found, full, variant.parameters, _again(found, spec.file, again))
 
@@ -200,6 +193,7 @@ def _entrant(found: Candidate, label: str, parameters: dict[str, Any], spec: str
         "source": found.source,
         "origin": found.origin,
         "fingerprint": found.fingerprint,
+        "at_home": found.at_home,
     }
     return Entrant.model_validate({"label": label, "parameters": parameters, "spec": spec, **about})
 

@@ -9,6 +9,7 @@ from pydantic import BaseModel, Field
 
 from tourney.plugins.spec import spell_value
 
+BUNDLED = "bundled"  # The origin of the project's own strategies.
 # Stored matches are named after identities, so this list never changes, whatever a Source gains.
 _IDENTIFYING = {"kind", "attribute", "file", "sha256", "module", "package", "version"}
 
@@ -19,7 +20,7 @@ class Source(BaseModel, frozen=True):
     kind: Literal["file", "installed", "object", "program"]
     attribute: str = ""
     # A file, a pickled object or a program's folder, stored under plugins/ in the run folder.
-    folder: str = Field("", pattern=r"^[\w-]*$")
+    folder: str = Field(default="", pattern=r"^[\w-]*$")
     file: str = ""
     sha256: str = ""
     # An installed strategy. `version` is the package's, or Python's for a pickled object.
@@ -38,6 +39,8 @@ class Entrant(BaseModel, frozen=True):
     origin: str
     spec: str
     """What enters it again on the command line. Empty for an object."""
+    at_home: bool = False
+    """Whether its folder is also its working folder, as a student's is."""
     fingerprint: str = ""
     """For an object, a hash of its code and state. Unlike its pickle's, it never varies."""
 
@@ -61,7 +64,7 @@ def absent_entrant(label: str) -> Entrant:
         label=label,
         name=label,
         parameters={},
-        source=Source(kind="file", folder=""),
+        source=Source(kind="file"),
         origin="",
         spec="",
     )

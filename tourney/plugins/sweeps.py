@@ -12,7 +12,7 @@ from pydantic_core import PydanticSerializationError, to_jsonable_python
 
 from tourney.errors import InputError
 from tourney.messages import quoted
-from tourney.plugins.spec import Spelt, spell_value, split_list
+from tourney.plugins.spec import spell_value, split_list
 from tourney.spelling import fold
 from tourney.tabletop.validation import respell, validate
 
@@ -21,9 +21,9 @@ from tourney.tabletop.validation import respell, validate
 class Variant:
     parameters: dict[str, Any]
     """As they are stored."""
-    checked: dict[str, Any]
+    checked: dict[str, str]
     """As a label shows them."""
-    swept: dict[str, Any]
+    swept: dict[str, str]
     """Those of `checked` in which it differs from the other variants."""
 
 
@@ -74,7 +74,7 @@ def variants(
     for chosen in product(*values.values()):
         parameters = dict(zip(values, chosen, strict=True))
         valid = validate(model, parameters, "parameter")
-        checked = {key: Spelt(spell_value(getattr(valid, key))) for key in parameters}
+        checked = {key: spell_value(getattr(valid, key)) for key in parameters}
         stored = {key: _storable(key, value) for key, value in parameters.items()}
         found.append(
             Variant(stored, checked, {key: checked[key] for key in values if len(values[key]) > 1})

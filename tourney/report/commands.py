@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from tourney.messages import nearby
-from tourney.tabletop.rules import Rules
+from tourney.plugins.spec import spell_value
 from tourney.tournament.manifest import Manifest
 
 
@@ -20,8 +20,12 @@ def command(*words: object) -> str:
     return shlex.join(["tourney", *map(_word, words)])
 
 
+def repeated(flag: str, values: Iterable[object]) -> list[object]:
+    return [word for value in values for word in (flag, value)]
+
+
 def plugin_options(plugins: Iterable[str | Path]) -> list[object]:
-    return [word for plugin in plugins for word in ("--plugins", Path(plugin))]
+    return repeated("--plugins", map(Path, plugins))
 
 
 def replay_command(folder: Path, game: int, recorded: bool = True) -> str:
@@ -32,32 +36,20 @@ def repeat_command(manifest: Manifest) -> str | None:
     """What plays the same games again, unless an entrant was an object."""
     config = manifest.config
     specs = [entrant.spec for entrant in manifest.entrants]
-    if not all(specs) or manifest.rules != Rules.of(manifest.rules.preset):
+    if not all(specs):
         return None
     words: list[object]
     if config.compare:
-        field = [word for spec in specs[2:] for word in ("--field", spec)]
-        words = [
-            "compare",
-            *specs[:2],
-            *field,
-            "--margin",
-            f"{config.compare.margin:g}",
-            "--max-games",
-            config.games,
-        ]
+        words = ["compare", *specs[:2], *repeated("--field", specs[2:])]
+        words += ["--margin", spell_value(config.compare.margin), "--max-games", config.games]
     else:
-        words = ["run", *(word for spec in specs for word in ("-s", spec)), "--games", config.games]
-    words += [
-        "--rounds",
-        config.rounds,
-        "--players",
-        config.players,
-        "--seed",
-        config.seed,
-        "--rules",
-        manifest.rules.preset,
-    ]
-    words += ["--challenger", config.challenger] if config.challenger else []
+        words = ["run", *repeated("-s", specs), "--games", config.games]
+    words += ["--rounds", config.rounds, "--players", config.players, "--seed", config.seed]
+    words += ["--rules", manifest.rules.preset]
+    words += repeated(
+        "--rule", [f"{key}={value}" for key, value in manifest.rules.changes().items()]
+    )
     words += ["--by", config.by] if config.by != "points" else []
+    for key in ("challenger", "clock", "isolation"):
+        words += [f"--{key}", value] if (value := getattr(config, key)) else []
     return command(*words, *plugin_options(config.plugins))

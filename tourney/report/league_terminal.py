@@ -38,6 +38,9 @@ class LiveBoard(Progress):
             self._live.update(Group(*drawn, Text(f"{self.done:,} games played")), refresh=True)
             self._due = monotonic() + _SECONDS
 
+    def relay(self, printed: str) -> None:
+        """What entrants print goes only to their logs."""
+
     def advance(self, games: int, note: str = "") -> None:
         super().advance(games, note)
         self.show(self._boards)

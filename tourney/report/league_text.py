@@ -6,14 +6,24 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from tourney.analysis.league.board import Board
 from tourney.analysis.league.final import Final
 from tourney.analysis.league.stages import FIRST_STAGE
 from tourney.report.commands import command
-from tourney.report.numerals import UNITS, Cell, bounded, counted, listed, rank_range, styled
+from tourney.report.numerals import (
+    UNITS,
+    Cell,
+    bounded,
+    counted,
+    duration,
+    listed,
+    rank_range,
+    styled,
+)
 from tourney.report.tables import Table
-from tourney.report.verdict import rows
+from tourney.report.verdict import CLOCKED, clock_of, rows
 
 
 def unfinished(folder: Path) -> str:
@@ -25,7 +35,8 @@ def scope(board: Board) -> str:
     return (
         f"{counted(len(board.ranked), 'entrant')} at {board.players} seats, by "
         f"{record.config.by}, games of "
-        f"{counted(record.config.rounds, 'round')}, {record.rules} rules, seed {record.config.seed}"
+        f"{counted(record.config.rounds, 'round')}, {record.rules} rules"
+        f"{clock_of(record.config.clock)}"
     )
 
 
@@ -74,6 +85,14 @@ def by_opponent(board: Board) -> Table:
         for row in _ranked(board)
     ]
     return Table(["Strategy", *panel], lines)
+
+
+def thinking(board: Board, timings: pd.DataFrame) -> Table:
+    own = rows(timings[timings["players"] == board.players])
+    title = "CPU time a game" if board.record.config.clock else "Time a game"
+    return Table(
+        ["Strategy", title], [[row.strategy, duration(row.seconds_per_game)] for row in own]
+    )
 
 
 def final_matrix(board: Board, final: Final) -> Table:
@@ -168,6 +187,6 @@ def verdict(board: Board) -> list[str]:
         else:
             sentences = [f"No clear leader: the data cannot separate {names}{end}"]
         sentences.append(f"{leader.strategy} has the highest rating, with {level}.")
-    return sentences + (
-        list(_final(board.final, {row.strategy: row for row in rated})) if board.final else []
-    )
+    if board.final:
+        sentences += _final(board.final, {row.strategy: row for row in rated})
+    return sentences + [CLOCKED] * bool(board.record.config.clock)

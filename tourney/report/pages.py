@@ -65,12 +65,18 @@ def report_page(summary: Summary, svgs: Mapping[str, bytes], replays: Replays, *
 
 
 def league_page(
-    boards: Sequence[Board], svgs: Mapping[str, bytes], replays: Replays, notes: Sequence[str]
+    boards: Sequence[Board],
+    svgs: Mapping[str, bytes],
+    replays: Replays,
+    notes: Sequence[str],
+    timings: Any,
 ) -> str:
     from tourney.report.gallery import CAPTIONS
 
     league = {"boards": boards, "record": boards[0].record, "text": league_text, "notes": notes}
-    return _render("league.html", plots=svgs, captions=CAPTIONS, replays=replays, **league)
+    return _render(
+        "league.html", plots=svgs, captions=CAPTIONS, timings=timings, replays=replays, **league
+    )
 
 
 def notebook_view(scope: str, standings: tables.Table, sentences: Sequence[str]) -> str:

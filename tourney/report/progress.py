@@ -67,10 +67,12 @@ class Progress(ExitStack):
             self._pause = min(60, 1.5 * self._pause)
 
     def relay(self, printed: str) -> None:
-        """Shows the first lines that strategies printed on the workers."""
+        """Shows the first lines that strategies printed in other processes."""
         for line in printed.splitlines():
             self._printed += 1
             if self._printed <= PRINTED_LINES:
                 print(printable(line), file=sys.stderr)
             elif self._printed == PRINTED_LINES + 1:
-                print("(Strategies go on printing. --workers 0 shows it all.)", file=sys.stderr)
+                print(
+                    "(Strategies go on printing. A run keeps more in its logs/.)", file=sys.stderr
+                )

@@ -1,6 +1,7 @@
 """The report's tables as text, for the terminal and the page alike."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import combinations
 from typing import Any
@@ -152,11 +153,19 @@ def habits(summary: Summary) -> Table:
     )
 
 
-def thinking(times: pd.DataFrame) -> Table:
+def thinking(times: pd.DataFrame, seats: Mapping[str, int], clocked: bool) -> Table:
+    """`seats` is how many each strategy has held, over all games."""
     cells = [
-        [row.strategy, styled(row.moves), duration(row.seconds_per_move)] for row in rows(times)
+        [
+            row.strategy,
+            styled(row.moves),
+            duration(row.seconds_per_move),
+            duration(row.seconds_per_move * row.moves / seats[row.strategy]),
+        ]
+        for row in rows(times)
     ]
-    return Table(["Strategy", "Moves", "Time per move"], cells)
+    kind = "CPU time" if clocked else "Time"
+    return Table(["Strategy", "Moves", f"{kind} a move", f"{kind} a game"], cells)
 
 
 def outcomes(summary: Summary) -> Table:

@@ -18,11 +18,19 @@ def rows(table: pd.DataFrame) -> list[Any]:
     return list(table.itertuples(index=False))
 
 
+CLOCKED = "These games had a clock, so they cannot be repeated exactly, and were not spot-checked."
+
+
+def clock_of(seconds: float | None) -> str:
+    return f", a clock of {seconds:g} s" if seconds else ""
+
+
 def scope(summary: Summary) -> str:
     config = summary.manifest.config
     return (
         f"{counted(summary.games, 'game')} of {counted(config.rounds, 'round')}, "
-        f"{config.players} seats, {summary.manifest.rules} rules, seed {config.seed}"
+        f"{config.players} seats, {summary.manifest.rules} rules"
+        f"{f', seed {config.seed}' * (not config.match)}{clock_of(config.clock)}"
         f"{', ranked by wins' * (config.by == 'wins')}"
     )
 
@@ -168,11 +176,14 @@ def verdict(summary: Summary) -> list[str]:
 
 def cautions(summary: Summary) -> list[str]:
     """Where the usual reading of the numbers does not hold, and what to do about it."""
-    notes = []
+    notes = [CLOCKED] * bool(summary.manifest.config.clock)
     pairs = summary.pairs
     labels = summary.manifest.labels
     if summary.blocks == 1:
-        return ["Only one block was played, which gives no interval and no test. Play more games."]
+        return [
+            *notes,
+            "Only one block was played, which gives no interval and no test. Play more games.",
+        ]
     played = summary.standings
     config = summary.manifest.config
     if summary.games and (

@@ -1,19 +1,18 @@
 """The Gymnasium environment: one agent against strategies."""
 
 from collections.abc import Sequence
-from contextlib import ExitStack
 from typing import Any
 
 import gymnasium
 import numpy as np
 from gymnasium import spaces
 
-from tourney.engine.strategy import Strategy
+from tourney.children.terms import Terms
+from tourney.engine.referee import Player
 from tourney.errors import InputError
-from tourney.plugins.building import factory
-from tourney.plugins.bundle import working_copies
 from tourney.plugins.catalogue import Catalogue, user_path
-from tourney.plugins.programs.strategy import end_programs
+from tourney.plugins.importing import Namespace
+from tourney.plugins.players import Players
 from tourney.plugins.roster import Roster, StrategyLike
 from tourney.rl.episodes import Episodes
 from tourney.rl.observations import ACTIONS, Mask, Observation, Picking, observation_space, observe
@@ -27,10 +26,13 @@ class RummyGymEnv(gymnasium.Env[Observation, Any]):
         self.observation_space = observation_space()
         self.action_space = spaces.Discrete(ACTIONS)
         self._episodes = episodes
-        self._files = ExitStack()
-        plugins = self._files.enter_context(working_copies(roster.bundles))
-        self._files.callback(end_programs, plugins)
-        self._factories = [factory(entrant, roster.bundles, plugins) for entrant in roster.entrants]
+        self._players = Players()
+        self._players.provide(roster.bundles)
+        self._makers = [
+            self._players.maker(one, self._players.berth(one, Terms("none"), lambda _: None))
+            for one in roster.entrants
+        ]
+        Namespace.leave()
         self._picking: Picking | None = None
 
     def reset(
@@ -45,14 +47,20 @@ class RummyGymEnv(gymnasium.Env[Observation, Any]):
             self.seat = self._episodes.block % players
             self._paid = 0
             self._told = 0
-            self._opponents: dict[int, Strategy] = {
-                (self.seat + step) % players: self._factories[(step - 1) % len(self._factories)]()
+            self._opponents: dict[int, Player] = {
+                (self.seat + step) % players: self._makers[(step - 1) % len(self._makers)](step)
                 for step in range(1, players)
             }
             self._let_others_play()
         return self._picking.observation, self._info()
 
     def _let_others_play(self) -> None:
+        try:
+            self._play_to_the_agent()
+        finally:
+            Namespace.leave()
+
+    def _play_to_the_agent(self) -> None:
         while True:
             for number in range(self._told, len(self.game.finished)):
                 for opponent in self._opponents.values():
@@ -88,7 +96,7 @@ class RummyGymEnv(gymnasium.Env[Observation, Any]):
         return seen, float(reward), self.game.over, False, self._info() | {"fault": fault}
 
     def close(self) -> None:
-        self._files.close()
+        self._players.close()
 
 
 def gym_env(

@@ -1,7 +1,10 @@
 """Writing a file so that it is either whole or absent."""
 
 import os
-from collections.abc import Iterator
+import re
+import unicodedata
+import zlib
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
@@ -9,6 +12,10 @@ from typing import BinaryIO
 from tourney.errors import RunError
 
 UNFINISHED = ".unfinished"
+# Signs that some system forbids, a dot or space at either end, and Windows's names for devices.
+_UNSAFE = re.compile(
+    r'[\x00-\x1f<>:"/\\|?*%]|^[. ]|[. ]$|^(?=(con|prn|aux|nul|com\d|lpt\d) *(\.|$)).', re.IGNORECASE
+)
 
 
 @contextmanager
@@ -48,3 +55,17 @@ def clear_unfinished(folder: Path) -> None:
     with writing(folder):
         for path in folder.rglob(f".*{UNFINISHED}"):
             path.unlink(missing_ok=True)
+
+
+def file_names(labels: Iterable[str]) -> dict[str, str]:
+    """A name for each label that every system allows, and tells from all the names before it."""
+    names: dict[str, str] = {}
+    taken = set()
+    for label in dict.fromkeys(labels):
+        name = _UNSAFE.sub(lambda found: f"%{ord(found[0]):02X}", label)
+        folded = unicodedata.normalize("NFC", name).casefold()
+        if folded in taken or len(name.encode(errors="replace")) > 120:
+            name = f"{name[:30]}~{zlib.crc32(label.encode(errors='replace')):08x}"
+        taken.add(folded)
+        names[label] = name
+    return names

@@ -12,6 +12,7 @@ from tourney.plugins.building import require_restorable, stored_bundle
 from tourney.plugins.bundle import Bundle
 from tourney.plugins.source import Entrant
 from tourney.store.files import clear_unfinished, writing
+from tourney.store.logs import Logs
 from tourney.store.output_folder import (
     LEAGUE,
     SET_ASIDE,
@@ -77,6 +78,11 @@ class LeagueFolder:
     def _write(self) -> None:
         for name in (LEAGUE, SPARE):
             write_record(self.path / name, self.record)
+
+    @property
+    def logs(self) -> Logs:
+        everybody = [*(member.entrant for member in self.record.members), *self.record.panel]
+        return Logs(self.path, [one.label for one in everybody])
 
     def bundles(self, entrants: Iterable[Entrant]) -> dict[str, Bundle]:
         found = {}

@@ -10,8 +10,7 @@ from typing import Any
 
 from tourney.errors import InputError
 from tourney.plugins.bundle import Bundle, read_bundle
-from tourney.plugins.candidates import BUNDLED
-from tourney.plugins.source import Entrant
+from tourney.plugins.source import BUNDLED, Entrant
 from tourney.store.files import clear_unfinished, write_atomically
 from tourney.store.output_folder import TRIALS, founding, store_bundles
 from tourney.tournament.manifest import FORMAT_VERSION, Manifest
@@ -43,7 +42,8 @@ def search_hash(manifest: Manifest) -> str:
     if (second_format := [config.by, rules.opening_turn]) != ["points", "ends"]:
         text += repr(second_format)
     counted = {*_RULES.split(), "opening_turn", "on_fault"}
-    if later := rules.model_dump(exclude=counted, exclude_defaults=True):
+    later = rules.model_dump(exclude=counted, exclude_defaults=True)
+    if later := later | config.model_dump(include={"clock"}, exclude_defaults=True):
         text += json.dumps(later, sort_keys=True)
     return hashlib.sha256(text.encode()).hexdigest()
 

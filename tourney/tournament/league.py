@@ -1,6 +1,6 @@
 """league.json: who is in a league, and all that decides which games its matches play."""
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from pydantic import BaseModel, Field
 
@@ -16,6 +16,7 @@ MAX_MEMBERS = 1_000
 class LeagueSettings(BaseModel):
     rounds: int = Field(ge=1)
     seed: int = Field(ge=0, lt=2**63)
+    clock: float | None = None
     # Those below may change from one call to the next.
     by: Measure = "points"
     players: list[int] = [2]
@@ -23,11 +24,14 @@ class LeagueSettings(BaseModel):
     max_games: int = 2_048
     final: int = 6
     move_seconds: float = 30
+    memory: int | None = None
+    isolation: Literal["sandbox"] | None = None
 
 
 class Out(BaseModel):
     reason: str
-    by_clock: bool = False
+    limit: str = ""
+    """The option that it ran into, if any. Raising that gives it another try."""
 
 
 class Member(BaseModel):
@@ -79,8 +83,21 @@ class LeagueRecord(Record, frozen=True):
     def present(self) -> list[Member]:
         return [member for member in self.members if not member.dropped]
 
+    @property
+    def entrants(self) -> list[Entrant]:
+        """The panel, and all who have ever been able to play."""
+        return [*self.panel, *(member.entrant for member in self.members if not member.broken)]
+
     def panel_matches(self, member: Member, players: int) -> list[Match]:
         return [Match(member.entrant, opponent, players) for opponent in self.panel]
+
+    def first_named(self, match: Match) -> Match:
+        """Copies share their matches, whose parts must all carry the same labels."""
+        entrant, opponent = (
+            next(one for one in self.entrants if one.identity == side.identity)
+            for side in match[:2]
+        )
+        return Match(entrant, opponent, match.players)
 
     def as_played(self, match: Match) -> Match:
         """At two seats a match and its mirror image are the same games, so only one is played."""
@@ -102,7 +119,7 @@ class LeagueRecord(Record, frozen=True):
         if opponent.label == match.entrant.label:
             opponent = opponent.model_copy(update={"label": f"{opponent.label} (opponent)"})
         settings = Settings(
-            **config.model_dump(include={"rounds", "seed", "by", "move_seconds"}),
+            **config.model_dump(exclude={"players"}),
             games=max(1, blocks) * match.players,
             players=match.players,
             match=True,

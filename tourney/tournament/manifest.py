@@ -4,6 +4,7 @@ import hashlib
 import json
 import platform
 import secrets
+from contextlib import suppress
 from datetime import datetime
 from functools import cache
 from importlib import metadata
@@ -17,7 +18,7 @@ from tourney.errors import InputError
 from tourney.plugins.source import Entrant
 from tourney.tabletop.rules import Rules
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 # Raise this whenever a seed would give other games, through deals, schedule, rules or tie-breaks.
 PLAY_VERSION = 1
 
@@ -48,6 +49,10 @@ class Settings(BaseModel, frozen=True):
     record_moves: bool = True
     strict: bool = False
     move_seconds: float = 30
+    memory: int | None = None
+    clock: float | None = None
+    isolation: Literal["sandbox"] | None = None
+    """Only the sandbox is remembered, since the others change nothing that matters later."""
 
 
 @cache
@@ -109,8 +114,17 @@ def _from_format_1(content: dict[str, Any]) -> dict[str, Any]:
     }
 
 
+def _from_format_2(content: dict[str, Any]) -> dict[str, Any]:
+    """The time for a move was the only limit that could put a league's entrant out."""
+    with suppress(AttributeError, TypeError):  # What is malformed is named when it is validated.
+        for member in content.get("members", ()):
+            for out in member.get("out", {}).values():
+                out["limit"] = "move_seconds" if out.get("by_clock") else ""
+    return content | {"format_version": 3}
+
+
 # Each takes a file of one format to the next. Only a writer stores the result.
-_MIGRATIONS = {1: _from_format_1}
+_MIGRATIONS = {1: _from_format_1, 2: _from_format_2}
 
 
 class DamagedRecord(InputError):

@@ -19,11 +19,10 @@ class Backlog:
         self._stop = blocks.stop
         self._to_play = [(blocks.start, blocks.stop)]
         self._waiting: dict[int, Batch] = {}
+        self._last_words: list[Batch] = []
         self._size = size
         self._pace = 0.0
         self.failure: RunError | None = None
-        self.deaths: dict[int, int] = {}
-        """By block, how often a strategy has killed its worker."""
 
     @property
     def finished(self) -> bool:
@@ -65,6 +64,7 @@ class Backlog:
             self._pace = max(batch.seconds, 1e-6) / len(played)
         if batch.failure:
             self.fail(played.stop, batch.failure)
+            self._last_words += [] if played else [batch]
         else:
             self.give_back(range(played.stop, asked.stop))
 
@@ -83,6 +83,8 @@ class Backlog:
         while self._next < self._stop and (batch := self._waiting.pop(self._next, None)):
             self._next = batch.blocks.stop
             yield batch
+        while self._last_words:
+            yield self._last_words.pop()  # It has no blocks, but its logs may show what went wrong.
 
 
 Books = TypeVar("Books", bound=Backlog)

@@ -1,7 +1,5 @@
 """Describing faults, and noticing a strategy that is simply broken."""
 
-import re
-import traceback
 from collections import Counter
 from collections.abc import Mapping
 from pathlib import Path
@@ -9,15 +7,10 @@ from typing import Any
 
 import pyarrow as pa
 
-from tourney.engine.clock import BUILDING, IMPORTING, MOVING, Reading
 from tourney.engine.referee import Fault
 from tourney.errors import RunError
-from tourney.jit import PACKAGE
-from tourney.messages import printable
-from tourney.plugins.isolation import plugin_line
+from tourney.plugins.tracebacks import explain
 from tourney.store.part import Part
-from tourney.tournament.manifest import Manifest
-from tourney.tournament.schedule import Schedule
 
 # A strategy is judged at the end of each block, from this many moves until it has made EARLY_MOVES.
 FEWEST_MOVES, EARLY_MOVES = 50, 200
@@ -26,15 +19,16 @@ FEWEST_MOVES, EARLY_MOVES = 50, 200
 class StrategyFailure(RunError):
     """One entrant's code keeps a run from going on.
 
-    `reason` follows its name, and says nothing of where in the run it happened.
+    `reason` follows its name, and says nothing of where in the run it happened. `limit` is the
+    option that it ran into, if any.
     """
 
-    def __init__(self, message: str, entrant: int, reason: str, by_clock: bool = False) -> None:
-        super().__init__(message, entrant, reason, by_clock)
+    def __init__(self, message: str, entrant: int, reason: str, limit: str = "") -> None:
+        super().__init__(message, entrant, reason, limit)
         self.message = message
         self.entrant = entrant
         self.reason = reason
-        self.by_clock = by_clock
+        self.limit = limit
 
     def __str__(self) -> str:
         return self.message
@@ -47,80 +41,18 @@ class FaultError(StrategyFailure):
     """At whose end a strategy was judged to be broken."""
 
 
-def failure_at(
-    manifest: Manifest, clock: Reading, deed: str, more: str = "", by_clock: bool = False
-) -> StrategyFailure:
-    """The failure of whoever's code the clock was timing."""
-    if clock.doing == IMPORTING:
-        entrant = clock.mover
-        where = ""
-    else:
-        entrant = Schedule.of(manifest).seating(clock.game)[clock.mover]
-        where = f" in game {clock.game}"
-    message = f"{manifest.labels[entrant]} {deed}{where}{more}"
-    return StrategyFailure(message, entrant, f"{deed}{more}", by_clock)
-
-
-def too_slow(manifest: Manifest, clock: Reading, known: str = "") -> StrategyFailure:
-    doing = {MOVING: "over one move", BUILDING: "to be built", IMPORTING: "to import"}[clock.doing]
-    deed = f"took more than {clock.limit(manifest.config.move_seconds):g} s {doing}"
-    advice = "If it needs that long, go on with a higher --move-seconds."
-    return failure_at(
-        manifest,
-        clock,
-        deed,
-        f"{known}\n{advice}" if known[:1] == "." else f"{known}. {advice}",
-        True,
-    )
-
-
-def out_of_memory(manifest: Manifest, clock: Reading, known: str = "") -> StrategyFailure:
-    advice = "Look for data that it keeps between games, on its class or module."
-    return failure_at(manifest, clock, "ran out of memory", f"{known}. {advice}")
-
-
-def line_of(error: BaseException) -> str:
-    """Such as " (bot.py, line 4)", if the error came through a plugin."""
-    frames = reversed(traceback.extract_tb(error.__traceback__))
-    return plugin_line(
-        "\n".join(f'File "{frame.filename}", line {frame.lineno}' for frame in frames)
-    )
-
-
-def explain(error: BaseException, plugins: Path) -> tuple[str, str]:
-    """The cause in one line, and the traceback through the strategy's own code, if it has one."""
-    report = traceback.TracebackException.from_exception(error)
-    ours = tuple(str(PACKAGE / name) for name in ("engine", "tabletop", "plugins", "workers"))
-    report.stack[:] = [frame for frame in report.stack if not frame.filename.startswith(ours)][-20:]
-    cause = f"{type(error).__name__}: {report}".removesuffix(": ").replace("\n", " ")
-    text = "".join(report.format()).replace(str(plugins), "plugins")
-    text = re.sub(r"(?m)^tourney\.[a-z_.]+", "", text)
-    return printable(cause[:500]), printable(text[-10_000:], keep="\n").rstrip()
-
-
 def fault_row(fault: Fault, block: int, game: int, label: str, plugins: Path) -> dict[str, Any]:
     cause, trace = explain(fault.error, plugins)
-    where = {
+    return {
         "block": block,
         "game": game,
         "round": fault.round,
         "turn": fault.number,
         "seat": fault.seat,
-    }
-    if fault.turn is None:
-        return {
-            **where,
-            "strategy": label,
-            "error": f"in round_over: {cause}",
-            "traceback": trace,
-            "position": "",
-        }
-    return {
-        **where,
         "strategy": label,
-        "error": cause,
+        "error": cause if fault.turn else f"in round_over: {cause}",
         "traceback": trace,
-        "position": repr(fault.turn),
+        "position": repr(fault.turn) if fault.turn else "",
     }
 
 

@@ -92,13 +92,14 @@ def private_settings(loopback: bool = True) -> Iterator[dict[str, str]]:
         }
 
 
+def allowed_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
 def usable_cores() -> int:
     from ray._private.utils import get_num_cpus
 
-    allowed = (
-        len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    )
-    return max(1, min(allowed, int(get_num_cpus(override_docker_cpu_warning=True))))
+    return max(1, min(allowed_cores(), int(get_num_cpus(override_docker_cpu_warning=True))))
 
 
 def is_running() -> bool:

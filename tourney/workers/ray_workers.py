@@ -1,34 +1,31 @@
 """The Ray driver, which hands out batches and replaces dead workers."""
 
 import math
-import re
 import secrets
 from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from itertools import count
 from time import monotonic, sleep
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
 import ray
-from ray.exceptions import RayError, RayTaskError
+from ray.exceptions import OutOfMemoryError, RayError, RayTaskError
 from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
 import tourney
-from tourney.engine.clock import Reading
+from tourney.children.terms import Isolation
 from tourney.errors import RunError
 from tourney.messages import notify
 from tourney.tournament.manifest import PLAY_VERSION
-from tourney.tournament.schedule import Schedule
 from tourney.workers.backlog import Backlog, Books
-from tourney.workers.batch import ATTEMPTS, Batch
-from tourney.workers.faults import StrategyFailure, failure_at, out_of_memory, too_slow
-from tourney.workers.remote import errands, worker_class
+from tourney.workers.batch import Batch
+from tourney.workers.remote import clearing_task, worker_class
 
 QUEUED = 2  # Batches with each worker, so that it never waits for the driver.
 PATIENCE = 600.0  # Seconds without any worker before the run ends.
+ATTEMPTS = 3  # Deaths for each worker, with no batch finished between them, before the run ends.
 WORTH_A_WORKER = 2.0  # Seconds of play.
 
 
@@ -41,7 +38,6 @@ class _Sent(NamedTuple):
     answer: Any
     backlog: Backlog
     blocks: range
-    ticket: int
 
 
 @dataclass(eq=False)
@@ -49,11 +45,7 @@ class _Worker:
     actor: Any
     starting: Any
     node: str = ""
-    scratch: str = ""
-    process: int = 0
     batches: deque[_Sent] = field(default_factory=deque)
-    look_at: float = 0.0  # When to read its clock, if its batch is not back by then.
-    looking: Any = None
 
     @property
     def awaited(self) -> Any:
@@ -67,32 +59,38 @@ class RayWorkers:
     some. Without a limit there is one for each CPU.
     """
 
-    def __init__(self, limit: int | None, environment: dict[str, str], tidy: bool = True) -> None:
+    def __init__(
+        self,
+        limit: int | None,
+        environment: dict[str, str],
+        isolation: Isolation,
+        tidy: bool = True,
+    ) -> None:
+        self._isolation = isolation
         self._limit = limit
         self._environment = environment
         self._tidy = tidy
         self._actor_class = ray.remote(num_cpus=1)(worker_class())
-        self._look, self._clear = map(ray.remote(num_cpus=0, max_retries=0), errands())
+        self._clear = ray.remote(num_cpus=0, max_retries=0)(clearing_task())
         self._workers: list[_Worker] = []
         self._jobs: WeakKeyDictionary[Backlog, Any] = WeakKeyDictionary()
         self._bundles: dict[str, Any] = {}
         # On each node, for the workers' scratch folders.
         self._home = f"tourney-{secrets.token_hex(4)}"
-        self._tickets = count(1)
         self._next_count = 0.0
         self._last_staffed = monotonic()
-        self._setbacks = 0  # Unexplained deaths on living nodes since the last finished batch.
+        self._setbacks = 0  # Deaths of workers on living nodes since the last finished batch.
 
     def close(self) -> None:
         # Those still waiting go first, or they would start on the CPUs that the others leave.
         for worker in sorted(self._workers, key=lambda worker: not worker.starting):
             self._dismiss(worker)
         if self._tidy:
-            every = ray.nodes()  # type: ignore[no-untyped-call]
-            nodes = [
-                node["NodeID"] for node in every if node["Alive"] and node["Resources"].get("CPU")
+            places = [NodeAffinitySchedulingStrategy(node, soft=False) for node in _living_nodes()]
+            chores = [
+                self._clear.options(scheduling_strategy=one).remote(self._home) for one in places
             ]
-            if chores := [self._on(node, self._clear, self._home) for node in nodes]:
+            if chores:
                 ray.wait(chores, num_returns=len(chores), timeout=20)
 
     def play(self, backlogs: list[Books]) -> Iterator[tuple[Books, Batch] | None]:
@@ -104,7 +102,6 @@ class RayWorkers:
             self._hand_out(backlogs)
             for worker in self._answered():
                 self._receive(worker)
-            self._time_out()
             for backlog in list(backlogs):
                 for batch in backlog.in_order():
                     yield backlog, batch
@@ -143,7 +140,7 @@ class RayWorkers:
         for _ in range(wanted - len(self._workers)):
             actor = self._actor_class.remote()
             starting = actor.start.remote(
-                tourney.__version__, PLAY_VERSION, self._environment, self._home
+                tourney.__version__, PLAY_VERSION, self._environment, self._home, self._isolation
             )
             self._workers.append(_Worker(actor, starting))
         # A request that is not met yet is demand, for which an autoscaler would add a node.
@@ -174,19 +171,10 @@ class RayWorkers:
                 if not (waiting and blocks):
                     return
                 backlog = waiting[0]
-                ticket = next(self._tickets)
                 waiting.rotate(-1)
-                answer = worker.actor.play.remote(
-                    [self._job(backlog)], blocks.start, blocks.stop, 2 * seconds, ticket
-                )
-                worker.batches.append(_Sent(answer, backlog, blocks, ticket))
-                if not depth:
-                    self._expect(worker)
-
-    def _expect(self, worker: _Worker, spent: float = 0.0) -> None:
-        if worker.batches:
-            limit = worker.batches[0].backlog.job.manifest.config.move_seconds
-            worker.look_at = monotonic() + max(0.5, limit - spent)
+                job = [self._job(backlog)]
+                answer = worker.actor.play.remote(job, blocks.start, blocks.stop, 2 * seconds)
+                worker.batches.append(_Sent(answer, backlog, blocks))
 
     def _receive(self, worker: _Worker) -> None:
         try:
@@ -200,13 +188,12 @@ class RayWorkers:
             raise RunError(answer)
         if worker.starting:
             worker.starting = None
-            worker.node, worker.scratch, worker.process = answer
+            (worker.node,) = answer
             return
         self._setbacks = 0
         sent = worker.batches.popleft()
         sent.backlog.finish(sent.blocks, answer)
-        self._expect(worker)
-        if isinstance(answer.failure, StrategyFailure) and "out of memory" in answer.failure.reason:
+        if self._isolation == "none" and getattr(answer.failure, "limit", "") == "memory":
             self._replace(worker)  # What is still held there must not be put down to another.
 
     def _dismiss(self, worker: _Worker) -> None:
@@ -221,82 +208,22 @@ class RayWorkers:
         for sent in worker.batches:
             sent.backlog.give_back(sent.blocks)
 
-    def _on(self, node: str, errand: Any, *arguments: Any) -> Any:
-        there = NodeAffinitySchedulingStrategy(node, soft=False)
-        return errand.options(scheduling_strategy=there).remote(*arguments)
-
-    def _time_out(self) -> None:
-        """Another process on a late worker's node reads its clock. The driver does not wait for
-        that.
-        """
-        now = monotonic()
-        for worker in [one for one in self._workers if one.batches and now > one.look_at]:
-            limit = worker.batches[0].backlog.job.manifest.config.move_seconds
-            worker.looking = worker.looking or self._on(
-                worker.node, self._look, worker.scratch, worker.process, limit
-            )
-            if not ray.wait([worker.looking], timeout=0)[0]:
-                continue
-            looking = worker.looking
-            worker.looking = None
-            try:
-                reading, line, stuck = ray.get(looking)
-            except RayError:
-                self._expect(worker)
-                continue
-            self._expect(worker, reading.seconds)
-            if stuck and (sent := _timed(worker, reading)):
-                self._replace(worker)
-                _fail(sent, reading, too_slow(sent.backlog.job.manifest, reading, line))
-
     def _bury(self, worker: _Worker, error: RayError) -> None:
-        reading, line = None, ""
-        if not worker.starting:
-            with suppress(RayError):
-                reading, line, _ = ray.get(
-                    self._on(worker.node, self._look, worker.scratch, None, 0), timeout=15
-                )
         self._replace(worker)
-        if reading and reading.began and (sent := _timed(worker, reading)):
-            backlog = sent.backlog
-            block = _block(sent, reading)
-            backlog.deaths[block] = backlog.deaths.get(block, 0) + 1
-            if backlog.deaths[block] == ATTEMPTS or _for_memory(error):
-                return _fail(sent, reading, _death(sent, reading, line, error))
-        elif reading or worker.starting:
-            self._setbacks += 1
-            if self._setbacks > ATTEMPTS * (len(self._workers) + 3):
-                raise RunError(f"workers keep dying before they finish anything. Ray says: {error}")
-        if worker.batches or _for_memory(error):
-            notify(f"A worker was lost{_for_memory(error)}. Its blocks will be played again.")
-        return None
+        self._setbacks += bool(worker.starting) or worker.node in _living_nodes()
+        if self._setbacks > ATTEMPTS * (len(self._workers) + 3):
+            hint = "Without --isolation none, a strategy that crashes is named. "
+            raise RunError(
+                f"workers keep dying before they finish anything. "
+                f"{hint * (self._isolation == 'none')}Ray says: {error}"
+            )
+        if isinstance(error, OutOfMemoryError):
+            reason = str(error).strip().partition("\n")[0][:300]
+            notify(f"A worker was lost for want of memory. Ray says: {reason}")
+        elif worker.batches:
+            notify("A worker was lost. Its blocks will be played again.")
 
 
-def _timed(worker: _Worker, reading: Reading) -> _Sent | None:
-    return next((sent for sent in worker.batches if sent.ticket == reading.batch), None)
-
-
-def _block(sent: _Sent, reading: Reading) -> int:
-    """A spot check may be playing a block from before the batch."""
-    return max(
-        sent.blocks.start, reading.game // Schedule.of(sent.backlog.job.manifest).games_per_block
-    )
-
-
-def _fail(sent: _Sent, reading: Reading, failure: StrategyFailure) -> None:
-    sent.backlog.fail(min(_block(sent, reading), sent.blocks[-1]), failure)
-
-
-def _for_memory(error: RayError) -> str:
-    """Ray's own reason, if it killed the worker for want of memory."""
-    found = re.search(r"[^.\n]*(?:running low on memory|[Mm]emory on the node).*", str(error))
-    return f" (Ray says: {found[0].strip()[:300].rstrip('.')})" if found else ""
-
-
-def _death(sent: _Sent, reading: Reading, line: str, error: RayError) -> StrategyFailure:
-    manifest = sent.backlog.job.manifest
-    if reason := _for_memory(error):
-        return out_of_memory(manifest, reading, reason)
-    return failure_at(
-        manifest, reading, "killed its worker", f"{line}, {ATTEMPTS} times out of {ATTEMPTS}."
-    )
+def _living_nodes() -> list[str]:
+    every = ray.nodes()  # type: ignore[no-untyped-call]
+    return [node["NodeID"] for node in every if node["Alive"] and node["Resources"].get("CPU")]

@@ -10,11 +10,15 @@ from typing import Any
 def worker_class() -> Any:
     class TourneyWorker:
         def start(
-            self, version: str, play_version: int, environment: dict[str, str], home: str
-        ) -> tuple[str, str, int] | str:
-            """The node, the scratch folder and the process, or else what is wrong."""
+            self,
+            version: str,
+            play_version: int,
+            environment: dict[str, str],
+            home: str,
+            isolation: Any,
+        ) -> tuple[str] | str:
+            """The node, or else what is wrong."""
             import os
-            import tempfile
             from pathlib import Path
 
             import ray
@@ -37,16 +41,14 @@ def worker_class() -> Any:
                     f"{self.node} has another build of rummy-tourney, which plays other games. "
                     f"{remedy}"
                 )
-            Path(node.get_session_dir_path(), home).mkdir(exist_ok=True)
-            scratch = tempfile.mkdtemp(dir=Path(node.get_session_dir_path(), home))
-            self.worker = Worker(Path(scratch))
+            scratch = Path(node.get_session_dir_path(), home)
+            scratch.mkdir(exist_ok=True)
+            self.worker = Worker(scratch, isolation)
             self.job = None
-            return ray.get_runtime_context().get_node_id(), scratch, os.getpid()
+            return (ray.get_runtime_context().get_node_id(),)
 
-        def play(self, job: list[Any], start: int, stop: int, seconds: float, ticket: int) -> Any:
-            """A Batch, or else what is wrong. The job is a reference in a list, to be fetched
-            only once.
-            """
+        def play(self, job: list[Any], start: int, stop: int, seconds: float) -> Any:
+            """A Batch, or else what is wrong. The job is a reference, to be fetched only once."""
             import os
 
             import ray
@@ -58,24 +60,17 @@ def worker_class() -> Any:
                     manifest, bundles = ray.get(job[0])
                     self.worker.take(manifest, lambda folder: ray.get(bundles[folder]))
                     self.job = job[0]
-                return self.worker.play(range(start, stop), seconds, ticket)
+                return self.worker.play(range(start, stop), seconds)
             except InputError as error:
                 return f"on {self.node}: {error}"
             except KeyboardInterrupt:
-                os._exit(1)  # The driver finds out from the clock whose move it was.
+                os._exit(1)  # The driver plays its blocks again.
 
     return TourneyWorker
 
 
-def errands() -> tuple[Any, Any]:
-    """Two small tasks for a worker's node."""
-
-    def look(scratch: str, process: int | None, limit: float) -> Any:
-        from pathlib import Path
-
-        from tourney.workers.watchdog import look_at_worker
-
-        return look_at_worker(Path(scratch), process, limit)
+def clearing_task() -> Any:
+    """A task that deletes the workers' scratch folders on a node."""
 
     def clear(home: str) -> None:
         import shutil
@@ -86,4 +81,4 @@ def errands() -> tuple[Any, Any]:
         node: Any = ray._private.worker.global_worker.node
         shutil.rmtree(Path(node.get_session_dir_path(), home), ignore_errors=True)
 
-    return look, clear
+    return clear

@@ -93,6 +93,9 @@ class Planner(ABC):
         """Told when a stage cannot be finished. Play goes on unless this raises."""
         raise failure
 
+    def keep_logs(self, stage: Stage, batch: Batch) -> None:  # noqa: B027
+        """Told of every batch, even one that ends in a failure."""
+
     def take(self, stage: Stage, batch: Batch) -> None:  # noqa: B027
         """Told of each stage's batches, in order."""
 
@@ -152,6 +155,10 @@ class _Loop:
                 self._plan()
 
     def _take(self, stage: Stage, batch: Batch) -> None:
+        self._planner.keep_logs(stage, batch)
+        self._progress.relay(batch.printed)
+        if not batch.blocks:
+            return
         if (stop := self._planner.enough_at(stage, batch)) is not None:
             stage.end_at(stop)
             batch = batch.until(stop)
@@ -165,7 +172,6 @@ class _Loop:
         if stage.saver:
             stage.saver.add(batch.content)
         self._planner.take(stage, batch)
-        self._progress.relay(batch.printed)
         games = len(batch.blocks) * Schedule.of(stage.job.manifest).games_per_block
         self._progress.advance(games, self._planner.note)
 

@@ -11,15 +11,13 @@ from tourney.engine.replay import replay_round
 from tourney.engine.warmup import ready_engine
 from tourney.errors import InputError, at
 from tourney.messages import notify
-from tourney.plugins.bundle import working_copies
-from tourney.plugins.programs.strategy import end_programs
+from tourney.plugins.players import Players
 from tourney.report.commands import command, replay_command
 from tourney.report.game_record import GameRecord
 from tourney.store.files import write_atomically
 from tourney.store.run_folder import DamagedPart, RunFolder
 from tourney.tournament.schedule import Schedule
-from tourney.workers.batch import BatchPlayer, Job
-from tourney.workers.dispatch import prints_to_stderr
+from tourney.workers.batch import BatchPlayer, Job, terms_of
 from tourney.workers.faults import describe
 
 
@@ -85,18 +83,14 @@ def replay(folder: RunFolder, game: int) -> GameRecord:
 def rerun(folder: RunFolder, game: int) -> GameRecord:
     """Plays the game again in this process, so that a debugger can stop in its strategies."""
     _block_of(folder, game)
-    manifest = folder.manifest.with_settings(strict=False)
+    manifest = folder.manifest.with_settings(strict=False, clock=None)
     with at(folder.path):
         manifest.require_same_games()
     ready_engine()
-    bundles = folder.bundles()
-    with working_copies(bundles) as plugins, prints_to_stderr():
-        try:
-            played = BatchPlayer(Job(manifest, bundles), plugins, shown=folder.plugins).play_one(
-                game
-            )
-        finally:
-            end_programs(plugins)
+    terms = terms_of(manifest, manifest.config.isolation or "none")
+    with Players(shown=folder.plugins) as players:
+        player = BatchPlayer(Job(manifest, folder.bundles()), players, terms, echo=True)
+        played = player.play_one(game)
     logs = played.logs
     faults = played.faults
     for fault in faults:
@@ -104,8 +98,12 @@ def rerun(folder: RunFolder, game: int) -> GameRecord:
     with suppress(InputError):
         if (stored := [row["moves"] for row in _stored(folder, "moves", game)]) and stored != logs:
             notify(
-                "This game went differently from the stored one. `tourney check` finds play "
-                "that does not repeat."
+                "This game went differently from the stored one. "
+                + (
+                    "It had a clock."
+                    if folder.manifest.config.clock
+                    else "`tourney check` finds play that does not repeat."
+                )
             )
     return _record(folder, game, logs, faults)
 

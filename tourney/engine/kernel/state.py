@@ -82,4 +82,6 @@ ROUND = record(
     scripted=np.bool_,
     script=(np.uint8, LOG_SIZE),
     next_play=(np.int64, 2),
+    # A pickled Game holds this record, so new fields go last.
+    summoned=(np.int8, SEATS),  # Asked even when they can lay nothing.
 )

@@ -115,7 +115,7 @@ def _is_asked(search: Record, state: Record) -> bool:
     """Whether the mover can lay something. A stored play or penalty shows that without a search."""
     if state.scripted and (_read_script(state) or state.next_play[0]):
         return True
-    return can_lay(search, state.public.position)
+    return state.summoned[state.public.seat] > 0 or can_lay(search, state.public.position)
 
 
 @compiled

@@ -44,13 +44,13 @@ def _line(content: dict[str, Any]) -> bytes:
     return _ENCODER.encode(content).encode() + b"\n"
 
 
-def game_line(turn: Turn, parameters: dict[str, Any]) -> bytes:
+def game_line(turn: Turn, seed: int, parameters: dict[str, Any]) -> bytes:
     seats = {
         "seat": turn.seat,
         "players": turn.players,
         "rounds": turn.round + turn.rounds_left + 1,
     }
-    rest = {"rules": dict(turn.rules), "seed": turn.rng.getrandbits(53), "params": parameters}
+    rest = {"rules": dict(turn.rules), "seed": seed, "params": parameters}
     return _line({"type": "game", "protocol": PROTOCOL, **seats, **rest})
 
 
@@ -98,7 +98,9 @@ def turn_line(turn: Turn, told: int) -> tuple[bytes, int]:
     history = ",".join(
         [_past_turn(one, seat % players) for seat, one in enumerate(fresh, turn.seat - len(fresh))]
     )
-    return f'{{"type":"turn",{_position(turn)},"history":[{history}]}}\n'.encode(), len(log)
+    clock = "" if turn.time_left is None else f',"time_left":{turn.time_left:.6f}'
+    line = f'{{"type":"turn",{_position(turn)},"history":[{history}]{clock}}}\n'
+    return line.encode(), len(log)
 
 
 def answer_line(turn: Turn, play: Play | None) -> bytes:

@@ -1,5 +1,6 @@
 """What a call changes in a league: its settings, and who comes and goes."""
 
+import math
 import secrets
 from itertools import count
 
@@ -8,10 +9,9 @@ from tourney.config.request import Request, margin_for
 from tourney.errors import InputError, at
 from tourney.messages import notify
 from tourney.plugins.bundle import Bundle
-from tourney.plugins.candidates import BUNDLED
 from tourney.plugins.catalogue import Catalogue
 from tourney.plugins.roster import Roster
-from tourney.plugins.source import Entrant, absent_entrant
+from tourney.plugins.source import BUNDLED, Entrant, absent_entrant
 from tourney.spelling import spelt_as
 from tourney.tournament.league import (
     MARGIN_PER_ROUND,
@@ -36,7 +36,9 @@ def _founded(asked: Request, panel: Roster) -> LeagueRecord:
     config = asked.config
     seed = secrets.randbits(63) if config.seed is None else config.seed
     margin = margin_for(config.by, None, MARGIN_PER_ROUND * config.rounds)
-    settings = LeagueSettings(rounds=config.rounds, seed=seed, by=config.by, margin=margin)
+    settings = LeagueSettings(
+        rounds=config.rounds, seed=seed, clock=config.clock, by=config.by, margin=margin
+    )
     return LeagueRecord(config=settings, rules=asked.rules(), panel=panel.entrants)
 
 
@@ -58,6 +60,8 @@ def _require_as_founded(asked: Request, record: LeagueRecord, panel: Roster | No
         raise refuse("rules", record.rules)
     if "rounds" in asked.written and asked.config.rounds != record.config.rounds:
         raise refuse("rounds", record.config.rounds)
+    if asked.config.clock not in (None, clock := record.config.clock):
+        raise refuse("clock", f"{clock:g} s" if clock else "no clock")
     if asked.config.seed not in (None, record.config.seed) and not is_random(asked.written["seed"]):
         raise refuse("seed", "another seed")
     if panel and not (
@@ -71,14 +75,16 @@ def _require_as_founded(asked: Request, record: LeagueRecord, panel: Roster | No
 def _change_settings(asked: Request, record: LeagueRecord) -> None:
     config = asked.config
     settings = record.config
-    if "move_seconds" in asked.written and config.move_seconds > settings.move_seconds:
-        for member in record.members:
-            member.out = {size: out for size, out in member.out.items() if not out.by_clock}
+    for limit in {"move_seconds", "memory"} & asked.written.keys():
+        if getattr(config, limit) > (getattr(settings, limit) or math.inf):
+            for member in record.members:
+                member.out = {size: out for size, out in member.out.items() if out.limit != limit}
     by = config.by if "by" in asked.written else settings.by
     if config.margin is not None or by != settings.by:
         settings.margin = margin_for(by, config.margin, MARGIN_PER_ROUND * settings.rounds)
-    for key in {"by", "final", "max_games", "move_seconds"} & asked.written.keys():
-        setattr(settings, key, getattr(config, key))
+    for key, value in asked.settings(given_only=True).items():
+        if key in ("by", "final", "max_games", "move_seconds", "memory", "isolation"):
+            setattr(settings, key, value)
     settings.players = sorted(set(config.players or settings.players))
     if settings.max_games < (least := settings.players[-1] * len(record.panel)):
         raise InputError(
@@ -121,8 +127,7 @@ def _admit(record: LeagueRecord, new: Member) -> None:
 
 def changed(asked: Request, record: LeagueRecord | None) -> tuple[LeagueRecord, dict[str, Bundle]]:
     """The league as the call would have it, and the bundles that it needs. Nothing is written."""
-    timed = record.config if record and "move_seconds" not in asked.written else asked.config
-    catalogue = Catalogue(asked.plugins, timed.move_seconds)
+    catalogue = Catalogue(asked.plugins, asked.terms(record.config if record else None))
     panel = _panel(asked, catalogue) if record is None or asked.config.panel else None
     if record is None:
         assert panel is not None
@@ -142,8 +147,6 @@ def changed(asked: Request, record: LeagueRecord | None) -> tuple[LeagueRecord, 
         raise InputError(
             "a new league needs entrants. Give -s NAME, or a pattern such as -s 'class/*/bot.py'."
         )
-    used = {
-        one.source.folder for one in [*record.panel, *(member.entrant for member in record.members)]
-    }
+    used = {one.source.folder for one in record.entrants}
     bundles = roster.bundles | (panel.bundles if panel else {})
     return record, {name: bundle for name, bundle in bundles.items() if name in used}

@@ -6,17 +6,27 @@ from pathlib import Path
 from typing import Unpack
 
 from tourney.config.options import LeagueOptions, PathLike, takes
-from tourney.config.request import request
+from tourney.config.request import Request, request
 from tourney.errors import at
+from tourney.plugins.bundle import Bundle
 from tourney.plugins.catalogue import user_path
 from tourney.store.league_folder import LeagueFolder, is_league
 from tourney.store.output_folder import locked, new_folder, require_unused
+from tourney.tournament.league import LeagueRecord
 from tourney.workers.dispatch import Workers
+from tourney.workflows.crew import workers_for
 from tourney.workflows.league.entries import changed
 from tourney.workflows.league.league_planner import LeaguePlanner
 from tourney.workflows.league.league_results import League
 from tourney.workflows.league.tally import Tally
 from tourney.workflows.play_loop import play
+
+
+def _planned(
+    asked: Request, stored: LeagueRecord | None, home: Path
+) -> tuple[LeagueRecord, dict[str, Bundle], Workers]:
+    record, bundles = changed(asked, stored)
+    return record, bundles, workers_for(asked, record.config, record.entrants, bundles, home)
 
 
 @takes(LeagueOptions)
@@ -36,22 +46,22 @@ def league(
     asked = request(config, options, LeagueOptions)
     home = user_path(Path(path))
     minutes = math.inf if asked.config.minutes is None else asked.config.minutes
-    workers = Workers(asked.config.workers, asked.config.address, clocked=True)
     founding = None
     if not is_league(home):
         # Whatever can be wrong with the call is found before the folder is made.
         require_unused(home, "league")
-        founding = changed(asked, None)
+        founding = _planned(asked, None, home)
         new_folder(home, "")
     with locked(home):
         if founding and not is_league(home):
-            folder = LeagueFolder.create(home, *founding)
+            record, bundles, workers = founding
+            folder = LeagueFolder.create(home, record, bundles)
         else:
             stored = LeagueFolder(home).record
             with at(home):
                 stored.require_same_games()
             # A record without members is all that is left of a founding that was stopped.
-            record, bundles = changed(asked, stored if stored.members else None)
+            record, bundles, workers = _planned(asked, stored if stored.members else None, home)
             folder = LeagueFolder(home, record)
             folder.take_up(bundles)
         tally = Tally(folder)

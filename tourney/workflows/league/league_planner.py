@@ -22,6 +22,10 @@ class LeaguePlanner(Planner):
         self._folder = folder
         self._record = folder.record
         self._tally = tally
+        self._logs = folder.logs
+        for member in self._record.members:
+            if member.broken and member.broken not in self._logs.read(member.label):
+                self._logs.add(member.label, f"{member.broken}\n")
         self._matches: dict[Stage, Match] = {}
         self._watches: dict[str, BrokenWatch] = {}
         self._microseconds: Counter[str] = Counter()  # Of play, by the entrant's identity.
@@ -29,6 +33,13 @@ class LeaguePlanner(Planner):
     def progress(self, shown: bool) -> LiveBoard:
         self._live = LiveBoard(shown)
         return self._live
+
+    def keep_logs(self, stage: Stage, batch: Batch) -> None:
+        """Copies of a strategy share their matches, and so get the same log."""
+        for number, text in batch.logs.items():
+            identity = stage.job.manifest.entrants[number].identity
+            for label in {one.label for one in self._record.entrants if one.identity == identity}:
+                self._logs.add(label, text)
 
     def way_on(self, final: bool) -> str:
         return f"The finished blocks are saved. To go on: {command('league', self._folder.path)}"
@@ -45,7 +56,7 @@ class LeaguePlanner(Planner):
         for match, blocks in (need for _, needs in found for need in needs):
             if match.key not in taken:
                 taken.add(match.key)
-                yield self._stage(self._first_named(match), blocks)
+                yield self._stage(self._record.first_named(match), blocks)
 
     def take(self, stage: Stage, batch: Batch) -> None:
         match = self._matches[stage]
@@ -63,7 +74,7 @@ class LeaguePlanner(Planner):
             raise RunError(f"the panel cannot play, so nobody can be rated: {failure}")
         for member in self._record.members:
             if member.entrant.identity == culprit:
-                out = Out(reason=failure.reason, by_clock=failure.by_clock)
+                out = Out(reason=failure.reason, limit=failure.limit)
                 member.out.setdefault(match.players, out)
 
     def save(self, last: bool) -> None:
@@ -88,14 +99,6 @@ class LeaguePlanner(Planner):
                     counted = True
             if not counted:
                 return board, needs or board.final_needs()
-
-    def _first_named(self, match: Match) -> Match:
-        """Copies share their matches, whose parts must all carry the same labels."""
-        every = [*self._record.panel, *(member.entrant for member in self._record.members)]
-        entrant, opponent = (
-            next(one for one in every if one.identity == side.identity) for side in match[:2]
-        )
-        return Match(entrant, opponent, match.players)
 
     def _stage(self, match: Match, blocks: int) -> Stage:
         stored = len(self._tally.scores(match))

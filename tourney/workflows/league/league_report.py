@@ -50,5 +50,7 @@ def write_league_report(league: League) -> None:
         notes = [] if league.finished else [league_text.unfinished(folder)]
         write_atomically(
             folder / "report.html",
-            league_page(league.boards, write_plots(folder, drawers), replays, notes),
+            league_page(
+                league.boards, write_plots(folder, drawers), replays, notes, league.timings
+            ),
         )

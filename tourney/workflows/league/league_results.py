@@ -1,5 +1,6 @@
 """A league's results. Nothing here runs code from its folder."""
 
+from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -11,7 +12,7 @@ from tourney.errors import InputError, at
 from tourney.report import league_text
 from tourney.spelling import spelt_as
 from tourney.store.league_folder import LeagueFolder
-from tourney.store.run_folder import RunFolder
+from tourney.store.run_folder import DamagedPart, RunFolder
 from tourney.tournament.league import Match
 from tourney.workflows.league.tally import Tally
 from tourney.workflows.replay import replay
@@ -52,6 +53,27 @@ class League:
         """A row for each finalist at two seats."""
         finals = [board.final for board in self.boards if board.players == 2 and board.final]
         return finals[0].equilibrium.copy() if finals else pd.DataFrame(columns=MIXTURE)
+
+    @cached_property
+    def timings(self) -> pd.DataFrame:
+        """Each ranked entrant's thinking time against the panel, by table size."""
+        rows = []
+        for board in self.boards:
+            for member in board.by_rating:
+                seconds = games = 0.0
+                for match in self.record.panel_matches(member, board.players):
+                    folder = self.folder.match(self.record.first_named(match), 1)
+                    # The first part is enough for a mean, and a large league has very many.
+                    for blocks in folder.parts("timings")[:1]:
+                        with suppress(DamagedPart):
+                            times = folder.read("timings", blocks).to_pylist()
+                            own = folder.manifest.labels[0]
+                            seconds += sum(
+                                one["seconds"] for one in times if one["strategy"] == own
+                            )
+                            games += len(blocks) * board.players
+                rows += [(member.label, board.players, seconds / games)] if games else []
+        return pd.DataFrame(rows, columns=["strategy", "players", "seconds_per_game"])
 
     @property
     def finished(self) -> bool:

@@ -17,6 +17,7 @@ from tourney.tournament.schedule import Schedule
 from tourney.workers.dispatch import Workers
 from tourney.workflows.compare.compare_planner import ComparePlanner
 from tourney.workflows.compare.compare_results import open_results
+from tourney.workflows.crew import workers_for
 from tourney.workflows.play_loop import play
 from tourney.workflows.run.run_planner import RunPlanner
 from tourney.workflows.run.run_results import Results
@@ -58,7 +59,7 @@ def start(
     """Makes a run folder and plays the run."""
     if out := asked.path("out"):
         require_unused(out)
-    workers = Workers(asked.config.workers, asked.config.address)
+    workers = workers_for(asked, manifest.config, manifest.entrants, bundles, out)
     path = new_folder(out, stem)
     with locked(path):
         folder = RunFolder.create(path, manifest, bundles)
@@ -106,10 +107,12 @@ def resume(
     path = RunFolder(Path(path).expanduser()).path
     with locked(path):
         folder = RunFolder(path)
-        manifest = folder.manifest.with_settings(**asked.config.model_dump(exclude_unset=True))
+        if asked.config.clock not in (None, folder.manifest.config.clock):
+            raise InputError("clock: it decides scores, so it cannot change in the middle of a run")
+        manifest = folder.manifest.with_settings(**asked.settings(given_only=True))
         with at(path):
             manifest.require_same_games()
-        folder.bundles()
+        bundles = folder.bundles()
         for entrant in manifest.entrants:
             require_restorable(entrant)
         survey = folder.survey()
@@ -119,6 +122,6 @@ def resume(
                 f"games: {path} already has {played:,} games. Give the new total, not the number "
                 "to add."
             )
-        workers = Workers(asked.config.workers, asked.config.address)
+        workers = workers_for(asked, manifest.config, manifest.entrants, bundles, path)
         folder.take_up(manifest, survey)
         return _finish(folder, survey.sound, workers, report, progress, on_results)

@@ -5,9 +5,10 @@ from collections.abc import Iterator, Sequence
 from tourney.messages import nearby
 from tourney.report.commands import command
 from tourney.report.progress import Progress
+from tourney.store.logs import Logs
 from tourney.store.run_folder import RunFolder
 from tourney.tournament.schedule import Schedule
-from tourney.workers.batch import Job
+from tourney.workers.batch import Batch, Job
 from tourney.workers.faults import BrokenWatch
 from tourney.workflows.play_loop import SerialPlanner, Stage
 
@@ -21,6 +22,7 @@ class RunPlanner(SerialPlanner):
     def __init__(self, folder: RunFolder, stored: list[range]) -> None:
         self.folder = folder
         self._stored = stored
+        self._logs = Logs(folder.path, folder.manifest.labels)
         self._watch = BrokenWatch(folder.manifest.labels)
         self._schedule = Schedule.of(folder.manifest)
         self.games = self._schedule.whole(folder.manifest.config.games)
@@ -36,6 +38,10 @@ class RunPlanner(SerialPlanner):
             if blocks and not self.done_early:
                 self.read(blocks)
             reached = blocks.stop
+
+    def keep_logs(self, stage: Stage, batch: Batch) -> None:
+        for number, text in batch.logs.items():
+            self._logs.add(self.folder.manifest.labels[number], text)
 
     def read(self, blocks: range) -> None:
         if not self._watch.satisfied:

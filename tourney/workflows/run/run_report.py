@@ -89,7 +89,7 @@ def write_report(results: Results) -> None:
             svgs,
             replays,
             troubles=results.troubles,
-            thinking=results.timings,
+            thinking=results.thinking_table,
             parting=parting,
         )
         write_atomically(folder / "report.html", page)

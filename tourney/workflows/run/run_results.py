@@ -133,6 +133,12 @@ class Results:
         return thinking_of(pd.concat(sums), self._totals.blocks)
 
     @property
+    def thinking_table(self) -> tables.Table:
+        seats = self._totals.blocks.groupby("strategy", observed=True)["seats"].sum()
+        held = {str(label): count for label, count in seats.items()}
+        return tables.thinking(self.timings, held, bool(self.manifest.config.clock))
+
+    @property
     def finished(self) -> bool:
         return self._played >= self._planned or bool(
             self.manifest.config.compare and self.summary.finished

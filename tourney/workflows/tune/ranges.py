@@ -3,13 +3,16 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 
+from tourney.engine.strategy import parameter_model
 from tourney.errors import InputError, at
 from tourney.messages import quoted
+from tourney.plugins.building import Code
+from tourney.plugins.source import Entrant
 from tourney.spelling import spelt_as
 from tourney.tabletop.validation import fixed_choices, validate
 
@@ -18,8 +21,8 @@ from tourney.tabletop.validation import fixed_choices, validate
 class Range:
     """From `low` to `high`, in whole numbers if they are ints, or else one of `choices`."""
 
-    low: float = 0
-    high: float = 0
+    low: int | float = 0
+    high: int | float = 0
     choices: tuple[Any, ...] = ()
 
 
@@ -42,14 +45,14 @@ def _declared(field: FieldInfo) -> Range | None:
     return Range(kind(low + step * ("gt" in ends)), kind(high - step * ("lt" in ends)))
 
 
-def plain_value(model: type[BaseModel], given: dict[str, Any], key: str) -> Any:
+def _plain_value(model: type[BaseModel], given: dict[str, Any], key: str) -> Any:
     """A parameter's checked value as JSON holds it, such as an Enum's value or a Path's text."""
     return validate(model, given, "parameter").model_dump(mode="json", include={key})[key]
 
 
 def _given(model: type[BaseModel], others: dict[str, Any], key: str, text: str) -> Range:
     def value(written: str) -> Any:
-        return plain_value(model, others | {key: written.strip()}, key)
+        return _plain_value(model, others | {key: written.strip()}, key)
 
     low, between, high = text.replace("..", ":").partition(":")
     if not between:
@@ -65,7 +68,7 @@ def _given(model: type[BaseModel], others: dict[str, Any], key: str, text: str) 
     return Range(*ends)
 
 
-def ranges_for(
+def _ranges_for(
     model: type[BaseModel], start: dict[str, Any], written: Sequence[str]
 ) -> dict[str, Range]:
     """The ranges written as key=low:high or key=a,b,c, or else all that are declared."""
@@ -89,3 +92,20 @@ def ranges_for(
             "ge=LOW, le=HIGH)."
         )
     return ranges
+
+
+class Space(NamedTuple):
+    """What a search may try, and the values that it starts from."""
+
+    ranges: dict[str, Range]
+    start: dict[str, Any]
+
+
+def space_of(model: type[BaseModel], tuned: Entrant, written: Sequence[str]) -> Space:
+    with at(tuned.name):
+        ranges = _ranges_for(model, tuned.parameters, written)
+    return Space(ranges, {key: _plain_value(model, tuned.parameters, key) for key in ranges})
+
+
+def space_in(code: Code, tuned: Entrant, written: Sequence[str]) -> Space:
+    return space_of(parameter_model(code.kind()), tuned, written)

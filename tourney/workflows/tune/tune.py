@@ -12,8 +12,8 @@ from tourney.analysis.intervals import estimate
 from tourney.analysis.pairs import FEWEST_DIFFERING
 from tourney.config.options import PathLike, TuneOptions, is_random, takes
 from tourney.config.request import request
-from tourney.errors import at
 from tourney.messages import nearby
+from tourney.plugins.programs.bot_file import read_bot_file
 from tourney.plugins.roster import Roster, as_spec
 from tourney.plugins.spec import Spec
 from tourney.report import plots
@@ -24,9 +24,9 @@ from tourney.store.files import write_atomically
 from tourney.store.output_folder import locked, new_folder
 from tourney.store.tuning_folder import TuningFolder, stored_trials, usual_folder
 from tourney.tournament.manifest import Measure
-from tourney.workers.dispatch import Workers
+from tourney.workflows.crew import workers_for
 from tourney.workflows.play_loop import play
-from tourney.workflows.tune.ranges import Range, plain_value, ranges_for
+from tourney.workflows.tune.ranges import Space, space_in, space_of
 from tourney.workflows.tune.tune_planner import TunePlanner, Values, load_optuna
 
 
@@ -60,17 +60,17 @@ def _interval(by_block: "pd.Series[float]") -> Interval:
     return Interval(float(found["mean"]), float(found["ci_low"]), float(found["ci_high"]))
 
 
-def _space(roster: Roster, strategy: str, ranges: Sequence[str]) -> tuple[dict[str, Range], Values]:
-    """What the search may try, and what it starts from."""
+def _space(roster: Roster, strategy: str, ranges: Sequence[str]) -> Space:
     tuned = roster.entrants[0]
-    keys = [*tuned.parameters, *(text.partition("=")[0].strip() for text in ranges)]
-    model = roster.catalogue.find(as_spec(strategy))[0].model(keys)
-    with at(tuned.name):
-        allowed = ranges_for(model, tuned.parameters, ranges)
-    start = {key: plain_value(model, tuned.parameters, key) for key in allowed}
-    # A program's own default for a parameter is not known, so it is left to the program.
-    unknown = tuned.source.kind == "program"
-    return allowed, {key: value for key, value in start.items() if value is not None or not unknown}
+    found = roster.catalogue.find(as_spec(strategy))[0]
+    if found.source.kind == "program" and found.root:
+        keys = [*tuned.parameters, *(text.partition("=")[0].strip() for text in ranges)]
+        model = read_bot_file(found.root / found.source.file).parameter_model(keys)
+        allowed, start = space_of(model, tuned, ranges)
+        # A program's own default for a parameter is not known, so it is left to the program.
+        return Space(allowed, {key: value for key, value in start.items() if value is not None})
+    place = f"{tuned.name} does not import"
+    return found.ask(space_in, tuned, ranges, terms=roster.catalogue.terms, place=place)
 
 
 def _outcome(played: TunePlanner, folder: TuningFolder) -> Tuning:
@@ -116,7 +116,7 @@ def tune(
     roster.enter_one(against)
     ranges, start = _space(roster, strategy, chosen.ranges)
     manifest = asked.manifest(roster, challenger=tuned.label, record_moves=False)
-    workers = Workers(chosen.workers, chosen.address)
+    workers = workers_for(asked, manifest.config, manifest.entrants, roster.bundles, out)
     path = new_folder(out or usual_folder(manifest), "").absolute()
     with locked(path), workers.closing():
         folder = TuningFolder(path, manifest, roster.bundles, "on_fault" in asked.rule_settings())

@@ -6,10 +6,9 @@ from pathlib import Path
 import pytest
 
 import tourney
-from tests.support import processes
-from tests.support.plugins import plugin, rarely
+from tests.support.plugins import RANDOM, plugin
 from tourney import RunError
-from tourney.workers import head_start, private_ray
+from tourney.workers import dispatch, private_ray
 from tourney.workers.dispatch import Workers
 
 QUIET = {"rounds": 1, "report": False, "progress": False}
@@ -17,8 +16,8 @@ QUIET = {"rounds": 1, "report": False, "progress": False}
 
 @pytest.fixture
 def without_ray(monkeypatch):
-    """However slow the machine is, the head start lasts, and there is no Ray to fall back on."""
-    monkeypatch.setattr(head_start, "SECONDS", 600)
+    """However slow the machine is, there is time enough, and no Ray to fall back on."""
+    monkeypatch.setattr(dispatch, "BEFORE_RAY", 600)
     monkeypatch.setattr(private_ray, "is_running", lambda: False)
     monkeypatch.delattr(Workers, "_start_ray")
 
@@ -37,12 +36,10 @@ def test_a_broken_strategy_is_named_without_ray(without_ray):
 
 
 @pytest.mark.slow
-def test_ray_takes_over_from_a_child_that_dies():
-    mark = Path("died").resolve()
-    once = f"if not Path({str(mark)!r}).exists():\n    Path({str(mark)!r}).touch(); os._exit(1)"
-    file = plugin("a.py", rarely(once))
-    words = ["--games", 160, "--rounds", 1, "--json", "--out", "r"]
-    done = processes.tourney("compare", file, "random", *words)
-    assert (done.returncode, mark.exists()) == (0, True), done.stderr
-    unbroken = tourney.compare(file, "random", max_games=160, workers=0, **QUIET)
-    assert tourney.load("r").rounds.equals(unbroken.rounds)
+def test_ray_takes_over_where_the_driver_has_stopped(monkeypatch):
+    monkeypatch.setattr(dispatch, "BEFORE_RAY", 0.001)
+    entrants = (plugin("a.py", f"time.sleep(0.002)\n{RANDOM}"), "random")
+    handed = tourney.compare(*entrants, max_games=160, **QUIET)
+    assert handed.rounds.equals(
+        tourney.compare(*entrants, max_games=160, workers=0, **QUIET).rounds
+    )

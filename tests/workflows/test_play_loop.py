@@ -1,0 +1,81 @@
+"""Every planner meets the same hang, crash, unrepeatable strategy and Ctrl-C."""
+
+import os
+import re
+from pathlib import Path
+
+import pytest
+
+import tourney
+from tests.support.plugins import RANDOM, plugin
+from tourney import RunError
+
+QUIET = {"rounds": 1, "workers": 0, "isolation": "process", "report": False, "progress": False}
+
+
+def run(file, **options):
+    if Path("out").exists():
+        return tourney.resume("out", workers=0, report=False)
+    return tourney.run(strategies=[file, "novice"], games=200, out="out", **QUIET | options)
+
+
+def compare(file, **options):
+    if Path("out").exists():
+        return tourney.resume("out", workers=0, report=False)
+    return tourney.compare(file, "novice", out="out", **QUIET | options)
+
+
+def league(file, **options):
+    found = tourney.league(
+        "out", strategies=file, panel="novice", max_games=200, seed=0, **QUIET | options
+    )
+    return "".join(found.standings["reason"]) or found
+
+
+def tune(file, **options):
+    return tourney.tune(file, "novice", trials=2, games=40, out="out", **QUIET | options).score
+
+
+def told(job, body, **options):
+    """What the user reads in the end, whether or not play was stopped."""
+    try:
+        return str(job(plugin("a.py", body, fields="idle: bool = False"), **options))
+    except RunError as error:
+        return str(error)
+
+
+pytestmark = pytest.mark.parametrize("job", [run, compare, league, tune])
+
+
+def test_a_hang_is_named_with_its_line(job):
+    said = told(job, "while True: pass", move_seconds=0.5)
+    assert re.search(r"took more than 0.5 s over one move.*\(a.py, line 9\)", said)
+
+
+def test_a_crash_at_every_turn_is_named_with_its_line(job):
+    said = told(job, "import ctypes; ctypes.string_at(0)")
+    assert re.search(r"(?s)faulted on.*died \(Segmentation fault\) \(a.py, line 9\)", said)
+
+
+def test_games_that_do_not_repeat_are_named(job):
+    assert "not repeat" in told(
+        job, "return turn.best_play(lambda _: 1 + 99 * random.random() ** 4)"
+    )
+
+
+def test_after_ctrl_c_the_same_call_ends_as_an_unbroken_one(job):
+    armed = Path("armed").resolve()
+    body = f"""
+        COUNT.append(1)
+        if len(COUNT) == 200 and os.path.exists({str(armed)!r}):
+            os.remove({str(armed)!r})
+            os.kill({os.getpid()}, signal.SIGINT)
+        {RANDOM}
+    """
+    file = plugin("a.py", body, top="COUNT = []", fields="idle: bool = False")
+    whole = str(job(file))
+    Path("out").rename("whole")
+    armed.touch()
+    with pytest.raises(KeyboardInterrupt, match=r"Interrupted.*saved.*go on"):
+        job(file)
+    assert str(job(file)) == whole

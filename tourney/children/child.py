@@ -1,0 +1,232 @@
+"""One supervised child. The wait for its answer is the only time limit that users' code has."""
+
+import math
+import re
+import signal
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+from time import monotonic
+
+from tourney.children.launch import SIZE, Launch
+from tourney.children.process import Process
+from tourney.children.usage import Usage
+from tourney.jit import PACKAGE
+from tourney.messages import printable
+
+MAX_LINE = 1 << 16
+MAX_MESSAGE = 1 << 22
+LOG_SHOWN = 2_000  # Bytes, in an error.
+COMPILING, COMPILED = b"<", b">"
+COMPILE_SECONDS = 120.0  # In all, that are not counted while Numba compiles for one child.
+_SLICE = 0.05  # Seconds between looks at a child that is thinking.
+_FRAME = re.compile(r'File "(.+)", line (\d+) in ')
+_INSTALLED = (str(PACKAGE), sys.prefix, sys.base_prefix, "<frozen")
+
+
+class Stopped(Exception):
+    """The child gave no answer, and is closed. `line` says where it was: " (bot.py, line 4)"."""
+
+    def __init__(self, how: str, line: str, log: str) -> None:
+        super().__init__(how)
+        self.line = line
+        self.log = log
+
+
+class Ended(Stopped):
+    """It exited, was killed or closed its output."""
+
+
+class Overdue(Stopped):
+    """It took longer than it was allowed."""
+
+
+class OutOfMemory(Stopped):
+    pass
+
+
+class OutOfCpu(Stopped):
+    pass
+
+
+class LineTooLong(Exception):
+    pass
+
+
+def innermost_line(frames: list[tuple[str, int]], root: Path | None) -> str:
+    """Such as " (bot.py, line 4)", for the first of these frames that is in a user's code."""
+    inside = [frame for frame in frames if root and Path(frame[0]).is_relative_to(root)]
+    for file, number in inside or [one for one in frames if not one[0].startswith(_INSTALLED)]:
+        name = Path(file).relative_to(root).as_posix() if root and inside else Path(file).name
+        return printable(f" ({name}, line {number})")
+    return ""
+
+
+class Child:
+    """`root` holds the user's code. `listen` is given all that the child writes to its log."""
+
+    def __init__(
+        self, launch: Launch, root: Path | None, listen: Callable[[bytes], None] = lambda _: None
+    ) -> None:
+        self.listen = listen
+        self.closed = False
+        self.cpu_limit = math.inf
+        """The reading of `usage.seconds()` at which it is stopped."""
+        self._root = root
+        self._is_python = not launch.command
+        self._process = Process(launch)
+        self._unread = self._log = b""
+        self._left = self._look_at = 0.0
+        self._compiling = False
+        self._compile_left = COMPILE_SECONDS
+        self._most_memory = launch.memory or math.inf
+        if launch.memory and self._is_python:
+            self._most_memory += self.usage.memory()  # The engine's share is not the entrant's.
+
+    @cached_property
+    def usage(self) -> Usage:
+        return Usage(self._process.pid)
+
+    @property
+    def log(self) -> str:
+        """The end of its log, as a message shows it."""
+        text = printable(self._log[-LOG_SHOWN:].decode(errors="replace"), keep="\n").strip()
+        return f"\nIts log ends:\n{text}" if text else ""
+
+    @property
+    def unread(self) -> bytes:
+        return self._unread
+
+    def allow(self, seconds: float) -> None:
+        """Sets the time for all answers from now on."""
+        self._left = seconds
+
+    def send(self, content: bytes) -> None:
+        self._process.send(content)
+
+    def ask(self, messages: bytes = b"") -> bytes:
+        """Sends framed messages to a child that is Python, and waits for its answer."""
+        self._process.send(messages)
+        while True:
+            while len(self._unread) < SIZE.size:
+                self.wait()
+            end = SIZE.size + SIZE.unpack_from(self._unread)[0]
+            if end > MAX_MESSAGE:
+                raise self.stop(Ended, "wrote nonsense to the harness")
+            while len(self._unread) < end:
+                self.wait()
+            message = self._unread[SIZE.size : end]
+            self._unread = self._unread[end:]
+            if message not in (COMPILING, COMPILED):
+                return message
+            self._compiling = message == COMPILING
+
+    def line(self) -> bytes:
+        """A program's next line that is not blank."""
+        while True:
+            line, complete, rest = self._unread.partition(b"\n")
+            if len(line) > MAX_LINE:
+                raise LineTooLong(line)
+            if not complete:
+                self.wait()
+                continue
+            self._unread = rest
+            if line.strip():
+                return line
+
+    def finish(self, seconds: float) -> int:
+        """Waits for a program that needs no input to exit, and returns its status."""
+        self._process.close_input()
+        until = monotonic() + seconds
+        while (status := self._process.exit_status(0.001)) is None:
+            if monotonic() > until:
+                raise self.stop(Overdue, "was still running")
+            self._note(self._receive(_SLICE / 5))
+        self._note(self._receive(0))
+        self._drain(0)
+        return status
+
+    def wait(self) -> None:
+        """Waits a moment for more output, and raises Stopped if the child is past a limit."""
+        if self._left <= 0:
+            raise self.stop(Overdue, "was still running")
+        began = monotonic()
+        output, log = self._process.receive(self._left if self._left < _SLICE else _SLICE)
+        now = monotonic()
+        if log:
+            self._note(log)
+        # A pause of the whole machine, which the child has shared, counts as one slice.
+        spent = now - began if now - began < 2 * _SLICE else 2 * _SLICE
+        if self._compiling and self._compile_left > 0:
+            self._compile_left -= spent
+        else:
+            self._left -= spent
+        if output is None:
+            raise self._ended()
+        self._unread += output
+        if now > self._look_at:
+            self._look_at = now + _SLICE / 4
+            if self._most_memory < math.inf and self.usage.memory() > self._most_memory:
+                raise self.stop(OutOfMemory, "ran out of memory")
+            if self.cpu_limit < math.inf and self.usage.seconds() > self.cpu_limit:
+                raise self.stop(OutOfCpu, "ran out of time")
+
+    def _receive(self, seconds: float) -> bytes | None:
+        output, log = self._process.receive(seconds)
+        self._note(log)
+        return output
+
+    def _note(self, log: bytes | None) -> None:
+        if log:
+            self._log = (self._log + log)[-8 * LOG_SHOWN :]
+            self.listen(log)
+
+    def _ended(self) -> Stopped:
+        status = self._process.exit_status(1.0)
+        how = "closed its output" if status is None else f"exited with status {status}"
+        if status and status < 0:
+            how = f"died ({signal.strsignal(-status)})"
+        self._drain(0)
+        self.close()
+        return Ended(how, self._line(), self.log)
+
+    def stop(self, kind: type[Stopped], how: str) -> Stopped:
+        """Closes a child that is still running, after asking where it is."""
+        self._drain(0)
+        log = self.log
+        if self._is_python:
+            self._log = b""
+            self._process.ask_for_stack()
+            for _ in range(20 if kind is not OutOfCpu else 1):
+                if not self._log:
+                    self._receive(_SLICE)
+            self._drain(0.02 if kind is not OutOfCpu else 0)
+        self.close()
+        return kind(how, self._line(), log)
+
+    def _drain(self, seconds: float) -> None:
+        for _ in range(20):
+            before = self._log
+            self._receive(seconds)
+            if self._log is before:
+                return
+
+    def _line(self) -> str:
+        """From the stack that Python's fault handler has written, the latest call first."""
+        stack = self._log.decode("ascii", "replace").rpartition("(most recent call first)")
+        frames = []
+        for file, number in _FRAME.findall(stack[2]) if self._is_python and stack[1] else ():
+            with suppress(UnicodeError):
+                frames.append((re.sub(r"\\[xuU][0-9a-f]+", _unescaped, file), int(number)))
+        return innermost_line(frames, self._root)
+
+    def close(self) -> None:
+        if not self.closed:
+            self.closed = True
+            self._process.close()
+
+
+def _unescaped(found: re.Match[str]) -> str:
+    return found[0].encode().decode("unicode_escape")

@@ -1,0 +1,112 @@
+"""The inside of a child that is Python. Importing this loads the engine."""
+
+import faulthandler
+import io
+import os
+import pickle
+import resource
+import select
+import signal
+import sys
+import tempfile
+import traceback
+from typing import NoReturn
+
+import numpy as np
+import psutil
+from numba.core import event
+
+from tourney.children.child import COMPILED, COMPILING
+from tourney.children.launch import SIZE, Launch
+from tourney.engine.warmup import compile_engine
+
+compile_engine()
+
+
+class Link:
+    """The child's end of its pipes, which it takes away from the standard streams."""
+
+    def __init__(self, spins: int) -> None:
+        self._input = os.dup(0)
+        self._output = os.dup(1)
+        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+        os.dup2(2, 1)
+        self._unread = b""
+        self._spins = range(spins)
+        self._poll = select.poll()
+        self._poll.register(self._input, select.POLLIN)
+        # A strategy may fork. Its copies must neither answer, nor keep the pipes open.
+        os.register_at_fork(after_in_child=self._let_go)
+
+    def _let_go(self) -> None:
+        for descriptor in (self._input, self._output):
+            os.dup2(0, descriptor, inheritable=False)
+
+    def receive(self) -> bytes:
+        unread = self._unread
+        while len(unread) < SIZE.size or len(unread) < (
+            end := SIZE.size + SIZE.unpack_from(unread)[0]
+        ):
+            for _ in self._spins:
+                if self._poll.poll(0):
+                    break
+                os.sched_yield()
+            unread += os.read(self._input, 1 << 16) or os._exit(0)
+        self._unread = unread[end:]
+        return unread[SIZE.size : end]
+
+    def send(self, message: bytes) -> None:
+        unsent = SIZE.pack(len(message)) + message
+        while unsent:
+            unsent = unsent[os.write(self._output, unsent) :]
+
+
+class _NoInput(io.TextIOBase):
+    def readline(self, size: int | None = -1) -> NoReturn:
+        raise EOFError("a strategy has no keyboard, so input() and debuggers have nothing to read")
+
+    read = readline
+
+
+class _Compiling(event.Listener):  # type: ignore[misc]
+    """Tells the parent while Numba compiles a strategy's own functions, which is no hang."""
+
+    def __init__(self, link: Link) -> None:
+        self._link = link
+        self._depth = 0
+
+    def on_start(self, _: object) -> None:
+        self._depth += 1
+        if self._depth == 1:
+            self._link.send(COMPILING)
+
+    def on_end(self, _: object) -> None:
+        self._depth -= 1
+        if self._depth == 0:
+            self._link.send(COMPILED)
+
+
+def settle_in(launch: Launch) -> Link:
+    link = Link(launch.spins)
+    sys.path[:] = launch.path
+    sys.argv[:] = [""]
+    sys.stdin = _NoInput()
+    sys.stdout = sys.stderr = os.fdopen(2, "w", 1, "utf-8", "backslashreplace", closefd=False)
+    tempfile.tempdir = None
+    np.random.seed()  # Or all children would draw alike, and hide that their games do not repeat.
+    # A crash, or the parent's question, writes the running lines to the log, even from native code.
+    faulthandler.enable(2, all_threads=False)
+    faulthandler.register(signal.SIGUSR1, 2, all_threads=False)
+    event.register("numba:compiler_lock", _Compiling(link))
+    if launch.memory and sys.platform == "linux":
+        most = psutil.Process().memory_info().data + launch.memory
+        resource.setrlimit(resource.RLIMIT_DATA, (most, most))
+    return link
+
+
+def run_task(launch: Launch, link: Link) -> None:
+    try:
+        pickle.loads(launch.task)(link)
+    except BaseException:
+        traceback.print_exc()
+        os._exit(1)

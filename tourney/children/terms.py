@@ -1,0 +1,59 @@
+"""The terms on which users' code runs, and starting a child on them."""
+
+import pickle
+import tempfile
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal
+
+from tourney.children.launch import Launch
+from tourney.children.process import environment, import_path
+from tourney.children.sandbox import Sandbox, installed_software, require_sandbox
+
+if TYPE_CHECKING:
+    from tourney.children.python import Link
+
+Isolation = Literal["none", "process", "sandbox"]
+LEAST_IMPORT_SECONDS = 10.0
+SPINS = 150  # About a fifth of a millisecond.
+
+
+@dataclass(frozen=True)
+class Terms:
+    isolation: Isolation = "process"
+    move_seconds: float = 30
+    memory: int | None = None
+    clock: float | None = None
+    spare_core: bool = False
+    """Whether a child has a core to itself. Waking a sleeping one takes as long as a quick move."""
+    hash_seed: str = ""
+    """For the order of sets in a child that is Python."""
+
+    @property
+    def import_seconds(self) -> float:
+        """A tight limit on moves must still leave time to import a large library."""
+        return max(self.move_seconds, LEAST_IMPORT_SECONDS)
+
+    def launch(
+        self,
+        work: Sequence[str] | Callable[["Link"], None],
+        scratch: Path,
+        own: Path | None,
+        at_home: bool,
+    ) -> Launch:
+        """For a command or a function. `own` is its working copy in `scratch`."""
+        folder = own if own and at_home else Path.cwd()
+        variables = environment(plain=self.isolation == "sandbox")
+        sandbox = None
+        if self.isolation == "sandbox":
+            require_sandbox([scratch])
+            private = Path(tempfile.mkdtemp(prefix=".", dir=scratch))
+            folder = own if own and at_home else private
+            variables |= dict.fromkeys(("HOME", "TMPDIR"), str(private))
+            sandbox = Sandbox(installed_software(), (private, own or private))
+        if self.hash_seed:
+            variables["PYTHONHASHSEED"] = self.hash_seed
+        command, task = ((), pickle.dumps(work)) if callable(work) else (tuple(work), b"")
+        spins = SPINS if self.spare_core and not self.clock else 0
+        return Launch(folder, variables, command, task, import_path(), sandbox, self.memory, spins)

@@ -1,0 +1,87 @@
+"""Making a program ready to run, in a working copy."""
+
+import shlex
+import shutil
+from codecs import BOM_UTF8
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from filelock import FileLock
+
+from tourney.children.child import Stopped
+from tourney.children.terms import Terms
+from tourney.errors import BrokenStrategy
+from tourney.jit import cache_folder
+from tourney.messages import printable, quoted
+from tourney.plugins.building import Code
+from tourney.plugins.programs.bot_file import BOT_FILE, BotFile, read_bot_file
+from tourney.plugins.supervision import started
+
+BUILD_SECONDS = 600
+
+
+def _mend_scripts(folder: Path) -> None:
+    """A script's interpreter chokes on Windows line ends, and zips lose the run bit."""
+    for file in filter(Path.is_file, folder.rglob("*")):
+        content = file.read_bytes().removeprefix(BOM_UTF8)
+        if (content.startswith(b"#!") or file.suffix == ".sh") and b"\0" not in content:
+            file.write_bytes(content.replace(b"\r\n", b"\n"))
+            file.chmod(file.stat().st_mode | 0o100)
+
+
+def _located(command: list[str], folder: Path, what: str) -> list[str]:
+    """The command with the full path of its program, which is on the PATH or in `folder`."""
+    name = command[0]
+    found = None if "/" in name else shutil.which(name)
+    if not found and (own := folder / name).is_file():
+        if own.resolve().is_relative_to(folder.resolve()):
+            own.chmod(own.stat().st_mode | 0o100)
+        found = str(own)
+    if not found:
+        hint = (
+            "Give each word of the command its own quotes." if " " in name else "Is it installed?"
+        )
+        raise BrokenStrategy(f"{BOT_FILE}: {what}: there is no program {quoted(name)}. {hint}")
+    return [found, *command[1:]]
+
+
+def _run_build(command: list[str], code: Code, terms: Terms) -> None:
+    child = started(_located(command, code.root, "build"), code, replace(terms, memory=None))
+    try:
+        status = child.finish(BUILD_SECONDS)
+        cause = f"ended with status {status}" if status else ""
+    except Stopped:
+        cause = f"took more than {BUILD_SECONDS} s"
+    finally:
+        child.close()
+    if cause:
+        message = f"{BOT_FILE}: the build, {shlex.join(command)}, {cause}{child.log}"
+        raise BrokenStrategy(printable(message, keep="\n"))
+
+
+def _build(command: list[str], code: Code, terms: Terms) -> None:
+    """It is built once on each machine. What a sandbox has built is kept apart from the rest."""
+    kept = (
+        cache_folder() / "bots" / (code.source.sha256[:24] + "s" * (terms.isolation == "sandbox"))
+    )
+    kept.parent.mkdir(exist_ok=True)
+    with FileLock(kept.with_suffix(".lock")):
+        if kept.exists():
+            shutil.rmtree(code.root)
+            shutil.copytree(kept, code.root, symlinks=True)
+            return
+        _run_build(command, code, terms)
+        draft = kept.with_suffix(".draft")
+        shutil.rmtree(draft, ignore_errors=True)
+        with suppress(OSError):  # Without the copy, it is only built again.
+            shutil.copytree(code.root, draft, symlinks=True).rename(kept)
+
+
+def prepare(code: Code, terms: Terms) -> tuple[BotFile, list[str]]:
+    """The bot.toml and the command of a fresh working copy, which is built if need be."""
+    bot = read_bot_file(code.root / code.source.file)
+    _mend_scripts(code.root)
+    if bot.build:
+        _build(bot.build, code, terms)
+    return bot, _located(bot.command, code.root, "command")
