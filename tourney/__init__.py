@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from tourney import moved as moved
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 if TYPE_CHECKING:
     from tourney.engine.game import Game as Game
@@ -24,6 +24,8 @@ if TYPE_CHECKING:
     from tourney.tabletop.rules import Rules as Rules
     from tourney.tabletop.tiles import Tile as Tile
     from tourney.workflows.compare.compare import compare as compare
+    from tourney.workflows.grid.grid import grid as grid
+    from tourney.workflows.grid.grid_results import Grid as Grid
     from tourney.workflows.league.league import league as league
     from tourney.workflows.league.league_results import League as League
     from tourney.workflows.load import load as load
@@ -52,6 +54,8 @@ _HOMES = {
     "compare": "workflows.compare.compare",
     "league": "workflows.league.league",
     "League": "workflows.league.league_results",
+    "grid": "workflows.grid.grid",
+    "Grid": "workflows.grid.grid_results",
     "load": "workflows.load",
     "resume": "workflows.run.run",
     "run": "workflows.run.run",

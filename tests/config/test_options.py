@@ -15,6 +15,7 @@ COMMANDS = {
     "run": options.RunOptions,
     "compare": options.CompareOptions,
     "league": options.LeagueOptions,
+    "grid": options.GridOptions,
     "resume": options.ResumeOptions,
     "tune": options.TuneOptions,
 }

@@ -36,11 +36,16 @@ def tune(path):
     return tourney.tune("hoarder", "random", trials=2, games=4, out=path, **SMALL).score
 
 
+def grid(path):
+    found = tourney.grid(path, strategies=["random", "novice"], vary="jokers=1,2", games=2, **SMALL)
+    return found.standings.to_dict()
+
+
 class Killed(BaseException):
     pass
 
 
-@pytest.mark.parametrize("job", [run, league, tune])
+@pytest.mark.parametrize("job", [run, league, tune, grid])
 def test_after_a_stop_at_any_write_the_same_command_ends_with_the_same_results(job, monkeypatch):
     whole = job("whole")
 

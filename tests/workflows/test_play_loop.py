@@ -36,15 +36,23 @@ def tune(file, **options):
     return tourney.tune(file, "novice", trials=2, games=40, out="out", **QUIET | options).score
 
 
+def grid(file, **options):
+    strategies = [file, "novice"]
+    return tourney.grid(
+        "out", strategies=strategies, vary="jokers=1,2", games=100, **QUIET | options
+    )
+
+
 def told(job, body, **options):
     """What the user reads in the end, whether or not play was stopped."""
     try:
-        return str(job(plugin("a.py", body, fields="idle: bool = False"), **options))
+        found = job(plugin("a.py", body, fields="idle: bool = False"), **options)
+        return f"{found} {getattr(found, 'troubles', '')}"
     except RunError as error:
         return str(error)
 
 
-pytestmark = pytest.mark.parametrize("job", [run, compare, league, tune])
+pytestmark = pytest.mark.parametrize("job", [run, compare, league, tune, grid])
 
 
 def test_a_hang_is_named_with_its_line(job):

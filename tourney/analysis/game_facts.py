@@ -32,7 +32,15 @@ def seats_of(overall: pd.DataFrame, players: int) -> pd.DataFrame:
 
 def habits_of(blocks: pd.DataFrame, rounds: int) -> pd.DataFrame:
     """Each strategy's means per round, and the share of variance that repeated deals removed."""
-    columns = ["seats", "opened", "unopened_turns", "penalties", "jokers_left"]
+    columns = [
+        "seats",
+        "opened",
+        "unopened_turns",
+        "penalties",
+        "jokers_left",
+        "completed",
+        "moves",
+    ]
     sums = blocks.groupby("strategy", observed=True)[columns].sum()
     played = sums["seats"].astype(np.int64) * rounds
     habits = pd.DataFrame(
@@ -42,6 +50,7 @@ def habits_of(blocks: pd.DataFrame, rounds: int) -> pd.DataFrame:
             "penalties": sums["penalties"] / played,
             "jokers_caught": sums["jokers_left"] / played,
             "variance_removed": _variance_removed(blocks),
+            "completed": sums["completed"] / sums["moves"].clip(lower=1),
         }
     )
     return habits.rename_axis("strategy").reset_index().astype({"strategy": str})

@@ -65,6 +65,15 @@ def _sequential(
     return sequence.standing, path.assign(games=path["blocks"] * games_per_block)
 
 
+def _with_sweeps(standings: pd.DataFrame, manifest: Manifest) -> pd.DataFrame:
+    """With a column for each swept parameter, which is empty for entrants of other SPECs."""
+    for key in dict.fromkeys(key for one in manifest.entrants for key in one.swept):
+        values = {one.label: one.swept.get(key) for one in manifest.entrants}
+        column = f"parameter_{key}" if key in standings else key
+        standings[column] = [values[label] for label in standings["strategy"]]
+    return standings
+
+
 def summarise(manifest: Manifest, totals: Totals) -> Summary:
     config = manifest.config
     schedule = Schedule.of(manifest)
@@ -96,7 +105,7 @@ def summarise(manifest: Manifest, totals: Totals) -> Summary:
         games=games,
         blocks=len(totals.overall),
         planned_games=schedule.whole(config.games),
-        standings=with_ranks(standings, gaps, len(manifest.entrants)),
+        standings=_with_sweeps(with_ranks(standings, gaps, len(manifest.entrants)), manifest),
         gaps=gaps,
         outcomes=totals.outcomes,
         pairs=pairs,

@@ -9,7 +9,7 @@ import pandas as pd
 from tourney.analysis.games import games_of
 from tourney.tabletop.rules import Rules
 
-_BY_ROUND = ["penalties", "faults", "moves", "opened", "unopened_turns", "jokers_left"]
+_BY_ROUND = ["penalties", "completed", "faults", "moves", "opened", "unopened_turns", "jokers_left"]
 
 
 @dataclass(frozen=True)

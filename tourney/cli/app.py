@@ -55,6 +55,7 @@ for _command in (
     tournament_commands.run,
     tournament_commands.compare,
     tournament_commands.league,
+    tournament_commands.grid,
     tournament_commands.resume,
     tournament_commands.report,
     tournament_commands.export,

@@ -3,16 +3,17 @@
 from pathlib import Path
 
 from tourney.messages import nearby
-from tourney.report import exports, league_text, tables
+from tourney.report import exports, grid_text, league_text, tables
 from tourney.report.league_terminal import show_board
 from tourney.report.terminal import say, show_table, tell
 from tourney.report.verdict import cautions, largest_kind, scope, verdict
 from tourney.workflows.compare.compare_results import Comparison
+from tourney.workflows.grid.grid_results import Grid
 from tourney.workflows.league.league_results import League
 from tourney.workflows.run.run_results import Results
 
 
-def _show_troubles(results: Results, stderr: bool = False) -> None:
+def _show_troubles(results: Results | Grid, stderr: bool = False) -> None:
     for trouble in results.troubles:
         say(trouble.text, "bold red", stderr)
         say(f"{trouble.detail}\n" if trouble.detail else "", stderr=stderr)
@@ -48,6 +49,17 @@ def show_league(league: League) -> None:
         show_board(board)
     if not league.finished:
         say(f"{league_text.unfinished(league.path)}\n", "yellow")
+
+
+def show_grid(grid: Grid) -> None:
+    _show_troubles(grid)
+    say(f"{grid_text.scope(grid.record)}\n", "bold")
+    table = grid_text.cells(grid.record, grid.standings)
+    show_table(table.header, table.rows, table.names)
+    say()
+    for number, sentence in enumerate(grid_text.verdict(grid.record, grid.standings)):
+        tell(sentence, "" if number else "bold")
+    say()
 
 
 def print_league(league: League) -> None:

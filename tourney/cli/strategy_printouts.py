@@ -36,13 +36,14 @@ def show_check(check: "Check", lines: bool = False) -> None:
         [
             table.preset,
             *(f"{count:,}" for count in (table.players, table.games, table.moves, table.faults)),
-            f"{table.penalties / max(1, table.moves):.1%} of moves",
+            *(f"{count / max(1, table.moves):.1%}" for count in (table.penalties, table.completed)),
             duration(table.seconds / max(1, table.moves)),
         ]
         for table in check.tables
     ]
     show_table(
-        ["Rules", "Seats", "Games", "Moves", "Faults", "Penalty paid", "Time per move"], rows
+        ["Rules", "Seats", "Games", "Moves", "Faults", "Penalised", "Completed", "Time a move"],
+        rows,
     )
     say()
     faulty = [(table, table.first_fault) for table in check.tables if table.first_fault]

@@ -9,6 +9,7 @@ import tourney
 from tourney.cli.flags import ConfigFile, Folder, Json, Spec, flags_for
 from tourney.config.options import (
     CompareOptions,
+    GridOptions,
     LeagueOptions,
     ResumeOptions,
     RunOptions,
@@ -61,6 +62,20 @@ def league(
         show_paths(found.path)
 
 
+@flags_for(GridOptions)
+def grid(
+    path: Annotated[
+        str, Argument(metavar="DIR", help="The grid's folder. The first call makes it.")
+    ],
+    config: ConfigFile = None,
+    **options: Any,
+) -> None:
+    """Play a tournament for every combination of some settings."""
+    from tourney.cli.result_printouts import show_grid, show_paths
+
+    show_paths(tourney.grid(path, config=config, on_results=show_grid, **options).path)
+
+
 @flags_for(ResumeOptions)
 def resume(path: Folder, **options: Any) -> None:
     """Finish, repair or extend a run."""
@@ -70,20 +85,24 @@ def resume(path: Folder, **options: Any) -> None:
 
 
 def report(path: Folder) -> None:
-    """Write the report of a run or a league again from its stored results."""
-    from tourney.cli.result_printouts import show_league, show_paths, show_results
-    from tourney.store.league_folder import LeagueFolder, is_league
-    from tourney.workflows.compare.compare_results import open_results
+    """Write a report again from the stored results."""
+    from tourney.cli.result_printouts import show_grid, show_league, show_paths, show_results
+    from tourney.workflows.grid.grid_report import write_grid_report
     from tourney.workflows.league.league_report import write_league_report
+    from tourney.workflows.load import opened
     from tourney.workflows.run.run_report import write_report
 
-    if is_league(folder := Path(path).expanduser()):
-        show_league(found := tourney.League(LeagueFolder(folder)))
+    found = opened(path)
+    if isinstance(found, tourney.League):
+        show_league(found)
         write_league_report(found)
+    elif isinstance(found, tourney.Grid):
+        show_grid(found)
+        write_grid_report(found)
     else:
-        show_results(results := open_results(folder))
-        write_report(results)
-    show_paths(folder.absolute())
+        show_results(found)
+        write_report(found)
+    show_paths(found.path)
 
 
 @flags_for(TuneOptions)

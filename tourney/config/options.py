@@ -85,7 +85,9 @@ Texts = Sequence[str] | str | None
 
 
 class RuleOptions(TypedDict, total=False):
-    rules: Annotated["RulesLike | None", Option("A preset.", "PRESET", Any, "rummy-cube")]
+    rules: Annotated[
+        "RulesLike | None", Option("The preset.", "rummy-cube|must-lay|classic", Any, "rummy-cube")
+    ]
     rule: Annotated[
         Texts | Mapping[str, Any], Option("One rule setting.", "KEY=VALUE", Any, many=True)
     ]
@@ -168,9 +170,25 @@ class MarginOptions(TypedDict, total=False):
     ]
 
 
-class RunOptions(EntrantOptions, TableOptions, OutOptions, total=False):
+class TournamentOptions(EntrantOptions, TableOptions, total=False):
     games: Annotated[Count, _games("Games, rounded up to whole blocks.", 1000)]
     challenger: Annotated[str | None, Option("This entrant plays each of the others.", "NAME", str)]
+
+
+class RunOptions(TournamentOptions, OutOptions, total=False):
+    pass
+
+
+class GridOptions(TournamentOptions, total=False):
+    vary: Annotated[
+        Mapping[str, Any] | Texts,
+        Option(
+            "A rule setting, rules, players, rounds or LABEL.parameter.",
+            "KEY=V1,V2",
+            Any,
+            many=True,
+        ),
+    ]
 
 
 class ResumeOptions(WorkerOptions, total=False):

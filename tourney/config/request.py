@@ -11,14 +11,22 @@ from pydantic import BaseModel, BeforeValidator, Field, create_model
 
 from tourney.children.sandbox import require_sandbox
 from tourney.children.terms import Isolation, Terms
-from tourney.config.options import Option, PathLike, RunOptions, declared
+from tourney.config.options import (
+    GridOptions,
+    LeagueOptions,
+    Option,
+    PathLike,
+    RunOptions,
+    declared,
+)
 from tourney.errors import InputError, at
 from tourney.messages import nearby, notify, quoted
 from tourney.plugins.catalogue import Catalogue, bundled_folder, user_path
 from tourney.plugins.roster import Roster
+from tourney.plugins.source import Entrant
 from tourney.plugins.spec import plain
 from tourney.spelling import fold, nearest, spelt_as
-from tourney.tabletop.rules import Rules
+from tourney.tabletop.rules import Rules, RulesLike
 from tourney.tabletop.validation import WHOLE, respell, validate
 from tourney.toml_file import read_toml
 from tourney.tournament.manifest import Manifest, Measure, Settings
@@ -107,7 +115,7 @@ class Request:
     def plugins(self) -> list[Path]:
         return [user_path(plugin, self.base("plugins")) for plugin in self.config.plugins]
 
-    def rule_settings(self, usual: Rules | None = None) -> dict[str, Any]:
+    def rule_settings(self, usual: RulesLike | None = None) -> dict[str, Any]:
         """The preset and the settings that are asked for, or else those of the `usual` rules."""
         rules = self.written.get("rules", usual or self.config.rules)
         if isinstance(rules, Rules):
@@ -139,10 +147,10 @@ class Request:
         isolation: Isolation = "sandbox" if found["isolation"] == "sandbox" else "process"
         return Terms(isolation, found["move_seconds"], found["memory"], found["clock"])
 
-    def roster(self) -> Roster:
+    def roster(self, stored: BaseModel | None = None) -> Roster:
         """A roster with the config's strategies entered."""
         with at(self.file if "plugins" in self.from_file else None):
-            roster = Roster(Catalogue(self.plugins, self.terms()))
+            roster = Roster(Catalogue(self.plugins, self.terms(stored)))
         if self.plugins and self.file == bundled_folder("configs") / "default.toml":
             if len(barren := roster.catalogue.barren()) == len(self.plugins):
                 roster.catalogue.report_oddities(barren=False)
@@ -164,6 +172,10 @@ class Request:
 
     def manifest(self, roster: Roster, **changes: Any) -> Manifest:
         """The run that this asks for. Whatever can be wrong with it is found by now."""
+        config = self.run_settings(roster, **changes)
+        return Manifest(config=config, rules=self.rules(), entrants=roster.entrants)
+
+    def run_settings(self, roster: Roster, **changes: Any) -> Settings:
         if not roster.entrants:
             place = self.file or "strategies"
             raise InputError(f"{place}: no strategies are entered. List some, or give -s NAME.")
@@ -172,22 +184,19 @@ class Request:
         settings["plugins"] = [str(plugin) for plugin in roster.catalogue.plugins]
         if "challenger" in settings:
             with at(self.place("challenger")):
-                settings["challenger"] = _challenger(settings["challenger"], roster)
+                settings["challenger"] = challenger_among(settings["challenger"], roster.entrants)
         roster.catalogue.report_oddities()
-        config = Settings(**settings | changes)
-        return Manifest(config=config, rules=self.rules(), entrants=roster.entrants)
+        return Settings(**settings | changes)
 
 
-def _challenger(wanted: str, roster: Roster) -> str:
-    if len(roster.entrants) < 2:
+def challenger_among(wanted: str, entrants: list[Entrant]) -> str:
+    if len(entrants) < 2:
         raise InputError("a challenger needs at least one other entrant")
-    labels = [entrant.label for entrant in roster.entrants]
-    by_name = [entrant.label for entrant in roster.entrants if fold(entrant.name) == fold(wanted)]
-    return (
-        by_name[0]
-        if len(by_name) == 1 and wanted not in labels
-        else spelt_as(wanted, labels, "entrant")
-    )
+    labels = [entrant.label for entrant in entrants]
+    by_name = [entrant.label for entrant in entrants if fold(entrant.name) == fold(wanted)]
+    if len(by_name) == 1 and wanted not in labels:
+        return by_name[0]
+    return spelt_as(wanted, labels, "entrant")
 
 
 def find_config(given: str) -> Path:
@@ -238,8 +247,8 @@ def request(
     asked = Request(
         validate(model, written, "key"), file, frozenset(stored.keys() - given), written
     )
-    if written.keys() & {"rules", "rule"}:
-        asked.rules()
+    if written.keys() & {"rules", "rule"} and options not in (LeagueOptions, GridOptions):
+        asked.rules()  # Those two put them on top of what they have stored or vary.
     if "address" in written and asked.config.workers == 0:
         raise InputError(
             "workers = 0 plays in this process, so it cannot go with an address. Give one of them."

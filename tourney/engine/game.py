@@ -17,6 +17,7 @@ from tourney.engine.warmup import ready_engine
 from tourney.errors import IllegalPlay, InputError
 from tourney.jit import entry_point, fields, offset, reader, span
 from tourney.messages import quoted
+from tourney.solver.packing import pack, unpack
 from tourney.solver.search import MEMORY
 from tourney.tabletop.rules import Rules, RulesLike
 from tourney.tabletop.tiles import CODES
@@ -26,6 +27,7 @@ _OUTCOME, _SCRIPT = span(ROUND, "outcome"), span(ROUND, "script")
 _SCRIPTED = offset(ROUND, "scripted")
 _read_scores, _read_winner = reader(ROUND, "outcome", "score"), reader(ROUND, "outcome", "winner")
 _read_next_play = reader(ROUND, "next_play")
+_read_next_added = reader(ROUND, "next_added")
 
 
 @cache
@@ -178,7 +180,9 @@ class Game:
 
     def follow(self, turn: Turn) -> Play | None:
         """Makes the next play of `logs` in the current `turn`, and returns it."""
-        packed = _read_next_play(self._memory)
+        packed: Any = _read_next_play(self._memory)
+        if (added := _read_next_added(self._memory))[0]:
+            packed = pack(unpack(packed) + unpack((added[0], added[1])))
         if not self._advance(FOLLOW):
             raise InputError(
                 f"the stored moves of round {turn.round} do not fit its deal and rules"

@@ -1,16 +1,17 @@
 """A round's turns: as the log stores them, and as text."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from tourney.engine.kernel.state import AGAIN, DRAWN, FAULT, PENALTY, TURN
+from tourney.engine.kernel.state import ADDED, AGAIN, DRAWN, FAULT, PENALTY, TURN
 from tourney.errors import InputError
 from tourney.messages import quoted
 from tourney.tabletop.notation import parse_tiles
 from tourney.tabletop.tiles import JOKER, Tile, spell
 
-_WRITTEN = re.compile(r"(?:([^/+]*)/)?([^/+]*)\+(\d\d?)\s*(penalty)?\s*(fault)?\s*")
+_WRITTEN = re.compile(r"(?:([^/+]*)/)?([^/+]*)\+(\d\d?)\s*(penalty)?\s*(fault)?\s*(?:added (.*))?")
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,12 @@ class PastTurn:
     fault: bool
     opened_with: tuple[Tile, ...] = ()
     """The part of `laid` that was an opening, if the player was then asked again."""
+    added: tuple[Tile, ...] = ()
+    """The part of `laid` with which the engine completed the play."""
+
+    @property
+    def completed(self) -> bool:
+        return bool(self.added)
 
     @property
     def plays(self) -> list[tuple[Tile, ...]]:
@@ -36,7 +43,8 @@ class PastTurn:
 
     def __str__(self) -> str:
         words = [" / ".join(map(spell, self.plays)), f"+{self.drawn}"]
-        return " ".join(words + ["penalty"] * self.penalty + ["fault"] * self.fault).strip()
+        words += ["penalty"] * self.penalty + ["fault"] * self.fault
+        return " ".join(words + [f"added {spell(self.added)}"] * self.completed).strip()
 
 
 def by_face(tiles: Iterable[Tile]) -> tuple[Tile, ...]:
@@ -48,26 +56,40 @@ def read_log(log: bytes, starter: int, players: int, tiles: Sequence[Tile]) -> t
     turns: list[PastTurn] = []
     laid: list[Tile] = []
     opening: tuple[Tile, ...] = ()
+    added: list[Tile] = []
+    adding = False
     for byte in log:
-        if byte < AGAIN:
+        if byte < ADDED:
             laid.append(tiles[byte])
+            if adding:
+                added.append(tiles[byte])
+        elif byte == ADDED:
+            adding = True
         elif byte == AGAIN:
             opening = by_face(laid)
         else:
             seat = (starter + len(turns)) % players
             flags = bool(byte & PENALTY), bool(byte & FAULT)
+            shown = by_face(laid) if laid else ()
             turns.append(
-                PastTurn(seat, by_face(laid) if laid else (), byte & DRAWN, *flags, opening)
+                PastTurn(
+                    seat, shown, byte & DRAWN, *flags, opening, by_face(added) if adding else ()
+                )
             )
-            laid = []
-            opening = ()
+            laid, added, opening, adding = [], [], (), False
     return tuple(turns)
 
 
 def write_log(turns: Iterable[PastTurn]) -> bytes:
     log = bytearray()
     for turn in turns:
-        log += bytes([AGAIN]).join(bytes(tile.code for tile in play) for play in turn.plays)
+        # What was added is the end of the last play, or else all of both.
+        whole = len(turn.added) == len(turn.laid)
+        for number, play in enumerate(turn.plays):
+            added = play if whole else turn.added * (number == len(turn.plays) - 1)
+            chosen = (Counter(play) - Counter(added)).elements()
+            log += bytes([AGAIN] * number + [tile.code for tile in chosen])
+            log += bytes([ADDED, *(tile.code for tile in added)]) if added else b""
         log.append(TURN | (PENALTY * turn.penalty) | (FAULT * turn.fault) | turn.drawn)
     return bytes(log)
 
@@ -84,5 +106,6 @@ def parse_history(text: str) -> list[PastTurn]:
                 'drawn, as in "r5 j=r6 +0", "+1" or "+7 penalty".'
             )
         flags = bool(found[4]), bool(found[5])
-        turns.append(PastTurn(0, by_face(opening + rest), int(found[3]), *flags, by_face(opening)))
+        parts = by_face(opening), by_face(parse_tiles(found[6] or ""))
+        turns.append(PastTurn(0, by_face(opening + rest), int(found[3]), *flags, *parts))
     return turns

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from operator import attrgetter
 
 from tourney.engine.game import Game, dealt_round, summon, write_script
 from tourney.engine.history import PastTurn, read_log
-from tourney.engine.kernel.state import AGAIN, ROUND
+from tourney.engine.kernel.state import ADDED, ROUND
 from tourney.engine.play import make_play
 from tourney.engine.scoreboard import Scoreboard
 from tourney.engine.turn import Turn
@@ -57,10 +57,16 @@ def _feed(game: Game, history: Sequence[PastTurn]) -> None:
         while (turn := game.turn) and turn.number < len(history):
             past = history[turn.number]
             tiles = past.plays[-1 if turn.opened_with else 0]
-            if past.fault and not tiles:
+            # After a fault the engine may have laid for the player.
+            if past.fault and (turn.opened_with or len(past.added) == len(past.laid)):
                 game.fault()
             else:
                 game.step(make_play(turn, pack(tile.code for tile in tiles)) if tiles else None)
+
+
+def _as_chosen(turn: PastTurn) -> PastTurn:
+    """A completed play is fed whole, so the engine has nothing to add the second time."""
+    return replace(turn, added=()) if turn.added else turn
 
 
 def _turns(
@@ -93,14 +99,15 @@ def replay_round(
     dealt = fields(bytes(memory), ROUND)
     zeros = (0,) * players
     starter = int(dealt["public"]["starter"])
-    readable = not any(CODES <= byte < AGAIN or byte == JOKER for byte in log)
+    readable = not any(CODES <= byte < ADDED or byte == JOKER for byte in log)
     history = read_log(log, starter, players, tiles) if readable else ()
     if history and history[-1].fault and len(history) <= players:
         summon(memory, history[-1].seat)  # It may have been out of time from an earlier round.
     game = Game.midway(memory, Scoreboard(rules, number, number + 1, zeros, zeros), seed, block)
     _feed(game, history)
     # Compared turn by turn, since the order of the tiles within one is free.
-    if not game.over or read_log(game.finished[0].log, starter, players, tiles) != history:
+    again = read_log(game.finished[0].log, starter, players, tiles) if game.over else ()
+    if not again or list(map(_as_chosen, again)) != list(map(_as_chosen, history)):
         raise InputError(f"the stored moves of round {number} do not fit its deal and rules")
 
     racks = [list(tiles_of(rack, tiles)) for rack in dealt["racks"][:players].tolist()]

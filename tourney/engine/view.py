@@ -7,7 +7,7 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from tourney.engine.kernel.state import AGAIN, LAY_ALL, TURN, VIEW
+from tourney.engine.kernel.state import ADDED, AGAIN, LAY_ALL, TURN, VIEW
 from tourney.jit import Record, offset, reader, span
 from tourney.solver.records import KINDS
 from tourney.solver.search import position
@@ -126,7 +126,7 @@ def opening_codes(view: bytes) -> bytes:
     if not view[CONTINUING]:
         return b""
     so_far = log(view).removesuffix(bytes([AGAIN]))
-    return so_far[len(so_far.rstrip(bytes(range(TURN)))) :]
+    return so_far[len(so_far.rstrip(bytes(range(TURN)))) :].replace(bytes([ADDED]), b"")
 
 
 def set_rules(view: Record, rules: Rules, players: int) -> None:
@@ -138,3 +138,4 @@ def set_rules(view: Record, rules: Rules, players: int) -> None:
     settings["lay_all"] = LAY_ALL.index(rules.lay_all)
     settings["forfeits"] = rules.on_fault == "forfeit"
     settings["continues"] = rules.opening_turn == "continues"
+    settings["completes"] = rules.holding_back == "forbidden"

@@ -85,7 +85,10 @@ def words(tiles: Sequence[Tile]) -> list[str]:
 
 
 def past_as_dict(past: PastTurn) -> dict[str, Any]:
-    return vars(past) | {"laid": words(past.laid), "opened_with": words(past.opened_with)}
+    found = vars(past) | {
+        key: words(getattr(past, key)) for key in ("laid", "opened_with", "added")
+    }
+    return {key: value for key, value in found.items() if key != "added" or value}
 
 
 def _table_in_reach(turn: "Turn") -> bool:
@@ -130,6 +133,7 @@ def keywords_from(given: Mapping[str, Any]) -> dict[str, Any]:
                 past["penalty"],
                 past["fault"],
                 by_face(parse_tiles(past.get("opened_with", ()))),
+                by_face(parse_tiles(past.get("added", ()))),
             )
             for past in given.get("history", ())
         ]

@@ -15,7 +15,7 @@ from tourney.errors import InputError
 MAX_BYTES = 50_000_000
 MAX_FILES = 2_000
 # What marks a folder as this project's output, or as an environment.
-_NOT_PLUGINS = ("run.json", "league.json", "trials.json", "pyvenv.cfg")
+_NOT_PLUGINS = ("run.json", "league.json", "trials.json", "grid.json", "pyvenv.cfg")
 
 
 @dataclass(frozen=True)

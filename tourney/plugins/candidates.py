@@ -4,10 +4,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from importlib.metadata import EntryPoint
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from tourney.children.terms import Terms
-from tourney.errors import BrokenStrategy, InputError
+from tourney.errors import BrokenStrategy, InputError, at
 from tourney.messages import nearby
 from tourney.plugins.building import Code
 from tourney.plugins.bundle import Bundle, read_bundle, working_copies
@@ -18,9 +18,12 @@ from tourney.plugins.inspection import (
     describe_entry_point,
     describe_file,
     parameter_lines,
+    try_variants,
 )
 from tourney.plugins.programs.bot_file import read_bot_file
+from tourney.plugins.programs.build import prepare
 from tourney.plugins.source import BUNDLED, Source
+from tourney.plugins.sweeps import Variant, variants
 from tourney.plugins.tracebacks import MissingFile
 
 Answer = TypeVar("Answer")
@@ -75,6 +78,18 @@ class Candidate:
             except InputError as error:
                 cause = str(error).replace(str(code.root), str(nearby(self.root or code.root)))
                 raise type(error)(cause + self._advice(error)) from None
+
+    def variants(
+        self, written: dict[str, Any], room: int, most: int, terms: Terms
+    ) -> list[Variant]:
+        """What these parameters stand for. Each has been built once, as a worker will build it."""
+        if self.source.kind != "program":
+            place = f"{self.name} cannot be built"
+            return self.ask(try_variants, self.name, written, room, most, terms=terms, place=place)
+        with working_copies(self.bundles) as plugins, at(nearby(self.root or plugins)):
+            bot, _ = prepare(Code(self.source, plugins / self.source.folder), terms)
+        with at(self.name):
+            return variants(bot.parameter_model(written), written, room, most)
 
     def _advice(self, error: InputError) -> str:
         alone = self.bundle and len(self.bundle.files) == 1 and not self.at_home

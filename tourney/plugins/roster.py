@@ -8,19 +8,15 @@ from pathlib import Path
 from typing import Any
 
 from tourney.engine.strategy import Strategy, given_parameters
-from tourney.errors import BrokenStrategy, InputError, at
+from tourney.errors import BrokenStrategy, InputError
 from tourney.messages import nearby, quoted
-from tourney.plugins.building import Code
-from tourney.plugins.bundle import Bundle, read_bundle, working_copies
+from tourney.plugins.bundle import Bundle, read_bundle
 from tourney.plugins.candidates import Candidate
 from tourney.plugins.catalogue import Catalogue, NoStrategy, require_same, user_path
-from tourney.plugins.inspection import try_variants
 from tourney.plugins.objects import found_object
 from tourney.plugins.patterns import Hit, count_strategies, find_hits, is_pattern
-from tourney.plugins.programs.build import prepare
 from tourney.plugins.source import BUNDLED, Entrant
-from tourney.plugins.spec import Spec, Spelt, parse_spec, spec_from_table, spell_value
-from tourney.plugins.sweeps import Variant, variants
+from tourney.plugins.spec import Spec, Spelt, parse_spec, read_value, spec_from_table, spell_value
 from tourney.spelling import fold
 
 MAX_ENTRANTS = 200
@@ -133,29 +129,20 @@ class Roster:
                 error if isinstance(error, BrokenStrategy) else BrokenStrategy(f"{file}: {error}")
             )
 
-    def _variants(self, found: Candidate, written: dict[str, Any]) -> list[Variant]:
-        room = self._most - len(self.entrants)
-        terms = self.catalogue.terms
-        if found.source.kind != "program":
-            place = f"{found.name} cannot be built"
-            arguments = (found.name, written, room, self._most)
-            return found.ask(try_variants, *arguments, terms=terms, place=place)
-        with working_copies(found.bundles) as plugins, at(nearby(found.root or plugins)):
-            bot, _ = prepare(Code(found.source, plugins / found.source.folder), terms)
-        with at(found.name):
-            return variants(bot.parameter_model(written), written, room, self._most)
-
     def _enter_found(self, found: Candidate, spec: Spec) -> None:
         written = dict(spec.parameters)
         label = written.pop("label", None)
         if label is None and found.origin != BUNDLED:
             first = self._unlabelled.setdefault(fold(found.name), found)
             require_same(first, found, "Rename one, or give it a :label=NAME.")
-        for variant in self._variants(found, written):
+        room = self._most - len(self.entrants)
+        for variant in found.variants(written, room, self._most, self.catalogue.terms):
             shown = variant.swept or (variant.checked if label is None else {})
             full = self._label(label, found.name, {key: Spelt(text) for key, text in shown.items()})
             again = variant.parameters | ({"label": full} if variant.swept or label else {})
-            self._add(found, full, variant.parameters, _again(found, spec.file, again))
+            self._add(
+                found, full, variant.parameters, _again(found, spec.file, again), variant.swept
+            )
 
     def _label(self, label: Any, name: str, shown: Mapping[str, Any]) -> str:
         if label is not None and not (str(label).strip() and str(label).isprintable()):
@@ -165,11 +152,25 @@ class Roster:
         numbered = (f"{wanted}#{copy}" for copy in range(2, self._most + 2))
         return wanted if wanted not in taken else next(one for one in numbered if one not in taken)
 
-    def _add(self, found: Candidate, label: str, parameters: dict[str, Any], spec: str) -> None:
+    def _add(
+        self,
+        found: Candidate,
+        label: str,
+        parameters: dict[str, Any],
+        spec: str,
+        swept: Mapping[str, str] = {},
+    ) -> None:
         if len(self.entrants) >= self._most:
             raise InputError(f"a tournament takes at most {self._most} entrants")
         self.bundles |= found.bundles
-        self.entrants.append(_entrant(found, label, parameters, spec))
+        about = {
+            key: getattr(found, key)
+            for key in ("name", "source", "origin", "fingerprint", "at_home")
+        }
+        values = {key: read_value(text) for key, text in swept.items()}
+        self.entrants.append(
+            Entrant(label=label, parameters=parameters, spec=spec, swept=values, **about)
+        )
 
 
 def _pattern_in(spec: Spec, base: Path | None) -> str | None:
@@ -185,17 +186,6 @@ def _label_of(given: StrategyLike | Spec) -> str:
     path = Path(spec.file or spec.name or "")
     usual = path.resolve().parent.name if path.stem == "bot" else path.stem
     return str(spec.parameters.get("label") or usual)
-
-
-def _entrant(found: Candidate, label: str, parameters: dict[str, Any], spec: str) -> Entrant:
-    about = {
-        "name": found.name,
-        "source": found.source,
-        "origin": found.origin,
-        "fingerprint": found.fingerprint,
-        "at_home": found.at_home,
-    }
-    return Entrant.model_validate({"label": label, "parameters": parameters, "spec": spec, **about})
 
 
 def _again(found: Candidate, file: str | None, parameters: dict[str, Any]) -> str:

@@ -39,6 +39,8 @@ class Entrant(BaseModel, frozen=True):
     origin: str
     spec: str
     """What enters it again on the command line. Empty for an object."""
+    swept: dict[str, Any] = {}
+    """The parameters in which it differs from the other entrants of its SPEC."""
     at_home: bool = False
     """Whether its folder is also its working folder, as a student's is."""
     fingerprint: str = ""
@@ -46,6 +48,12 @@ class Entrant(BaseModel, frozen=True):
 
     def with_parameters(self, changes: dict[str, Any]) -> "Entrant":
         return Entrant.model_validate(self.model_dump() | {"parameters": self.parameters | changes})
+
+    def plays_as(self, other: "Entrant") -> bool:
+        """A bundled strategy's text, or an object's pickle, may change though its play does not."""
+        if self.origin == other.origin == BUNDLED:
+            return (self.name, self.spelt_parameters) == (other.name, other.spelt_parameters)
+        return self.identity == other.identity or self.fingerprint == other.fingerprint != ""
 
     @property
     def spelt_parameters(self) -> dict[str, str]:

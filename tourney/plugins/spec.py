@@ -1,6 +1,7 @@
 """SPECs: `NAME`, `file.py` or `file.py::NAME`, then optionally `:key=value,key=value`."""
 
 import json
+import math
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -65,6 +66,15 @@ def spell_value(value: Any) -> str:
         and not re.search(r"""^["'\[]|,""", text)
     )
     return text if plain else json.dumps(text, ensure_ascii=False)
+
+
+def read_value(value: Any) -> Any:
+    """A SPEC's values are text. What reads as JSON, such as a number, is taken for that."""
+    try:
+        read = json.loads(value) if isinstance(value, str) else value
+    except (ValueError, RecursionError):
+        return value
+    return value if isinstance(read, float) and not math.isfinite(read) else read
 
 
 def _unquote(text: str) -> str:

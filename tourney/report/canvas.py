@@ -59,7 +59,7 @@ def short_names(labels: Sequence[str]) -> list[str]:
 
 
 def figure(
-    title: str, height: float, columns: int = 1, width: float = WIDTH, share_y: bool = True
+    title: str, height: float, columns: int = 1, width: float = WIDTH, rows: int = 1
 ) -> tuple[Plot, list[Axes]]:
     plot = Plot(
         figsize=(width, height),
@@ -69,7 +69,7 @@ def figure(
     plot.suptitle(
         title, x=0.012, ha="left", fontsize=TEXT + 1, fontweight="bold", color=INK, parse_math=False
     )
-    panels = list(plot.subplots(1, columns, sharey=share_y, squeeze=False)[0])
+    panels = list(plot.subplots(rows, columns, sharey="row", squeeze=False).flat)
     for axes in panels:
         axes.spines[:].set_visible(False)
         axes.tick_params(which="both", length=0, labelsize=TEXT, labelcolor=INK)

@@ -1,12 +1,14 @@
 """Commands for the user to paste."""
 
 import shlex
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
+from typing import Any
 
 from tourney.messages import nearby
 from tourney.plugins.spec import spell_value
-from tourney.tournament.manifest import Manifest
+from tourney.tournament.grid import GridRecord
+from tourney.tournament.manifest import Manifest, Settings
 
 
 def _word(word: object) -> str:
@@ -32,24 +34,37 @@ def replay_command(folder: Path, game: int, recorded: bool = True) -> str:
     return command("replay", folder, "--game", game, *([] if recorded else ["--rerun"]))
 
 
+def _options(config: Settings, rules: Mapping[str, Any]) -> list[object]:
+    words: list[object] = ["--rounds", config.rounds, "--players", config.players]
+    words += ["--seed", config.seed, "--rules", rules.get("preset", "rummy-cube")]
+    words += repeated("--rule", [f"{key}={rules[key]}" for key in rules if key != "preset"])
+    words += ["--by", config.by] if config.by != "points" else []
+    for key in ("challenger", "clock", "isolation"):
+        words += [f"--{key}", value] if (value := getattr(config, key)) else []
+    return words + plugin_options(config.plugins)
+
+
 def repeat_command(manifest: Manifest) -> str | None:
     """What plays the same games again, unless an entrant was an object."""
     config = manifest.config
     specs = [entrant.spec for entrant in manifest.entrants]
-    if not all(specs):
-        return None
-    words: list[object]
+    words: list[object] = ["run", *repeated("-s", specs), "--games", config.games]
     if config.compare:
         words = ["compare", *specs[:2], *repeated("--field", specs[2:])]
         words += ["--margin", spell_value(config.compare.margin), "--max-games", config.games]
-    else:
-        words = ["run", *repeated("-s", specs), "--games", config.games]
-    words += ["--rounds", config.rounds, "--players", config.players, "--seed", config.seed]
-    words += ["--rules", manifest.rules.preset]
-    words += repeated(
-        "--rule", [f"{key}={value}" for key, value in manifest.rules.changes().items()]
-    )
-    words += ["--by", config.by] if config.by != "points" else []
-    for key in ("challenger", "clock", "isolation"):
-        words += [f"--{key}", value] if (value := getattr(config, key)) else []
-    return command(*words, *plugin_options(config.plugins))
+    rules = {"preset": manifest.rules.preset, **manifest.rules.changes()}
+    return command(*words, *_options(config, rules)) if all(specs) else None
+
+
+def grid_command(record: GridRecord) -> str | None:
+    specs = [entrant.spec for entrant in record.entrants]
+    axes = [f"{key}={','.join(map(spell_value, values))}" for key, values in record.vary.items()]
+    words = [
+        "grid",
+        "again",
+        *repeated("-s", specs),
+        *repeated("--vary", axes),
+        "--games",
+        record.config.games,
+    ]
+    return command(*words, *_options(record.config, record.rules)) if all(specs) else None

@@ -7,6 +7,7 @@ from dataclasses import asdict
 from typing import Any
 
 import pandas as pd
+from pandas.api.types import is_numeric_dtype
 
 from tourney.analysis.league.board import Board
 from tourney.analysis.summary import Summary
@@ -24,12 +25,12 @@ def _as_text(cell: Any) -> Any:
 
 
 def to_csv(table: pd.DataFrame) -> str:
-    names = {
+    words = {
         name: table[name].map(_as_text)
-        for name in ("strategy", "opponent", "reason", "a", "b")
-        if name in table
+        for name in table.columns
+        if not is_numeric_dtype(table[name])
     }
-    return table.assign(**names).to_csv(index=False, lineterminator="\n")
+    return table.assign(**words).rename(columns=_as_text).to_csv(index=False, lineterminator="\n")
 
 
 def _plain(value: Any) -> Any:

@@ -1,18 +1,24 @@
 """Which plots a run or a league has, whom they show, and how to read each."""
 
+from collections import defaultdict
 from collections.abc import Callable
+from functools import partial
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from tourney.analysis.league.board import Board
 from tourney.analysis.pairs import seen_from
 from tourney.analysis.standings import RANKED
 from tourney.analysis.summary import Summary
-from tourney.report import plots
+from tourney.plugins.spec import Spec, spell_value
+from tourney.report import curves, plots
 from tourney.report.canvas import Plot, colours
 from tourney.report.numerals import UNITS
 from tourney.report.tables import TOP
 from tourney.report.verdict import rows
+from tourney.tournament.manifest import Measure
 
 LINES = 8
 Drawers = dict[str, Callable[[], Plot]]
@@ -31,6 +37,7 @@ CAPTIONS = {
     ),
     "head_to_head": f"{_CELLS} ? is undecided, = is equivalent, and a blank has no comparison.",
     "final": f"The row sits down alone at a table of the column. {_CELLS} ? is undecided.",
+    "sweep": "Each dot is one entrant of the sweep, with its 95% interval.",
     "by_round": "A straight line gains as much in late rounds as in early ones.",
     "distributions": "The dot is the median and the line the middle half.",
     "settling": "The estimate so far, which should level off towards the right.",
@@ -77,6 +84,33 @@ def _head_to_head(summary: Summary, order: list[str], scale: int) -> Plot:
     )
 
 
+def scaled(standings: pd.DataFrame, by: Measure) -> pd.DataFrame:
+    """The `mean`, `low` and `high` of what counts, as a plot shows them."""
+    ends = UNITS[by].scale * standings[list(RANKED[by])].astype(float)
+    return ends.set_axis(["mean", "low", "high"], axis="columns")
+
+
+def _sweeps(summary: Summary, even: float) -> Drawers:
+    """For each swept parameter, a line for each strategy and choice of its other parameters."""
+    by = summary.manifest.config.by
+    ends = scaled(summary.standings, by).set_axis(summary.standings["strategy"]).to_dict("index")
+    points = defaultdict[str, list[dict[Any, Any]]](list)
+    for one in summary.manifest.entrants:
+        for key, value in one.swept.items() if one.label in ends else ():
+            line = str(Spec(one.name, None, {k: v for k, v in one.swept.items() if k != key}))
+            shown = value if curves.is_number(value) else spell_value(value)
+            points[key].append(ends[one.label] | {"value": shown, "line": line})
+
+    def draw(key: str) -> Plot:
+        table = pd.DataFrame(points[key])
+        best = table.groupby("line")["mean"].max().nlargest(LINES).index
+        panel = {"": table[table["line"].isin(best)]}
+        return curves.lines(f"The sweep of {key}", panel, key, UNITS[by].axis, even)
+
+    names = ("sweep", *(f"sweep_{number}" for number in range(2, 7)))
+    return {name: partial(draw, key) for name, key in zip(names, points, strict=False)}
+
+
 def drawers(summary: Summary) -> Drawers:
     """By name, a function that draws each plot."""
     if not summary.games:
@@ -107,7 +141,7 @@ def drawers(summary: Summary) -> Drawers:
         "distributions": lambda: plots.distributions(summary.scores, pack, tints),
         "settling": settling,
         "seats": lambda: plots.seats(summary.seats),
-    }
+    } | _sweeps(summary, even)
 
 
 def worth_drawing(summary: Summary) -> Drawers:

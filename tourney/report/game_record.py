@@ -98,7 +98,7 @@ class GameRecord:
             "penalty": turn.seen.penalty,
             "fault": self.cause(number, count) if turn.seen.fault else None,
             "table": [_words(meld) for meld in table],
-        }
+        } | ({"completed": True, "added": _words(turn.seen.added)} if turn.seen.completed else {})
 
     def for_page(self) -> dict[str, Any]:
         """What viewer.js shows. It is small, since a turn has only what it changed."""
@@ -132,6 +132,7 @@ class GameRecord:
                 "made": _marked((Counter(turn.table) - Counter(before)).elements(), turn.laid),
                 "renamed": [_words(faces) for faces in turn.renamed],
                 "penalty": seen.penalty,
+                "added": _text(seen.added),
                 "fault": seen.fault and self.cause(number, count),
             }
             yield {key: value for key, value in change.items() if value}

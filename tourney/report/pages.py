@@ -10,11 +10,13 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from tourney.analysis.league.board import Board
 from tourney.analysis.summary import Summary
-from tourney.report import league_text, tables
-from tourney.report.commands import repeat_command
+from tourney.report import grid_text, league_text, tables
+from tourney.report.alerts import Trouble
+from tourney.report.commands import grid_command, repeat_command
 from tourney.report.game_record import GameRecord
 from tourney.report.numerals import counted
 from tourney.report.verdict import cautions, scope, verdict
+from tourney.tournament.grid import GridRecord
 
 _TEMPLATES = Environment(
     loader=PackageLoader("tourney.report"),
@@ -76,6 +78,20 @@ def league_page(
     league = {"boards": boards, "record": boards[0].record, "text": league_text, "notes": notes}
     return _render(
         "league.html", plots=svgs, captions=CAPTIONS, timings=timings, replays=replays, **league
+    )
+
+
+def grid_page(
+    record: GridRecord,
+    standings: Any,
+    facts: Any,
+    svgs: Mapping[str, bytes],
+    troubles: Sequence[Trouble],
+) -> str:
+    content = {"record": record, "standings": standings, "facts": facts, "troubles": troubles}
+    again = grid_command(record)
+    return _render(
+        "grid.html", text=grid_text, plots=svgs, replays=Replays(), command=again, **content
     )
 
 

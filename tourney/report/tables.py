@@ -23,7 +23,7 @@ from tourney.report.numerals import (
 )
 from tourney.report.verdict import rows
 
-_FACTS = {
+FACTS = {
     "starter_score": ("The starter's score in a round", "+.2f"),
     "starter_won": ("Rounds won by the starter", ".1%"),
     "turns": ("Turns in a round", ".1f"),
@@ -121,20 +121,21 @@ def pairs(summary: Summary) -> Table:
 
 def facts(summary: Summary) -> Table:
     cells = [
-        [_FACTS[row.measure][0], bounded(row.mean, row.ci_low, row.ci_high, _FACTS[row.measure][1])]
+        [FACTS[row.measure][0], bounded(row.mean, row.ci_low, row.ci_high, FACTS[row.measure][1])]
         for row in rows(summary.facts)
     ]
     return Table(["Measure", "Mean (95% interval)"], cells)
 
 
 def habits(summary: Summary) -> Table:
+    completes = summary.manifest.rules.holding_back == "forbidden"
     ordered = summary.standings[["strategy"]].merge(summary.habits)
     cells = [
         [
             row.strategy,
             styled(row.turns_until_opening, ".1f"),
             styled(row.never_opened, ".1%"),
-            styled(row.penalties, ".3f"),
+            styled(row.completed, ".1%") if completes else styled(row.penalties, ".3f"),
             styled(row.jokers_caught, ".3f"),
             styled(row.variance_removed, ".0%") if summary.blocks > 1 else "not known",
         ]
@@ -145,7 +146,7 @@ def habits(summary: Summary) -> Table:
             "Strategy",
             "Turns until opening",
             "Never opened",
-            "Penalties",
+            "Plays completed" if completes else "Penalties",
             "Jokers caught",
             "Variance removed",
         ],

@@ -50,7 +50,7 @@ def terminal_table(
     )
     for place, title in enumerate(header):
         table.add_column(
-            title,
+            Text(printable(title)),
             justify="left" if place in left else "right",
             overflow="fold",
             no_wrap=place not in left,

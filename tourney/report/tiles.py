@@ -74,6 +74,12 @@ def show_game(record: GameRecord) -> None:
                 pieces.append((f"FAULT ({record.cause(number, count)}) ", "bold red"))
             if seen.laid:
                 pieces += ["lays  ", tiles_text(turn.laid), " "]
+            if seen.completed:
+                pieces += [
+                    ("COMPLETED by the engine with ", "bold yellow"),
+                    tiles_text(seen.added),
+                    " ",
+                ]
             for before, now in turn.renamed:
                 pieces.append((f"({before} is now {now}) ", "dim"))
             if seen.penalty:

@@ -201,6 +201,9 @@ def cautions(summary: Summary) -> list[str]:
             f"The score never varied between blocks for {listed(steady)}, so the interval has no "
             "width. Do not read it as certainty."
         )
+    if held := [row for row in rows(summary.habits) if row.completed]:
+        shares = [f"{row.completed:.1%} of {row.strategy}'s" for row in held]
+        notes.append(f"Nobody may hold back, so the engine completed plays: {listed(shares, 6)}.")
     names = pairs["a"].astype(str) + " vs " + pairs["b"].astype(str)
     if alike := list(names[pairs["differing_blocks"] == 0]):
         notes.append(

@@ -97,6 +97,40 @@ def can_lay(search: Record, position: Record) -> bool:
 
 
 @compiled
+def can_lay_with(search: Record, position: Record, code: int) -> bool:
+    """`can_lay`, if nothing could be laid before the rack gained this tile, or -1 for none."""
+    if code < 0:
+        return False
+    if code == JOKER:
+        return can_lay(search, position)
+    if not _has_partners(position, code):
+        return False
+    if position.points == 0 and _holds_a_meld(position):
+        return True
+    # Any play has to lay that tile, which leaves the sweep far less to try.
+    trial = search.trial
+    copy_position(position, trial)
+    trial.rack[code] -= 1
+    trial.table[code] += 1
+    return can_be_completed(search, trial, code)
+
+
+@compiled
+def _has_partners(position: Record, code: int) -> bool:
+    """Whether the rack and the table have two tiles that would make a meld with this one."""
+    number = code % NUMBERS
+    jokers = position.rack[JOKER] + position.loose
+    others = near = 0
+    for face in range(number, FACES, NUMBERS):
+        others += face != code and position.rack[face] + position.table[face] > 0
+    for step in range(max(-2, -number), min(3, NUMBERS - number)):
+        near |= int(position.rack[code + step] + position.table[code + step] > 0) << (step + 2)
+    if jokers:
+        return bool(jokers > 1 or others or near != 0b00100)
+    return others >= 2 or (near & (near >> 1) & (near >> 2)) > 0
+
+
+@compiled
 def copy_position(source: Record, target: Record) -> None:
     for code in range(KINDS):
         target.rack[code] = source.rack[code]

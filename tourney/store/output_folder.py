@@ -1,4 +1,4 @@
-"""What the folders of runs, leagues and searches share: making, locking and founding them."""
+"""What every kind of output folder shares: making, locking and founding it."""
 
 import re
 import shutil
@@ -19,8 +19,9 @@ from tourney.tournament.manifest import Record, read_record
 MANIFEST = "run.json"
 LEAGUE = "league.json"
 TRIALS = "trials.json"
+GRID = "grid.json"
 SET_ASIDE = "set-aside"
-_RECORDS = {"run": MANIFEST, "league": LEAGUE, "search": TRIALS}
+_RECORDS = {"run": MANIFEST, "league": LEAGUE, "search": TRIALS, "grid": GRID}
 _REPORT = ("standings.csv", "pairs.csv", "summary.json", "report.html", "plots")
 _FOUNDING = f".founding{UNFINISHED}"  # While this is there, plugins/ is ours to replace.
 
@@ -97,7 +98,7 @@ def require_unused(path: Path, kind: str = "run") -> None:
         if (path / record).exists():
             raise InputError(f"{path} holds a {other}, not a {kind}. {remedy}")
     names = ["plugins"] * (not (path / _FOUNDING).exists())
-    for name in (*names, *SCHEMAS, *_REPORT, "games", "matches"):
+    for name in (*names, *SCHEMAS, *_REPORT, "games", "matches", *["cells"] * (kind == "grid")):
         if (path / name).exists():
             raise InputError(
                 f"{path} already holds {name}, which a {kind} would overwrite. {remedy}"

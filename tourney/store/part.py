@@ -50,11 +50,12 @@ SCHEMAS = {
             "unopened_turns": _INT,
             "jokers_left": _INT,
             "lineup": _INT,
+            "completed": _INT,
         }
     ),
 }
 # A column that is added to a schema gets its value for older parts here, by its name.
-DEFAULTS: dict[str, object] = {}
+DEFAULTS: dict[str, object] = {"completed": 0}
 
 EMPTY = {kind: schema.empty_table() for kind, schema in SCHEMAS.items()}
 OWNER = b"tourney.run"  # The key, in a part's metadata, of its run's id.

@@ -15,6 +15,7 @@ from tourney.plugins.building import stored_bundle
 from tourney.plugins.bundle import Bundle
 from tourney.store.files import clear_unfinished, write_atomically, writing
 from tourney.store.output_folder import (
+    GRID,
     LEAGUE,
     MANIFEST,
     SET_ASIDE,
@@ -56,10 +57,15 @@ class RunFolder:
     def __init__(
         self, path: Path, manifest: Manifest | None = None, league: Path | None = None
     ) -> None:
-        """A match has no run.json and no plugins. They come from its `league`."""
+        """A match has no run.json and no plugins. They come from its `league`.
+
+        A cell has the plugins of the grid around it.
+        """
         # A notebook, or even a strategy, may change the working folder.
         self.path = path.absolute()
-        self.plugins = (league or self.path) / "plugins"
+        grid = self.path.parent.parent
+        in_grid = self.path.parent.name == "cells" and (grid / GRID).exists()
+        self.plugins = (league or (grid if in_grid else self.path)) / "plugins"
         self.manifest = manifest or read_record(path / MANIFEST, Manifest)
         record = league / LEAGUE if league else self.path / MANIFEST
         self.ownership = Ownership(record, self.manifest.id.partition("/")[0])

@@ -1,9 +1,9 @@
 """The rule settings and their presets."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from tourney.errors import InputError, at
 from tourney.messages import quoted
@@ -18,6 +18,7 @@ PRESETS: dict[str, dict[str, Any]] = {
         "lay_all": "off",
         "game_winner": "rounds",
     },
+    "must-lay": {"holding_back": "forbidden"},
 }
 
 
@@ -26,7 +27,7 @@ class Rules(BaseModel):
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
-    preset: Literal["rummy-cube", "classic"] = "rummy-cube"
+    preset: Literal["rummy-cube", "classic", "must-lay"] = "rummy-cube"
     rack_size: Annotated[int, Field(ge=3, le=20), WHOLE] = 14
     jokers: Annotated[int, Field(ge=0, le=2), WHOLE] = 2
     opening_points: Annotated[int, Field(ge=0, le=60), WHOLE] = 30
@@ -37,6 +38,13 @@ class Rules(BaseModel):
     game_winner: Literal["score", "rounds"] = "score"
     on_fault: Literal["forfeit", "pass"] = "forfeit"
     opening_turn: Literal["ends", "continues"] = "ends"
+    holding_back: Literal["penalty", "forbidden"] = "penalty"
+
+    @model_validator(mode="after")
+    def _is_a_game(self) -> Self:
+        if self.holding_back == "forbidden" and self.lay_all == "off":
+            raise ValueError('holding_back = "forbidden" cannot go with lay_all = "off"')
+        return self
 
     def __init__(self, **settings: Any) -> None:
         super().__init__(**{**PRESETS.get(str(settings.get("preset")), {}), **settings})

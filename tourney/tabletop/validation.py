@@ -77,4 +77,4 @@ def validate(model: type[Model], given: Mapping[str, Any], what: str) -> Model:
             cause = first["msg"].removeprefix("Value error, ").replace("Input should", "must")
             cause = cause.replace("greater than or equal to", "at least")
             cause = cause.replace("less than or equal to", "at most").split(", unable to")[0]
-            raise InputError(f"{quoted(first['input'])} {cause}") from None
+            raise InputError(f"{quoted(first['input'])} {cause}" if key else cause) from None

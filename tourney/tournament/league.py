@@ -9,6 +9,7 @@ from tourney.tabletop.rules import Rules
 from tourney.tournament.manifest import Manifest, Measure, Record, Settings
 
 USUAL_PANEL = ("most-points", "joker-saver", "one-at-a-time", "hoarder")
+MUST_LAY_PANEL = ("most-points",)  # Where nobody may hold back, the others are its near twins.
 MARGIN_PER_ROUND = 0.5
 MAX_MEMBERS = 1_000
 

@@ -137,10 +137,10 @@ def read_record(path: Path, model: type[Stored]) -> Stored:
     except (FileNotFoundError, NotADirectoryError):
         if model is not Manifest:
             raise DamagedRecord(f"{path} is missing") from None
-        if path.with_name("league.json").exists():
-            cause = "is a league, not a run. `tourney league` goes on with it."
-        else:
-            cause = f"is not a run folder: it has no {path.name}"
+        cause = f"is not a run folder: it has no {path.name}"
+        for kind in ("league", "grid"):
+            if (path.parent / f"{kind}.json").exists():
+                cause = f"is a {kind}, not a run. `tourney {kind}` goes on with it."
         raise InputError(f"{path.parent} {cause}") from None
     except (OSError, ValueError, RecursionError) as error:
         raise DamagedRecord(f"{path} cannot be read: {error}") from None

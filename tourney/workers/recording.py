@@ -13,7 +13,7 @@ from tourney.store.part import EMPTY, SCHEMAS, Part
 from tourney.tournament.manifest import Manifest
 from tourney.tournament.schedule import Block
 
-_BY_SEAT = ("score", "penalties", "faults", "moves", "opened", "unopened_turns", "jokers_left")
+_BY_SEAT = ("score", "held_back", "faults", "moves", "opened", "unopened_turns", "jokers_left")
 
 
 @dataclass
@@ -89,6 +89,9 @@ def part_of(manifest: Manifest, start: int, blocks: Sequence[Block], played: Pla
         results = _results(
             played, blocks, start, (len(played.thinking), config.rounds, config.players)
         )
+        held_back = results.pop("held_back")
+        completes = manifest.rules.holding_back == "forbidden"
+        results |= {"penalties": held_back * (not completes), "completed": held_back * completes}
         data["results"] = _arrow("results", results, labels)
         data["timings"] = _arrow("timings", _timings(played, results, len(labels)), labels)
         if config.record_moves:

@@ -25,8 +25,8 @@ from tourney.tournament.manifest import Manifest, Settings
 from tourney.workers.batch import BatchPlayer, Job
 
 ROUNDS = 2
-MOST_BLOCKS = 8  # For each of the six tables,
-SECONDS = 0.25  # or as many as fit into this time.
+MOST_BLOCKS = 8  # For each preset and table size,
+SECONDS = 0.2  # or as many as fit into this time.
 LINES_SHOWN = 40
 
 Logs = dict[tuple[int, int], list[bytes]]  # By table and game.
@@ -45,6 +45,7 @@ class TableCheck:
     seconds: float
     first_fault: dict[str, Any] | None
     opened: int = 0
+    completed: int = 0
 
 
 @dataclass
@@ -98,7 +99,10 @@ def _first_pass(player: BatchPlayer) -> tuple[TableCheck, list[list[bytes]]]:
 
     logs = tables["moves"]["moves"].to_pylist()
     games = [logs[start : start + ROUNDS] for start in range(0, len(logs), ROUNDS)]
-    counts = {name: total("results", name) for name in ("moves", "faults", "penalties", "opened")}
+    counts = {
+        name: total("results", name)
+        for name in ("moves", "faults", "penalties", "opened", "completed")
+    }
     first = next(iter(tables["faults"].to_pylist()), None)
     setting = (manifest.rules.preset, manifest.config.players, len(games))
     return TableCheck(
@@ -136,14 +140,14 @@ def _play_all(check: Check, jobs: list[Job], players: Players, terms: Terms) -> 
         found, games = _first_pass(player)
         check.tables.append(found)
         logs |= {(table, game): rounds for game, rounds in enumerate(games)}
-    check.laid_any = any(table.opened for table in check.tables)
+    check.laid_any = any(table.opened for table in check.tables if not table.completed)
     if check.entrant.source.kind != "program":
         living = [child for child in players.children.living.values() if not child.closed]
         check.uses_global_random = any(map(uses_global_random, living))
     if terms.clock:
         return
     # Backwards, so that each game follows other games than it did. A slow strategy repeats fewer.
-    step = 1 if perf_counter() - began < 12 * SECONDS else 3
+    step = 1 if perf_counter() - began < 18 * SECONDS else 3
     # Other processes have no state from earlier games, and another order for sets of strings.
     other = replace(terms, hash_seed="2" if os.environ.get("PYTHONHASHSEED") == "1" else "1")
     with Players() as fresh:

@@ -1,21 +1,27 @@
-"""Opening a stored run or league."""
+"""Opening a stored run, league or grid."""
 
-import os
 from pathlib import Path
 from typing import Any
 
+from tourney.config.options import PathLike
 from tourney.messages import notify
-from tourney.report import alerts
-from tourney.report.league_text import unfinished
+from tourney.report import alerts, grid_text, league_text
+from tourney.store.grid_folder import GridFolder, is_grid
 from tourney.store.league_folder import LeagueFolder, is_league
 from tourney.workflows.compare.compare_results import open_results
+from tourney.workflows.grid.grid_results import Grid
 from tourney.workflows.league.league_results import League
 from tourney.workflows.run.run_results import Results
 
 
-def load_run(path: str | os.PathLike[str]) -> Results:
-    """The results in a run folder. It warns if the run is unfinished or a part is damaged."""
-    results = open_results(Path(path).expanduser())
+def opened(path: PathLike) -> Results | League | Grid:
+    home = Path(path).expanduser()
+    if is_league(home):
+        return League(LeagueFolder(home))
+    return Grid(GridFolder(home)) if is_grid(home) else open_results(home)
+
+
+def _warned(results: Results) -> Results:
     for message in results._survey.damage.values():
         notify(alerts.damaged(message, results.path))
     if not results.finished:
@@ -23,12 +29,15 @@ def load_run(path: str | os.PathLike[str]) -> Results:
     return results
 
 
-def load(path: str | os.PathLike[str]) -> Any:
-    """The results in a run's or a league's folder. It warns of what is unfinished or damaged."""
-    home = Path(path).expanduser()
-    if not is_league(home):
-        return load_run(home)
-    league = League(LeagueFolder(home))
-    if not league.finished:
-        notify(unfinished(league.path))
-    return league
+def load_run(path: PathLike) -> Results:
+    return _warned(open_results(Path(path).expanduser()))
+
+
+def load(path: PathLike) -> Any:
+    """The Results, League or Grid in a folder. It warns of what is unfinished or damaged."""
+    found = opened(path)
+    if isinstance(found, Results):
+        return _warned(found)
+    if not found.finished:
+        notify((league_text if isinstance(found, League) else grid_text).unfinished(found.path))
+    return found

@@ -214,4 +214,5 @@ def play(planner: Planner, workers: Workers, progress: bool, seconds: float = ma
     except FolderGone:
         raise
     except RunError as error:
-        raise RunError(f"{error}\n{planner.way_on(isinstance(error, FaultError))}") from None
+        way_on = planner.way_on(isinstance(error, FaultError))
+        raise RunError("\n".join([str(error), *getattr(error, "__notes__", ()), way_on])) from None

@@ -81,13 +81,13 @@ def _draw_for_start(state: Record) -> int:
 def clear_racks(state: Record) -> None:
     outcome = state.outcome
     for seat in range(SEATS):
-        outcome.penalties[seat] = outcome.faults[seat] = outcome.moves[
-            seat
-        ] = outcome.unopened_turns[seat] = 0
+        outcome.held_back[seat] = outcome.faults[seat] = outcome.moves[seat] = 0
+        outcome.unopened_turns[seat] = state.stuck_at[seat] = 0
         state.public.rack_sizes[seat] = 0
         for code in range(KINDS):
             state.racks[seat, code] = 0
     state.over = False
+    state.plays = 0
 
 
 def deal(memory: Buffer, seed: int, block: int, number: int) -> None:

@@ -16,6 +16,7 @@ OFF, NOTHING_LEFT, MOST_TILES = range(3)
 # The log has the codes of the tiles that a turn laid, then TURN plus its flags and its draws.
 TURN, PENALTY, FAULT, DRAWN = 128, 64, 32, 31
 AGAIN = 127  # Stands after an opening whose player was asked once more in the same turn.
+ADDED = 126  # Stands before the tiles with which the engine completed a play.
 ENDS = ("out", "blocked", "forfeit")
 OUT, BLOCKED, FORFEIT = range(3)
 # At most 106 tiles are laid, in as many turns, each followed by three passes; 100 more turns draw.
@@ -31,6 +32,7 @@ SETTINGS = record(
     penalty_tiles=np.int8,
     forfeits=np.bool_,
     continues=np.bool_,
+    completes=np.bool_,  # A play that holds back is completed, and draws no penalty.
     joker_points=np.int16,
 )
 
@@ -57,7 +59,7 @@ VIEW = record(
 
 OUTCOME = record(
     score=(np.int16, SEATS),
-    penalties=(np.int16, SEATS),
+    held_back=(np.int16, SEATS),  # Turns that drew the penalty, or were completed.
     faults=(np.int16, SEATS),
     moves=(np.int16, SEATS),  # Turns in which the strategy was asked.
     unopened_turns=(np.int16, SEATS),
@@ -84,4 +86,9 @@ ROUND = record(
     next_play=(np.int64, 2),
     # A pickled Game holds this record, so new fields go last.
     summoned=(np.int8, SEATS),  # Asked even when they can lay nothing.
+    next_added=(np.int64, 2),  # What the engine added to `next_play`.
+    # Until more is laid than `stuck_at` says, a seat can lay only with the tile that it has drawn.
+    plays=np.int16,
+    stuck_at=(np.int16, SEATS),  # `plays` plus one, or 0 if nothing is known.
+    drawn=(np.int8, SEATS),  # The code of that tile, or -1.
 )

@@ -1,11 +1,21 @@
 """Taking turns."""
 
+from tourney.engine.kernel.completing import completion
 from tourney.engine.kernel.dealing import draw
 from tourney.engine.kernel.judging import ILLEGAL, PENALISED, move_tiles, ruling
 from tourney.engine.kernel.scoring import score_round
-from tourney.engine.kernel.state import AGAIN, FAULT, LOG_SIZE, PENALTY, ROUND, TURN
+from tourney.engine.kernel.state import (
+    ADDED,
+    AGAIN,
+    FAULT,
+    LOG_SIZE,
+    NOTHING_LEFT,
+    PENALTY,
+    ROUND,
+    TURN,
+)
 from tourney.jit import Buffer, Record, as_record, compiled, inlined
-from tourney.solver.position import can_lay, copy_position
+from tourney.solver.position import can_lay, can_lay_with, copy_position
 from tourney.solver.records import KINDS, SEARCH
 from tourney.tabletop.tiles import FACES, JOKER, LAID_JOKER
 
@@ -52,6 +62,7 @@ def _lay(state: Record, copy: int) -> None:
         _log(view, LAID_JOKER + face)
     view.rack_sizes[view.seat] -= view.log_size - before
     view.opened[view.seat] = 1
+    state.plays += 1
 
 
 @compiled
@@ -65,8 +76,9 @@ def _end_turn(state: Record, laid: bool, flags: int) -> None:
     due = view.rules.penalty_tiles if flags & PENALTY else int(not (laid or forfeited))
     drawn = min(due, view.pool_size)
     draw(state, seat, drawn)
+    state.drawn[seat] = state.pool[view.pool_size] if drawn else -1
     _log(view, TURN | flags | drawn)
-    outcome.penalties[seat] += (flags & PENALTY) > 0
+    outcome.held_back[seat] += (flags & PENALTY) > 0
     outcome.faults[seat] += (flags & FAULT) > 0
     outcome.unopened_turns[seat] += not view.opened[seat]
     view.turn += 1
@@ -78,31 +90,75 @@ def _end_turn(state: Record, laid: bool, flags: int) -> None:
 
 
 @compiled
-def take_turn(search: Record, state: Record, first: int, second: int, flags: int) -> None:
-    """Lays a legal packed play or nothing, and ends the turn unless an opening continues it."""
-    view = state.public
-    opens = (first | second) != 0 and not view.opened[view.seat]
+def _lay_play(state: Record, first: int, second: int) -> None:
     for copy in (first, second):
         if copy:
             _lay(state, copy)
+
+
+@compiled
+def _add(state: Record, first: int, second: int) -> None:
+    """Lays the tiles with which the engine completes a play."""
+    if first:
+        _log(state.public, ADDED)
+        _lay_play(state, first, second)
+
+
+@compiled
+def _goes_on(search: Record, state: Record, opens: int) -> bool:
+    """Whether the turn goes on from the opening that has just been laid."""
+    view = state.public
     if opens and view.rules.continues:
         pose(state)
         if can_lay(search, view.position):
             _log(view, AGAIN)
             view.continuing = True
-            return
+            return True
+    return False
+
+
+@compiled
+def take_turn(search: Record, state: Record, first: int, second: int, flags: int) -> None:
+    """Lays a legal packed play or nothing, and ends the turn unless an opening continues it."""
+    view, seat = state.public, int(state.public.seat)
+    opens = int(not view.opened[seat])
+    state.stuck_at[seat] = 0
+    if flags & PENALTY and view.rules.completes and not (flags & FAULT and view.rules.forfeits):
+        state.outcome.held_back[seat] += 1
+        while True:
+            first, second, one, other = completion(search, view, first, second)
+            _lay_play(state, first, second)
+            _add(state, one, other)
+            if not _goes_on(search, state, opens):
+                break
+            first = second = opens = 0
+        _end_turn(state, True, flags & FAULT)
+        return
+    _lay_play(state, first, second)
+    if first | second and _goes_on(search, state, opens):
+        return
+    if first and not (flags or opens) and view.rules.lay_all == NOTHING_LEFT:
+        state.stuck_at[seat] = state.plays + 1  # Or it would have drawn the penalty.
     _end_turn(state, (first | second) != 0 or view.continuing, flags)
 
 
 @compiled
+def _draw_instead(state: Record) -> None:
+    """The turn of a seat that can lay nothing."""
+    state.stuck_at[state.public.seat] = state.plays + 1
+    _end_turn(state, False, 0)
+
+
+@compiled
 def _read_script(state: Record) -> int:
-    """Packs the next stored play into `next_play`. Returns its flags."""
-    packed = state.next_play
-    place = int(state.public.log_size)
-    packed[0] = packed[1] = 0
+    """Packs the next stored play into `next_play` and `next_added`. Returns its flags."""
+    packed, place = state.next_play, int(state.public.log_size)
+    packed[0] = packed[1] = state.next_added[0] = state.next_added[1] = 0
     while place < LOG_SIZE - 1 and state.script[place] < AGAIN:
         code = int(state.script[place])
-        if code < JOKER:
+        if code == ADDED:
+            packed = state.next_added
+        elif code < JOKER:
             packed[(packed[0] >> code) & 1] |= 1 << code
         else:
             packed[int((packed[0] >> FACES) > 0)] |= (code - JOKER) << FACES
@@ -111,11 +167,41 @@ def _read_script(state: Record) -> int:
 
 
 @inlined
+def _follow(search: Record, state: Record) -> bool:
+    """Makes the next stored play. It was judged when it was made, so it only has to be held."""
+    flags, chosen, added = _read_script(state), state.next_play, state.next_added
+    copy_position(state.public.position, search.trial)
+    for copy in (chosen[0], chosen[1], added[0], added[1]):
+        if move_tiles(search.trial, copy) < 0:
+            return False
+    view = state.public
+    state.outcome.moves[view.seat] += 1
+    state.stuck_at[view.seat] = 0
+    opens = int(not view.opened[view.seat])
+    _lay_play(state, chosen[0], chosen[1])
+    _add(state, added[0], added[1])
+    laid = (chosen[0] | added[0]) != 0
+    if not (laid and _goes_on(search, state, opens)):
+        _end_turn(state, laid or view.continuing, flags)
+    return True
+
+
+@compiled
+def can_move(search: Record, state: Record) -> bool:
+    """Whether the mover, whose position is posed, can lay something."""
+    view, seat = state.public, int(state.public.seat)
+    # The table is out of reach in an opening, so what the others lay changes nothing there.
+    if state.stuck_at[seat] == state.plays + 1 or (state.stuck_at[seat] and not view.opened[seat]):
+        return can_lay_with(search, view.position, int(state.drawn[seat]))
+    return can_lay(search, view.position)
+
+
+@inlined
 def _is_asked(search: Record, state: Record) -> bool:
-    """Whether the mover can lay something. A stored play or penalty shows that without a search."""
-    if state.scripted and (_read_script(state) or state.next_play[0]):
+    """A stored play or penalty shows without a search that the mover can lay something."""
+    if state.scripted and (_read_script(state) or state.next_play[0] or state.next_added[0]):
         return True
-    return state.summoned[state.public.seat] > 0 or can_lay(search, state.public.position)
+    return state.summoned[state.public.seat] > 0 or can_move(search, state)
 
 
 @compiled
@@ -140,24 +226,19 @@ def advance(
     state, search = as_record(round_memory, ROUND), as_record(search_memory, SEARCH)
     view = state.public
     if action == FOLLOW:
-        # A stored play was judged when it was made, so it only has to be held.
-        flags = _read_script(state)
-        first, second = state.next_play
-        copy_position(view.position, search.trial)
-        if move_tiles(search.trial, first) < 0 or move_tiles(search.trial, second) < 0:
+        if not _follow(search, state):
             return REFUSED
     elif action != BEGIN:
         judged = ruling(search, view, first, second)
         if judged == ILLEGAL:
             return REFUSED
-        flags = (PENALTY * (judged == PENALISED)) | (FAULT * (action == FAULTED))
-    if action != BEGIN:
         state.outcome.moves[view.seat] += 1
+        flags = (PENALTY * (judged == PENALISED)) | (FAULT * (action == FAULTED))
         take_turn(search, state, first, second, flags)
     while not state.over:
         pose(state)
         if _is_asked(search, state):
             _list_distinct(view)
             return int(view.seat)
-        take_turn(search, state, 0, 0, 0)
+        _draw_instead(state)
     return OVER

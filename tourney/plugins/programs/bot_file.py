@@ -1,7 +1,5 @@
 """bot.toml, which describes a program."""
 
-import json
-import math
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Annotated, Any
@@ -9,6 +7,7 @@ from typing import Annotated, Any
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, create_model
 
 from tourney.errors import BrokenStrategy, InputError
+from tourney.plugins.spec import read_value
 from tourney.tabletop.validation import validate
 from tourney.toml_file import read_toml
 
@@ -26,15 +25,6 @@ def _words(value: Any) -> Any:
 Command = Annotated[list[str], BeforeValidator(_words)]
 
 
-def _typed(value: Any) -> Any:
-    """A SPEC's values are text. What reads as JSON is sent as that."""
-    try:
-        read = json.loads(value) if isinstance(value, str) else value
-    except (ValueError, RecursionError):
-        return value
-    return value if isinstance(read, float) and not math.isfinite(read) else read
-
-
 class BotFile(BaseModel, frozen=True):
     name: str = ""
     description: str = ""
@@ -44,7 +34,7 @@ class BotFile(BaseModel, frozen=True):
 
     def parameter_model(self, keys: Iterable[str] = ()) -> type[BaseModel]:
         """A program takes any parameter. These are those of its bot.toml, and `keys`."""
-        anything = Annotated[Any, BeforeValidator(_typed)]
+        anything = Annotated[Any, BeforeValidator(read_value)]
         fields: dict[str, Any] = {
             key: (anything, Field(self.params.get(key))) for key in [*self.params, *keys]
         }
@@ -52,7 +42,7 @@ class BotFile(BaseModel, frozen=True):
 
     def parameters(self, given: Mapping[str, Any]) -> dict[str, Any]:
         """As the program is sent them."""
-        return self.params | {key: _typed(value) for key, value in given.items()}
+        return self.params | {key: read_value(value) for key, value in given.items()}
 
 
 def read_bot_file(path: Path) -> BotFile:

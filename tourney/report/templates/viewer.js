@@ -77,6 +77,7 @@ function caption(game, round, now) {
   parts.push(".");
   for (const [before, after] of turn.renamed ?? []) parts.push(" The joker ", shown([before], ""), " is now ", shown([after], ""), ".");
   if (turn.fault) parts.push(` FAULT: ${turn.fault}.`);
+  if (turn.added) parts.push(" Nobody may hold back, so the engine added ", shown(words(turn.added), "added"), ".");
   if (turn.penalty) parts.push(" PENALTY: more could have been laid.");
   if (last) parts.push(` ${round.end === "blocked" ? "The round is blocked. " : ""}${who(round.winner)} wins the round.`);
   if (last && at.round === game.rounds.length - 1) parts.push(" ", element("strong", "", game.result));

@@ -11,11 +11,12 @@ from tourney.messages import notify
 from tourney.plugins.bundle import Bundle
 from tourney.plugins.catalogue import Catalogue
 from tourney.plugins.roster import Roster
-from tourney.plugins.source import BUNDLED, Entrant, absent_entrant
+from tourney.plugins.source import absent_entrant
 from tourney.spelling import spelt_as
 from tourney.tournament.league import (
     MARGIN_PER_ROUND,
     MAX_MEMBERS,
+    MUST_LAY_PANEL,
     USUAL_PANEL,
     LeagueRecord,
     LeagueSettings,
@@ -27,8 +28,9 @@ def _panel(asked: Request, catalogue: Catalogue) -> Roster:
     roster = Roster(catalogue)
     with at(None if "panel" in asked.from_file else "panel"):
         asked.enter(roster, "panel")
-    for name in () if asked.config.panel else USUAL_PANEL:
-        roster.enter_bundled(name)
+    if not asked.config.panel:
+        for name in MUST_LAY_PANEL if asked.rules().holding_back == "forbidden" else USUAL_PANEL:
+            roster.enter_bundled(name)
     return roster
 
 
@@ -40,13 +42,6 @@ def _founded(asked: Request, panel: Roster) -> LeagueRecord:
         rounds=config.rounds, seed=seed, clock=config.clock, by=config.by, margin=margin
     )
     return LeagueRecord(config=settings, rules=asked.rules(), panel=panel.entrants)
-
-
-def _alike(one: Entrant, other: Entrant) -> bool:
-    """A bundled strategy's text, or an object's pickle, may change though its play does not."""
-    if one.origin == other.origin == BUNDLED:
-        return (one.name, one.spelt_parameters) == (other.name, other.spelt_parameters)
-    return one.identity == other.identity or one.fingerprint == other.fingerprint != ""
 
 
 def _require_as_founded(asked: Request, record: LeagueRecord, panel: Roster | None) -> None:
@@ -66,7 +61,7 @@ def _require_as_founded(asked: Request, record: LeagueRecord, panel: Roster | No
         raise refuse("seed", "another seed")
     if panel and not (
         len(panel.entrants) == len(record.panel)
-        and all(any(_alike(one, other) for other in panel.entrants) for one in record.panel)
+        and all(any(one.plays_as(other) for other in panel.entrants) for one in record.panel)
     ):
         labels = ", ".join(one.label for one in record.panel)
         raise refuse("panel", f"{labels}, as they were then")
@@ -106,7 +101,7 @@ def _candidates(asked: Request, roster: Roster) -> list[Member]:
 def _admit(record: LeagueRecord, new: Member) -> None:
     family = [member for member in record.members if member.family == new.family]
     for member in family:
-        if not (new.broken or member.broken) and _alike(member.entrant, new.entrant):
+        if not (new.broken or member.broken) and member.entrant.plays_as(new.entrant):
             member.dropped = False
             return
     if family and family[-1].broken:
@@ -116,7 +111,7 @@ def _admit(record: LeagueRecord, new: Member) -> None:
             f"a league takes at most {MAX_MEMBERS:,} entrants, counting those that were dropped"
         )
     taken = {member.label for member in record.members}
-    taken |= {one.label for one in record.panel if not _alike(one, new.entrant)}
+    taken |= {one.label for one in record.panel if not one.plays_as(new.entrant)}
     if new.label in taken:
         versions = (f"{new.family}@{version}" for version in count(2))
         label = next(name for name in versions if name not in taken)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from tourney.messages import nearby
+from tourney.plugins.bundle import Bundle
 from tourney.report.commands import command
 from tourney.report.progress import Progress
 from tourney.store.logs import Logs
@@ -19,7 +20,10 @@ class RunPlanner(SerialPlanner):
     first_batch = 1
     done_early = False
 
-    def __init__(self, folder: RunFolder, stored: list[range]) -> None:
+    def __init__(
+        self, folder: RunFolder, stored: list[range], bundles: dict[str, Bundle] | None = None
+    ) -> None:
+        self._bundles = bundles
         self.folder = folder
         self._stored = stored
         self._logs = Logs(folder.path, folder.manifest.labels)
@@ -29,7 +33,7 @@ class RunPlanner(SerialPlanner):
         self.games_stored = sum(map(len, stored)) * self._schedule.games_per_block
 
     def steps(self) -> Iterator[Sequence[Stage]]:
-        job = Job(self.folder.manifest, self.folder.bundles())
+        job = Job(self.folder.manifest, self._bundles or self.folder.bundles())
         end = self._schedule.blocks_for(self.games)
         reached = 0
         for blocks in [*self._stored, range(end, end)]:

@@ -1,0 +1,1 @@
+"""Grids: one tournament, played for every combination of some settings."""

@@ -1,0 +1,129 @@
+"""One call on a grid: found or widen it, play the cells that are open, and report."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, Unpack
+
+from tourney.config.options import GridOptions, PathLike, is_random, takes
+from tourney.config.request import Request, challenger_among, request
+from tourney.errors import InputError, at
+from tourney.messages import notify
+from tourney.plugins.bundle import Bundle
+from tourney.plugins.catalogue import user_path
+from tourney.plugins.source import Entrant
+from tourney.store.grid_folder import GridFolder, is_grid
+from tourney.store.output_folder import locked, new_folder, require_unused
+from tourney.tournament.grid import GridRecord
+from tourney.tournament.manifest import Settings
+from tourney.workflows.crew import workers_for
+from tourney.workflows.grid.axes import read_axes, require_few_cells
+from tourney.workflows.grid.grid_planner import GridPlanner
+from tourney.workflows.grid.grid_results import Grid
+from tourney.workflows.play_loop import play
+
+_FIXED = ("seed", "rounds", "players", "clock", "record_moves")
+
+
+def _founded(asked: Request) -> tuple[GridRecord, dict[str, Bundle]]:
+    roster = asked.roster()
+    config = asked.run_settings(roster)
+    return GridRecord(
+        config=config, rules=asked.rule_settings(), entrants=roster.entrants
+    ), roster.bundles
+
+
+def _spelt(rules: dict[str, Any]) -> dict[str, str]:
+    return {"preset": "rummy-cube"} | {key: str(value) for key, value in rules.items()}
+
+
+def _taken_up(asked: Request, folder: GridFolder) -> tuple[GridRecord, dict[str, Bundle]]:
+    """The stored grid with what the call changes. What decides its cells' games cannot change."""
+    stored = folder.record
+    with at(folder.path):
+        stored.require_same_games()
+    given = asked.settings(given_only=True)
+    if is_random(asked.written.get("seed")):
+        del given["seed"]
+    changed = [key for key in _FIXED if given.get(key) not in (None, getattr(stored.config, key))]
+    if _spelt(asked.rule_settings(stored.rules)) != _spelt(stored.rules):
+        changed.append("rules")
+    if "strategies" in asked.written:
+        again = asked.roster(stored.config).entrants
+        if len(again) != len(stored.entrants) or not all(
+            map(Entrant.plays_as, again, stored.entrants)
+        ):
+            changed.append("strategies")
+    if (
+        "challenger" in given
+        and challenger_among(given.pop("challenger"), stored.entrants) != stored.config.challenger
+    ):
+        changed.append("challenger")
+    if changed:
+        raise InputError(
+            f"{asked.place(changed[0])}: this is not what the grid in {folder.path} was begun "
+            "with. Leave it out, give it to --vary, or use another folder."
+        )
+    if given.get("games", stored.config.games) < stored.config.games:
+        raise InputError(
+            f"games: the grid has {stored.config.games:,} in each cell, and cannot shrink"
+        )
+    config = Settings.model_validate(
+        dict(stored.config) | given | {"plugins": stored.config.plugins}
+    )
+    return stored.model_copy(update={"config": config}), folder.bundles()
+
+
+def _planned(asked: Request, home: Path) -> tuple[GridRecord, dict[str, Bundle]]:
+    """Nothing is written. A key that the call does not name keeps its values."""
+    record, bundles = _taken_up(asked, GridFolder(home)) if is_grid(home) else _founded(asked)
+    with at(asked.place("vary")):
+        axes = read_axes(asked.config.vary, record.entrants, bundles, asked.terms(record.config))
+        vary = record.vary | axes
+        if not vary:
+            raise InputError("a grid needs something to vary, such as --vary players=2,3,4")
+        require_few_cells(list(map(len, vary.values())))
+        widened = record.model_copy(update={"vary": vary})
+        list(widened.cells())
+    for key, values in record.vary.items():
+        if left_out := [str(value) for value in values if value not in vary[key]]:
+            notify(
+                f"The cells of {key} = {', '.join(left_out)} are now left out. They stay stored."
+            )
+    return widened, bundles
+
+
+@takes(GridOptions)
+def grid(
+    path: PathLike,
+    *,
+    config: PathLike | None = None,
+    report: bool = True,
+    progress: bool = True,
+    on_results: Callable[[Grid], None] | None = None,
+    **options: Unpack[GridOptions],
+) -> Grid:
+    """Plays a tournament for every combination of the values in `vary`, all on one seed.
+
+    The folder lives on: a later call plays only what is new or unfinished.
+    """
+    asked = request(config, options, GridOptions)
+    home = user_path(Path(path))
+    if not is_grid(home):
+        require_unused(home, "grid")
+    record, bundles = _planned(asked, home)
+    workers = workers_for(asked, record.config, record.entrants, bundles, home)
+    with locked(new_folder(home, "")):
+        if is_grid(home) and GridFolder(home).record.id != record.id:
+            raise InputError(f"{home} is in use: another process has just begun a grid there")
+        folder = GridFolder(home, record)
+        folder.save(bundles)
+        with workers.closing():
+            play(GridPlanner(folder), workers, progress)
+            results = Grid(folder)
+            if on_results:
+                on_results(results)
+        if report:
+            from tourney.workflows.grid.grid_report import write_grid_report  # Loads matplotlib.
+
+            write_grid_report(results)
+    return results

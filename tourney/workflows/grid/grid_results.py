@@ -1,0 +1,105 @@
+"""A grid's results. Nothing here runs code from its folder."""
+
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from tourney.errors import InputError
+from tourney.messages import quoted
+from tourney.plugins.spec import read_value, spell_value
+from tourney.report import grid_text
+from tourney.report.alerts import Trouble
+from tourney.spelling import spelt_as
+from tourney.store.grid_folder import GridFolder
+from tourney.tournament.grid import spell_cell
+from tourney.workflows.run.run_results import Results
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+class Grid:
+    def __init__(self, folder: GridFolder) -> None:
+        self.path = folder.path
+        self.record = folder.record
+        self._cells = [(cell.values, Results(folder.cell(cell))) for cell in self.record.cells()]
+
+    def cell(self, **values: Any) -> Results:
+        """One cell as a run. A key with a dot is given as `**{"hoarder.danger": 3}`."""
+        vary = self.record.vary
+        wanted = {
+            spelt_as(key, vary, "varied key"): read_value(value) for key, value in values.items()
+        }
+        for key, known in vary.items():
+            if (key in wanted or len(known) > 1) and wanted.get(key, ...) not in known:
+                lack = f"no value {quoted(wanted[key])}" if key in wanted else "to be given"
+                raise InputError(
+                    f"{key} has {lack}. Its values are {', '.join(map(spell_value, known))}."
+                )
+        return next(
+            run for own, run in self._cells if all(own[key] == wanted[key] for key in wanted)
+        )
+
+    @cached_property
+    def standings(self) -> pd.DataFrame:
+        """A column for each varied key, and then each cell's standings."""
+        rows = [
+            values | row for values, run in self._cells for row in run.standings.to_dict("records")
+        ]
+        return pd.DataFrame(rows, columns=[*self.record.vary, *self._cells[0][1].standings.columns])
+
+    @cached_property
+    def facts(self) -> pd.DataFrame:
+        """A row for each cell, with means per round and their intervals."""
+        rows = []
+        for values, run in self._cells:
+            row = values | {"games": run.summary.games}
+            for name, mean, low, high in run.summary.facts.itertuples(index=False):
+                row |= {name: mean, f"{name}_low": low, f"{name}_high": high}
+            rows.append(row)
+        return pd.DataFrame(rows)
+
+    @property
+    def finished(self) -> bool:
+        return all(run.finished for _, run in self._cells)
+
+    @property
+    def troubles(self) -> list[Trouble]:
+        """Those of the first few cells that have any."""
+        found = [
+            Trouble(f"With {spell_cell(values)}: {trouble.text}", trouble.detail)
+            for values, run in self._cells
+            if run.finished
+            for trouble in run.troubles
+        ]
+        more = [
+            Trouble(f"There are {len(found) - 5} more such notes. standings.csv counts all faults.")
+        ]
+        return [
+            *[Trouble(grid_text.unfinished(self.path))] * (not self.finished),
+            *found[:5],
+            *more * (len(found) > 5),
+        ]
+
+    def plot(self, name: str = "heat") -> "Figure":
+        """heat or lines."""
+        from tourney.report.grid_plots import grid_drawers
+
+        available = grid_drawers(self.record, self.standings)
+        return available[spelt_as(name, available, "plot")]()
+
+    def __repr__(self) -> str:
+        table = grid_text.cells(self.record, self.standings)
+        shown = pd.DataFrame(table.rows, columns=table.header).to_string(index=False)
+        return "\n".join(
+            [grid_text.scope(self.record), shown, *grid_text.verdict(self.record, self.standings)]
+        )
+
+    def _repr_html_(self) -> str:
+        from tourney.report.pages import notebook_view
+
+        both = (self.record, self.standings)
+        return notebook_view(
+            grid_text.scope(self.record), grid_text.cells(*both), grid_text.verdict(*both)
+        )
