@@ -24,16 +24,8 @@ FEWEST_BLOCKS = 100
 UNSEEN_DIFFERENCE = {"points": 200.0, "wins": 1.0}
 
 
-def sequential_reach(
-    n: Any, squares: Any, unseen: float, alpha: float = ALPHA, tightest_at: int = TIGHTEST_AT
-) -> Floats:
-    """Half the interval's width after `n` blocks, whose squared deviations add up to `squares`."""
-    scale, mix = _scale(n, squares, unseen, tightest_at)
-    return np.where(n > 1, np.sqrt(scale * np.log(np.sqrt(mix) / alpha)), np.inf)
-
-
-def _scale(n: Any, squares: Any, unseen: float, tightest_at: int) -> tuple[Any, Any]:
-    rho_squared = 8.2 / tightest_at
+def _scale(n: Any, squares: Any, unseen: float) -> tuple[Any, Any]:
+    rho_squared = 8.2 / TIGHTEST_AT
     n = np.maximum(n, 1.0)
     mix = n * rho_squared + 1
     variance = (squares + unseen**2) / np.maximum(n - 1, 1)
@@ -83,8 +75,8 @@ class ConfidenceSequence:
         sums = np.cumsum(np.append(self._sum, differences))[1:]
         squares = np.cumsum(np.append(self._squares, differences**2))[1:]
         mean = sums / n
-        reach = sequential_reach(n, squares - sums * mean, self._unseen)
-        scale, mix = _scale(n, squares - sums * mean, self._unseen, TIGHTEST_AT)
+        scale, mix = _scale(n, squares - sums * mean, self._unseen)
+        reach = np.where(n > 1, np.sqrt(scale * np.log(np.sqrt(mix) / ALPHA)), np.inf)
         low, high = mean - reach, mean + reach
         inside = (low > -self.margin) & (high < self.margin)
         ends = np.flatnonzero((n >= FEWEST_BLOCKS) & (inside | (low > 0) | (high < 0)))

@@ -47,6 +47,8 @@ def print_comparison(results: Results) -> None:
 def show_league(league: League) -> None:
     for board in league.boards:
         show_board(board)
+    for sentence in league_text.identical(league.identical):
+        say(f"{sentence}\n", "yellow")
     if not league.finished:
         say(f"{league_text.unfinished(league.path)}\n", "yellow")
 
@@ -63,10 +65,12 @@ def show_grid(grid: Grid) -> None:
 
 
 def print_league(league: League) -> None:
-    print(exports.league_json(league.boards), end="", flush=True)
+    print(exports.league_json(league.boards, league.identical), end="", flush=True)
 
 
 def show_paths(folder: Path) -> None:
     say(f"Report: {nearby(folder) / 'report.html'}")
     if (folder / "plots").is_dir():
         say(f"Plots:  {nearby(folder) / 'plots'}")
+    if (folder / "marks.csv").is_file():
+        say(f"Marks:  {nearby(folder) / 'marks.csv'}, and a page for each student in feedback/")

@@ -60,6 +60,8 @@ def league(
     found = tourney.league(path, config=config, on_results=show, **options)
     if not as_json:
         show_paths(found.path)
+        if options["publish"]:
+            print(f"Board:  {Path(printable(options['publish']), 'index.html')}")
 
 
 @flags_for(GridOptions)

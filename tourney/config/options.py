@@ -207,6 +207,10 @@ class CompareOptions(TableOptions, OutOptions, MarginOptions, total=False):
 class LeagueOptions(EntrantOptions, PlayOptions, MarginOptions, total=False):
     """An option that is not given keeps the value that the league has."""
 
+    submissions: Annotated[
+        PathLike | None, Option("A class's work, as its course site exports it.", "ZIP|DIR", str)
+    ]
+    publish: Annotated[PathLike | None, Option("A folder for the public board.", "SITE", str)]
     panel: Annotated["Specs", _specs("An opponent that all are rated against.")]
     drop: Annotated[Texts, Option("An entrant that leaves.", "LABEL", str, many=True)]
     final: Annotated[

@@ -45,6 +45,8 @@ class Candidate:
     """A line for each."""
     at_home: bool = False
     fingerprint: str = ""
+    unpacked: bool = False
+    """Whether it was found inside somebody's work, where no SPEC could name it."""
 
     def __post_init__(self) -> None:
         if not (isinstance(self.name, str) and self.name.strip() and self.name.isprintable()):

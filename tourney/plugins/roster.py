@@ -17,6 +17,8 @@ from tourney.plugins.objects import found_object
 from tourney.plugins.patterns import Hit, count_strategies, find_hits, is_pattern
 from tourney.plugins.source import BUNDLED, Entrant
 from tourney.plugins.spec import Spec, Spelt, parse_spec, read_value, spec_from_table, spell_value
+from tourney.plugins.submissions.archives import Item, in_path
+from tourney.plugins.submissions.work import Work
 from tourney.spelling import fold
 
 MAX_ENTRANTS = 200
@@ -36,6 +38,7 @@ class Roster:
         self.broken: dict[str, BrokenStrategy] = {}
         """By label, the files of a pattern that could not be entered."""
         self._unlabelled: dict[str, Candidate] = {}
+        self._works: dict[Path, Candidate | InputError] = {}
 
     def require_room(self, listed: Sequence[StrategyLike], base: Path | None) -> None:
         """Refuses too many strategies by counting them, since importing them all takes long."""
@@ -92,9 +95,18 @@ class Roster:
         self._enter_found(self.catalogue.bundled[name], Spec(name))
         return self.entrants[-1]
 
+    def enter_work(self, items: list[Item], label: str) -> Entrant:
+        """The one strategy in a student's work."""
+        found = Work(items).strategy(self.catalogue.terms)
+        self._enter_found(found, Spec(None, None, {"label": label}))
+        return self.entrants[-1]
+
     def _holds_any(self, hit: Hit) -> bool:
         """False for a helper module that a pattern has found among the strategies."""
         try:
+            if hit.is_work:
+                self._works[hit.file] = Work(in_path(hit.file)).strategy(self.catalogue.terms)
+                return True
             self.catalogue.homes |= {hit.folder} if hit.folder else set()
             if hit.folder and hit.folder not in self.catalogue.plugins:
                 # First, so that it is the file's plugin even inside a wider one.
@@ -107,6 +119,8 @@ class Roster:
                 or bool(self.catalogue.find(Spec(None, str(hit.file))))
             )
         except InputError as error:
+            if hit.is_work:
+                self._works[hit.file] = error
             return not isinstance(error, NoStrategy)
 
     def _enter_hit(self, hit: Hit, spec: Spec) -> None:
@@ -116,7 +130,9 @@ class Roster:
         try:
             if hit.folder and hit.folder not in self.catalogue.plugins:
                 read_bundle(hit.folder)  # It could not be read, and this says why.
-            every = self.catalogue.find(own)
+            if isinstance(work := self._works.get(hit.file), InputError):
+                raise BrokenStrategy(f"{file}: {work}")
+            every = [work] if work else self.catalogue.find(own)
             for found in every:
                 named = label if len(every) == 1 else f"{label}/{found.name}"
                 self._enter_found(
@@ -141,7 +157,11 @@ class Roster:
             full = self._label(label, found.name, {key: Spelt(text) for key, text in shown.items()})
             again = variant.parameters | ({"label": full} if variant.swept or label else {})
             self._add(
-                found, full, variant.parameters, _again(found, spec.file, again), variant.swept
+                found,
+                full,
+                variant.parameters,
+                "" if found.unpacked else _again(found, spec.file, again),
+                variant.swept,
             )
 
     def _label(self, label: Any, name: str, shown: Mapping[str, Any]) -> str:

@@ -1,8 +1,9 @@
 """What the reader must know before the standings: missing games, damage and faults."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -10,6 +11,7 @@ from tourney.analysis.summary import Summary
 from tourney.report.commands import command, replay_command
 from tourney.report.numerals import counted
 from tourney.report.verdict import rows
+from tourney.tabletop.rules import Rules
 
 REPEAT_ADVICE = (
     "Deals are played more than once, so memory between games shows a strategy the other racks. "
@@ -21,6 +23,8 @@ REPEAT_ADVICE = (
 class Trouble:
     text: str
     detail: str = ""
+    address: str = ""
+    """Of the turn that it is about, in a game that the page carries."""
 
 
 def unfinished(games: int, planned: int, folder: Path) -> str:
@@ -40,14 +44,32 @@ _FOLLOWS = {
 }
 
 
+def fault_trouble(
+    label: str,
+    count: int,
+    rules: Rules,
+    first: Mapping[str, Any] | None,
+    address: str = "",
+    replay: str = "",
+) -> Trouble:
+    text = f"{label} had {counted(count, 'fault')}. {_FOLLOWS[rules.on_fault]}"
+    if not first:
+        return Trouble(text)
+    text += " A fault in round_over changes no score." * (not first["position"])
+    text += f" The first was in game {first['game']}, round {first['round']}, turn {first['turn']}:"
+    position = first["position"] and f"Position: {first['position']}"
+    return Trouble(text, "\n".join(filter(None, [first["traceback"], position, replay])), address)
+
+
 def troubles(
     summary: Summary,
     faults: pd.DataFrame,
     repeats: pd.DataFrame,
     damage: Iterable[str],
     folder: Path,
+    embed: Callable[[int, int, int], str] | None = None,
 ) -> list[Trouble]:
-    """`faults` and `repeats` have the first row of each strategy."""
+    """`faults` and `repeats` have the first row of each strategy. `embed` puts a turn on a page."""
     found = [Trouble(damaged(message, folder)) for message in damage]
     manifest = summary.manifest
     if not summary.finished:
@@ -60,21 +82,13 @@ def troubles(
             f"{row.again}. {REPEAT_ADVICE}"
         )
         found.append(Trouble(text))
-    firsts = {fault.strategy: fault for fault in rows(faults)}
+    firsts = {fault.strategy: fault._asdict() for fault in rows(faults)}
     for row in rows(summary.standings[summary.standings["faults"] > 0]):
-        first = firsts.get(row.strategy)
-        detail = ""
-        text = (
-            f"{row.strategy} had {counted(row.faults, 'fault')}. "
-            f"{_FOLLOWS[manifest.rules.on_fault]}"
+        address = replay = ""
+        if first := firsts.get(row.strategy):
+            address = embed(first["game"], first["round"], first["turn"]) if embed else ""
+            replay = replay_command(folder, first["game"], manifest.config.record_moves)
+        found.append(
+            fault_trouble(row.strategy, row.faults, manifest.rules, first, address, replay)
         )
-        if first:
-            text += " A fault in round_over changes no score." * (not first.position)
-            text += f" The first was in game {first.game}, round {first.round}, turn {first.turn}:"
-            position = f"\nPosition: {first.position}" if first.position else ""
-            detail = (
-                f"{first.traceback}{position}\n"
-                f"{replay_command(folder, first.game, manifest.config.record_moves)}"
-            )
-        found.append(Trouble(text, detail))
     return found

@@ -81,7 +81,7 @@ def summary_json(summary: Summary) -> str:
     return to_json(content) + "\n"
 
 
-def league_json(boards: Sequence[Board]) -> str:
+def league_json(boards: Sequence[Board], identical: list[list[str]]) -> str:
     finals = [board.final for board in boards if board.final]
     content = {
         "verdict": [sentence for board in boards for sentence in league_text.verdict(board)],
@@ -90,6 +90,7 @@ def league_json(boards: Sequence[Board]) -> str:
         "standings": [row for board in boards for row in _plain(board.standings)],
         "matches": [row for board in boards for row in _plain(board.matches)],
         "equilibrium": [row for final in finals for row in _plain(final.equilibrium)],
+        "identical": identical,
         "finals": [
             {
                 "players": one.players,

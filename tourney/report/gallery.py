@@ -22,9 +22,7 @@ from tourney.tournament.manifest import Measure
 
 LINES = 8
 Drawers = dict[str, Callable[[], Plot]]
-_BARS = (
-    "A dot is the mean and a bar its 95% interval. An arrow marks one that is far off the scale."
-)
+_BARS = "A dot is the mean and a bar its 95% interval. An arrow marks one that is far behind."
 _CELLS = (
     "Blue or + means that the row does better, and red or − worse. Columns are numbered like "
     "the rows."
@@ -59,7 +57,7 @@ def run_captions(summary: Summary) -> dict[str, str]:
     captions = dict(CAPTIONS)
     if summary.games and len(_pack(summary)) < len(summary.standings):
         for name in ("by_round", "distributions", "settling"):
-            captions[name] += f" It shows up to {LINES}, without any that is far off the rest."
+            captions[name] += f" It shows up to {LINES}, without any that is far behind the rest."
     if summary.comparison:
         first, second = summary.manifest.labels[:2]
         captions["settling"] = f"Above zero {first} is ahead, and below it {second}."

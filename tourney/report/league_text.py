@@ -1,7 +1,8 @@
 """A league's leaderboard and final, as tables and sentences for the terminal and the page alike."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -22,18 +23,21 @@ from tourney.report.numerals import (
     rank_range,
     styled,
 )
+from tourney.report.privacy import first_sentence
 from tourney.report.tables import Table
 from tourney.report.verdict import CLOCKED, clock_of, rows
 
 
-def unfinished(folder: Path) -> str:
+def unfinished(folder: Path | str) -> str:
     return f"This league still has games to play. To go on: {command('league', folder)}"
 
 
 def scope(board: Board) -> str:
     record = board.record
+    gone = len(record.present) - len(board.ranked)
     return (
-        f"{counted(len(board.ranked), 'entrant')} at {board.players} seats, by "
+        f"{counted(len(record.present), 'entrant')}{f' ({gone} out)' * bool(gone)} "
+        f"at {board.players} seats, by "
         f"{record.config.by}, games of "
         f"{counted(record.config.rounds, 'round')}, {record.rules} rules"
         f"{clock_of(record.config.clock)}"
@@ -64,6 +68,52 @@ def leaderboard(board: Board) -> Table:
     ]
     header = ["Rank", "Strategy", "Rating", "95% interval", "Games", *["Faults"] * faulty]
     return Table(header, cells, (0, 1), (1,), ranked=True)
+
+
+def page_leaderboard(board: Board, watch: Mapping[str, str]) -> Table:
+    """With a game for each that is ranked, and a row for each that is out."""
+    table = leaderboard(board)
+    blank = [""] * (len(table.header) - 2)
+    cells = [[*row, watch.get(row[1], "")] for row in table.rows]
+    cells += [["out", label, *blank, first_sentence(reason)] for label, reason in out(board)]
+    header = [*table.header, "Notes" if out(board) else "Replay"]
+    return replace(table, header=header, rows=cells, names=(0, 1, len(table.header)))
+
+
+def identical(groups: Sequence[list[str]]) -> list[str]:
+    return [
+        f"These students play identically on every deal that they share: {', '.join(group)}."
+        for group in groups
+    ]
+
+
+def own_matches(board: Board, label: str) -> Table:
+    own = rows(board.matches[board.matches["strategy"] == label])
+    cells = [
+        [
+            row.opponent,
+            Cell.beside(*UNITS["points"].level(row.mean_score, row.ci_low, row.ci_high)),
+            Cell.beside(*UNITS["wins"].level(row.win_rate, row.win_rate_low, row.win_rate_high)),
+            styled(row.games),
+        ]
+        for row in own
+    ]
+    return Table(["Against", "Score a game", "Games won", "Games"], cells)
+
+
+def standing(board: Board, label: str) -> list[str]:
+    """For a student."""
+    (row,) = rows(board.standings[board.standings["strategy"] == label])
+    if row.status == "out":
+        return [f"Not ranked: {first_sentence(row.reason)}"]
+    if not row.games:
+        return ["No games have been played yet."]
+    level = UNITS[board.record.config.by].own(row.rating, row.ci_low, row.ci_high)
+    return [
+        f"Rank {rank_range(row.rank_best, row.rank_worst)} of {len(board.ranked)}.",
+        f"The rating is {level}, from {counted(row.games, 'game')} with "
+        f"{counted(row.faults, 'fault')}.",
+    ]
 
 
 def _match_cells(board: Board) -> dict[tuple[str, str], Cell]:
@@ -156,13 +206,15 @@ def _final(final: Final, ranks: dict[str, Any]) -> Iterator[str]:
     ]
     if upsets:
         yield f"The final and the ratings disagree: with a lower rating, {listed(upsets, 4)}."
-    if used := [row for row in rows(final.equilibrium) if row.weight >= 0.005]:
-        parts = [
-            f"{row.strategy} {row.weight:.0%} ({row.weight_low:.0%} to {row.weight_high:.0%} "
-            "when resampled)"
-            for row in used
-        ]
-        yield f"The mixture that no finalist gains against is {listed(parts)}."
+    used = [row for row in rows(final.equilibrium) if row.weight >= 0.005]
+    if len(used) > 1:
+        parts = [f"{row.strategy} {row.weight:.0%}" for row in used]
+        yield (
+            "No one finalist is safe against all the others. To give none of them an edge, draw "
+            f"lots before each game, with these chances: {listed(parts)}."
+        )
+    elif used:
+        yield f"No finalist has scored more than {used[0].strategy} when they met."
 
 
 def verdict(board: Board) -> list[str]:

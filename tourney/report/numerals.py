@@ -25,6 +25,17 @@ class Cell(str):
         return Cell(self.figure, self.size, str(aside))
 
 
+class Link(str):
+    """Text for a table that leads somewhere on a page."""
+
+    address: str
+
+    def __new__(cls, text: str, address: str) -> Self:
+        link = super().__new__(cls, text)
+        link.address = address
+        return link
+
+
 def styled(value: float, style: str = ",") -> Cell:
     return Cell(f"{value:{style}}", value)
 

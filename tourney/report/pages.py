@@ -14,9 +14,11 @@ from tourney.report import grid_text, league_text, tables
 from tourney.report.alerts import Trouble
 from tourney.report.commands import grid_command, repeat_command
 from tourney.report.game_record import GameRecord
-from tourney.report.numerals import counted
+from tourney.report.numerals import counted, duration
+from tourney.report.privacy import without_paths
 from tourney.report.verdict import cautions, scope, verdict
 from tourney.tournament.grid import GridRecord
+from tourney.tournament.league import Member
 
 _TEMPLATES = Environment(
     loader=PackageLoader("tourney.report"),
@@ -30,6 +32,11 @@ _TEMPLATES.filters["base64"] = lambda content: b64encode(content).decode()
 # A long label is best broken between its parameters.
 _TEMPLATES.filters["pieces"] = re.compile(r"(?<=[:,])(?=\S)").split
 _TEMPLATES.filters["counted"] = counted
+_TEMPLATES.filters["duration"] = duration
+_TEMPLATES.filters["without_paths"] = without_paths
+GENERATOR = '<meta name="generator" content="Rummy Tourney">'
+_TEMPLATES.globals["generator"] = GENERATOR
+LOG_SHOWN = 50_000  # Characters, in a student's feedback.
 
 
 @dataclass
@@ -37,13 +44,8 @@ class Replays:
     """The games that a page carries, by the key that its address gives each."""
 
     games: dict[str, dict[str, Any]] = field(default_factory=dict)
-    links: list[tuple[str, str]] = field(default_factory=list)
-    """A caption and an address for each that is worth watching."""
-
-    def address(self, record: GameRecord, round_: int = 0, turn: int = -1, key: str = "") -> str:
-        if (key := key or str(record.game)) not in self.games:
-            self.games[key] = record.for_page()
-        return f"#game={key}&round={round_}&turn={turn}"
+    links: list[tuple[str, str, str]] = field(default_factory=list)
+    """For each that is worth watching: a caption, and its address or else the command for it."""
 
 
 def _render(name: str, **content: Any) -> str:
@@ -67,18 +69,49 @@ def report_page(summary: Summary, svgs: Mapping[str, bytes], replays: Replays, *
 
 
 def league_page(
-    boards: Sequence[Board],
-    svgs: Mapping[str, bytes],
-    replays: Replays,
-    notes: Sequence[str],
-    timings: Any,
+    boards: Sequence[Board], svgs: Mapping[str, bytes], replays: Replays, **more: Any
 ) -> str:
+    """`more` has the `notes`, the `timings`, and by table size the `faults` and what to `watch`."""
     from tourney.report.gallery import CAPTIONS
 
-    league = {"boards": boards, "record": boards[0].record, "text": league_text, "notes": notes}
-    return _render(
-        "league.html", plots=svgs, captions=CAPTIONS, timings=timings, replays=replays, **league
+    league = {"boards": boards, "record": boards[0].record, "text": league_text, "public": False}
+    return _render("league.html", plots=svgs, captions=CAPTIONS, replays=replays, **league | more)
+
+
+def board_page(boards: Sequence[Board], links: Mapping[str, str]) -> str:
+    """The league's page, with nothing that a class should not see."""
+    playing = not all(board.finished for board in boards)
+    return league_page(
+        boards,
+        {},
+        Replays(),
+        public=True,
+        watch={board.players: links for board in boards},
+        notes=["The league has games still to play. This page follows them."] * playing,
     )
+
+
+def games_page(member: Member, replays: Replays) -> str:
+    return _render("games.html", who=member.student or member.label, replays=replays)
+
+
+def feedback_page(
+    member: Member, boards: Sequence[Board], replays: Replays, log: str, **more: Any
+) -> str:
+    """`more` has the first `faults` and the league's `timings`."""
+    # Outside the sandbox, a strategy can read the seed and print it.
+    secret = str(boards[0].record.config.seed)
+    log = log[:LOG_SHOWN] + "\n[The rest is left out.]" * (len(log) > LOG_SHOWN)
+    page = _render(
+        "feedback.html",
+        member=member,
+        boards=boards,
+        text=league_text,
+        replays=replays,
+        log=log,
+        **more,
+    )
+    return page.replace(secret, "…") if len(secret) > 7 else page
 
 
 def grid_page(
@@ -102,6 +135,5 @@ def notebook_view(scope: str, standings: tables.Table, sentences: Sequence[str])
 
 
 def replay_page(record: GameRecord) -> str:
-    replays = Replays()
-    replays.address(record)
+    replays = Replays({str(record.game): record.for_page()})
     return _TEMPLATES.get_template("replay.html").render(record=record, replays=replays)

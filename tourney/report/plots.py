@@ -28,17 +28,15 @@ _DASHES = ("-", "--", "-.")
 
 
 def in_the_pack(ends: Floats) -> NDArray[np.bool_]:
-    """Which rows of mean, low and high are not so far off that they would squash the others."""
+    """Which rows of mean, low and high are not so far behind that they would squash the others."""
     order = np.argsort(ends[:, 0])
     ends = np.where(np.isfinite(ends), ends, ends[:, :1])
     for dropped in range(len(order) // 4, 0, -1):
-        for below in range(dropped + 1):
-            pack = order[below : len(order) - dropped + below]
-            low = ends[pack, 1].min()
-            high = ends[pack, 2].max()
-            others = np.delete(ends[:, 0], pack)
-            if high > low and (np.maximum(low - others, others - high) > 1.5 * (high - low)).all():
-                return np.isin(np.arange(len(order)), pack)
+        pack = order[dropped:]
+        low = ends[pack, 1].min()
+        high = ends[pack, 2].max()
+        if high > low and low - ends[order[dropped - 1], 0] > 1.5 * (high - low):
+            return np.isin(np.arange(len(order)), pack)
     return np.ones(len(order), bool)
 
 
@@ -51,18 +49,9 @@ def _intervals(axes: Axes, ends: Floats, tints: Sequence[str]) -> None:
     pack = in_the_pack(ends)
     for row, ((mean, low, high), tint) in enumerate(zip(ends, tints, strict=True)):
         if not pack[row]:
-            right = mean > ends[pack, 0].mean()
-            text = f"{signed(mean, 0)} ▶" if right else f"◀ {signed(mean, 0)}"
-            side = "right" if right else "left"
+            edge = axes.get_yaxis_transform()
             axes.text(
-                int(right),
-                row,
-                text,
-                transform=axes.get_yaxis_transform(),
-                ha=side,
-                va="center",
-                size=TEXT,
-                color=INK,
+                0, row, f"◀ {signed(mean, 0)}", transform=edge, va="center", size=TEXT, color=INK
             )
             continue
         if np.isfinite(high - low):

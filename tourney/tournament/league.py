@@ -1,5 +1,6 @@
 """league.json: who is in a league, and all that decides which games its matches play."""
 
+import hashlib
 from typing import Literal, NamedTuple
 
 from pydantic import BaseModel, Field
@@ -12,12 +13,17 @@ USUAL_PANEL = ("most-points", "joker-saver", "one-at-a-time", "hoarder")
 MUST_LAY_PANEL = ("most-points",)  # Where nobody may hold back, the others are its near twins.
 MARGIN_PER_ROUND = 0.5
 MAX_MEMBERS = 1_000
+CLASS_GAMES = 512  # The usual `max_games` for a class, since every student plays all of them.
 
 
 class LeagueSettings(BaseModel):
     rounds: int = Field(ge=1)
     seed: int = Field(ge=0, lt=2**63)
     clock: float | None = None
+    planned_games: int = Field(ge=1)
+    """The `max_games` of its founding, by which the 5% is shared among the looks."""
+    own_deals: bool = True
+    """Whether each of the panel has deals of its own. Not in a league of format 2."""
     # Those below may change from one call to the next.
     by: Measure = "points"
     players: list[int] = [2]
@@ -41,6 +47,11 @@ class Member(BaseModel):
     entrant: Entrant
     family: str
     """Its label without the @ of a later version."""
+    student: str = ""
+    """Whose work it is, if it came from a course site's export."""
+    student_key: str = ""
+    entered: int = 0
+    """Highest for the version of a family that was handed in last."""
     dropped: bool = False
     broken: str = ""
     """Why it could not even be entered, if so."""
@@ -63,11 +74,14 @@ class Match(NamedTuple):
     entrant: Entrant
     opponent: Entrant
     players: int
+    exhibition: bool = False
+    """Its games are for showing. They have other deals, and count for nothing."""
 
     @property
     def key(self) -> str:
         """Copies of one strategy have the same key, and so share their games."""
-        return f"{self.players}-{self.entrant.identity}-{self.opponent.identity}"
+        sides = f"{self.entrant.identity}-{self.opponent.identity}"
+        return f"{self.players}-{sides}{'-exhibition' * self.exhibition}"
 
     @property
     def mirrored(self) -> "Match":
@@ -85,6 +99,22 @@ class LeagueRecord(Record, frozen=True):
         return [member for member in self.members if not member.dropped]
 
     @property
+    def current(self) -> list[Member]:
+        """The latest version of each."""
+        latest = {one.family: one for one in sorted(self.present, key=lambda one: one.entered)}
+        return list(latest.values())
+
+    @property
+    def competing(self) -> list[Member]:
+        """All but the students' earlier versions."""
+        current = {one.label for one in self.current}
+        return [one for one in self.present if one.label in current or not one.student]
+
+    @property
+    def students(self) -> list[Member]:
+        return [one for one in self.current if one.student]
+
+    @property
     def entrants(self) -> list[Entrant]:
         """The panel, and all who have ever been able to play."""
         return [*self.panel, *(member.entrant for member in self.members if not member.broken)]
@@ -92,13 +122,18 @@ class LeagueRecord(Record, frozen=True):
     def panel_matches(self, member: Member, players: int) -> list[Match]:
         return [Match(member.entrant, opponent, players) for opponent in self.panel]
 
+    def exhibitions(self, member: Member, players: int) -> list[Match]:
+        """Against the first and the last of the panel."""
+        opponents = {one.identity: one for one in (self.panel[0], self.panel[-1])}
+        return [Match(member.entrant, one, players, True) for one in opponents.values()]
+
     def first_named(self, match: Match) -> Match:
         """Copies share their matches, whose parts must all carry the same labels."""
         entrant, opponent = (
             next(one for one in self.entrants if one.identity == side.identity)
             for side in match[:2]
         )
-        return Match(entrant, opponent, match.players)
+        return match._replace(entrant=entrant, opponent=opponent)
 
     def as_played(self, match: Match) -> Match:
         """At two seats a match and its mirror image are the same games, so only one is played."""
@@ -113,6 +148,17 @@ class LeagueRecord(Record, frozen=True):
     def final_blocks(self, players: int) -> int:
         return max(1, self.config.max_games // players)
 
+    def _seed(self, match: Match) -> int:
+        """The luck of the deals averages out sooner if the panel does not share it."""
+        panel = [one.identity for one in self.panel]
+        place = panel.index(match.opponent.identity) if match.opponent.identity in panel else 0
+        if not (match.exhibition or (place and self.config.own_deals)):
+            return self.config.seed
+        # An exhibition's deals owe nothing to the seed, so that even a small one cannot be guessed.
+        key = f"exhibition {self.id}" if match.exhibition else f"panel {self.config.seed}"
+        digest = hashlib.blake2b(f"{key} {place}".encode(), digest_size=8).digest()
+        return int.from_bytes(digest) >> 1
+
     def manifest(self, match: Match, blocks: int) -> Manifest:
         """The match as a run of so many blocks."""
         config = self.config
@@ -120,7 +166,8 @@ class LeagueRecord(Record, frozen=True):
         if opponent.label == match.entrant.label:
             opponent = opponent.model_copy(update={"label": f"{opponent.label} (opponent)"})
         settings = Settings(
-            **config.model_dump(exclude={"players"}),
+            **config.model_dump(exclude={"players", "seed"}),
+            seed=self._seed(match),
             games=max(1, blocks) * match.players,
             players=match.players,
             match=True,

@@ -115,8 +115,13 @@ def _from_format_1(content: dict[str, Any]) -> dict[str, Any]:
 
 
 def _from_format_2(content: dict[str, Any]) -> dict[str, Any]:
-    """The time for a move was the only limit that could put a league's entrant out."""
-    with suppress(AttributeError, TypeError):  # What is malformed is named when it is validated.
+    """A league's matches all had the same deals, and only the time for a move was limited."""
+    with suppress(AttributeError, KeyError, TypeError):  # Validation names what is malformed.
+        if "panel" in content:
+            content["config"] |= {
+                "own_deals": False,
+                "planned_games": content["config"]["max_games"],
+            }
         for member in content.get("members", ()):
             for out in member.get("out", {}).values():
                 out["limit"] = "move_seconds" if out.get("by_clock") else ""

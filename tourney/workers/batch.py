@@ -106,7 +106,8 @@ class BatchPlayer:
             block = self._game // self._schedule.games_per_block
             row = fault_row(fault, block, self._game, self._labels[entrant], self._players.plugins)
             self._played.faults.append(row)
-            self._transcript.note(entrant, describe(row))
+            # Copies of a strategy share their log, so it names nobody.
+            self._transcript.note(entrant, describe(row, "It"))
             if self.manifest.config.strict:
                 raise FaultError(describe(row), entrant, row["error"])
 
@@ -151,8 +152,9 @@ class BatchPlayer:
             Namespace.leave()
 
     def _failure(self, error: Unscorable) -> StrategyFailure:
-        message = f"{self._labels[self._culprit]} {error.deed} in game {self._game}{error.more}"
-        self._transcript.note(self._culprit, message)
+        deed = f"{error.deed} in game {self._game}{error.more}"
+        self._transcript.note(self._culprit, f"It {deed}")
+        message = f"{self._labels[self._culprit]} {deed}"
         return StrategyFailure(message, self._culprit, str(error), error.limit)
 
     def play_one(self, game: int) -> Played:

@@ -56,11 +56,11 @@ def fault_row(fault: Fault, block: int, game: int, label: str, plugins: Path) ->
     }
 
 
-def describe(fault: Mapping[str, Any]) -> str:
+def describe(fault: Mapping[str, Any], subject: str = "") -> str:
     where = f"game {fault['game']}, round {fault['round']}, turn {fault['turn']}"
     trace = f"\n{fault['traceback']}" if "\n" in fault["traceback"] else ""
     position = f"\nPosition: {fault['position']}" if fault["position"] else ""
-    return f"{fault['strategy']} faulted in {where}: {fault['error']}{position}{trace}"
+    return f"{subject or fault['strategy']} faulted in {where}: {fault['error']}{position}{trace}"
 
 
 class BrokenWatch:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 from tourney.errors import InputError, RunError
@@ -14,7 +15,7 @@ from tourney.store.files import write_atomically
 from tourney.store.run_folder import RunFolder
 from tourney.workflows.replay import replay
 
-MOST_ROUNDS = 50  # A longer game is too much to watch, and would dwarf the rest of the page.
+MOST_ROUNDS = 1_000  # In all the games of one page, which is then about 2 MB.
 
 
 @contextmanager
@@ -44,13 +45,30 @@ def write_plots(folder: Path, drawers: Drawers) -> dict[str, bytes]:
 
 
 def embed(
-    replays: Replays, folder: RunFolder, game: int, round_: int = 0, turn: int = -1, key: str = ""
+    replays: Replays,
+    folder: RunFolder,
+    game: int,
+    round_: int = 0,
+    turn: int = -1,
+    *,
+    key: str = "",
+    shown_as: int | None = None,
 ) -> str:
     """The address of a turn of a game that the page now carries. Empty if it cannot."""
-    if folder.manifest.config.rounds > MOST_ROUNDS or not folder.manifest.config.record_moves:
-        return ""
-    try:
-        return replays.address(replay(folder, game), round_, turn, key)
-    except InputError as error:
-        notify(f"The report has no replay of game {game}: {error}")
-        return ""
+    key = key or str(game)
+    if key not in replays.games:
+        if not (
+            has_room(replays, folder.manifest.config.rounds) and folder.manifest.config.record_moves
+        ):
+            return ""
+        try:
+            record = replay(folder, game)
+        except InputError as error:
+            notify(f"The report has no replay of game {game}: {error}")
+            return ""
+        replays.games[key] = replace(record, game=game if shown_as is None else shown_as).for_page()
+    return f"#game={key}&round={round_}&turn={turn}"
+
+
+def has_room(replays: Replays, rounds: int) -> bool:
+    return (len(replays.games) + 1) * rounds <= MOST_ROUNDS

@@ -1,6 +1,7 @@
 """One table size of a league, as its stored scores make it."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cached_property
 from itertools import permutations
 from typing import Any
@@ -8,16 +9,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from tourney.analysis.intervals import Floats
+from tourney.analysis.intervals import ALPHA, Floats
 from tourney.analysis.league.final import Final, final_of, final_yardstick, match_needs
 from tourney.analysis.league.ratings import blocks_needed, pair_yardstick, surely_above
 from tourney.analysis.league.scores import FAULTS, MatchScores
-from tourney.analysis.league.stages import Yardstick
+from tourney.analysis.league.stages import Yardstick, stages
 from tourney.analysis.ranks import rank_ranges
 from tourney.tournament.league import LeagueRecord, Match, Member
 
 STANDINGS = ["strategy", "players", "status", "reason", "rating", "ci_low", "ci_high"]
-STANDINGS += ["rank_best", "rank_worst", "games", "faults"]
+STANDINGS += ["rank_best", "rank_worst", "games", "faults", "student", "current"]
 MATCHES = ["strategy", "opponent", "players", "mean_score", "ci_low", "ci_high", "games"]
 MATCHES += ["win_rate", "win_rate_low", "win_rate_high", "panel", "final"]
 
@@ -39,14 +40,27 @@ class Board:
         config = record.config
         self.members = [member for member in record.present if not member.broken]
         self.ranked = [member for member in self.members if not member.reason(players)]
+        planned = max(1, config.planned_games // (players * len(record.panel)))
         self._yardstick = pair_yardstick(
-            config.by, config.margin, len(record.members), len(record.panel)
+            config.by, planned, config.margin, len(record.members), len(record.panel)
         )
+        self._competing = {member.label for member in record.competing}
         self._counted = {member.label: self._counted_matches(member) for member in self.members}
         self._rated = {
             label: sum((one.of(config.by) for one in counted), np.zeros(1)) / len(counted)
             for label, counted in self._counted.items()
         }
+
+    def among(self, members: list[Member], final: bool = False) -> "Board":
+        """As if only these had entered."""
+        config = self.record.config if final else self.record.config.model_copy(update={"final": 0})
+        kept = {member.label for member in members}
+        marked = [
+            member.model_copy(update={"dropped": member.label not in kept})
+            for member in self.record.members
+        ]
+        record = self.record.model_copy(update={"members": marked, "config": config})
+        return Board(record, self.players, self._scores)
 
     def _counted_matches(self, member: Member) -> list[MatchScores]:
         """A final may have played more of some of them, which does not count for the rating."""
@@ -57,16 +71,21 @@ class Board:
     def panel_needs(self) -> list[tuple[Member, int]]:
         """Those that are not at rest, and how many blocks they need against each of the panel.
 
-        What an entrant played before it went out still counts, whenever that was found.
+        What an entrant played before it went out still counts, whenever that was found. A student
+        plays every block, so that nobody's late work can move a mark.
         """
-        rated = [self._rated[member.label] for member in self.members]
-        needed = blocks_needed(rated, self.record.panel_blocks(self.players), self._yardstick)
-        return [
-            (member, blocks)
-            for member, own, least in zip(self.members, rated, needed.tolist(), strict=True)
-            if (blocks := max(least, member.blocks.get(self.players, 0))) > len(own)
-            and not member.reason(self.players)
-        ]
+        members = [member for member in self.members if member.label in self._competing]
+        rated = [self._rated[member.label] for member in members]
+        most = self.record.panel_blocks(self.players)
+        needed = blocks_needed(rated, most, self._yardstick).tolist()
+        needs = []
+        for member, own, blocks in zip(members, rated, needed, strict=True):
+            if member.student:
+                blocks = next((stage for stage in stages(most) if stage > len(own)), most)
+            blocks = max(blocks, member.blocks.get(self.players, 0))
+            if blocks > len(own) and not member.reason(self.players):
+                needs.append((member, blocks))
+        return needs
 
     @cached_property
     def by_rating(self) -> list[Member]:
@@ -80,15 +99,16 @@ class Board:
     def finalists(self) -> list[Member]:
         best = [
             member
-            for member in self.by_rating[: self.record.config.final]
-            if len(self._rated[member.label])
-        ]
+            for member in self.by_rating
+            if len(self._rated[member.label]) and member.label in self._competing
+        ][: self.record.config.final]
         return best if len(best) > 1 else []
 
     @property
     def _final_yardstick(self) -> Yardstick:
         config = self.record.config
-        return final_yardstick(config.by, config.margin, len(self.finalists), self.players)
+        planned = max(1, config.planned_games // self.players)
+        return final_yardstick(config.by, planned, config.margin, len(self.finalists), self.players)
 
     def _final_scores(self, a: Member, b: Member) -> MatchScores:
         match = Match(a.entrant, b.entrant, self.players)
@@ -128,29 +148,23 @@ class Board:
     def standings(self) -> pd.DataFrame:
         rated = [self._rated[member.label] for member in self.by_rating]
         ranges = rank_ranges(surely_above(rated, self._yardstick))
-        alone = Yardstick(self.record.config.by, matches=len(self.record.panel))
-        rows: list[list[Any]] = []
+        alone = replace(self._yardstick, alpha=ALPHA)
+        current = {member.label for member in self.record.current}
+        rows = []
+
+        def add(member: Member, *figures: Any) -> None:
+            reason = member.reason(self.players)
+            status = [member.label, self.players, "out" if reason else "ranked", reason]
+            rows.append([*status, *figures, member.student, member.label in current])
+
         for member, own, *ranks in zip(self.by_rating, rated, *ranges.values(), strict=True):
             counted = self._counted[member.label]
             games = len(own) * len(counted) * self.players
-            faults = sum(one.rows[:, FAULTS].sum() for one in counted)
-            rows.append(
-                [
-                    member.label,
-                    self.players,
-                    "ranked",
-                    "",
-                    *_interval(alone, own),
-                    *ranks,
-                    games,
-                    int(faults),
-                ]
-            )
+            faults = int(sum(one.rows[:, FAULTS].sum() for one in counted))
+            add(member, *_interval(alone, own), *ranks, games, faults)
         for member in self.record.present:
-            if reason := member.reason(self.players):
-                rows.append(
-                    [member.label, self.players, "out", reason, *[np.nan] * 3, None, None, 0, 0]
-                )
+            if member.reason(self.players):
+                add(member, np.nan, np.nan, np.nan, None, None, 0, 0)
         return pd.DataFrame(rows, columns=STANDINGS).astype(
             {"rank_best": "Int64", "rank_worst": "Int64"}
         )
@@ -165,7 +179,8 @@ class Board:
                 found[member.label, opponent.label] = (scores, True, False)
         for a, b in permutations(self.finalists, 2):
             found[a.label, b.label] = (self._final_scores(a, b), (a.label, b.label) in found, True)
-        points, wins = Yardstick("points"), Yardstick("wins")
+        points = Yardstick("points", self._yardstick.planned)
+        wins = replace(points, by="wins")
         rows = [
             [
                 *pair,

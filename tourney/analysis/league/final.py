@@ -21,14 +21,16 @@ MIXTURE = ["strategy", "weight", "weight_low", "weight_high", "in_mixture"]
 Gains = Mapping[tuple[int, int], Floats]
 
 
-def final_yardstick(by: Measure, margin: float, finalists: int, players: int) -> Yardstick:
+def final_yardstick(
+    by: Measure, planned: int, margin: float, finalists: int, players: int
+) -> Yardstick:
     matches = finalists * (finalists - 1) // (2 if players == 2 else 1)
-    return Yardstick(by, margin, ALPHA / max(1, matches))
+    return Yardstick(by, planned, margin, ALPHA / max(1, matches))
 
 
 def _judged(gains: Floats, blocks: int, yardstick: Yardstick) -> tuple[float, float]:
-    mean, _, high = yardstick.interval(gains[:blocks])
-    return mean, high - mean
+    played = gains[:blocks]
+    return float(played.mean()), float(yardstick.reach(blocks, blocks * played.var()))
 
 
 def match_needs(gains: Floats, most: int, yardstick: Yardstick) -> int:
@@ -83,7 +85,7 @@ def _equilibrium(labels: Sequence[str], gains: Gains) -> pd.DataFrame:
     payoffs = np.zeros((1 + RESAMPLES, len(labels), len(labels)))
     for (a, b), own in gains.items():
         if a < b:
-            # Matches of one length get the same draws, since they have the same deals.
+            # Matches of one length get the same draws, since most have the same deals.
             rng = np.random.default_rng(len(own))
             again = [own[rng.integers(len(own), size=len(own))].mean() for _ in range(RESAMPLES)]
             payoffs[:, a, b] = [own.mean(), *again]

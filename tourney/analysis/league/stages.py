@@ -1,16 +1,21 @@
-"""Play goes in stages, and an interval has to hold however many of them are looked at."""
+"""Play goes in stages, and each is a look at the results. The looks share the 5% among them."""
 
+import math
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from scipy.special import stdtr, stdtrit
 
 from tourney.analysis.intervals import ALPHA, Floats
-from tourney.analysis.sequential import UNSEEN_DIFFERENCE, sequential_reach
+from tourney.analysis.sequential import UNSEEN_DIFFERENCE
 from tourney.tournament.manifest import Measure
 
 FIRST_STAGE = 16  # Blocks. Each stage doubles them.
-_TIGHTEST_AT = 64
+# Shares of the 5%: for the looks up to the cap that a league was founded with, and for those beyond
+# it. The rest is for late entrants.
+PLANNED = 0.8
+RAISED = 0.1
 
 
 def stages(most: int) -> list[int]:
@@ -21,24 +26,52 @@ def stages(most: int) -> list[int]:
 
 @dataclass(frozen=True)
 class Yardstick:
-    """How means over blocks are judged. Each block is itself the mean of so many `matches`."""
+    """How means over blocks are judged. Each block is itself the mean of so many `matches`.
+
+    `squares` is always the sum of the blocks' squared deviations from their mean.
+    """
 
     by: Measure
+    planned: int
+    """The most blocks, as the league was founded."""
     margin: float = 0.0
     alpha: float = ALPHA
     matches: int = 1
 
-    def reach(self, blocks: Any, squares: Any) -> Floats:
-        """Half the width of the interval."""
+    def _share(self, blocks: int) -> float:
+        if blocks <= self.planned:
+            return PLANNED * blocks / sum(stages(self.planned))
+        doublings = math.ceil(math.log2(blocks / self.planned))
+        return RAISED / (doublings * (doublings + 1))
+
+    def _error(self, blocks: int, squares: Any) -> Floats:
         unseen = UNSEEN_DIFFERENCE[self.by] / self.matches
-        return sequential_reach(blocks, np.maximum(squares, 0), unseen, self.alpha, _TIGHTEST_AT)
+        variance = (np.maximum(squares, 0) + unseen**2) / (blocks - 1) if blocks > 1 else np.inf
+        return np.asarray(np.sqrt(variance / blocks))
+
+    def _reach(self, blocks: int, squares: Any, share: float) -> Floats:
+        quantile = stdtrit(max(1, blocks - 1), 1 - self.alpha * share / 2)
+        return np.asarray(quantile * self._error(blocks, squares))
+
+    def reach(self, blocks: int, squares: Any) -> Floats:
+        """How far from zero a mean must be, to have a sign at this look."""
+        return self._reach(blocks, squares, self._share(blocks))
+
+    def p(self, blocks: int, mean: Floats, squares: Floats) -> Floats:
+        """The least alpha at which this look would show each mean to be above zero."""
+        t = mean / self._error(blocks, squares)
+        p = np.ones(t.shape)
+        clear = t > 2  # Nothing less can pass, and in a large league the tails take a while.
+        p[clear] = 2 * stdtr(blocks - 1, -t[clear]) / self._share(blocks)
+        return p
 
     def interval(self, values: Floats) -> tuple[float, float, float]:
-        """The mean, and the ends of its interval."""
+        """The mean, and the ends of an interval that holds at whichever look play has stopped."""
         if not len(values):
             return np.nan, np.nan, np.nan
         mean = float(values.mean())
-        reach = float(self.reach(len(values), ((values - mean) ** 2).sum()))
+        looks = len(stages(max(self.planned, len(values))))
+        reach = float(self._reach(len(values), ((values - mean) ** 2).sum(), PLANNED / looks))
         return mean, mean - reach, mean + reach
 
     def settles(self, mean: Any, reach: Any) -> Any:

@@ -10,7 +10,7 @@ function makeSortable(sheet) {
     const limit = !more || more.hidden || wanted ? Infinity : FIRST_ROWS;
     let shown = 0;
     for (const row of body.rows) {
-      const names = [...row.querySelectorAll(".words:not(.rank)")].map((cell) => cell.textContent).join(" ");
+      const names = [...row.querySelectorAll(".name")].map((cell) => cell.textContent).join(" ");
       row.hidden = !names.toLowerCase().includes(wanted) || ++shown > limit;
     }
   };

@@ -3,7 +3,7 @@ const byId = (id) => document.getElementById(id);
 const games = JSON.parse(byId("games").textContent);
 const alone = !byId("report");
 const MOST_SHOWN = 10;  // A caption counts more tiles than this.
-const SHEET_ROWS = 12;
+const ENDS = { blocked: " (blocked)", forfeit: " (forfeited)" };
 let at = null;
 let timer = null;
 let reportScroll = 0;
@@ -78,6 +78,7 @@ function caption(game, round, now) {
   for (const [before, after] of turn.renamed ?? []) parts.push(" The joker ", shown([before], ""), " is now ", shown([after], ""), ".");
   if (turn.fault) parts.push(` FAULT: ${turn.fault}.`);
   if (turn.added) parts.push(" Nobody may hold back, so the engine added ", shown(words(turn.added), "added"), ".");
+  if (turn.note) parts.push(" ", element("em", "note", `Note: ${Object.entries(turn.note).map(([key, value]) => `${key} = ${value}`).join(", ")}.`));
   if (turn.penalty) parts.push(" PENALTY: more could have been laid.");
   if (last) parts.push(` ${round.end === "blocked" ? "The round is blocked. " : ""}${who(round.winner)} wins the round.`);
   if (last && at.round === game.rounds.length - 1) parts.push(" ", element("strong", "", game.result));
@@ -97,11 +98,13 @@ function player(game, now, seat, total) {
 
 function scoreSheet(game, done, totals) {
   const row = (tag, ...cells) => element("tr", "", ...cells.map((cell) => element(tag, "", cell)));
-  const rounds = done.map((round, number) => row("td", `Round ${number}`,
-    ...round.scores.map((score, seat) => `${seat === round.winner ? "✓ " : ""}${signed(score)}`))).slice(-SHEET_ROWS);
+  const rounds = done.map((round, number) => row("td", `Round ${number}${ENDS[round.end] ?? ""}`,
+    ...round.scores.map((score, seat) => `${seat === round.winner ? "✓ " : ""}${signed(score)}`)));
   const won = game.seats.map((_, seat) => done.filter((round) => round.winner === seat).length);
-  return [element("table", "", row("th", "Score sheet", ...game.seats), ...rounds, row("th", "Total", ...totals.map(signed)),
-    row("th", "Rounds won", ...won)), element("p", "", `Result: ${game.result}`)];
+  const head = row("th", "Score sheet", ...game.seats);
+  game.seats.forEach((name, seat) => { head.cells[seat + 1].title = name; });
+  const table = element("table", "", head, ...rounds, row("th", "Total", ...totals.map(signed)), row("th", "Rounds won", ...won));
+  return done.length === game.rounds.length ? [table, element("p", "", `Result: ${game.result}`)] : [table];
 }
 
 function draw() {
@@ -122,6 +125,10 @@ function draw() {
   byId("broken").replaceChildren(...(now.broken.length ? ["Broken up: "] : []), ...now.broken.map((meld) => element("span", "tiles", ...tiles(meld))));
   byId("pool").textContent = `Pool: ${counted(now.pool, "tile")}`;
   byId("room").replaceChildren(byId("felt"), ...game.seats.map((_, seat) => player(game, now, seat, totals[seat])));
+  // On a phone the mover's rack is above the table, and has room for the round's largest.
+  const largest = Math.max(...cached.all.flatMap((position) => position.racks.map((rack) => rack.length)));
+  const inRow = Math.floor((document.querySelector(".rack").clientWidth - 8) / (2 * half));
+  byId("room").style.setProperty("--rack-rows", Math.ceil(largest / inRow));
   byId("caption").replaceChildren(...caption(game, round, now));
   byId("caption").classList.toggle("alarm", Boolean(now.turn?.fault || now.turn?.penalty));
   byId("sheet").replaceChildren(...scoreSheet(game, done, totals));
@@ -186,14 +193,20 @@ const KEYS = {
   ArrowDown: () => go(at.round + 1, at.round + 1 < games[at.game].rounds.length ? -1 : Infinity),
   Home: () => go(0, -1),
   End: () => go(Infinity, Infinity),
-  " ": () => setPlaying(timer === null),
+  " ": () => {
+    const rounds = games[at.game].rounds;
+    if (timer === null && at.round === rounds.length - 1 && at.turn === rounds.at(-1).turns.length - 1) go(0, -1);
+    setPlaying(timer === null);
+  },
 };
 document.addEventListener("keydown", (event) => {
   if (at && KEYS[event.key] && !event.altKey && !event.ctrlKey && !event.metaKey) {
     event.preventDefault();
-    KEYS[event.key]();
+    if (!(event.repeat && event.key === " ")) KEYS[event.key]();
   }
 });
+// Otherwise Space would also press whichever button was clicked last.
+document.addEventListener("keyup", (event) => at && event.key === " " && event.preventDefault());
 byId("back").onclick = KEYS.ArrowLeft;
 byId("next").onclick = KEYS.ArrowRight;
 byId("play").onclick = KEYS[" "];

@@ -14,6 +14,7 @@ from tourney.plugins.roster import Roster
 from tourney.plugins.source import absent_entrant
 from tourney.spelling import spelt_as
 from tourney.tournament.league import (
+    CLASS_GAMES,
     MARGIN_PER_ROUND,
     MAX_MEMBERS,
     MUST_LAY_PANEL,
@@ -22,6 +23,7 @@ from tourney.tournament.league import (
     LeagueSettings,
     Member,
 )
+from tourney.workflows.league.roll import enrolled
 
 
 def _panel(asked: Request, catalogue: Catalogue) -> Roster:
@@ -38,8 +40,16 @@ def _founded(asked: Request, panel: Roster) -> LeagueRecord:
     config = asked.config
     seed = secrets.randbits(63) if config.seed is None else config.seed
     margin = margin_for(config.by, None, MARGIN_PER_ROUND * config.rounds)
+    is_class = config.submissions and "max_games" not in asked.written
+    games = CLASS_GAMES if is_class else config.max_games
     settings = LeagueSettings(
-        rounds=config.rounds, seed=seed, clock=config.clock, by=config.by, margin=margin
+        rounds=config.rounds,
+        seed=seed,
+        clock=config.clock,
+        by=config.by,
+        margin=margin,
+        planned_games=games,
+        max_games=games,
     )
     return LeagueRecord(config=settings, rules=asked.rules(), panel=panel.entrants)
 
@@ -100,10 +110,19 @@ def _candidates(asked: Request, roster: Roster) -> list[Member]:
 
 def _admit(record: LeagueRecord, new: Member) -> None:
     family = [member for member in record.members if member.family == new.family]
+    latest = max((member.entered for member in family), default=0)
+    new.entered = latest + 1
+    for member in family:
+        member.student = new.student or member.student
+        member.student_key = new.student_key or member.student_key
     for member in family:
         if not (new.broken or member.broken) and member.entrant.plays_as(new.entrant):
             member.dropped = False
+            member.entered = latest + (member.entered < latest)
             return
+    if family and family[-1].broken == new.broken != "" and family[-1].entered == latest:
+        family[-1].dropped = False
+        return
     if family and family[-1].broken:
         record.members.remove(family.pop())  # It never played, so its label is free again.
     if len(record.members) >= MAX_MEMBERS:
@@ -133,6 +152,10 @@ def changed(asked: Request, record: LeagueRecord | None) -> tuple[LeagueRecord, 
     roster = Roster(catalogue, MAX_MEMBERS)
     for member in _candidates(asked, roster):
         _admit(record, member)
+    if export := asked.path("submissions"):
+        with at(asked.place("submissions")):
+            for member in enrolled(export, roster, record):
+                _admit(record, member)
     by_label = {member.label: member for member in record.members}
     for label in asked.config.drop:
         with at(asked.place("drop")):
@@ -140,7 +163,8 @@ def changed(asked: Request, record: LeagueRecord | None) -> tuple[LeagueRecord, 
     catalogue.report_oddities()
     if not record.members:
         raise InputError(
-            "a new league needs entrants. Give -s NAME, or a pattern such as -s 'class/*/bot.py'."
+            "a new league needs entrants. Give -s NAME, a pattern such as -s 'class/*/bot.py', "
+            "or --submissions."
         )
     used = {one.source.folder for one in record.entrants}
     bundles = roster.bundles | (panel.bundles if panel else {})

@@ -18,6 +18,8 @@ from tourney.workflows.crew import workers_for
 from tourney.workflows.league.entries import changed
 from tourney.workflows.league.league_planner import LeaguePlanner
 from tourney.workflows.league.league_results import League
+from tourney.workflows.league.marks import write_marks
+from tourney.workflows.league.site import Site
 from tourney.workflows.league.tally import Tally
 from tourney.workflows.play_loop import play
 
@@ -46,6 +48,7 @@ def league(
     asked = request(config, options, LeagueOptions)
     home = user_path(Path(path))
     minutes = math.inf if asked.config.minutes is None else asked.config.minutes
+    site = Site(published, home) if (published := asked.path("publish")) else None
     founding = None
     if not is_league(home):
         # Whatever can be wrong with the call is found before the folder is made.
@@ -66,7 +69,7 @@ def league(
             folder.take_up(bundles)
         tally = Tally(folder)
         with workers.closing():
-            play(LeaguePlanner(folder, tally), workers, progress, 60 * minutes)
+            play(LeaguePlanner(folder, tally, site), workers, progress, 60 * minutes)
             results = League(folder, tally)
             if on_results:
                 on_results(results)
@@ -74,4 +77,8 @@ def league(
             from tourney.workflows.league import league_report  # Loads matplotlib.
 
             league_report.write_league_report(results)
+        elif record.students:
+            write_marks(results)
+        if site:
+            site.publish(results)
         return results

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import chain
 
 from tourney.analysis.league.board import Board
 from tourney.errors import RunError
@@ -11,6 +12,8 @@ from tourney.store.league_folder import LeagueFolder
 from tourney.tournament.league import Match, Out
 from tourney.workers.batch import Batch, Job
 from tourney.workers.faults import BrokenWatch, StrategyFailure
+from tourney.workflows.league.league_results import League
+from tourney.workflows.league.site import Site
 from tourney.workflows.league.tally import Tally
 from tourney.workflows.play_loop import Planner, Stage
 
@@ -18,10 +21,13 @@ from tourney.workflows.play_loop import Planner, Stage
 class LeaguePlanner(Planner):
     """An entrant plays one match after another, so the same failure always puts it out."""
 
-    def __init__(self, folder: LeagueFolder, tally: Tally) -> None:
+    def __init__(self, folder: LeagueFolder, tally: Tally, site: Site | None) -> None:
         self._folder = folder
         self._record = folder.record
         self._tally = tally
+        self._site = site
+        self._exhibits = bool(site or self._record.students)
+        self._not_shown: set[str] = set()  # Exhibitions that failed.
         self._logs = folder.logs
         for member in self._record.members:
             if member.broken and member.broken not in self._logs.read(member.label):
@@ -36,7 +42,7 @@ class LeaguePlanner(Planner):
 
     def keep_logs(self, stage: Stage, batch: Batch) -> None:
         """Copies of a strategy share their matches, and so get the same log."""
-        for number, text in batch.logs.items():
+        for number, text in () if self._matches[stage].exhibition else batch.logs.items():
             identity = stage.job.manifest.entrants[number].identity
             for label in {one.label for one in self._record.entrants if one.identity == identity}:
                 self._logs.add(label, text)
@@ -53,10 +59,19 @@ class LeaguePlanner(Planner):
         taken = {match.key for match in self._matches.values()}
         found = [self._open_matches(players) for players in self._record.config.players]
         self._live.show([board for board, _ in found])
-        for match, blocks in (need for _, needs in found for need in needs):
+        taken |= self._not_shown
+        every = (chain(self._exhibitions(board), needs) for board, needs in found)
+        for match, blocks in chain.from_iterable(every):
             if match.key not in taken:
                 taken.add(match.key)
                 yield self._stage(self._record.first_named(match), blocks)
+
+    def _exhibitions(self, board: Board) -> Iterator[tuple[Match, int]]:
+        """For all who have a rating, and so are likely to get through a game."""
+        for member in self._record.competing if self._exhibits else ():
+            if member.blocks.get(board.players) and not member.reason(board.players):
+                every = self._record.exhibitions(member, board.players)
+                yield from ((match, 1) for match in every if not len(self._tally.scores(match)))
 
     def take(self, stage: Stage, batch: Batch) -> None:
         match = self._matches[stage]
@@ -69,6 +84,9 @@ class LeaguePlanner(Planner):
             raise failure
         match = self._matches[stage]
         del self._watches[match.key]
+        if match.exhibition:
+            self._not_shown.add(match.key)
+            return
         culprit = stage.job.manifest.entrants[failure.entrant].identity
         if culprit in (opponent.identity for opponent in self._record.panel):
             raise RunError(f"the panel cannot play, so nobody can be rated: {failure}")
@@ -83,6 +101,8 @@ class LeaguePlanner(Planner):
                 self._open_matches(players)
             self._tally.save()
         self._folder.save()
+        if self._site and not last:
+            self._site.refresh(League(self._folder, self._tally))
 
     def _open_matches(self, players: int) -> tuple[Board, list[tuple[Match, int]]]:
         """First counts towards the ratings every stage that is needed and has been played."""
@@ -104,7 +124,8 @@ class LeaguePlanner(Planner):
         stored = len(self._tally.scores(match))
         folder = self._folder.match(match, blocks)
         if match.key not in self._watches:
-            watch = self._watches[match.key] = BrokenWatch(folder.manifest.labels)
+            watched = [] if match.exhibition else folder.manifest.labels
+            watch = self._watches[match.key] = BrokenWatch(watched)
             sound = [part for part in folder.parts() if part.stop <= stored]
             folder.keep_only(sound)
             for part in sound:
@@ -112,6 +133,6 @@ class LeaguePlanner(Planner):
                     watch.see(folder.scores_and_faults(part))
         job = Job(folder.manifest, self._folder.bundles(folder.manifest.entrants))
         watch = self._watches[match.key]
-        stage = Stage(job, range(stored, blocks), watch, folder, exacting=True, size=blocks)
+        stage = Stage(job, range(stored, blocks), watch, folder, not match.exhibition, blocks)
         self._matches[stage] = match
         return stage

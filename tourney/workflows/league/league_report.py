@@ -2,55 +2,82 @@
 
 from tourney.analysis.league.board import Board
 from tourney.report import exports, league_text
+from tourney.report.alerts import Trouble, fault_trouble
 from tourney.report.gallery import league_drawers
+from tourney.report.numerals import Link
 from tourney.report.pages import Replays, league_page
+from tourney.report.verdict import rows
 from tourney.store.files import write_atomically
-from tourney.tournament.league import Match
+from tourney.workflows.league.league_games import first_fault, typical_game, watch
 from tourney.workflows.league.league_results import League
-from tourney.workflows.report_files import embed, reporting, write_plots
+from tourney.workflows.league.marks import write_feedback, write_marks
+from tourney.workflows.report_files import has_room, reporting, write_plots
 
-WATCHED = 6  # Matches at each table size.
+WATCHED = 6  # Of the leader's matches at each table size.
 
 
-def _add_games(league: League, board: Board, replays: Replays) -> None:
-    """For the leader's matches, a game of the block that went most like the mean."""
+def _leaders_games(league: League, board: Board, replays: Replays) -> None:
     matches = board.matches
-    entrants = {one.label: one for one in league.record.panel}
-    entrants |= {member.label: member.entrant for member in board.ranked}
-    if matches.empty:
-        return
-    own = matches[matches["strategy"] == matches["strategy"][0]].sort_values(
-        "final", ascending=False, kind="stable"
-    )
-    for a, b in own[["strategy", "opponent"]][:WATCHED].to_numpy():
-        match = Match(entrants[a], entrants[b], board.players)
-        scores = max(league.scores(match), league.scores(league.record.as_played(match)), key=len)
-        game = board.players * int((scores - scores.mean()).abs().argmin())
-        folder, number = league.game(a, b, game, board.players)
-        if address := embed(replays, folder, number, key=f"m{len(replays.games)}"):
-            replays.links.append(
-                (f"A typical game of {a} against {b}, at {board.players} seats", address)
-            )
+    own = matches[matches["strategy"].isin(matches["strategy"][:1])]
+    for row in rows(own.sort_values("final", ascending=False, kind="stable"))[:WATCHED]:
+        match = (row.strategy, row.opponent, board.players)
+        caption = f"A typical game of {row.strategy} against {row.opponent}, at {row.players} seats"
+        replays.links.append(
+            (caption, *watch(league, replays, match, typical_game(league, *match)))
+        )
+
+
+def _everybodys_games(league: League, board: Board, replays: Replays) -> dict[str, str]:
+    """By label, a link to a typical game, or the command for one once the page is full."""
+    cells: dict[str, str] = {}
+    for row in rows(board.matches.drop_duplicates("strategy")):
+        match = (row.strategy, row.opponent, board.players)
+        game = typical_game(league, *match) if has_room(replays, league.record.config.rounds) else 0
+        address, command = watch(league, replays, match, game)
+        cells[row.strategy] = Link("Watch", address) if address else command
+    return cells
+
+
+def _faults(league: League, board: Board, replays: Replays) -> list[Trouble]:
+    counts = dict(zip(board.standings["strategy"], board.standings["faults"], strict=True))
+    troubles = []
+    for member in board.by_rating:
+        if counts[member.label] and (found := first_fault(league, member, board.players)):
+            match, fault = found
+            sides = (member.label, match.opponent.label, board.players)
+            links = watch(league, replays, sides, fault["game"], fault["round"], fault["turn"])
+            count = counts[member.label]
+            troubles.append(fault_trouble(member.label, count, league.record.rules, fault, *links))
+    return troubles
 
 
 def write_league_report(league: League) -> None:
     folder = league.path
+    boards = league.boards
     replays = Replays()
     with reporting(folder):
         for name in ("standings", "matches", "equilibrium"):
             write_atomically(folder / f"{name}.csv", exports.to_csv(getattr(league, name)))
-        write_atomically(folder / "summary.json", exports.league_json(league.boards))
+        write_atomically(folder / "summary.json", exports.league_json(boards, league.identical))
         drawers = {
             f"{name}-{board.players}": draw
-            for board in league.boards
+            for board in boards
             for name, draw in league_drawers(board).items()
         }
-        for board in league.boards:
-            _add_games(league, board, replays)
-        notes = [] if league.finished else [league_text.unfinished(folder)]
-        write_atomically(
-            folder / "report.html",
-            league_page(
-                league.boards, write_plots(folder, drawers), replays, notes, league.timings
-            ),
+        faults = {board.players: _faults(league, board, replays) for board in boards}
+        for board in boards:
+            _leaders_games(league, board, replays)
+        page = league_page(
+            boards,
+            write_plots(folder, drawers),
+            replays,
+            watch={board.players: _everybodys_games(league, board, replays) for board in boards},
+            faults=faults,
+            notes=[league_text.unfinished("DIR")] * (not league.finished)
+            + league_text.identical(league.identical),
+            timings=league.timings,
         )
+        write_atomically(folder / "report.html", page)
+        if league.record.students:
+            write_marks(league)
+            write_feedback(league)

@@ -13,13 +13,18 @@ from tourney.report import league_text
 from tourney.spelling import spelt_as
 from tourney.store.league_folder import LeagueFolder
 from tourney.store.run_folder import DamagedPart, RunFolder
-from tourney.tournament.league import Match
+from tourney.tournament.league import Match, Member
+from tourney.workflows.league.copies import identical_students
 from tourney.workflows.league.tally import Tally
 from tourney.workflows.replay import replay
 from tourney.workflows.run.run_results import Results
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+
+MARKS = ["student", "players", "status", "reason", "rating", "ci_low", "ci_high"]
+MARKS += ["rank_best", "rank_worst"]
 
 
 class League:
@@ -53,6 +58,23 @@ class League:
         """A row for each finalist at two seats."""
         finals = [board.final for board in self.boards if board.players == 2 and board.final]
         return finals[0].equilibrium.copy() if finals else pd.DataFrame(columns=MIXTURE)
+
+    @cached_property
+    def class_boards(self) -> list[Board]:
+        """With the students' current versions alone."""
+        return [board.among(self.record.students) for board in self.boards]
+
+    @property
+    def marks(self) -> pd.DataFrame:
+        """A row for each student and table size, in the order of their names."""
+        every = pd.concat([board.standings for board in self.class_boards], ignore_index=True)
+        ordered = every.sort_values(["student", "players"], ignore_index=True)
+        return ordered[MARKS].assign(reason=[one.partition("\n")[0] for one in ordered["reason"]])
+
+    @cached_property
+    def identical(self) -> list[list[str]]:
+        """Groups of students who have made the same plays on every deal that they share."""
+        return identical_students(self.folder, self._tally)
 
     @cached_property
     def timings(self) -> pd.DataFrame:
@@ -103,6 +125,12 @@ class League:
                 f"{self.path}"
             )
         return self.folder.match(played, blocks), played is not match
+
+    def exhibitions(self, member: Member) -> list[Match]:
+        """Those of its matches for showing that have been played."""
+        sizes = [size for size in self.record.config.players if not member.reason(size)]
+        every = (match for size in sizes for match in self.record.exhibitions(member, size))
+        return [match for match in every if len(self._tally.scores(match))]
 
     def game(
         self, strategy: str, opponent: str, game: int, players: int | None = None

@@ -1,10 +1,12 @@
 """Writing a run's report from its stored results."""
 
+from functools import partial
 from typing import Any
 
 import pandas as pd
 
 from tourney.report import exports, tables
+from tourney.report.commands import replay_command
 from tourney.report.gallery import worth_drawing
 from tourney.report.numerals import signed
 from tourney.report.pages import Replays, report_page
@@ -18,7 +20,7 @@ EXAMPLES = 3  # Kinds of disagreement that are drawn.
 
 
 def _telling_games(results: Results) -> Replays:
-    """The best and worst game of the leader or the strategy under test, and the first faults."""
+    """The best and worst game of the leader or the strategy under test."""
     config = results.manifest.config
     replays = Replays()
     if not (config.record_moves and results.summary.games):
@@ -29,15 +31,11 @@ def _telling_games(results: Results) -> Replays:
     extremes = pd.concat(
         own.loc[[own["score"].idxmax(), own["score"].idxmin()]] for own in owns if len(own)
     )
-    links = []
     for which, pick in (("best", max), ("worst", min)):
         game = pick(rows(extremes), key=lambda game: game.score)
         caption = f"The {which} game of {subject}: {signed(game.score, 0)} in game {game.game}"
-        links.append((caption, embed(replays, results.folder, game.game)))
-    for fault in rows(results.faults)[:3]:
-        address = embed(replays, results.folder, fault.game, fault.round, fault.turn)
-        links.append((f"The first fault of {fault.strategy}, in game {fault.game}", address))
-    replays.links = [link for link in links if link[1]]
+        address = embed(replays, results.folder, game.game)
+        replays.links.append((caption, address, replay_command(results.path, game.game)))
     return replays
 
 
@@ -88,7 +86,7 @@ def write_report(results: Results) -> None:
             summary,
             svgs,
             replays,
-            troubles=results.troubles,
+            troubles=results.troubles_with(partial(embed, replays, results.folder)),
             thinking=results.thinking_table,
             parting=parting,
         )

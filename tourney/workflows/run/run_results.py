@@ -1,6 +1,6 @@
 """A run's results, read from its folder when they are first asked for."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -146,9 +146,11 @@ class Results:
 
     @property
     def troubles(self) -> list[Trouble]:
-        return troubles(
-            self.summary, self.faults, self.repeats, self._survey.damage.values(), self.path
-        )
+        return self.troubles_with(None)
+
+    def troubles_with(self, embed: Callable[[int, int, int], str] | None) -> list[Trouble]:
+        damage = self._survey.damage.values()
+        return troubles(self.summary, self.faults, self.repeats, damage, self.path, embed)
 
     def plot(self, name: str = "standings") -> "Figure":
         """standings, head_to_head, by_round, distributions, settling or seats."""

@@ -1,0 +1,57 @@
+"""Finding students whose play is identical, whatever their code looks like."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+
+from tourney.store.league_folder import LeagueFolder
+from tourney.tournament.league import Member
+from tourney.workflows.league.tally import Tally
+
+
+def _groups(members: list[Member], key: Callable[[Member], bytes]) -> Iterator[list[Member]]:
+    found = defaultdict(list)
+    for member in members:
+        found[key(member)].append(member)
+    return (group for group in found.values() if len(group) > 1)
+
+
+def identical_students(folder: LeagueFolder, tally: Tally) -> list[list[str]]:
+    record = folder.record
+    sizes = record.config.players
+    played = [
+        one
+        for one in record.students
+        if all(one.blocks.get(size) and not one.reason(size) for size in sizes)
+    ]
+    shared = {
+        size: min(
+            (
+                len(tally.scores(match))
+                for one in played
+                for match in record.panel_matches(one, size)
+            ),
+            default=0,
+        )
+        for size in sizes
+    }
+
+    def scores(member: Member) -> bytes:
+        matches = (match for size in sizes for match in record.panel_matches(member, size))
+        return b"".join(tally.scores(one).rows[: shared[one.players]].tobytes() for one in matches)
+
+    def moves(member: Member) -> bytes:
+        digest = hashlib.sha256()
+        for match in (match for size in sizes for match in record.panel_matches(member, size)):
+            run = folder.match(match, 1)
+            for blocks in (part for part in run.parts() if part.start < shared[match.players]):
+                rows = run.read("moves", blocks).to_pydict()
+                for block, log in zip(rows["block"], rows["moves"], strict=True):
+                    digest.update(log if block < shared[match.players] else b"")
+        return digest.digest()
+
+    # Equal scores are quick to find, and only then are the moves read.
+    alike = (same for group in _groups(played, scores) for same in _groups(group, moves))
+    return sorted(
+        sorted(member.student for member in group) for group in alike if all(shared.values())
+    )

@@ -1,0 +1,64 @@
+"""The public board: static pages that are rewritten while the league plays."""
+
+from pathlib import Path
+from time import monotonic
+from urllib.parse import quote
+
+from tourney.errors import InputError
+from tourney.report.numerals import Link
+from tourney.report.pages import GENERATOR, board_page, games_page
+from tourney.store.files import file_names, write_atomically, writing
+from tourney.workflows.league.league_games import exhibition_of
+from tourney.workflows.league.league_results import League
+
+REFRESH_SECONDS = 5.0
+
+
+class Site:
+    def __init__(self, path: Path, league: Path) -> None:
+        self._path = path.resolve()
+        self._index = self._path / "index.html"
+        self._due = 0.0
+        self._watchable: set[tuple[str, int]] = set()
+        if league.is_relative_to(self._path):
+            raise InputError(
+                f"publish: {path} holds the league, and so its seed. Choose another folder."
+            )
+        if self._path.is_file():
+            raise InputError(f"publish: {path} is a file. Give a folder.")
+        ours = self._index.is_file() and GENERATOR.encode() in self._index.read_bytes()
+        for taken in () if ours else (self._index, self._path / "games"):
+            if taken.exists():
+                raise InputError(
+                    f"publish: {path} already holds {taken.name}, which the board would overwrite. "
+                    "Choose another folder."
+                )
+
+    def refresh(self, league: League) -> None:
+        """Now and then, so that it takes at most a tenth of the time."""
+        if (began := monotonic()) >= self._due:
+            self.publish(league)
+            self._due = monotonic() + max(REFRESH_SECONDS, 10 * (monotonic() - began))
+
+    def publish(self, league: League) -> None:
+        """Each file is replaced whole, and an entrant's games are there before the link to them."""
+        shown = league.record.competing
+        boards = [board.among(shown, final=True) for board in league.boards]
+        if not self._index.exists():
+            write_atomically(self._index, board_page(boards, {}))  # It marks the folder as ours.
+        names = file_names(member.label for member in league.record.members)
+        links = {}
+        files = set()
+        for member in shown:
+            file = self._path / "games" / f"{names[member.label]}.html"
+            if ready := len(league.exhibitions(member)):
+                if (member.label, ready) not in self._watchable:
+                    write_atomically(file, games_page(member, exhibition_of(league, member)))
+                    self._watchable.add((member.label, ready))
+                links[member.label] = Link("Watch", f"games/{quote(file.name)}")
+                files.add(file)
+        write_atomically(self._index, board_page(boards, links))
+        with writing(self._path):
+            for stale in set(self._path.glob("games/*.html")) - files:
+                if GENERATOR.encode() in stale.read_bytes():
+                    stale.unlink()
