@@ -46,7 +46,6 @@ def main(rounds: int, *seats: int) -> None:
         for block, players in zip(range(rounds), cycle(seats))
     )
     rows = np.vstack([choice for game in games for choice in choices(game)])
-    np.save(f"/tmp/rows{seats[0]}.npy", rows)
     x, y = rows[:, :-1], rows[:, -1]
     weights = np.linalg.solve(x.T @ x + RIDGE * np.eye(x.shape[1]), x.T @ y)
     print(weights.round(2).tolist())

@@ -4,6 +4,7 @@ The games of a comparison's block share their deals, so a round is the same in b
 in which the two play differently. That turn is charged with the round's whole difference in score.
 """
 
+from tourney.engine.decisions import FIELD, Decision, kind_of
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -21,14 +22,6 @@ from tourney.engine.turn import Turn
 from tourney.tabletop.tiles import FACES, TILES, Tile, rack_code
 from tourney.tournament.manifest import Manifest
 
-OPENING = "opening or waiting"
-JOKER = "keeping a joker"
-HOLDING = "holding back"
-TILES_LAID = "other tiles"
-FACE = "another joker face"
-EMPTY_POOL = "play on an empty pool"
-FIELD = "the field parts first"
-FAULT = "a fault"
 KINDS = ["kind", "rounds", "frequency", "difference", "ci_low", "ci_high"]
 _ONE_TURN = re.compile(rb"[\x00-\x7f]*[\x80-\xff]")
 
@@ -65,37 +58,15 @@ def can_part(manifest: Manifest) -> bool:
     )
 
 
-def _keeps_only_jokers(saved: Counter[int], turn: Turn) -> bool:
-    """Whether nothing more could be laid beside these tiles, but with a joker."""
-    if saved[FACES]:
-        return True
-    most = turn.best_play(lambda tile: 1000 if saved[tile.code] else 1, keep="j")
-    return most is None or len(most.laid) <= saved.total()
-
-
 def _kind(parting: Parting, turns: list[PastTurn], before: list[bytes], manifest: Manifest) -> str:
     players = manifest.config.players
     rules = manifest.rules
-    a, b = (
-        Counter(rack_code(tile.code) for tile in play) for play in (parting.a_play, parting.b_play)
-    )
+    a, b = (Decision(turn.plays[parting.again], turn.penalty, turn.fault) for turn in turns)
     pool = 2 * FACES + rules.jokers - players * rules.rack_size
-    if any(turn.fault for turn in turns):
-        return FAULT
-    if sum(turn[-1] & DRAWN for turn in before) == pool:
-        return EMPTY_POOL
-    if a == b:
-        return FACE
-    if a[FACES] != b[FACES] and _keeps_only_jokers(
-        a if a[FACES] < b[FACES] else b, parting.position(manifest)
-    ):
-        return JOKER
-    opened = parting.again or any(
-        turn[0] < TURN for turn in before[len(before) % players :: players]
-    )
-    if not (opened or (a and b)):
-        return OPENING
-    return HOLDING if a < b or b < a or turns[0].penalty != turns[1].penalty else TILES_LAID
+    pool -= sum(turn[-1] & DRAWN for turn in before)
+    own = before[len(before) % players :: players]
+    opened = parting.again or any(turn[0] < TURN for turn in own)
+    return kind_of(a, b, pool, not opened, lambda: parting.position(manifest))
 
 
 def partings(results: pa.Table, moves: pa.Table, manifest: Manifest) -> Iterator[Parting]:
@@ -151,21 +122,18 @@ def partings(results: pa.Table, moves: pa.Table, manifest: Manifest) -> Iterator
             yield found
 
 
-def kinds_of(found: pd.DataFrame, blocks: "pd.Series[int]", rounds: int) -> pd.DataFrame:
-    """A row for each kind, the largest first. `rounds` is how many each block compares."""
+def sums_by_kind(found: pd.DataFrame, column: str, blocks: "pd.Index[int]") -> pd.DataFrame:
+    """Each kind's `count` of rows, and its mean sum in a block. The largest is first."""
     rows = []
     for kind, own in found.groupby("kind"):
-        sums = own.groupby("block")["difference"].sum().reindex(blocks, fill_value=0)
+        sums = own.groupby("block")[column].sum().reindex(blocks, fill_value=0)
         share = estimate(pd.DataFrame({"sum": sums, "lineup": 0}), "sum").iloc[0]
-        rows.append(
-            [
-                kind,
-                len(own),
-                len(own) / (len(blocks) * rounds),
-                *share[["mean", "ci_low", "ci_high"]],
-            ]
-        )
-    kinds = pd.DataFrame(rows, columns=KINDS)
-    return kinds.sort_values(
-        "difference", key=np.abs, ascending=False, kind="stable", ignore_index=True
-    )
+        rows.append([kind, len(own), *share[["mean", "ci_low", "ci_high"]]])
+    kinds = pd.DataFrame(rows, columns=["kind", "count", column, "ci_low", "ci_high"])
+    return kinds.sort_values(column, key=np.abs, ascending=False, kind="stable", ignore_index=True)
+
+
+def kinds_of(found: pd.DataFrame, blocks: "pd.Series[int]", rounds: int) -> pd.DataFrame:
+    """`rounds` is how many each block compares."""
+    kinds = sums_by_kind(found, "difference", pd.Index(blocks)).rename(columns={"count": "rounds"})
+    return kinds.assign(frequency=kinds["rounds"] / (len(blocks) * rounds))[KINDS]

@@ -1,5 +1,6 @@
 """All the tables of a run's report."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,6 +18,8 @@ from tourney.tournament.schedule import Schedule
 @dataclass(frozen=True)
 class Summary:
     manifest: Manifest
+    runs: Sequence[Manifest]
+    """The stored runs that the games are from. Only joined results have more than one."""
     games: int
     blocks: int
     planned_games: int
@@ -74,7 +77,7 @@ def _with_sweeps(standings: pd.DataFrame, manifest: Manifest) -> pd.DataFrame:
     return standings
 
 
-def summarise(manifest: Manifest, totals: Totals) -> Summary:
+def summarise(manifest: Manifest, totals: Totals, runs: Sequence[Manifest] = ()) -> Summary:
     config = manifest.config
     schedule = Schedule.of(manifest)
     games = len(totals.overall) * schedule.games_per_block
@@ -102,6 +105,7 @@ def summarise(manifest: Manifest, totals: Totals) -> Summary:
         gaps.loc[gaps.index[:1], "decided"] = comparison.verdict in ("better", "worse")
     return Summary(
         manifest=manifest,
+        runs=runs or [manifest],
         games=games,
         blocks=len(totals.overall),
         planned_games=schedule.whole(config.games),

@@ -1,5 +1,6 @@
-"""What is a seat's own during one game: its randomness, and the time that it has left."""
+"""What is a seat's own during one game: its randomness, the time that it has left, its notes."""
 
+from tourney.engine.notes import Note
 import hashlib
 from random import Random
 
@@ -8,6 +9,8 @@ class Dice:
     """The key is hashed, so it tells nothing about the deal."""
 
     time_left: float | None = None
+    notes: Note | None = None
+    """What has been noted since the referee last looked."""
     _rng: Random | None = None
 
     def __init__(self, seed: int, block: int, seat: int) -> None:

@@ -203,6 +203,14 @@ class Game:
 
     __copy__ = copy
 
+    def rest_of_round(self) -> "Game":
+        """A copy that ends with this round, and whose seats have not yet used their `rng`."""
+        twin = self.copy()
+        twin._dice = [Dice.from_key(dice._key) for dice in self._dice]
+        twin._deals = None
+        twin.finished = ()
+        return twin
+
     def __deepcopy__(self, _: Any) -> "Game":
         return self.copy()
 

@@ -1,5 +1,6 @@
 """Playing games: the loop that asks players for their plays."""
 
+from tourney.engine.notes import Note
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from time import perf_counter
@@ -76,10 +77,14 @@ class Referee:
         self.outcomes = bytearray()
         """An OUTCOME record for each round played."""
         self.logs: list[bytes] = []
+        self.notes: dict[tuple[int, int, int], Note] = {}
+        """By round, turn and seat."""
 
-    def play_game(self, players: Sequence[Player], block: int) -> list[float]:
-        """Plays the deals of `block`. Returns each seat's thinking time in seconds."""
-        game = Game(self.players, self.rounds, self.rules, self.seed, block)
+    def deal(self, block: int) -> Game:
+        return Game(self.players, self.rounds, self.rules, self.seed, block)
+
+    def play_game(self, players: Sequence[Player], game: Game) -> list[float]:
+        """Plays the game to its end. Returns each seat's thinking time in seconds."""
         plays = [player.play for player in players]
         listeners = [(seat, player) for seat, player in enumerate(players) if listens(player)]
         thinking = [0.0] * self.players
@@ -103,6 +108,9 @@ class Referee:
                     game.summon(seat)
                 game.fault()
             thinking[seat] += perf_counter() - began
+            if note := turn._dice.notes:
+                self.notes.setdefault((turn.round, turn.number, seat), {}).update(note)
+                turn._dice.notes = None
 
     def _close_round(self, game: Game, number: int, listeners: list[tuple[int, Player]]) -> None:
         ended = game.finished[number]

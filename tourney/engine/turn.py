@@ -1,5 +1,6 @@
 """What a strategy sees when it is asked to play."""
 
+from tourney.engine.notes import with_values
 import math
 from array import array
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -236,6 +237,13 @@ class Turn:
         if policy is not None:
             return simulate_by(policy, self, plays, playouts, key, stuck_opponents)
         return simulate(self._view, packed, playouts, key, hold_jokers, stuck_opponents)
+
+    def note(self, /, **values: object) -> None:
+        """Records numbers or short texts about this turn, for `results.notes` and the replay.
+
+        A turn takes 16 keys. Anything but a number becomes text, and is cut to 200 characters.
+        """
+        self._dice.notes = with_values(self._dice.notes, values)
 
     def without_table(self) -> "Turn":
         """The same turn with the table out of reach, so that plays come from the rack alone.

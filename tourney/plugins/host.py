@@ -4,6 +4,9 @@ The parent sends the bytes of each turn's view. It reads only integers and JSON 
 child may be hostile.
 """
 
+from contextlib import suppress
+from tourney.children.child import Stopped
+from tourney.engine.memory import Memory
 import json
 import pickle
 import random
@@ -30,8 +33,9 @@ from tourney.plugins.tracebacks import RemoteFault, explain, line_of
 if TYPE_CHECKING:
     from tourney.children.python import Link
 
-# A message's first byte. The parent sends the first five, and the child answers with the others.
-GAME, BOARD, TURN, ROUND_OVER, RANDOMNESS, PLAY, DONE, FAULT, FAILURE = b"GBTRQpdfx"
+# A message's first byte, from the parent and from the child. A NOTE comes before a turn's answer.
+GAME, BOARD, TURN, ROUND_OVER, RANDOMNESS, MEMORY = b"GBTRQM"
+PLAY, NOTE, DONE, FAULT, FAILURE = b"pndfx"
 _TURN = struct.Struct("<Bd")  # With the time left, or -1. The view follows.
 _FRAMED_TURN = struct.Struct("<IBd")
 _PLAY = struct.Struct("<Bqq")
@@ -62,7 +66,13 @@ class _Host:
         while True:
             message = link.receive()
             if message[0] in (TURN, ROUND_OVER):
-                link.send(self._answer(message))
+                answer = self._answer(message)
+                if message[0] == TURN and self._dice.notes:
+                    link.send(_said(NOTE, self._dice.notes))
+                    self._dice.notes = None
+                link.send(answer)
+            elif message[0] == MEMORY:
+                link.send(_said(DONE, self._memory.is_used(self._dice)))
             elif message[0] == GAME:
                 self._new_game(message[1:])
             elif message[0] == BOARD:
@@ -83,6 +93,7 @@ class _Host:
         try:
             if self._strategy is None:
                 self._strategy = self._factory()
+                self._memory = Memory(self._strategy)
             if message[0] == ROUND_OVER:
                 self._strategy.round_over(pickle.loads(message[1:]))
                 return _said(DONE, listens(self._strategy))
@@ -173,6 +184,12 @@ class HostedPlayer(SupervisedPlayer):
         unsent, self._unsent = self._unsent, b""
         head = _FRAMED_TURN.pack(_TURN.size + len(turn._view), TURN, turn._dice.time_left or -1)
         answer = child.ask(unsent + head + turn._view)
+        if answer and answer[0] == NOTE:
+            try:
+                turn.note(**json.loads(answer[1:])[0])
+            except (ValueError, TypeError, LookupError, RecursionError):
+                raise child.stop(Ended, "wrote nonsense to the harness") from None
+            answer = child.ask()
         if len(answer) != _PLAY.size or answer[0] != PLAY:
             _done(child, answer)
             raise child.stop(Ended, "wrote nonsense to the harness")
@@ -183,3 +200,10 @@ class HostedPlayer(SupervisedPlayer):
         unsent, self._unsent = self._unsent, b""
         answer = child.ask(unsent + framed(bytes([ROUND_OVER]) + pickle.dumps(result)))
         self.berth.facts["listens"] = _done(child, answer)
+
+    def remembers(self) -> bool:
+        with suppress(Stopped):
+            if child := self._child:
+                return _done(child, child.ask(framed(bytes([MEMORY]))))
+        self._child = None
+        return True

@@ -33,11 +33,11 @@ from tourney.plugins.tracebacks import explain
 Maker = Callable[[int], Player]  # Given how many copies of the entrant are at the table already.
 
 
-class _Guest:
+class Guest:
     """A plugin's strategy in this process."""
 
     def __init__(self, strategy: Strategy, namespace: Namespace) -> None:
-        self._strategy = strategy
+        self.strategy = strategy
         self._namespace = namespace
         if not listens(strategy):
             self.round_over = strategy.round_over  # type: ignore[method-assign]
@@ -45,11 +45,11 @@ class _Guest:
     def play(self, turn: Turn) -> Play | None:
         if Namespace.active is not self._namespace:
             self._namespace.enter()
-        return self._strategy.play(turn)
+        return self.strategy.play(turn)
 
     def round_over(self, result: RoundResult) -> None:
         self._namespace.enter()
-        self._strategy.round_over(result)
+        self.strategy.round_over(result)
 
 
 class _Clocked:
@@ -133,7 +133,7 @@ class Players(ExitStack):
             ) from None
         if berth.terms.clock:
             return _Clocked(strategy, berth.terms.clock)
-        return _Guest(strategy, namespace) if namespace else strategy
+        return Guest(strategy, namespace) if namespace else strategy
 
     def explain_difference(self, berth: Berth) -> None:
         """Raises Unscorable if there is a truer cause than games that do not repeat."""

@@ -150,6 +150,10 @@ class SupervisedPlayer(ABC):
         if self.seconds < (self.berth.terms.clock or math.inf):
             self._call(self._round_over, result)
 
+    def remembers(self) -> bool:
+        """Whether anything that it has seen in this game could change its play."""
+        return True
+
     def _call(self, step: Step, subject: Turn | RoundResult) -> Play | None:
         died_here = False
         for _ in range(ATTEMPTS):
@@ -202,6 +206,8 @@ class SupervisedPlayer(ABC):
             except RemoteFault:
                 continue  # It was counted the first time.
         child.listen = self.berth.listen
+        if isinstance(subject, Turn):
+            subject._dice.notes = None
         if self.berth.terms.clock:
             self._reading = child.usage.seconds()
         self._child = child

@@ -65,15 +65,12 @@ def troubles(
     summary: Summary,
     faults: pd.DataFrame,
     repeats: pd.DataFrame,
-    damage: Iterable[str],
-    folder: Path,
+    command_for: Callable[[int], str],
     embed: Callable[[int, int, int], str] | None = None,
 ) -> list[Trouble]:
     """`faults` and `repeats` have the first row of each strategy. `embed` puts a turn on a page."""
-    found = [Trouble(damaged(message, folder)) for message in damage]
+    found = []
     manifest = summary.manifest
-    if not summary.finished:
-        found.append(Trouble(unfinished(summary.games, summary.planned_games, folder)))
     for row in rows(repeats):
         text = (
             f"The games of {row.strategy} do not repeat, so do not trust these results. In game "
@@ -87,7 +84,7 @@ def troubles(
         address = replay = ""
         if first := firsts.get(row.strategy):
             address = embed(first["game"], first["round"], first["turn"]) if embed else ""
-            replay = replay_command(folder, first["game"], manifest.config.record_moves)
+            replay = command_for(first["game"])
         found.append(
             fault_trouble(row.strategy, row.faults, manifest.rules, first, address, replay)
         )

@@ -1,5 +1,6 @@
 """What all plots share: colours, labels, layout and saving. It changes no global setting."""
 
+from typing import Any, cast
 import io
 import warnings
 from collections.abc import Sequence
@@ -58,18 +59,29 @@ def short_names(labels: Sequence[str]) -> list[str]:
     )
 
 
-def figure(
-    title: str, height: float, columns: int = 1, width: float = WIDTH, rows: int = 1
-) -> tuple[Plot, list[Axes]]:
-    plot = Plot(
-        figsize=(width, height),
-        layout=ConstrainedLayoutEngine(w_pad=0.08, wspace=0.06),
-        facecolor="white",
-    )
-    plot.suptitle(
-        title, x=0.012, ha="left", fontsize=TEXT + 1, fontweight="bold", color=INK, parse_math=False
-    )
-    panels = list(plot.subplots(rows, columns, sharey="row", squeeze=False).flat)
+def _within(ax: Axes, title: str, rows: int) -> list[Axes]:
+    """The caller's axes, or as many panels in their place."""
+    panels = [ax]
+    if rows > 1:
+        ax.set_axis_off()
+        room = 1 / rows
+        panels = [ax.inset_axes((0, 1 - (row + 0.9) * room, 1, 0.65 * room)) for row in range(rows)]
+    ax.set_title(title, loc="left", fontsize=TEXT, fontweight="bold", color=INK, parse_math=False)
+    return panels
+
+
+def figure(title: str, height: float, ax: Axes | None = None, rows: int = 1) -> tuple[Figure, list[Axes]]:
+    """A new figure, unless it is to be drawn on `ax`."""
+    if ax is not None:
+        plot = cast(Figure, ax.figure.figure)
+        panels = _within(ax, title, rows)
+    else:
+        layout = ConstrainedLayoutEngine(w_pad=0.08, wspace=0.06)
+        plot = Plot(figsize=(WIDTH, height), layout=layout, facecolor="white")
+        plot.suptitle(
+            title, x=0.012, ha="left", fontsize=TEXT + 1, fontweight="bold", color=INK, parse_math=False
+        )
+        panels = list(plot.subplots(rows, squeeze=False).flat)
     for axes in panels:
         axes.spines[:].set_visible(False)
         axes.tick_params(which="both", length=0, labelsize=TEXT, labelcolor=INK)
@@ -78,6 +90,14 @@ def figure(
         axes.grid(color=RULE, linewidth=0.8)
         axes.set_axisbelow(True)
     return plot, panels
+
+
+def legend(axes: Axes, outside: bool, *entries: Any) -> None:
+    """Below a figure of ours, and inside a caller's axes."""
+    owner = axes.figure if outside else axes
+    place: Any = "outside lower left" if outside else "best"
+    for text in owner.legend(*entries, loc=place, frameon=False, fontsize=TEXT).get_texts():
+        text.set_parse_math(False)
 
 
 def name_rows(axes: Axes, names: Sequence[str]) -> None:
@@ -91,7 +111,7 @@ def name_line_ends(
     """Names lines at the right edge, moved apart where they would overlap."""
     bottom, top = axes.get_ylim()
     heights = (np.array([y for _, y in ends]) - bottom) / (top - bottom)
-    gap = min(0.21 / (axes.figure.bbox.height / axes.figure.dpi - 1), 1 / len(ends))
+    gap = min(0.225 * axes.figure.dpi / axes.bbox.height, 1 / len(ends))
     order = np.argsort(heights, kind="stable")
     steps = gap * np.arange(len(ends))
     # Pushing up and pushing down both keep the gaps, so their mean does too.

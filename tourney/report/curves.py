@@ -1,5 +1,7 @@
 """Plots of a score against a setting, for grids and sweeps."""
 
+from matplotlib.figure import Figure
+from tourney.report.canvas import legend
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -19,21 +21,24 @@ def is_number(value: Any) -> bool:
     return isinstance(value, int | float | np.number) and not isinstance(value, bool)
 
 
-def _stacked(title: str, panels: Panels, height: float, extra: float) -> tuple[Plot, list[Axes]]:
-    plot, stack = figure(title, extra + height * len(panels), rows=len(panels))
+def _stacked(
+    title: str, panels: Panels, height: float, extra: float, ax: Axes | None
+) -> tuple[Figure, list[Axes]]:
+    plot, stack = figure(title, extra + height * len(panels), ax, len(panels))
     for axes, name in zip(stack, panels, strict=True):
-        axes.set_title(name, loc="left", fontsize=TEXT, color=INK, parse_math=False, wrap=True)
+        if name:
+            axes.set_title(name, loc="left", fontsize=TEXT, color=INK, parse_math=False, wrap=True)
     return plot, stack
 
 
-def lines(title: str, panels: Panels, key: str, axis: str, even: float) -> Plot:
+def lines(title: str, panels: Panels, key: str, axis: str, even: float, ax: Axes | None = None) -> Figure:
     """Each table also has a `value` of the key, and the `line` that the row belongs to."""
     every = pd.concat(panels.values())
     names = list(dict.fromkeys(every["line"]))
     values = list(dict.fromkeys(every["value"]))
     numeric = all(map(is_number, values))
     tints = colours(names)
-    plot, stack = _stacked(title, panels, 2.3, 0.9 + 0.27 * len(names))
+    plot, stack = _stacked(title, panels, 2.3, 0.9 + 0.27 * len(names), ax)
     drawn: dict[str, Any] = {}
     for axes, table in zip(stack, panels.values(), strict=True):
         for number, name in enumerate(names):
@@ -67,22 +72,18 @@ def lines(title: str, panels: Panels, key: str, axis: str, even: float) -> Plot:
             whole = all(value == int(value) for value in values)
             axes.xaxis.set_major_locator(MaxNLocator(6, integer=whole))
     stack[-1].set_xlabel(key, parse_math=False)
-    plot.supylabel(axis, fontsize=TEXT)
-    legend = plot.legend(
-        drawn.values(), short_names(names), loc="outside lower left", frameon=False, fontsize=TEXT
-    )
-    for text in legend.get_texts():
-        text.set_parse_math(False)
+    (plot.supylabel if ax is None else stack[len(stack) // 2].set_ylabel)(axis, fontsize=TEXT)
+    legend(stack[0], ax is None, drawn.values(), short_names(names))
     return plot
 
 
-def heat(title: str, panels: Panels, across: str, down: str, even: float) -> Plot:
+def heat(title: str, panels: Panels, across: str, down: str, even: float, ax: Axes | None = None) -> Figure:
     """Each table also has the `column` and `row` of each cell. An unclear cell is not coloured."""
     every = pd.concat(panels.values())
     columns, rows = (list(dict.fromkeys(every[name])) for name in ("column", "row"))
     reach = float((every["mean"] - even).abs().max()) or 1.0
     written = len(columns) <= 7 and len(rows) <= 12
-    plot, stack = _stacked(title, panels, 0.7 + min(6.0, 0.52 * len(rows)), 0.7)
+    plot, stack = _stacked(title, panels, 0.7 + min(6.0, 0.52 * len(rows)), 0.7, ax)
     for axes, table in zip(stack, panels.values(), strict=True):
         shades = np.full((len(rows), len(columns)), np.nan)
         for cell in table.to_dict("records"):

@@ -1,5 +1,7 @@
 """Which plots a run or a league has, whom they show, and how to read each."""
 
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 from collections import defaultdict
 from collections.abc import Callable
 from functools import partial
@@ -21,7 +23,7 @@ from tourney.report.verdict import rows
 from tourney.tournament.manifest import Measure
 
 LINES = 8
-Drawers = dict[str, Callable[[], Plot]]
+Drawers = dict[str, Callable[..., Figure]]  # Each takes `ax`, to draw on a caller's axes.
 _BARS = "A dot is the mean and a bar its 95% interval. An arrow marks one that is far behind."
 _CELLS = (
     "Blue or + means that the row does better, and red or − worse. Columns are numbered like "
@@ -68,7 +70,7 @@ def _title(what: str, shown: int, total: int) -> str:
     return what if shown == total else f"{what}: the top {shown} of {total}"
 
 
-def _head_to_head(summary: Summary, order: list[str], scale: int) -> Plot:
+def _head_to_head(summary: Summary, order: list[str], scale: int, ax: Axes | None = None) -> Figure:
     pairs = summary.pairs
     place = {label: number for number, label in enumerate(order)}
     values = np.full((len(order),) * 2, np.nan)
@@ -78,7 +80,7 @@ def _head_to_head(summary: Summary, order: list[str], scale: int) -> Plot:
         values[place[pair.a], place[pair.b]] = scale * pair.difference
         marks[place[pair.a]][place[pair.b]] = "=" if equivalent else "" if pair.decided else "?"
     return plots.matrix(
-        _title("Head to head", len(order), len(summary.standings)), order, values, marks
+        _title("Head to head", len(order), len(summary.standings)), order, values, marks, ax
     )
 
 
@@ -99,11 +101,11 @@ def _sweeps(summary: Summary, even: float) -> Drawers:
             shown = value if curves.is_number(value) else spell_value(value)
             points[key].append(ends[one.label] | {"value": shown, "line": line})
 
-    def draw(key: str) -> Plot:
+    def draw(key: str, ax: Axes | None = None) -> Figure:
         table = pd.DataFrame(points[key])
         best = table.groupby("line")["mean"].max().nlargest(LINES).index
         panel = {"": table[table["line"].isin(best)]}
-        return curves.lines(f"The sweep of {key}", panel, key, UNITS[by].axis, even)
+        return curves.lines(f"The sweep of {key}", panel, key, UNITS[by].axis, even, ax)
 
     names = ("sweep", *(f"sweep_{number}" for number in range(2, 7)))
     return {name: partial(draw, key) for name, key in zip(names, points, strict=False)}
@@ -123,22 +125,22 @@ def drawers(summary: Summary) -> Drawers:
     title = _title("Standings", len(top), len(summary.standings))
     even = 100 / config.players * (config.by == "wins")
 
-    def settling() -> Plot:
+    def settling(ax: Axes | None = None) -> Figure:
         if config.compare and (path := summary.narrowing) is not None and len(path):
             scaled = {name: unit.scale * path[name] for name in ("difference", "ci_low", "ci_high")}
             return plots.narrowing(
-                path.assign(**scaled), unit.scale * config.compare.margin, unit.axis
+                path.assign(**scaled), unit.scale * config.compare.margin, unit.axis, ax
             )
         so_far = summary.settling.assign(mean_score=unit.scale * summary.settling["mean_score"])
-        return plots.settling(so_far, pack, tints, unit.axis)
+        return plots.settling(so_far, pack, tints, unit.axis, ax)
 
     return {
-        "standings": lambda: plots.standings(title, order, ends, tints, unit.axis, even),
-        "head_to_head": lambda: _head_to_head(summary, order, unit.scale),
-        "by_round": lambda: plots.by_round(summary.by_round, pack, tints),
-        "distributions": lambda: plots.distributions(summary.scores, pack, tints),
+        "standings": partial(plots.standings, title, order, ends, tints, unit.axis, even),
+        "head_to_head": partial(_head_to_head, summary, order, unit.scale),
+        "by_round": partial(plots.by_round, summary.by_round, pack, tints),
+        "distributions": partial(plots.distributions, summary.scores, pack, tints),
         "settling": settling,
-        "seats": lambda: plots.seats(summary.seats),
+        "seats": partial(plots.seats, summary.seats),
     } | _sweeps(summary, even)
 
 
@@ -162,12 +164,12 @@ def league_drawers(board: Board) -> Drawers:
         ends = unit.scale * rated[["rating", "ci_low", "ci_high"]][: len(order)].to_numpy(float)
         title = _title("Ratings", len(order), len(rated))
         even = 100 / board.players * (by == "wins")
-        found["ratings"] = lambda: plots.standings(
+        found["ratings"] = partial(plots.standings, 
             title, order, ends, colours(order), unit.axis, even
         )
     if (final := board.final) and not np.isnan(final.gain).all():
         gains = unit.scale * final.gain[:TOP, :TOP]
         marks = np.where(final.sign[:TOP, :TOP], "", "?").tolist()
         name = _title("The final", len(gains), len(final.labels))
-        found["final"] = lambda: plots.matrix(name, final.labels[:TOP], gains, marks)
+        found["final"] = partial(plots.matrix, name, final.labels[:TOP], gains, marks)
     return found

@@ -1,5 +1,6 @@
 """A replayed game as plain data, for `tourney replay --json` and for the replay page."""
 
+from tourney.engine.notes import Note
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -26,6 +27,7 @@ class GameRecord:
     rounds: list[ReplayedRound]
     faults: Mapping[tuple[int, int], str]
     """The cause by round and turn, for the faults whose cause was kept."""
+    notes: Mapping[tuple[int, int], Note]
 
     def as_json(self) -> dict[str, Any]:
         """With each table in its canonical arrangement."""
@@ -91,6 +93,9 @@ class GameRecord:
         table = (
             arrange(codes + laid, TILES) or arrange([*map(rack_code, codes), *laid], TILES) or ()
         )
+        more = {"completed": True, "added": _words(turn.seen.added)} if turn.seen.completed else {}
+        if note := self.notes.get((number, count)):
+            more["note"] = note
         return {
             "seat": turn.seen.seat,
             "laid": _words(turn.seen.laid),
@@ -98,7 +103,7 @@ class GameRecord:
             "penalty": turn.seen.penalty,
             "fault": self.cause(number, count) if turn.seen.fault else None,
             "table": [_words(meld) for meld in table],
-        } | ({"completed": True, "added": _words(turn.seen.added)} if turn.seen.completed else {})
+        } | more
 
     def for_page(self) -> dict[str, Any]:
         """What viewer.js shows. It is small, since a turn has only what it changed."""
@@ -120,7 +125,8 @@ class GameRecord:
         before: Sequence[Meld] = []
         for count, turn in enumerate(played.turns):
             seen = turn.seen
-            if not (seen.laid or seen.penalty or seen.fault):
+            note = self.notes.get((number, count))
+            if not (seen.laid or seen.penalty or seen.fault or note):
                 yield seen.drawn
                 continue
             change = {
@@ -134,9 +140,17 @@ class GameRecord:
                 "penalty": seen.penalty,
                 "added": _text(seen.added),
                 "fault": seen.fault and self.cause(number, count),
+                "note": note and spell_note(note),
             }
             yield {key: value for key, value in change.items() if value}
             before = turn.table
+
+
+def spell_note(note: Note) -> str:
+    return ", ".join(
+        f"{key} = {f'{value:.6g}' if isinstance(value, float) else value}"
+        for key, value in note.items()
+    )
 
 
 def _text(tiles: Iterable[Tile]) -> str:

@@ -1,5 +1,6 @@
 """Which of a grid's keys and strategies its plots show."""
 
+from functools import partial
 from collections.abc import Sequence
 from typing import Any
 
@@ -49,6 +50,6 @@ def grid_drawers(record: GridRecord, standings: pd.DataFrame) -> Drawers:
     down, split = (others[0], ["strategy", *others[1:]]) if others else ("", [])
     lines = _panels(table[table["line"].isin(best)], standings, others)
     return {
-        "heat": lambda: curves.heat(axis, _panels(cells, standings, split), across, down, even),
-        "lines": lambda: curves.lines(f"Against {across}", lines, across, axis, even),
+        "heat": partial(curves.heat, axis, _panels(cells, standings, split), across, down, even),
+        "lines": partial(curves.lines, f"Against {across}", lines, across, axis, even),
     }

@@ -1,5 +1,6 @@
 """The HTML pages. Each is one file that asks the network for nothing."""
 
+from tourney.report.methods import methods
 import re
 from base64 import b64encode
 from collections.abc import Mapping, Sequence
@@ -55,14 +56,15 @@ def _render(name: str, **content: Any) -> str:
 
 
 def report_page(summary: Summary, svgs: Mapping[str, bytes], replays: Replays, **more: Any) -> str:
-    """`more` has the `troubles`, the `thinking` times and the `parting` of ways."""
+    """`more` has the `troubles`, the `thinking` times and a comparison's `explanation`."""
     from tourney.report.gallery import run_captions
 
     words = {"scope": scope(summary), "verdict": verdict(summary), "cautions": cautions(summary)}
     run = {
         "summary": summary,
         "manifest": summary.manifest,
-        "command": repeat_command(summary.manifest),
+        "commands": [repeat_command(run) for run in summary.runs],
+"methods": methods(summary),
         "captions": run_captions(summary),
     }
     return _render("report.html", plots=svgs, replays=replays, **words, **run, **more)

@@ -1,5 +1,7 @@
 """The plots. Each makes a figure from tables that are in the order of the standings."""
 
+from matplotlib.figure import Figure
+from tourney.report.canvas import legend
 from collections.abc import Mapping, Sequence
 
 import matplotlib as mpl
@@ -61,9 +63,8 @@ def _intervals(axes: Axes, ends: Floats, tints: Sequence[str]) -> None:
 
 
 def standings(
-    title: str, labels: Sequence[str], ends: Floats, colours: Colours, axis: str, even: float
-) -> Plot:
-    plot, (axes,) = figure(title, _rows_height(len(labels)))
+    title: str, labels: Sequence[str], ends: Floats, colours: Colours, axis: str, even: float, ax: Axes | None = None) -> Figure:
+    plot, (axes,) = figure(title, _rows_height(len(labels)), ax)
     _intervals(axes, ends, [colours.get(label, FAINT) for label in labels])
     if axes.get_xlim()[0] < even < axes.get_xlim()[1]:
         axes.axvline(even, color=FAINT, linewidth=0.8)
@@ -73,12 +74,11 @@ def standings(
 
 
 def matrix(
-    title: str, labels: Sequence[str], values: Floats, findings: Sequence[Sequence[str]]
-) -> Plot:
+    title: str, labels: Sequence[str], values: Floats, findings: Sequence[Sequence[str]], ax: Axes | None = None) -> Figure:
     """Only decided cells are coloured. `findings` has "" for those, and a sign for the others."""
     size = len(labels)
     marks = np.array(findings).reshape(values.shape)
-    plot, (axes,) = figure(title, 1.3 + 0.42 * size if size <= 6 else 1.4 + 0.28 * size)
+    plot, (axes,) = figure(title, 1.3 + 0.42 * size if size <= 6 else 1.4 + 0.28 * size, ax)
     decided = np.where(marks == "", values, np.nan)
     sizes = np.abs(decided[~np.isnan(decided)])
     # The scale is that of the usual cell, so that a far-off entrant does not bleach the rest.
@@ -118,9 +118,9 @@ def matrix(
 
 
 def _lines(
-    title: str, table: pd.DataFrame, x: str, y: str, order: Sequence[str], colours: Colours
-) -> tuple[Plot, Axes]:
-    plot, (axes,) = figure(title, 3.6)
+    title: str, table: pd.DataFrame, x: str, y: str, order: Sequence[str], colours: Colours, ax: Axes | None
+) -> tuple[Figure, Axes]:
+    plot, (axes,) = figure(title, 3.6, ax)
     ends = []
     tints = [colours.get(label, FAINT) for label in order]
     for place, (label, tint) in enumerate(zip(order, tints, strict=True)):
@@ -140,13 +140,13 @@ def _lines(
     return plot, axes
 
 
-def by_round(table: pd.DataFrame, order: Sequence[str], colours: Colours) -> Plot:
+def by_round(table: pd.DataFrame, order: Sequence[str], colours: Colours, ax: Axes | None = None) -> Figure:
     start = pd.DataFrame({"strategy": order, "round": 0, "cumulative": 0.0})
     played = pd.concat(
         [start, table.assign(round=table["round"] + 1, strategy=table["strategy"].astype(str))]
     )
     plot, axes = _lines(
-        "Mean cumulative score by round", played, "round", "cumulative", order, colours
+        "Mean cumulative score by round", played, "round", "cumulative", order, colours, ax
     )
     axes.xaxis.set_major_locator(MaxNLocator(4, integer=True))
     axes.set_xlabel("Rounds played")
@@ -162,14 +162,14 @@ def _games_axis(axes: Axes) -> None:
     axes.set_xlabel("Games played")
 
 
-def settling(table: pd.DataFrame, order: Sequence[str], colours: Colours, axis: str) -> Plot:
-    plot, axes = _lines(f"{axis}, as games add up", table, "games", "mean_score", order, colours)
+def settling(table: pd.DataFrame, order: Sequence[str], colours: Colours, axis: str, ax: Axes | None = None) -> Figure:
+    plot, axes = _lines(f"{axis}, as games add up", table, "games", "mean_score", order, colours, ax)
     _games_axis(axes)
     return plot
 
 
-def narrowing(path: pd.DataFrame, margin: float, unit: str) -> Plot:
-    plot, (axes,) = figure("The difference, as games add up", 4)
+def narrowing(path: pd.DataFrame, margin: float, unit: str, ax: Axes | None = None) -> Figure:
+    plot, (axes,) = figure("The difference, as games add up", 4, ax)
     known = path[np.isfinite(path["ci_high"])]
     axes.axhspan(
         -margin, margin, color="#E69F00", alpha=0.3, linewidth=0, label="Margin of equivalence"
@@ -192,12 +192,12 @@ def narrowing(path: pd.DataFrame, margin: float, unit: str) -> Plot:
         )
     _games_axis(axes)
     axes.set_ylabel(unit)
-    plot.legend(loc="outside lower left", frameon=False, fontsize=TEXT)
+    legend(axes, ax is None)
     return plot
 
 
-def distributions(scores: pd.DataFrame, order: Sequence[str], colours: Colours) -> Plot:
-    plot, (axes,) = figure("Scores of single games", _rows_height(len(order)) + 0.1 * len(order))
+def distributions(scores: pd.DataFrame, order: Sequence[str], colours: Colours, ax: Axes | None = None) -> Figure:
+    plot, (axes,) = figure("Scores of single games", _rows_height(len(order)) + 0.1 * len(order), ax)
 
     def quantiles(own: pd.DataFrame, shares: list[float]) -> list[float]:
         return list(np.quantile(own["score"], shares, weights=own["count"], method="inverted_cdf"))
@@ -228,7 +228,7 @@ def distributions(scores: pd.DataFrame, order: Sequence[str], colours: Colours) 
     return plot
 
 
-def seats(table: pd.DataFrame) -> Plot:
+def seats(table: pd.DataFrame, ax: Axes | None = None) -> Figure:
     players = len(table) // 2
     names = [
         *["Starter", "Second", "Third", "Fourth"][:players],
@@ -236,13 +236,13 @@ def seats(table: pd.DataFrame) -> Plot:
     ]
     ends = table[["mean", "ci_low", "ci_high"]].to_numpy(float)
     return standings(
-        "Playing order and seat", names, ends, dict.fromkeys(names, INK), "Mean score per round", 0
+        "Playing order and seat", names, ends, dict.fromkeys(names, INK), "Mean score per round", 0, ax
     )
 
 
-def trials(table: pd.DataFrame, parameter: str, chosen: object, axis: str) -> Plot:
+def trials(table: pd.DataFrame, parameter: str, chosen: object, axis: str, ax: Axes | None = None) -> Figure:
     """`table` has a `value` of the parameter and a `score` for each trial."""
-    plot, (axes,) = figure(f"Trials of {parameter}", 3.8)
+    plot, (axes,) = figure(f"Trials of {parameter}", 3.8, ax)
     numeric = all(
         isinstance(value, int | float) and not isinstance(value, bool) for value in table["value"]
     )
@@ -255,5 +255,5 @@ def trials(table: pd.DataFrame, parameter: str, chosen: object, axis: str) -> Pl
         axes.set_xticks(range(len(names)), names, parse_math=False)
     axes.set_xlabel(parameter, parse_math=False)
     axes.set_ylabel(axis)
-    plot.legend(loc="outside lower center", ncols=2, frameon=False, fontsize=TEXT)
+    legend(axes, ax is None)
     return plot

@@ -17,7 +17,7 @@ class Progress(ExitStack):
     """Counts games towards `total`, which is only an upper limit if `open_ended`."""
 
     def __init__(
-        self, total: int, done: int = 0, *, open_ended: bool = False, shown: bool = True
+        self, total: int, done: int = 0, *, open_ended: bool = False, shown: bool = True, quiet_seconds: float = 0
     ) -> None:
         super().__init__()
         self._total = total
@@ -25,7 +25,7 @@ class Progress(ExitStack):
         self._open_ended = open_ended
         self._first: tuple[float, int] | None = None
         self._printed = 0
-        self._line_at = monotonic() if shown else float("inf")
+        self._line_at = monotonic() + quiet_seconds if shown else float("inf")
         self._pause = 2.0
         self._bar = None
         if shown and (screen := live_console()):

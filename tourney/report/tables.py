@@ -190,25 +190,6 @@ def outcomes(summary: Summary) -> Table:
     return Table(header + [titles[end] for end in ends], cells)
 
 
-def kinds(found: pd.DataFrame, first: str, second: str) -> Table:
-    cells = [
-        [
-            row.kind,
-            styled(row.frequency, ".1%").beside(counted(row.rounds, "round")),
-            *UNITS["points"].cells(row.difference, row.ci_low, row.ci_high),
-            first if row.ci_low > 0 else second if row.ci_high < 0 else "neither clearly",
-        ]
-        for row in rows(found)
-    ]
-    whole = [
-        "All kinds",
-        f"{found['frequency'].sum():.1%}",
-        signed(found["difference"].sum()),
-        "",
-        "",
-    ]
-    return Table(
-        ["Kind", "How often", "Share of the difference", "95% interval", "Favours"],
-        [*cells, whole],
-        (0, 4),
-    )
+def kinds(found: pd.DataFrame) -> Table:
+    cells = [[row.kind, styled(row.rounds), styled(row.frequency, ".1%")] for row in rows(found)]
+    return Table(["First disagreement", "Rounds", "Share of all rounds"], cells)

@@ -1,5 +1,7 @@
 """Tiles, solutions and games in the terminal. A tile's letter says its colour too."""
 
+from tourney.messages import printable
+from tourney.report.game_record import spell_note
 from collections.abc import Iterable, Sequence
 
 from rich.text import Text
@@ -90,6 +92,8 @@ def show_game(record: GameRecord) -> None:
                 pieces.append("forfeits the round")
             elif seen.penalty or not seen.laid:
                 pieces.append("the pool is empty" if seen.penalty else "passes")
+            if note := record.notes.get((number, count)):
+                pieces.append((f"  [{printable(spell_note(note))}]", "italic"))
             _line(f"{count:>4} {names[seen.seat]}  ", *pieces)
             if seen.laid:
                 _line((f"{'':{len(names[0]) + 7}}table ", "dim"), _melds_text(turn.table))

@@ -25,12 +25,17 @@ def clock_of(seconds: float | None) -> str:
     return f", a clock of {seconds:g} s" if seconds else ""
 
 
+def seeds_of(summary: Summary) -> str:
+    seeds = list(dict.fromkeys(str(run.config.seed) for run in summary.runs))
+    return f"seed{'s' * (len(seeds) > 1)} {listed(seeds, len(seeds))}"
+
+
 def scope(summary: Summary) -> str:
     config = summary.manifest.config
     return (
         f"{counted(summary.games, 'game')} of {counted(config.rounds, 'round')}, "
         f"{config.players} seats, {summary.manifest.rules} rules"
-        f"{f', seed {config.seed}' * (not config.match)}{clock_of(config.clock)}"
+        f"{f', {seeds_of(summary)}' * (not config.match)}{clock_of(config.clock)}"
         f"{', ranked by wins' * (config.by == 'wins')}"
     )
 
@@ -224,16 +229,3 @@ def cautions(summary: Summary) -> list[str]:
     return notes
 
 
-def largest_kind(kinds: pd.DataFrame, first: str, second: str) -> str:
-    if kinds.empty:
-        return "They never parted ways: every round went the same for both."
-    row = rows(kinds)[0]
-    ends = (row.difference, row.ci_low, row.ci_high)
-    gainer, ends = (
-        (first, ends) if row.difference >= 0 else (second, (-ends[0], -ends[2], -ends[1]))
-    )
-    return (
-        f'Where they part ways, the largest kind is "{row.kind}": it comes first in '
-        f"{row.frequency:.0%} of "
-        f"rounds, and with all that follows in them it gives {gainer} {UNITS['points'].gap(*ends)}."
-    )

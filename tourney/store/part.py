@@ -32,6 +32,8 @@ SCHEMAS = {
     "repeats": pa.schema(
         {**_GAME, "turn": _INT, "strategy": _TEXT, "first": _TEXT, "again": _TEXT}
     ),
+    # What strategies have noted, as a JSON object for each turn.
+    "notes": pa.schema({**_GAME, "turn": _INT, "strategy": _TEXT, "note": _TEXT}),
     "results": pa.schema(
         {
             **_GAME,

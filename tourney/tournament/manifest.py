@@ -47,6 +47,7 @@ class Settings(BaseModel, frozen=True):
     compare: Comparing | None = None
     plugins: list[str] = []
     record_moves: bool = True
+    effects: bool = True
     strict: bool = False
     move_seconds: float = 30
     memory: int | None = None

@@ -1,5 +1,6 @@
 """Who sits where in each block. It follows from the seed, the entrants and the block's number."""
 
+from collections.abc import Sequence
 import hashlib
 from bisect import bisect_right
 from dataclasses import dataclass
@@ -99,7 +100,7 @@ class Schedule:
             else self.entrants - 1
         )
 
-    def _members(self, lineup: int) -> list[int]:
+    def members(self, lineup: int) -> list[int]:
         if self.challenger is not None:
             return [self.challenger] + [lineup + (lineup >= self.challenger)] * (self.players - 1)
         sharers, seats = self._sharing
@@ -109,6 +110,15 @@ class Schedule:
         ]
         return [0, *members] if self.against_field else members
 
+    def lineup_of(self, members: Sequence[int]) -> int:
+        """The number of the line-up that has these entrants. Not for a comparison."""
+        if self.challenger is not None:
+            other = next(one for one in members if one != self.challenger)
+            return other - (other > self.challenger)
+        each = self.players // self.entrants
+        spare = sorted(one for one in set(members) if members.count(one) > each)
+        return sum(comb(one, place) for place, one in enumerate(spare, 1))
+
     def block(self, number: int) -> Block:
         if self.match:
             seats = range(self.players)
@@ -117,7 +127,7 @@ class Schedule:
         lineup = 0
         if self.lineups > 1:
             lineup = _permuted(place, self.lineups, _hash("line-ups", self.seed, cycle))
-        members = self._members(lineup)
+        members = self.members(lineup)
         order = []
         draw = _hash("seating", self.seed, number)
         while members:

@@ -1,5 +1,11 @@
 """Playing a batch of blocks, in this process or in a worker."""
 
+from typing import Any
+import pyarrow as pa
+from tourney.store.part import EMPTY
+from tourney.store.steps import STEPS
+from tourney.workers.handover import Handover
+import json
 import math
 import mmap
 from collections import Counter
@@ -36,6 +42,8 @@ class Job:
 
     manifest: Manifest
     bundles: dict[str, Bundle]
+    handover_seconds: float = 0
+    """If set, the blocks are played for their effects, and one may take this long."""
 
 
 @dataclass(frozen=True)
@@ -84,9 +92,9 @@ class BatchPlayer:
             for number, one in enumerate(manifest.entrants)
         ]
         self._makers: dict[int, Maker] = {}
-        self._referee = Referee(
-            manifest.rules, config.players, config.rounds, config.seed, self._on_fault
-        )
+        self._handover_seconds = job.handover_seconds
+        on_fault = (lambda _: None) if job.handover_seconds else self._on_fault
+        self._referee = Referee(manifest.rules, config.players, config.rounds, config.seed, on_fault)
         self._spot_checks = None if config.clock else SpotChecks(config.match)
         self._game = 0
         self._seating = self._schedule.seating(0)
@@ -128,7 +136,13 @@ class BatchPlayer:
         self._referee.outcomes = played.outcomes
         self._referee.logs = played.logs
         seated = self.seat(seating)
-        thinking = self._referee.play_game(seated, game // self._schedule.games_per_block)
+        block = game // self._schedule.games_per_block
+        self._referee.notes = notes = {}
+        thinking = self._referee.play_game(seated, self._referee.deal(block))
+        for (round_, turn, seat), note in notes.items():
+            where = {"block": block, "game": game, "round": round_, "turn": turn}
+            label = self._labels[seating[seat]]
+            played.notes.append(where | {"strategy": label, "note": json.dumps(note)})
         if self.manifest.config.clock:
             thinking = [player.seconds for player in seated]  # type: ignore[attr-defined]
         played.thinking.append(thinking)
@@ -186,20 +200,35 @@ class BatchPlayer:
                 label = self._labels[self._culprit]
                 played.repeats.append({"block": number, "game": game, "strategy": label, **where})
 
+    def _hand_over(self, number: int, block: Block) -> list[dict[str, Any]]:
+        self._game = number * len(block.seatings)
+        handover = Handover(self.manifest, self._referee, self.seat)
+        with self._transcript.muted():
+            return handover.steps(number, block.seatings, self._handover_seconds)
+
     def play(self, blocks: range, seconds: float = math.inf) -> Batch:
         """Plays blocks until they are done, or `seconds` have passed at the end of one."""
         began = perf_counter()
         failure = None
         played = Played()
         done: list[Block] = []
+        steps: list[dict[str, Any]] = []
         try:
             with self._playing():
                 for number in blocks:
-                    played.add(self._play_block(number, block := self._schedule.block(number)))
+                    block = self._schedule.block(number)
+                    if self._handover_seconds:
+                        steps += self._hand_over(number, block)
+                    else:
+                        played.add(self._play_block(number, block))
                     done.append(block)
                     if perf_counter() - began > seconds:
                         break
         except RunError as error:
             failure = error.with_traceback(None)
-        part = part_of(self.manifest, blocks.start, done, played)
+        if self._handover_seconds:
+            tables = EMPTY | {"steps": pa.Table.from_pylist(steps, STEPS)}
+            part = Part(blocks[: len(done)], tables)
+        else:
+            part = part_of(self.manifest, blocks.start, done, played)
         return Batch(part, perf_counter() - began, failure, *self._transcript.take())

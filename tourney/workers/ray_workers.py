@@ -1,5 +1,6 @@
 """The Ray driver, which hands out batches and replaces dead workers."""
 
+from dataclasses import replace
 import math
 import secrets
 from collections import deque
@@ -155,7 +156,7 @@ class RayWorkers:
             for folder in backlog.job.bundles.keys() - self._bundles.keys():
                 self._bundles[folder] = ray.put(backlog.job.bundles[folder])
             bundles = {folder: self._bundles[folder] for folder in backlog.job.bundles}
-            self._jobs[backlog] = ray.put((backlog.job.manifest, bundles))
+            self._jobs[backlog] = ray.put((replace(backlog.job, bundles={}), bundles))
         return self._jobs[backlog]
 
     def _hand_out(self, backlogs: Sequence[Backlog]) -> None:

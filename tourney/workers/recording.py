@@ -27,6 +27,7 @@ class Played:
     """For each game, the seconds of each seat."""
     faults: list[dict[str, Any]] = field(default_factory=list)
     repeats: list[dict[str, Any]] = field(default_factory=list)
+    notes: list[dict[str, Any]] = field(default_factory=list)
 
     def add(self, more: "Played") -> None:
         self.outcomes += more.outcomes
@@ -34,6 +35,7 @@ class Played:
         self.thinking += more.thinking
         self.faults += more.faults
         self.repeats += more.repeats
+        self.notes += more.notes
 
 
 def _results(
@@ -97,7 +99,7 @@ def part_of(manifest: Manifest, start: int, blocks: Sequence[Block], played: Pla
         if config.record_moves:
             where = {name: results[name][:, :, 0] for name in ("block", "game", "round")}
             data["moves"] = _arrow("moves", where | {"moves": played.logs}, labels)
-    for kind, rows in (("faults", played.faults), ("repeats", played.repeats)):
-        if rows:
+    for kind in ("faults", "repeats", "notes"):
+        if rows := getattr(played, kind):
             data[kind] = pa.Table.from_pylist(rows, SCHEMAS[kind])
     return Part(range(start, start + len(blocks)), data)

@@ -57,8 +57,8 @@ def worker_class() -> Any:
 
             try:
                 if self.job != job[0]:
-                    manifest, bundles = ray.get(job[0])
-                    self.worker.take(manifest, lambda folder: ray.get(bundles[folder]))
+                    bare, bundles = ray.get(job[0])
+                    self.worker.take(bare, lambda folder: ray.get(bundles[folder]))
                     self.job = job[0]
                 return self.worker.play(range(start, stop), seconds)
             except InputError as error:

@@ -25,10 +25,11 @@ class Worker:
         self._isolation: Isolation = isolation
         self._fetched = {""}
 
-    def take(self, manifest: Manifest, fetch: Callable[[str], Bundle]) -> None:
+    def take(self, job: Job, fetch: Callable[[str], Bundle]) -> None:
         """Gets ready for a job. `fetch` gives the bundle of a folder that is new to this worker."""
+        manifest = job.manifest
         new = {entrant.source.folder for entrant in manifest.entrants} - self._fetched
-        job = Job(manifest, {folder: fetch(folder) for folder in new})
+        job = replace(job, bundles={folder: fetch(folder) for folder in new})
         self._player = BatchPlayer(job, self._players, terms_of(manifest, self._isolation))
         self._fetched |= new
 

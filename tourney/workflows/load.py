@@ -1,5 +1,8 @@
 """Opening a stored run, league or grid."""
 
+import os
+from collections.abc import Iterable
+from tourney.errors import InputError
 from pathlib import Path
 from typing import Any
 
@@ -14,18 +17,21 @@ from tourney.workflows.league.league_results import League
 from tourney.workflows.run.run_results import Results
 
 
-def opened(path: PathLike) -> Results | League | Grid:
-    home = Path(path).expanduser()
+def opened(paths: PathLike | Iterable[PathLike]) -> Results | League | Grid:
+    listed = [paths] if isinstance(paths, str | os.PathLike) else list(paths)
+    if not listed:
+        raise InputError("give at least one folder")
+    home, *more = (Path(path).expanduser() for path in listed)
+    if more:
+        return Results(home, *more)
     if is_league(home):
         return League(LeagueFolder(home))
     return Grid(GridFolder(home)) if is_grid(home) else open_results(home)
 
 
 def _warned(results: Results) -> Results:
-    for message in results._survey.damage.values():
-        notify(alerts.damaged(message, results.path))
-    if not results.finished:
-        notify(alerts.unfinished(results._played, results._planned, results.path))
+    for message in results.shortfalls:
+        notify(message)
     return results
 
 
@@ -33,8 +39,11 @@ def load_run(path: PathLike) -> Results:
     return _warned(open_results(Path(path).expanduser()))
 
 
-def load(path: PathLike) -> Any:
-    """The Results, League or Grid in a folder. It warns of what is unfinished or damaged."""
+def load(path: PathLike | Iterable[PathLike]) -> Any:
+    """The Results, League or Grid in a folder. It warns of what is unfinished or damaged.
+
+    Several runs of the same entrants and rules give one Results.
+    """
     found = opened(path)
     if isinstance(found, Results):
         return _warned(found)

@@ -1,5 +1,8 @@
 """Getting one game back: from its stored moves, or by playing it again."""
 
+from tourney.engine.replay import turn_at
+from tourney.engine.turn import Turn
+import json
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -19,6 +22,9 @@ from tourney.store.run_folder import DamagedPart, RunFolder
 from tourney.tournament.schedule import Schedule
 from tourney.workers.batch import BatchPlayer, Job, terms_of
 from tourney.workers.faults import describe
+
+
+Rows = Sequence[Mapping[str, Any]]
 
 
 def _block_of(folder: RunFolder, game: int) -> int:
@@ -42,7 +48,7 @@ def _stored(folder: RunFolder, kind: str, game: int) -> list[dict[str, Any]]:
     try:
         return list(folder.read(kind, part).filter(pc.field("game") == game).to_pylist())
     except DamagedPart as error:
-        if kind == "faults":
+        if kind in ("faults", "notes"):
             return []
         raise InputError(
             f"{error}. To play its blocks again: {command('resume', folder.path)}"
@@ -50,7 +56,7 @@ def _stored(folder: RunFolder, kind: str, game: int) -> list[dict[str, Any]]:
 
 
 def _record(
-    folder: RunFolder, game: int, logs: Sequence[bytes], faults: Sequence[Mapping[str, Any]]
+    folder: RunFolder, game: int, logs: Sequence[bytes], faults: Rows, notes: Rows
 ) -> GameRecord:
     manifest = folder.manifest
     block = _block_of(folder, game)
@@ -64,7 +70,11 @@ def _record(
         (fault["round"], fault["turn"]): fault["error"] for fault in faults if fault["position"]
     }
     seats = [manifest.labels[entrant] for entrant in Schedule.of(manifest).seating(game)]
-    return GameRecord(game, seats, manifest.rules, rounds, causes)
+    # JSON has no infinity, so that stays text.
+    noted = {
+        (row["round"], row["turn"]): json.loads(row["note"], parse_constant=str) for row in notes
+    }
+    return GameRecord(game, seats, manifest.rules, rounds, causes, noted)
 
 
 def replay(folder: RunFolder, game: int) -> GameRecord:
@@ -77,7 +87,16 @@ def replay(folder: RunFolder, game: int) -> GameRecord:
         )
     logs = [row["moves"] for row in _stored(folder, "moves", game)]
     ready_engine()
-    return _record(folder, game, logs, _stored(folder, "faults", game))
+    return _record(folder, game, logs, _stored(folder, "faults", game), _stored(folder, "notes", game))
+
+
+def stored_turn(folder: RunFolder, game: int, round_: int, turn: int, again: bool) -> Turn:
+    config = folder.manifest.config
+    if not (moves := _stored(folder, "moves", game)):
+        raise InputError(f"{folder.path} has no moves")
+    ready_engine()
+    where = (config.seed, _block_of(folder, game), round_, moves[round_]["moves"], turn, again)
+    return turn_at(folder.manifest.rules, config.players, *where)
 
 
 def rerun(folder: RunFolder, game: int) -> GameRecord:
@@ -105,7 +124,7 @@ def rerun(folder: RunFolder, game: int) -> GameRecord:
                     else "`tourney check` finds play that does not repeat."
                 )
             )
-    return _record(folder, game, logs, faults)
+    return _record(folder, game, logs, faults, played.notes)
 
 
 def write_page(record: GameRecord, file: Path) -> None:

@@ -1,5 +1,6 @@
 """What the reports of runs and of leagues share: writing plots, and embedding games."""
 
+from tourney.report.privacy import without_paths
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -19,7 +20,7 @@ MOST_ROUNDS = 1_000  # In all the games of one page, which is then about 2 MB.
 
 
 @contextmanager
-def reporting(folder: Path) -> Iterator[None]:
+def reporting(*folders: Path) -> Iterator[None]:
     """The results are safe by now, so whatever goes wrong only needs another try."""
     try:
         yield
@@ -27,7 +28,7 @@ def reporting(folder: Path) -> Iterator[None]:
         cause = str(error) if isinstance(error, RunError) else f"{type(error).__name__}: {error}"
         raise RunError(
             f"the results are saved, but not all of the report: {cause}\nTo try again: "
-            f"{command('report', folder)}"
+            f"{command('report', *folders)}"
         ) from None
 
 
@@ -53,6 +54,7 @@ def embed(
     *,
     key: str = "",
     shown_as: int | None = None,
+    notes: bool = True,
 ) -> str:
     """The address of a turn of a game that the page now carries. Empty if it cannot."""
     key = key or str(game)
@@ -66,6 +68,10 @@ def embed(
         except InputError as error:
             notify(f"The report has no replay of game {game}: {error}")
             return ""
+        if folder.manifest.config.match:  # A league's pages are handed on.
+            record = replace(record, faults={at: without_paths(why) for at, why in record.faults.items()})
+        if not notes:
+            record = replace(record, notes={})
         replays.games[key] = replace(record, game=game if shown_as is None else shown_as).for_page()
     return f"#game={key}&round={round_}&turn={turn}"
 

@@ -137,6 +137,10 @@ def _weights(given: Any) -> dict[int, float]:
 
 
 def _read(content: dict[str, Any], turn: Turn, offered: Play | None) -> Play | Question | None:
+    if isinstance(note := content.get("note"), dict):
+        turn.note(**note)
+    elif note is not None:
+        raise BadAnswer('a note must be an object, such as {"depth": 3}')
     if offered and content.get("lay") == words(offered.laid):
         return offered
     if content.get("lay") is not None:

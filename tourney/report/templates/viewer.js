@@ -78,7 +78,7 @@ function caption(game, round, now) {
   for (const [before, after] of turn.renamed ?? []) parts.push(" The joker ", shown([before], ""), " is now ", shown([after], ""), ".");
   if (turn.fault) parts.push(` FAULT: ${turn.fault}.`);
   if (turn.added) parts.push(" Nobody may hold back, so the engine added ", shown(words(turn.added), "added"), ".");
-  if (turn.note) parts.push(" ", element("em", "note", `Note: ${Object.entries(turn.note).map(([key, value]) => `${key} = ${value}`).join(", ")}.`));
+  if (turn.note) parts.push(" ", element("em", "note", `Note: ${turn.note}.`));
   if (turn.penalty) parts.push(" PENALTY: more could have been laid.");
   if (last) parts.push(` ${round.end === "blocked" ? "The round is blocked. " : ""}${who(round.winner)} wins the round.`);
   if (last && at.round === game.rounds.length - 1) parts.push(" ", element("strong", "", game.result));

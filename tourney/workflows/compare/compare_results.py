@@ -1,5 +1,12 @@
-"""The results of a comparison: its verdict, and where the two strategies part ways."""
+"""The results of a comparison: its verdict, its effects, and where the two part ways."""
 
+from tourney.report import effects_text
+from tourney.report.methods import methods
+from tourney.analysis.effects import effects_of
+from tourney.analysis.pairs import differences
+from tourney.messages import notify
+from tourney.report.commands import command
+from tourney.store.steps import STEPS, Sample, read_steps
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
@@ -23,6 +30,9 @@ _SAMPLES = 200
 class Comparison(Results):
     """The results of `compare`. All is said of the first strategy, in the run's measure."""
 
+    passed = True
+    """False if the verdict is among those that `compare` was given as `fail_if`."""
+
     @property
     def _standing(self) -> Standing:
         return self.summary.comparison or Standing()
@@ -43,6 +53,58 @@ class Comparison(Results):
     @property
     def ci_high(self) -> float:
         return self._standing.ci_high
+
+    @property
+    def hindrance(self) -> str:
+        """Why no effects can be had for these games, if so."""
+        if self.manifest.config.clock:
+            return "games with a clock cannot be played again"
+        if len(self.repeats):
+            return f"the games of {self.repeats['strategy'][0]} do not repeat"
+        return "" if self.finished and not self._survey.damage else "the comparison is unfinished"
+
+    @cached_property
+    def _steps(self) -> tuple[pd.DataFrame, Sample]:
+        stored = None if self.hindrance else read_steps(self.folder)
+        if stored and stored[1].among == self.summary.blocks:
+            return stored[0].to_pandas(), stored[1]
+        cause = f"they have not been played. For that: {command('resume', self.path, '--effects')}"
+        return STEPS.empty_table().to_pandas(), Sample("", 0, 0, self.hindrance or cause)
+
+    @property
+    def methods(self) -> str:
+        return methods(self.summary, self.sample.blocks)
+
+    @property
+    def steps(self) -> pd.DataFrame:
+        """A row for each sampled decision in which the two differ, with what it was worth."""
+        return self._steps[0].copy()
+
+    @property
+    def sample(self) -> Sample:
+        """Its `blocks`, the first so many, are those that the effects are from."""
+        return self._steps[1]
+
+    @property
+    def effects(self) -> pd.DataFrame:
+        """A row for each kind of decision. They add up to the difference in the sampled blocks."""
+        if self.sample.hindrance:
+            notify(f"There are no effects: {self.sample.hindrance}")
+        blocks = self._totals.blocks
+        pair = blocks[(blocks["strategy"].cat.codes < 2) & (blocks["block"] < self.sample.blocks)]
+        gaps = differences(pair, self.manifest.config.by)["difference"].to_numpy()
+        return effects_of(self._steps[0], gaps)
+
+    @property
+    def why(self) -> list[str]:
+        """The effects in words."""
+        effects = self.effects if self.sample.blocks else pd.DataFrame()
+        wanted = self.manifest.config.effects and self.summary.games
+        return effects_text.why(self.summary, effects, self.sample) if wanted else []
+
+    @property
+    def _sentences(self) -> list[str]:
+        return super()._sentences + self.why
 
     def _partings(self) -> Iterator[Parting]:
         if not can_part(self.manifest):
@@ -120,7 +182,7 @@ class Comparison(Results):
 
     @property
     def explicable(self) -> bool:
-        return can_part(self.manifest) and not self._survey.damage and bool(self._played)
+        return can_part(self.manifest) and not self._survey.damage and bool(self._pieces)
 
 
 def open_results(path: Path) -> Results:

@@ -16,6 +16,7 @@ from tourney.tournament.grid import spell_cell
 from tourney.workflows.run.run_results import Results
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
 
@@ -82,12 +83,12 @@ class Grid:
             *more * (len(found) > 5),
         ]
 
-    def plot(self, name: str = "heat") -> "Figure":
+    def plot(self, name: str = "heat", ax: "Axes | None" = None) -> "Figure":
         """heat or lines."""
         from tourney.report.grid_plots import grid_drawers
 
         available = grid_drawers(self.record, self.standings)
-        return available[spelt_as(name, available, "plot")]()
+        return available[spelt_as(name, available, "plot")](ax=ax)
 
     def __repr__(self) -> str:
         table = grid_text.cells(self.record, self.standings)

@@ -20,6 +20,7 @@ from tourney.workflows.replay import replay
 from tourney.workflows.run.run_results import Results
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
 
@@ -107,7 +108,7 @@ class League:
             raise InputError(f"players: this league plays at {' and '.join(map(str, sizes))} seats")
         return self.boards[sizes.index(players or sizes[0])]
 
-    def _stored(self, strategy: str, opponent: str, players: int | None) -> tuple[RunFolder, bool]:
+    def _stored(self, strategy: str, opponent: str, players: int | None, as_stored: bool = False) -> tuple[RunFolder, bool]:
         """A match's folder, and whether it is stored as its mirror image."""
         members = (member.entrant for member in self.record.members if not member.broken)
         entrants = {one.label: one for one in [*members, *self.record.panel]}
@@ -124,7 +125,8 @@ class League:
                 f"{first.label} has not played {second.label} at {match.players} seats in "
                 f"{self.path}"
             )
-        return self.folder.match(played, blocks), played is not match
+        named = self.record.first_named(played) if as_stored else played
+        return self.folder.match(named, blocks), played is not match
 
     def exhibitions(self, member: Member) -> list[Match]:
         """Those of its matches for showing that have been played."""
@@ -140,8 +142,8 @@ class League:
         return folder, game ^ 1 if mirrored and game >= 0 else game
 
     def match(self, strategy: str, opponent: str, players: int | None = None) -> Results:
-        """One match as a run, with its rounds and positions."""
-        return Results(self._stored(strategy, opponent, players)[0])
+        """One match as a run. Copies of a strategy share it, under the first one's label."""
+        return Results(self._stored(strategy, opponent, players, as_stored=True)[0])
 
     def replay(
         self, strategy: str, opponent: str, game: int, players: int | None = None
@@ -153,12 +155,12 @@ class League:
         """The entrant's points a game in each block of a match."""
         return pd.Series(self._tally.scores(match).of("points"))
 
-    def plot(self, name: str = "ratings", players: int | None = None) -> "Figure":
+    def plot(self, name: str = "ratings", players: int | None = None, ax: "Axes | None" = None) -> "Figure":
         """ratings or final."""
         from tourney.report.gallery import league_drawers
 
         available = league_drawers(self._board(players))
-        return available[spelt_as(name, available, "plot")]()
+        return available[spelt_as(name, available, "plot")](ax=ax)
 
     def __repr__(self) -> str:
         lines = []

@@ -1,5 +1,7 @@
 """The positions of a stored run, one at a time, for learning from."""
 
+from tourney.tournament.manifest import Manifest
+from tourney.workflows.run.pieces import Piece
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
@@ -48,13 +50,14 @@ class Seen(NamedTuple):
     """What that seat scored in the round."""
 
 
-def _in_part(folder: RunFolder, blocks: range, only: str | None) -> Iterator[Seen]:
+def _in_piece(piece: Piece, joined: Manifest, only: str | None) -> Iterator[Seen]:
+    folder = piece.folder
     config = folder.manifest.config
     rules = folder.manifest.rules
     players = config.players
     rounds = config.rounds
-    results = folder.read("results", blocks)
-    logs = folder.read("moves", blocks)["moves"].to_pylist()
+    results = piece.read("results", joined)
+    logs = piece.read("moves", joined)["moves"].to_pylist()
     block, number, labels, scores = (
         results[name].to_pylist() for name in ("block", "game", "strategy", "score")
     )
@@ -64,7 +67,7 @@ def _in_part(folder: RunFolder, blocks: range, only: str | None) -> Iterator[See
         if only is not None and only not in seats:
             continue
         stored = logs[start : start + rounds]
-        game = Game(players, rounds, rules, config.seed, block[row], logs=stored)
+        game = Game(players, rounds, rules, config.seed, block[row] - piece.shift, logs=stored)
         while turn := game.turn:
             seat = game.mover
             score = scores[row + len(game.finished) * players + game.mover]
@@ -77,12 +80,13 @@ def _in_part(folder: RunFolder, blocks: range, only: str | None) -> Iterator[See
             )
 
 
-def positions(folder: RunFolder, parts: Sequence[range], strategy: str | None) -> Iterator[Seen]:
-    if not folder.manifest.config.record_moves:
-        raise InputError(f"{folder.path} has no moves (record_moves = false), and so no positions")
+def positions(pieces: Sequence[Piece], joined: Manifest, strategy: str | None) -> Iterator[Seen]:
+    for folder in (piece.folder for piece in pieces):
+        if not folder.manifest.config.record_moves:
+            raise InputError(f"{folder.path} has no moves (record_moves = false), and so no positions")
     with at("strategy"):
-        only = None if strategy is None else spelt_as(strategy, folder.manifest.labels, "entrant")
-    return (seen for blocks in parts for seen in _in_part(folder, blocks, only))
+        only = None if strategy is None else spelt_as(strategy, joined.labels, "entrant")
+    return (seen for piece in pieces for seen in _in_piece(piece, joined, only))
 
 
 def _row(seen: Seen) -> dict[str, Any]:

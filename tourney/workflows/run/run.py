@@ -1,5 +1,8 @@
 """Running a tournament, and going on with one."""
 
+from time import monotonic
+from tourney.workflows.compare.compare_results import Comparison
+from tourney.workflows.compare.effects_planner import EffectsPlanner
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Unpack
@@ -25,6 +28,10 @@ from tourney.workflows.run.run_results import Results
 Listener = Callable[[Results], None] | None
 
 
+def _lacks_effects(found: Comparison) -> bool:
+    return found.manifest.config.effects and not (found.hindrance or found.sample.blocks)
+
+
 def _finish(
     folder: RunFolder,
     stored: list[range],
@@ -35,11 +42,16 @@ def _finish(
 ) -> Results:
     planner = ComparePlanner if folder.manifest.config.compare else RunPlanner
     with workers.closing():
+        began = monotonic()
         play(planner(folder, stored), workers, progress)
+        seconds = monotonic() - began
         folder.ownership.require()
         results = open_results(folder.path)
         if on_results:
             on_results(results)
+        if isinstance(results, Comparison) and _lacks_effects(results):
+            play(EffectsPlanner(results, seconds), workers, progress)
+            vars(results).pop("_steps")
     if report:
         from tourney.workflows.run.run_report import write_report  # Loads matplotlib.
 

@@ -1,5 +1,12 @@
 """Writing a run's report from its stored results."""
 
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from tourney.analysis.effects import typical_step
+from tourney.errors import InputError
+from tourney.report import effects_text
+from tourney.workflows.replay import stored_turn
 from functools import partial
 from typing import Any
 
@@ -16,7 +23,11 @@ from tourney.workflows.compare.compare_results import Comparison
 from tourney.workflows.report_files import embed, reporting, write_plots
 from tourney.workflows.run.run_results import Results
 
-EXAMPLES = 3  # Kinds of disagreement that are drawn.
+EXAMPLES = 2  # Kinds of decision that are drawn.
+
+
+def _embed(results: Results, replays: Replays, game: int, *turn: int) -> str:
+    return embed(replays, *results.locate(game), *turn, key=str(game), shown_as=game)
 
 
 def _telling_games(results: Results) -> Replays:
@@ -34,60 +45,58 @@ def _telling_games(results: Results) -> Replays:
     for which, pick in (("best", max), ("worst", min)):
         game = pick(rows(extremes), key=lambda game: game.score)
         caption = f"The {which} game of {subject}: {signed(game.score, 0)} in game {game.game}"
-        address = embed(replays, results.folder, game.game)
-        replays.links.append((caption, address, replay_command(results.path, game.game)))
+        address = _embed(results, replays, game.game)
+        replays.links.append((caption, address, results.replay_command(game.game)))
     return replays
 
 
-def _parting(results: Comparison, replays: Replays) -> dict[str, Any]:
-    kinds = results.kinds
-    first, second = results.manifest.labels[:2]
-    examples = []
-    for kind in kinds["kind"][:EXAMPLES]:
-        one = results.typical(kind)
-        sides = [(first, one.a_play, one.a_game), (second, one.b_play, one.b_game)]
-        plays = [
-            (label, play, embed(replays, results.folder, game, one.round, one.turn))
-            for label, play, game in sides
-        ]
-        gained = one.difference * (
-            results.manifest.config.players if len(results.manifest.labels) > 2 else 1
-        )
-        outcome = (
-            f"The round went {abs(gained):.0f} points better for that seat with "
-            f"{first if gained > 0 else second} in it."
-        )
-        example = {"kind": kind, "turn": one.position(results.manifest), "plays": plays}
-        examples.append(
-            example | {"outcome": outcome if gained else "The round's score was the same."}
-        )
-    return {
-        "sentence": largest_kind(kinds, first, second),
-        "table": tables.kinds(kinds, first, second),
-        "examples": examples,
-    }
+def _examples(results: Comparison, replays: Replays) -> Iterator[dict[str, Any]]:
+    manifest = results.manifest
+    first, second = manifest.labels[:2]
+    for kind in results.effects["kind"][:EXAMPLES]:
+        for step in rows(typical_step(results.steps, kind)):
+            worth = f"{abs(step.step):.0f} points"
+            if manifest.config.by == "wins":
+                worth = "the game" if abs(step.step) == 1 else "a share of the game"
+            with suppress(InputError):  # Without stored moves there is no position to draw.
+                where = (step.game, step.round, step.turn)
+                yield {
+                    "kind": kind,
+                    "turn": stored_turn(results.folder, *where, step.again),
+                    "plays": [(first, step.a_play.split()), (second, step.b_play.split())],
+                    "outcome": f"The choice of {second if step.step > 0 else first} cost {worth}.",
+                    "address": _embed(results, replays, *where),
+                }
 
 
-def write_report(results: Results) -> None:
+def _explanation(results: Results, replays: Replays) -> dict[str, Any]:
+    found: dict[str, Any] = {"why": [], "effects": None, "partings": None}
+    if isinstance(results, Comparison):
+        found["why"] = results.why
+        if results.sample.blocks and len(effects := results.effects):
+            write_atomically(results.path / "effects.csv", exports.to_csv(effects))
+            found["effects"] = effects_text.table(results.summary, effects)
+            found["examples"] = list(_examples(results, replays))
+        if results.explicable and len(results.kinds):
+            found["partings"] = tables.kinds(results.kinds)
+    return found
+
+
+def write_report(results: Results, folder: Path | None = None) -> None:
     summary = results.summary
-    folder = results.path
-    with reporting(folder):
+    folder = folder or results.path
+    with reporting(*results.paths):
         write_atomically(folder / "standings.csv", exports.to_csv(summary.standings))
         write_atomically(folder / "pairs.csv", exports.to_csv(summary.pairs))
         write_atomically(folder / "summary.json", exports.summary_json(summary))
         svgs = write_plots(folder, worth_drawing(summary))
         replays = _telling_games(results)
-        parting = (
-            _parting(results, replays)
-            if isinstance(results, Comparison) and results.explicable
-            else None
-        )
         page = report_page(
             summary,
             svgs,
             replays,
-            troubles=results.troubles_with(partial(embed, replays, results.folder)),
+            explanation=_explanation(results, replays),
+            troubles=results.troubles_with(partial(_embed, results, replays)),
             thinking=results.thinking_table,
-            parting=parting,
         )
         write_atomically(folder / "report.html", page)

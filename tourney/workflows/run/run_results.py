@@ -1,5 +1,11 @@
 """A run's results, read from its folder when they are first asked for."""
 
+from tourney.report import alerts
+from tourney.errors import InputError
+from tourney.report.commands import replay_command
+from tourney.report.methods import methods
+from tourney.workflows.run.pieces import pieces_of, require_joinable
+from tourney.workflows.run.turns import TURNS, notes_of, turns_in
 from collections.abc import Callable, Iterator
 from functools import cached_property
 from pathlib import Path
@@ -23,6 +29,7 @@ from tourney.workflows.replay import replay
 from tourney.workflows.run.positions import Seen, positions
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
 
@@ -32,19 +39,30 @@ _STRETCH = 200_000  # Rows that are analysed at a time.
 class Results:
     """The results of a tournament. Nothing here runs code from the run folder."""
 
-    def __init__(self, path: Path | RunFolder) -> None:
-        self.folder = path if isinstance(path, RunFolder) else RunFolder(path)
+    def __init__(self, path: Path | RunFolder, *more: Path) -> None:
+        """With `more`, the runs are joined. `folder` and `path` are then the first one's."""
+        folders = [one if isinstance(one, RunFolder) else RunFolder(one) for one in (path, *more)]
+        require_joinable(folders)
+        self.folder = folders[0]
         self.path = self.folder.path
+        self.paths = [folder.path for folder in folders]
         self.manifest = self.folder.manifest
-        self._survey = self.folder.survey()
-        schedule = Schedule.of(self.manifest)
-        self._played = sum(map(len, self._survey.parts)) * schedule.games_per_block
-        self._planned = schedule.whole(self.manifest.config.games)
+        self._runs = [(folder, folder.survey()) for folder in folders]
+        self._survey = self._runs[0][1]
+        self._pieces = pieces_of(self._runs)
+        self._schedule = Schedule.of(self.manifest)
+        if more:
+            planned: dict[int, int] = {}
+            for config in (folder.manifest.config for folder in folders):
+                planned[config.seed] = max(
+                    planned.get(config.seed, 0), self._schedule.whole(config.games)
+                )
+            self.manifest = self.manifest.with_settings(games=sum(planned.values()))
 
     def _parts(self, kind: str) -> Iterator[pa.Table]:
-        for blocks in self._survey.parts:
+        for piece in self._pieces:
             try:
-                yield self.folder.read(kind, blocks)
+                yield piece.read(kind, self.manifest)
             except DamagedPart:
                 if kind == "results":
                     raise
@@ -93,7 +111,7 @@ class Results:
     @cached_property
     def summary(self) -> Summary:
         """Every table of the report."""
-        return summarise(self.manifest, self._totals)
+        return summarise(self.manifest, self._totals, [run.manifest for run, _ in self._runs])
 
     @property
     def standings(self) -> pd.DataFrame:
@@ -121,7 +139,27 @@ class Results:
 
     def positions(self, strategy: str | None = None) -> Iterator[Seen]:
         """Lazily, every turn in which a strategy, or this one, was asked to play."""
-        return positions(self.folder, self._survey.parts, strategy)
+        return positions(self._pieces, self.manifest, strategy)
+
+    def turn_stretches(self) -> Iterator[pd.DataFrame]:
+        """`turns` in pieces of whole games, for runs that are too large to hold at once."""
+        return (one for piece in self._pieces for one in turns_in(piece, self.manifest))
+
+    @cached_property
+    def turns(self) -> pd.DataFrame:
+        """A row for each turn, forced draws too. The sizes are those after the turn."""
+        empty = pd.DataFrame(columns=list(TURNS)).astype(TURNS)
+        return pd.concat(list(self.turn_stretches()) or [empty], ignore_index=True)
+
+    @cached_property
+    def notes(self) -> pd.DataFrame:
+        """A row for each turn with a `turn.note`, and a column for each key."""
+        return notes_of(pd.concat(self._stretches("notes"), ignore_index=True))
+
+    @property
+    def methods(self) -> str:
+        """A paragraph for a paper."""
+        return methods(self.summary)
 
     @cached_property
     def timings(self) -> pd.DataFrame:
@@ -138,30 +176,59 @@ class Results:
         held = {str(label): count for label, count in seats.items()}
         return tables.thinking(self.timings, held, bool(self.manifest.config.clock))
 
+    def _unfinished(self) -> Iterator[str]:
+        for folder, survey in self._runs:
+            played = sum(map(len, survey.parts)) * self._schedule.games_per_block
+            planned = self._schedule.whole(folder.manifest.config.games)
+            if played < planned and not (self.manifest.config.compare and self.summary.finished):
+                yield alerts.unfinished(played, planned, folder.path)
+
     @property
     def finished(self) -> bool:
-        return self._played >= self._planned or bool(
-            self.manifest.config.compare and self.summary.finished
-        )
+        return not any(self._unfinished())
+
+    @property
+    def shortfalls(self) -> list[str]:
+        """What is damaged or unfinished, in words."""
+        damage = [
+            alerts.damaged(message, folder.path)
+            for folder, survey in self._runs
+            for message in survey.damage.values()
+        ]
+        return [*damage, *self._unfinished()]
 
     @property
     def troubles(self) -> list[Trouble]:
         return self.troubles_with(None)
 
     def troubles_with(self, embed: Callable[[int, int, int], str] | None) -> list[Trouble]:
-        damage = self._survey.damage.values()
-        return troubles(self.summary, self.faults, self.repeats, damage, self.path, embed)
+        found = alerts.troubles(self.summary, self.faults, self.repeats, self.replay_command, embed)
+        return [*map(Trouble, self.shortfalls), *found]
 
-    def plot(self, name: str = "standings") -> "Figure":
-        """standings, head_to_head, by_round, distributions, settling or seats."""
+    def plot(self, name: str = "standings", ax: "Axes | None" = None) -> "Figure":
+        """standings, head_to_head, by_round, distributions, settling, seats or sweep."""
         from tourney.report.gallery import drawers
 
         available = drawers(self.summary)
-        return available[spelt_as(name, available, "plot")]()
+        return available[spelt_as(name, available, "plot")](ax=ax)
+
+    def locate(self, game: int) -> tuple[RunFolder, int]:
+        """The folder that holds a game, and its number there."""
+        size = self._schedule.games_per_block
+        for piece in self._pieces:
+            if int(game) // size in piece.blocks:
+                return piece.folder, game - piece.shift * size
+        if len(self.paths) > 1:
+            raise InputError(f"the joined runs have no game {game}")
+        return self.folder, game
+
+    def replay_command(self, game: int) -> str:
+        folder, number = self.locate(game)
+        return replay_command(folder.path, number, folder.manifest.config.record_moves)
 
     def replay(self, game: int) -> dict[str, Any]:
         """One game, as `tourney replay --json` prints it."""
-        return replay(self.folder, game).as_json()
+        return replay(*self.locate(game)).as_json() | {"game": game}
 
     def __repr__(self) -> str:
         table = tables.standings(self.summary, brief=True)

@@ -1,0 +1,31 @@
+"""What each kind of decision is worth, from the steps of a sample of blocks."""
+
+import numpy as np
+import pandas as pd
+
+from tourney.analysis.disagreements import sums_by_kind
+from tourney.analysis.intervals import Floats
+from tourney.engine.decisions import EARLIER
+
+EFFECTS = ["kind", "decisions", "effect", "ci_low", "ci_high"]
+
+
+def effects_of(steps: pd.DataFrame, differences: Floats) -> pd.DataFrame:
+    """`differences` are those of the sampled blocks.
+
+    B takes over in A's game, with its scores and its past. Whatever B would have scored in a game
+    of its own is no step, and is put down to the earlier rounds.
+    """
+    blocks = pd.RangeIndex(len(differences))
+    stepped = steps.groupby("block")["effect"].sum().reindex(blocks, fill_value=0).to_numpy()
+    rest = pd.DataFrame({"block": blocks, "kind": EARLIER, "effect": differences - stepped})
+    found = pd.concat([steps[rest.columns], rest[np.abs(rest["effect"]) > 1e-9]])
+    kinds = sums_by_kind(found, "effect", blocks)
+    return kinds.assign(decisions=kinds["count"] * (kinds["kind"] != EARLIER))[EFFECTS]
+
+
+def typical_step(steps: pd.DataFrame, kind: str) -> pd.DataFrame:
+    """The median of a kind's steps that go the way of its effect. No row if there is none."""
+    own = steps[steps["kind"] == kind]
+    own = own[own["step"] * own["effect"].sum() > 0].sort_values("step", kind="stable")
+    return own[len(own) // 2 :][:1]

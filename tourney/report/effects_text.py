@@ -1,0 +1,58 @@
+"""A comparison's effects as sentences and a table, for the terminal and the page alike."""
+
+import pandas as pd
+
+from tourney.analysis.summary import Summary
+from tourney.engine import decisions
+from tourney.report.numerals import UNITS, counted, styled
+from tourney.report.tables import Table
+from tourney.report.verdict import rows
+from tourney.store.steps import Sample
+
+MEANINGS = {
+    decisions.HOLDING: "One lays less than it could, or nothing",
+    decisions.KEEPING: "One keeps a joker that the other lays",
+    decisions.OPENING: "One opens, and the other waits",
+    decisions.OTHER_TILES: "They choose different tiles to lay",
+    decisions.FACE: "They name a joker differently",
+    decisions.EMPTY_POOL: "They differ once nothing is left to draw",
+    decisions.FAULT: "One of them faults",
+    decisions.EARLIER: "Scores, memory or dice carry over",
+}
+
+
+def why(summary: Summary, effects: pd.DataFrame, sample: Sample) -> list[str]:
+    if sample.hindrance:
+        return [f"There are no effects to say why: {sample.hindrance}"]
+    source = f"all {counted(sample.blocks, 'block')}"
+    if sample.blocks < summary.blocks:
+        source = f"the first {sample.blocks:,} of {counted(summary.blocks, 'block')}"
+    if effects.empty:
+        return [f"In {source}, the two never decided differently."]
+    first, second = summary.manifest.labels[:2]
+    unit = UNITS[summary.manifest.config.by]
+    clear = [row for row in rows(effects) if row.ci_low > 0 or row.ci_high < 0]
+    if not clear:
+        return [f"No one kind of decision is shown to matter, in {source}."]
+    row = clear[0]
+    gain = (row.effect, row.ci_low, row.ci_high)
+    if row.effect < 0:
+        gain = (-row.effect, -row.ci_high, -row.ci_low)
+    return [
+        f'The largest clear effect is "{row.kind}", which gives '
+        f"{first if row.effect > 0 else second} {unit.gap(*gain)}, in {source}."
+    ]
+
+
+def table(summary: Summary, effects: pd.DataFrame) -> Table:
+    unit = UNITS[summary.manifest.config.by]
+    cells = [
+        [
+            row.kind,
+            styled(row.decisions),
+            *unit.cells(row.effect, row.ci_low, row.ci_high),
+            MEANINGS.get(row.kind, ""),
+        ]
+        for row in rows(effects)
+    ]
+    return Table(["Kind", "Decisions", "Effect", "95% interval", "Meaning"], cells, (0, 4))
