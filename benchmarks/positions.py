@@ -39,7 +39,7 @@ def fresh(preset: str, seed: int, count: int) -> list[Turn]:
     for block in range(count // 6):
         players = 2 + block % 3
         referee = Referee(rules, players, 1, seed, _fail)
-        referee.play_game([_Eager()] * players, block)
+        referee.play_game([_Eager()] * players, referee.deal(block))
         played = replay_round(rules, players, seed, block, 0, referee.logs[0]).turns
         opened = set()
         for before, turn in pairwise(played):

@@ -16,7 +16,14 @@ FACES: list[Callable[[Tile], float]] = [
     lambda face: face.code,
 ]
 # What each of `features` is worth in a duel and at a larger table, by benchmarks/fit_leftovers.py.
-WEIGHTS = np.zeros((2, 24))
+WEIGHTS = np.array(
+    [
+        [0.38, -2.47, 0.01, -6.75, -3.24, 12.01, 0.05, 1.55, -0.11, -1.86, 1.91, -0.63],
+        [1.58, -3.45, -3.93, -8.1, -0.93, 2.78, -0.9, -1.14, 0.69, 0.46, -1.6, 2.02],
+        [0.38, -2.47, 0.01, -6.75, -3.24, 12.01, 0.05, 1.55, -0.11, -1.86, 1.91, -0.63],
+        [1.58, -3.45, -3.93, -8.1, -0.93, 2.78, -0.9, -1.14, 0.69, 0.46, -1.6, 2.02],
+    ]
+).reshape(2, -1)
 
 
 def counts(tiles: Sequence[Tile]) -> NDArray[np.int64]:

@@ -19,7 +19,7 @@ def test_a_constant_lies_in_its_interval_and_all_its_blocks_count(value, lineups
     assert fit(blocks, "x").freedom.tolist() == [63 - lineups]
     for found in (estimate(blocks, "x"), bounded(estimate(blocks, "x"), 0, 1)):
         assert found["ci_low"][0] <= found["mean"][0] <= found["ci_high"][0]
-    mean, low, high = Yardstick("wins").interval(np.full(63, value))
+    mean, low, high = Yardstick("wins", 63).interval(np.full(63, value))
     assert low < mean < high
     (sequence := ConfidenceSequence(0.05, "wins")).read(np.full(5000, value))
     assert sequence.standing.verdict == ("better" if value else "equivalent")

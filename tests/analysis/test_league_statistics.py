@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -6,46 +8,70 @@ from tourney.analysis.league.final import best_mixture, final_of, final_yardstic
 from tourney.analysis.league.ratings import blocks_needed, pair_yardstick, surely_above
 from tourney.analysis.ranks import rank_ranges
 
+PLANNED = 100
 MOST = 256
+PANEL = 4
 TRUTH = np.array([0.0, 0, 0, 2, 5, 5, 30, 34, 200, -500, 0, 5, 1, 30, 0, 0, 2, 5])
 
 
-def field(rng):
+def field(rng, truth=TRUTH):
     """Luck that all share, heavy tails, and near twins that differ rarely, but then by much."""
-    size = (len(TRUTH), MOST)
+    size = (len(truth), MOST)
     own = 25 * rng.standard_t(3, size)
     own[::3] = ((rng.random(size) < 0.05) * 120 * (rng.standard_exponential(size) - 1))[::3]
-    return TRUTH[:, None] + 60 * rng.standard_t(3, MOST) + own
+    own[1] = own[0]
+    return truth[:, None] + 60 * rng.standard_t(3, MOST) + own
+
+
+def shares_won(rng, truth):
+    """Each entrant meets a deal with the luck that all share, or else with its own."""
+    size = (len(truth), MOST, 2 * PANEL)
+    apart = np.resize([0.02, 0, 0.6, 1], len(truth))[:, None, None]
+    luck = np.where(rng.random(size) < apart, rng.random(size), rng.random(size[1:]))
+    return (luck < truth[:, None, None]).mean(axis=2)
 
 
 @pytest.mark.slow
-def test_rank_ranges_hold_at_every_look_while_a_league_is_extended_and_added_to():
-    rng, failures, ordered = np.random.default_rng(1), 0, 0
+@pytest.mark.parametrize("by", ["points", "wins"])
+@pytest.mark.parametrize("spread", [0, 1])
+def test_ranks_and_ratings_hold_at_every_look_while_a_league_is_added_to_and_extended(by, spread):
+    rng = np.random.default_rng(1)
+    truth = spread * TRUTH if by == "points" else (0.5 + spread * TRUTH / 400).clip(0, 1)
+    failures = ordered = 0
+    held = np.zeros(len(truth))
     for _ in range(REPLICATIONS):
-        scores, depths, wrong = field(rng), np.zeros(len(TRUTH), int), False
-        for entered, most in [(10, 40), (10, MOST), (13, MOST), (16, MOST), (18, MOST)]:
-            yardstick, truth = pair_yardstick("points", 2, entered, panel=4), TRUTH[:entered]
+        scores = field(rng, truth) if by == "points" else shares_won(rng, truth)
+        depths = np.zeros(len(truth), int)
+        wrong = False
+        for entered, most in [(10, PLANNED), (13, PLANNED), (16, 160), (18, MOST)]:
+            yardstick = pair_yardstick(by, PLANNED, 2 if by == "points" else 0.01, entered, PANEL)
+            true = truth[:entered]
             while True:
                 played = [own[:depth] for own, depth in zip(scores[:entered], depths, strict=False)]
-                best, worst = rank_ranges(above := surely_above(played, yardstick)).values()
-                wrong |= (best > 1 + (truth[:, None] < truth).sum(axis=1)).any()
-                wrong |= (worst < (truth[:, None] <= truth).sum(axis=1)).any()
+                above = surely_above(played, yardstick)
+                best, worst = rank_ranges(above).values()
+                wrong |= (best > 1 + (true[:, None] < true).sum(axis=1)).any()
+                wrong |= (worst < (true[:, None] <= true).sum(axis=1)).any()
                 needed = np.maximum(blocks_needed(played, most, yardstick), depths[:entered])
                 if (needed == depths[:entered]).all():
                     break
                 depths[:entered] = needed
-        failures, ordered = failures + wrong, ordered + above.sum()
-    print(f"false rank ranges {failures / REPLICATIONS:.4f}")
+        failures += wrong
+        ordered += above.sum()
+        _, low, high = np.transpose(
+            [replace(yardstick, alpha=0.05).interval(one) for one in played]
+        )
+        held += (low <= truth) & (truth <= high)
+    print(f"wrong ranks {failures / REPLICATIONS:.4f}, least held {held.min() / REPLICATIONS:.4f}")
     assert failures / REPLICATIONS <= 0.05
-    assert ordered / REPLICATIONS > 60
+    assert held.min() / REPLICATIONS >= 0.95
+    assert ordered / REPLICATIONS >= 60 * spread
 
 
 def test_the_games_played_do_not_depend_on_the_order_in_which_they_arrive():
-    scores, yardstick, ends = (
-        field(np.random.default_rng(2)),
-        pair_yardstick("points", 2, 18, 4),
-        set(),
-    )
+    scores = field(np.random.default_rng(2))
+    yardstick = pair_yardstick("points", MOST, 2, 18, PANEL)
+    ends = set()
     for seed in range(4):
         rng, depths = np.random.default_rng(seed), np.zeros(len(TRUTH), int)
         while True:
@@ -61,7 +87,7 @@ def test_the_games_played_do_not_depend_on_the_order_in_which_they_arrive():
 
 
 def played_final(rng, payoffs):
-    yardstick, gains = final_yardstick("points", 2, len(payoffs), 2), {}
+    yardstick, gains = final_yardstick("points", 1024, 2, len(payoffs), 2), {}
     for a, b in zip(*np.triu_indices(len(payoffs), 1), strict=True):
         blocks = payoffs[a][b] + 40 * rng.standard_t(3, 1024)
         gains[a, b] = blocks[: match_needs(blocks, 1024, yardstick)]

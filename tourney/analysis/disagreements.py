@@ -4,9 +4,7 @@ The games of a comparison's block share their deals, so a round is the same in b
 in which the two play differently. That turn is charged with the round's whole difference in score.
 """
 
-from tourney.engine.decisions import FIELD, Decision, kind_of
 import re
-from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -15,11 +13,12 @@ import pandas as pd
 import pyarrow as pa
 
 from tourney.analysis.intervals import estimate
+from tourney.engine.decisions import FIELD, Decision, kind_of
 from tourney.engine.history import PastTurn, read_log
 from tourney.engine.kernel.state import DRAWN, TURN
 from tourney.engine.replay import turn_at
 from tourney.engine.turn import Turn
-from tourney.tabletop.tiles import FACES, TILES, Tile, rack_code
+from tourney.tabletop.tiles import FACES, TILES, Tile
 from tourney.tournament.manifest import Manifest
 
 KINDS = ["kind", "rounds", "frequency", "difference", "ci_low", "ci_high"]

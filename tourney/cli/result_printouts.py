@@ -6,7 +6,7 @@ from tourney.messages import nearby
 from tourney.report import exports, grid_text, league_text, tables
 from tourney.report.league_terminal import show_board
 from tourney.report.terminal import say, show_table, tell
-from tourney.report.verdict import cautions, largest_kind, scope, verdict
+from tourney.report.verdict import cautions, scope, verdict
 from tourney.workflows.compare.compare_results import Comparison
 from tourney.workflows.grid.grid_results import Grid
 from tourney.workflows.league.league_results import League
@@ -29,11 +29,16 @@ def show_results(results: Results) -> None:
         say()
     for number, sentence in enumerate(verdict(summary)):
         tell(sentence, "" if number else "bold")
-    if isinstance(results, Comparison) and results.explicable:
-        tell(largest_kind(results.kinds, *results.manifest.labels[:2]))
     for caution in cautions(summary):
         tell(caution, "yellow")
     say()
+
+
+def show_effects(results: Results) -> None:
+    """They are played after the verdict is shown."""
+    for sentence in results.why if isinstance(results, Comparison) else ():
+        tell(sentence)
+        say()
 
 
 def print_comparison(results: Results) -> None:

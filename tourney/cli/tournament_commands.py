@@ -15,6 +15,7 @@ from tourney.config.options import (
     RunOptions,
     TuneOptions,
 )
+from tourney.errors import InputError
 from tourney.messages import printable
 
 
@@ -36,11 +37,17 @@ def compare(
     first: Spec, second: Spec, config: ConfigFile = None, as_json: Json = False, **options: Any
 ) -> None:
     """Play two strategies until there is a verdict."""
-    from tourney.cli.result_printouts import print_comparison, show_paths, show_results
+    from tourney.cli.result_printouts import (
+        print_comparison,
+        show_effects,
+        show_paths,
+        show_results,
+    )
 
     show = print_comparison if as_json else show_results
     results = tourney.compare(first, second, config=config, on_results=show, **options)
     if not as_json:
+        show_effects(results)
         show_paths(results.path)
 
 
@@ -81,30 +88,46 @@ def grid(
 @flags_for(ResumeOptions)
 def resume(path: Folder, **options: Any) -> None:
     """Finish, repair or extend a run."""
-    from tourney.cli.result_printouts import show_paths, show_results
+    from tourney.cli.result_printouts import show_effects, show_paths, show_results
 
-    show_paths(tourney.resume(path, on_results=show_results, **options).path)
+    results = tourney.resume(path, on_results=show_results, **options)
+    show_effects(results)
+    show_paths(results.path)
 
 
-def report(path: Folder) -> None:
+def report(
+    paths: Annotated[
+        list[str], Argument(metavar="DIR...", help="A folder, or several runs to read as one.")
+    ],
+    out: Annotated[
+        str | None, Option(metavar="DIR", help="The folder for the report of several runs.")
+    ] = None,
+) -> None:
     """Write a report again from the stored results."""
-    from tourney.cli.result_printouts import show_grid, show_league, show_paths, show_results
+    from tourney.cli import result_printouts as printouts
+    from tourney.store.output_folder import new_folder
     from tourney.workflows.grid.grid_report import write_grid_report
     from tourney.workflows.league.league_report import write_league_report
     from tourney.workflows.load import opened
     from tourney.workflows.run.run_report import write_report
 
-    found = opened(path)
+    if out and len(paths) == 1:
+        raise InputError("--out is for several runs. The report of one folder goes into it.")
+    found = opened(paths)
+    folder = found.path
     if isinstance(found, tourney.League):
-        show_league(found)
+        printouts.show_league(found)
         write_league_report(found)
     elif isinstance(found, tourney.Grid):
-        show_grid(found)
+        printouts.show_grid(found)
         write_grid_report(found)
     else:
-        show_results(found)
-        write_report(found)
-    show_paths(found.path)
+        if len(paths) > 1:
+            folder = new_folder(Path(out).expanduser() if out else None, "joined")
+        printouts.show_results(found)
+        printouts.show_effects(found)
+        write_report(found, folder)
+    printouts.show_paths(folder)
 
 
 @flags_for(TuneOptions)

@@ -191,11 +191,18 @@ class GridOptions(TournamentOptions, total=False):
     ]
 
 
-class ResumeOptions(WorkerOptions, total=False):
+class EffectOptions(TypedDict, total=False):
+    effects: Annotated[
+        bool | None,
+        Option("Find out which decisions made the difference.", kind=bool, default=True),
+    ]
+
+
+class ResumeOptions(WorkerOptions, EffectOptions, total=False):
     games: Annotated[Count, _games("Extend the run to this many games in all.")]
 
 
-class CompareOptions(TableOptions, OutOptions, MarginOptions, total=False):
+class CompareOptions(TableOptions, OutOptions, MarginOptions, EffectOptions, total=False):
     field: Annotated["Specs", _specs("Play against these, not each other.")]
     max_games: Annotated[
         Count, _games("Stop undecided here.", 200_000, 1, "--max-games", "--games")

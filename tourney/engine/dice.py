@@ -1,8 +1,9 @@
 """What is a seat's own during one game: its randomness, the time that it has left, its notes."""
 
-from tourney.engine.notes import Note
 import hashlib
 from random import Random
+
+from tourney.engine.notes import Note
 
 
 class Dice:

@@ -1,6 +1,5 @@
 """Playing games: the loop that asks players for their plays."""
 
-from tourney.engine.notes import Note
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from time import perf_counter
@@ -8,6 +7,7 @@ from typing import Protocol
 
 from tourney.engine.game import Game
 from tourney.engine.kernel.state import OUTCOME
+from tourney.engine.notes import Note
 from tourney.engine.play import Play
 from tourney.engine.scoreboard import RoundResult
 from tourney.engine.strategy import Strategy

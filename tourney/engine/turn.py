@@ -1,6 +1,5 @@
 """What a strategy sees when it is asked to play."""
 
-from tourney.engine.notes import with_values
 import math
 from array import array
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -17,6 +16,7 @@ from tourney.engine.dice import Dice
 from tourney.engine.history import PastTurn, by_face, parse_history, read_log
 from tourney.engine.legal_plays import list_plays
 from tourney.engine.named_plays import legal_play, play_leaving
+from tourney.engine.notes import with_values
 from tourney.engine.other_racks import could_go_out
 from tourney.engine.play import Play, make_play
 from tourney.engine.scoreboard import Scoreboard

@@ -4,21 +4,20 @@ The parent sends the bytes of each turn's view. It reads only integers and JSON 
 child may be hostile.
 """
 
-from contextlib import suppress
-from tourney.children.child import Stopped
-from tourney.engine.memory import Memory
 import json
 import pickle
 import random
 import struct
+from contextlib import suppress
 from functools import lru_cache, partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from tourney.children.child import Child, Ended, Overdue
+from tourney.children.child import Child, Ended, Overdue, Stopped
 from tourney.children.launch import framed
 from tourney.engine.dice import Dice
+from tourney.engine.memory import Memory
 from tourney.engine.play import Play, make_play, packed_answer
 from tourney.engine.referee import Unscorable, listens
 from tourney.engine.scoreboard import RoundResult, Scoreboard

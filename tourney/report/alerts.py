@@ -1,6 +1,6 @@
 """What the reader must know before the standings: missing games, damage and faults."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from tourney.analysis.summary import Summary
-from tourney.report.commands import command, replay_command
+from tourney.report.commands import command
 from tourney.report.numerals import counted
 from tourney.report.verdict import rows
 from tourney.tabletop.rules import Rules

@@ -1,10 +1,10 @@
 """What all plots share: colours, labels, layout and saving. It changes no global setting."""
 
-from typing import Any, cast
 import io
 import warnings
 from collections.abc import Sequence
 from functools import cache
+from typing import Any, cast
 
 import matplotlib as mpl
 import numpy as np
@@ -70,7 +70,9 @@ def _within(ax: Axes, title: str, rows: int) -> list[Axes]:
     return panels
 
 
-def figure(title: str, height: float, ax: Axes | None = None, rows: int = 1) -> tuple[Figure, list[Axes]]:
+def figure(
+    title: str, height: float, ax: Axes | None = None, rows: int = 1
+) -> tuple[Figure, list[Axes]]:
     """A new figure, unless it is to be drawn on `ax`."""
     if ax is not None:
         plot = cast(Figure, ax.figure.figure)
@@ -79,7 +81,13 @@ def figure(title: str, height: float, ax: Axes | None = None, rows: int = 1) -> 
         layout = ConstrainedLayoutEngine(w_pad=0.08, wspace=0.06)
         plot = Plot(figsize=(WIDTH, height), layout=layout, facecolor="white")
         plot.suptitle(
-            title, x=0.012, ha="left", fontsize=TEXT + 1, fontweight="bold", color=INK, parse_math=False
+            title,
+            x=0.012,
+            ha="left",
+            fontsize=TEXT + 1,
+            fontweight="bold",
+            color=INK,
+            parse_math=False,
         )
         panels = list(plot.subplots(rows, squeeze=False).flat)
     for axes in panels:

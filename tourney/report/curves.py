@@ -1,17 +1,16 @@
 """Plots of a score against a setting, for grids and sweeps."""
 
-from matplotlib.figure import Figure
-from tourney.report.canvas import legend
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from tourney.plugins.spec import spell_value
-from tourney.report.canvas import FAINT, INK, TEXT, Plot, colours, figure, short_names
+from tourney.report.canvas import FAINT, INK, TEXT, colours, figure, legend, short_names
 from tourney.report.numerals import signed
 
 Panels = Mapping[str, pd.DataFrame]  # By title. Each has `mean`, `low` and `high`.
@@ -31,7 +30,9 @@ def _stacked(
     return plot, stack
 
 
-def lines(title: str, panels: Panels, key: str, axis: str, even: float, ax: Axes | None = None) -> Figure:
+def lines(
+    title: str, panels: Panels, key: str, axis: str, even: float, ax: Axes | None = None
+) -> Figure:
     """Each table also has a `value` of the key, and the `line` that the row belongs to."""
     every = pd.concat(panels.values())
     names = list(dict.fromkeys(every["line"]))
@@ -77,7 +78,9 @@ def lines(title: str, panels: Panels, key: str, axis: str, even: float, ax: Axes
     return plot
 
 
-def heat(title: str, panels: Panels, across: str, down: str, even: float, ax: Axes | None = None) -> Figure:
+def heat(
+    title: str, panels: Panels, across: str, down: str, even: float, ax: Axes | None = None
+) -> Figure:
     """Each table also has the `column` and `row` of each cell. An unclear cell is not coloured."""
     every = pd.concat(panels.values())
     columns, rows = (list(dict.fromkeys(every[name])) for name in ("column", "row"))

@@ -1,7 +1,5 @@
 """Which plots a run or a league has, whom they show, and how to read each."""
 
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 from collections import defaultdict
 from collections.abc import Callable
 from functools import partial
@@ -9,6 +7,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 
 from tourney.analysis.league.board import Board
 from tourney.analysis.pairs import seen_from
@@ -16,7 +16,7 @@ from tourney.analysis.standings import RANKED
 from tourney.analysis.summary import Summary
 from tourney.plugins.spec import Spec, spell_value
 from tourney.report import curves, plots
-from tourney.report.canvas import Plot, colours
+from tourney.report.canvas import colours
 from tourney.report.numerals import UNITS
 from tourney.report.tables import TOP
 from tourney.report.verdict import rows
@@ -164,8 +164,8 @@ def league_drawers(board: Board) -> Drawers:
         ends = unit.scale * rated[["rating", "ci_low", "ci_high"]][: len(order)].to_numpy(float)
         title = _title("Ratings", len(order), len(rated))
         even = 100 / board.players * (by == "wins")
-        found["ratings"] = partial(plots.standings, 
-            title, order, ends, colours(order), unit.axis, even
+        found["ratings"] = partial(
+            plots.standings, title, order, ends, colours(order), unit.axis, even
         )
     if (final := board.final) and not np.isnan(final.gain).all():
         gains = unit.scale * final.gain[:TOP, :TOP]

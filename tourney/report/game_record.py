@@ -1,6 +1,5 @@
 """A replayed game as plain data, for `tourney replay --json` and for the replay page."""
 
-from tourney.engine.notes import Note
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -10,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from tourney.analysis.games import ranks_and_shares
+from tourney.engine.notes import Note
 from tourney.engine.replay import ReplayedRound, ReplayedTurn
 from tourney.engine.written_turn import NAMES
 from tourney.report.numerals import counted, listed, signed

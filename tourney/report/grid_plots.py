@@ -1,7 +1,7 @@
 """Which of a grid's keys and strategies its plots show."""
 
-from functools import partial
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import pandas as pd

@@ -1,6 +1,5 @@
 """The HTML pages. Each is one file that asks the network for nothing."""
 
-from tourney.report.methods import methods
 import re
 from base64 import b64encode
 from collections.abc import Mapping, Sequence
@@ -15,6 +14,7 @@ from tourney.report import grid_text, league_text, tables
 from tourney.report.alerts import Trouble
 from tourney.report.commands import grid_command, repeat_command
 from tourney.report.game_record import GameRecord
+from tourney.report.methods import methods
 from tourney.report.numerals import counted, duration
 from tourney.report.privacy import without_paths
 from tourney.report.verdict import cautions, scope, verdict
@@ -64,7 +64,7 @@ def report_page(summary: Summary, svgs: Mapping[str, bytes], replays: Replays, *
         "summary": summary,
         "manifest": summary.manifest,
         "commands": [repeat_command(run) for run in summary.runs],
-"methods": methods(summary),
+        "methods": methods(summary),
         "captions": run_captions(summary),
     }
     return _render("report.html", plots=svgs, replays=replays, **words, **run, **more)

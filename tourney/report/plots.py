@@ -1,13 +1,12 @@
 """The plots. Each makes a figure from tables that are in the order of the standings."""
 
-from matplotlib.figure import Figure
-from tourney.report.canvas import legend
 from collections.abc import Mapping, Sequence
 
 import matplotlib as mpl
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter, StrMethodFormatter
 from numpy.typing import NDArray
 
@@ -16,8 +15,8 @@ from tourney.report.canvas import (
     FAINT,
     INK,
     TEXT,
-    Plot,
     figure,
+    legend,
     name_line_ends,
     name_rows,
     short_names,
@@ -63,7 +62,14 @@ def _intervals(axes: Axes, ends: Floats, tints: Sequence[str]) -> None:
 
 
 def standings(
-    title: str, labels: Sequence[str], ends: Floats, colours: Colours, axis: str, even: float, ax: Axes | None = None) -> Figure:
+    title: str,
+    labels: Sequence[str],
+    ends: Floats,
+    colours: Colours,
+    axis: str,
+    even: float,
+    ax: Axes | None = None,
+) -> Figure:
     plot, (axes,) = figure(title, _rows_height(len(labels)), ax)
     _intervals(axes, ends, [colours.get(label, FAINT) for label in labels])
     if axes.get_xlim()[0] < even < axes.get_xlim()[1]:
@@ -74,7 +80,12 @@ def standings(
 
 
 def matrix(
-    title: str, labels: Sequence[str], values: Floats, findings: Sequence[Sequence[str]], ax: Axes | None = None) -> Figure:
+    title: str,
+    labels: Sequence[str],
+    values: Floats,
+    findings: Sequence[Sequence[str]],
+    ax: Axes | None = None,
+) -> Figure:
     """Only decided cells are coloured. `findings` has "" for those, and a sign for the others."""
     size = len(labels)
     marks = np.array(findings).reshape(values.shape)
@@ -118,7 +129,13 @@ def matrix(
 
 
 def _lines(
-    title: str, table: pd.DataFrame, x: str, y: str, order: Sequence[str], colours: Colours, ax: Axes | None
+    title: str,
+    table: pd.DataFrame,
+    x: str,
+    y: str,
+    order: Sequence[str],
+    colours: Colours,
+    ax: Axes | None,
 ) -> tuple[Figure, Axes]:
     plot, (axes,) = figure(title, 3.6, ax)
     ends = []
@@ -140,7 +157,9 @@ def _lines(
     return plot, axes
 
 
-def by_round(table: pd.DataFrame, order: Sequence[str], colours: Colours, ax: Axes | None = None) -> Figure:
+def by_round(
+    table: pd.DataFrame, order: Sequence[str], colours: Colours, ax: Axes | None = None
+) -> Figure:
     start = pd.DataFrame({"strategy": order, "round": 0, "cumulative": 0.0})
     played = pd.concat(
         [start, table.assign(round=table["round"] + 1, strategy=table["strategy"].astype(str))]
@@ -162,8 +181,12 @@ def _games_axis(axes: Axes) -> None:
     axes.set_xlabel("Games played")
 
 
-def settling(table: pd.DataFrame, order: Sequence[str], colours: Colours, axis: str, ax: Axes | None = None) -> Figure:
-    plot, axes = _lines(f"{axis}, as games add up", table, "games", "mean_score", order, colours, ax)
+def settling(
+    table: pd.DataFrame, order: Sequence[str], colours: Colours, axis: str, ax: Axes | None = None
+) -> Figure:
+    plot, axes = _lines(
+        f"{axis}, as games add up", table, "games", "mean_score", order, colours, ax
+    )
     _games_axis(axes)
     return plot
 
@@ -196,8 +219,12 @@ def narrowing(path: pd.DataFrame, margin: float, unit: str, ax: Axes | None = No
     return plot
 
 
-def distributions(scores: pd.DataFrame, order: Sequence[str], colours: Colours, ax: Axes | None = None) -> Figure:
-    plot, (axes,) = figure("Scores of single games", _rows_height(len(order)) + 0.1 * len(order), ax)
+def distributions(
+    scores: pd.DataFrame, order: Sequence[str], colours: Colours, ax: Axes | None = None
+) -> Figure:
+    plot, (axes,) = figure(
+        "Scores of single games", _rows_height(len(order)) + 0.1 * len(order), ax
+    )
 
     def quantiles(own: pd.DataFrame, shares: list[float]) -> list[float]:
         return list(np.quantile(own["score"], shares, weights=own["count"], method="inverted_cdf"))
@@ -236,11 +263,19 @@ def seats(table: pd.DataFrame, ax: Axes | None = None) -> Figure:
     ]
     ends = table[["mean", "ci_low", "ci_high"]].to_numpy(float)
     return standings(
-        "Playing order and seat", names, ends, dict.fromkeys(names, INK), "Mean score per round", 0, ax
+        "Playing order and seat",
+        names,
+        ends,
+        dict.fromkeys(names, INK),
+        "Mean score per round",
+        0,
+        ax,
     )
 
 
-def trials(table: pd.DataFrame, parameter: str, chosen: object, axis: str, ax: Axes | None = None) -> Figure:
+def trials(
+    table: pd.DataFrame, parameter: str, chosen: object, axis: str, ax: Axes | None = None
+) -> Figure:
     """`table` has a `value` of the parameter and a `score` for each trial."""
     plot, (axes,) = figure(f"Trials of {parameter}", 3.8, ax)
     numeric = all(

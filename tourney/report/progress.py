@@ -17,7 +17,13 @@ class Progress(ExitStack):
     """Counts games towards `total`, which is only an upper limit if `open_ended`."""
 
     def __init__(
-        self, total: int, done: int = 0, *, open_ended: bool = False, shown: bool = True, quiet_seconds: float = 0
+        self,
+        total: int,
+        done: int = 0,
+        *,
+        open_ended: bool = False,
+        shown: bool = True,
+        quiet_seconds: float = 0,
     ) -> None:
         super().__init__()
         self._total = total

@@ -1,13 +1,12 @@
 """Tiles, solutions and games in the terminal. A tile's letter says its colour too."""
 
-from tourney.messages import printable
-from tourney.report.game_record import spell_note
 from collections.abc import Iterable, Sequence
 
 from rich.text import Text
 
 from tourney.engine.solution import Solution
-from tourney.report.game_record import GameRecord
+from tourney.messages import printable
+from tourney.report.game_record import GameRecord, spell_note
 from tourney.report.numerals import counted, signed
 from tourney.report.terminal import console, say
 from tourney.tabletop.melds import Meld

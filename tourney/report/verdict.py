@@ -227,5 +227,3 @@ def cautions(summary: Summary) -> list[str]:
             "games, or rank a large field in a league."
         )
     return notes
-
-

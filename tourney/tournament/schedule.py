@@ -1,8 +1,8 @@
 """Who sits where in each block. It follows from the seed, the entrants and the block's number."""
 
-from collections.abc import Sequence
 import hashlib
 from bisect import bisect_right
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from math import comb

@@ -1,10 +1,5 @@
 """Playing a batch of blocks, in this process or in a worker."""
 
-from typing import Any
-import pyarrow as pa
-from tourney.store.part import EMPTY
-from tourney.store.steps import STEPS
-from tourney.workers.handover import Handover
 import json
 import math
 import mmap
@@ -14,6 +9,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial
 from time import perf_counter
+from typing import Any
+
+import pyarrow as pa
 
 from tourney.children.terms import Isolation, Terms
 from tourney.engine.referee import Fault, Player, Referee, Unscorable
@@ -23,10 +21,12 @@ from tourney.plugins.importing import Namespace
 from tourney.plugins.players import Maker, Players
 from tourney.plugins.supervision import MOST_CHILDREN, out_of_memory
 from tourney.plugins.tracebacks import line_of
-from tourney.store.part import EncodedPart, Part
+from tourney.store.part import EMPTY, EncodedPart, Part
+from tourney.store.steps import STEPS
 from tourney.tournament.manifest import Manifest
 from tourney.tournament.schedule import Block, Schedule
 from tourney.workers.faults import FaultError, StrategyFailure, describe, fault_row
+from tourney.workers.handover import Handover
 from tourney.workers.printing import Transcript
 from tourney.workers.recording import Played, part_of
 from tourney.workers.spot_checks import SpotChecks, first_difference
@@ -79,6 +79,7 @@ class BatchPlayer:
     """With `echo`, what strategies print in this process also goes straight to standard error."""
 
     def __init__(self, job: Job, players: Players, terms: Terms, echo: bool = False) -> None:
+        self.job = job
         self.manifest = manifest = job.manifest
         config = manifest.config
         players.provide(job.bundles)
@@ -92,9 +93,10 @@ class BatchPlayer:
             for number, one in enumerate(manifest.entrants)
         ]
         self._makers: dict[int, Maker] = {}
-        self._handover_seconds = job.handover_seconds
         on_fault = (lambda _: None) if job.handover_seconds else self._on_fault
-        self._referee = Referee(manifest.rules, config.players, config.rounds, config.seed, on_fault)
+        self._referee = Referee(
+            manifest.rules, config.players, config.rounds, config.seed, on_fault
+        )
         self._spot_checks = None if config.clock else SpotChecks(config.match)
         self._game = 0
         self._seating = self._schedule.seating(0)
@@ -204,7 +206,7 @@ class BatchPlayer:
         self._game = number * len(block.seatings)
         handover = Handover(self.manifest, self._referee, self.seat)
         with self._transcript.muted():
-            return handover.steps(number, block.seatings, self._handover_seconds)
+            return handover.steps(number, block.seatings, self.job.handover_seconds)
 
     def play(self, blocks: range, seconds: float = math.inf) -> Batch:
         """Plays blocks until they are done, or `seconds` have passed at the end of one."""
@@ -217,7 +219,7 @@ class BatchPlayer:
             with self._playing():
                 for number in blocks:
                     block = self._schedule.block(number)
-                    if self._handover_seconds:
+                    if self.job.handover_seconds:
                         steps += self._hand_over(number, block)
                     else:
                         played.add(self._play_block(number, block))
@@ -226,7 +228,7 @@ class BatchPlayer:
                         break
         except RunError as error:
             failure = error.with_traceback(None)
-        if self._handover_seconds:
+        if self.job.handover_seconds:
             tables = EMPTY | {"steps": pa.Table.from_pylist(steps, STEPS)}
             part = Part(blocks[: len(done)], tables)
         else:

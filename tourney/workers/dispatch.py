@@ -55,6 +55,7 @@ class Workers(ExitStack):
         super().__init__()
         self._workers = workers
         self._isolation: Isolation = isolation
+        self._ray: RayWorkers | None = None
         self._address = None if workers == 0 else private_ray.cluster_to_join(address)
 
     @contextmanager
@@ -71,12 +72,14 @@ class Workers(ExitStack):
 
         At each None the caller takes out those that are finished, and may add others.
         """
-        if self._workers == 0:
+        job = backlogs[0].job
+        in_a_hurry = job.manifest.config.compare and not self._workers and self._needs_own_ray
+        if self._workers == 0 or (in_a_hurry and job.handover_seconds):
             yield from self._play_here(backlogs, math.inf)
-        elif backlogs[0].job.manifest.config.compare and not self._workers and self._needs_own_ray:
+        elif in_a_hurry:
             yield from self._play_here(backlogs, BEFORE_RAY)
         if backlogs:
-            self._ray = self._start_ray()
+            self._ray = self._ray or self._start_ray()
             yield from self._ray.play(backlogs)
 
     @property
@@ -109,7 +112,7 @@ class Workers(ExitStack):
             backlog = backlogs[0]
             manifest = backlog.job.manifest
             if blocks := backlog.take(1, 0.5):
-                if player is None or player.manifest is not manifest:
+                if player is None or player.job is not backlog.job:
                     terms = replace(
                         terms_of(manifest, self._isolation),
                         spare_core=private_ray.allowed_cores() > 1,

@@ -1,12 +1,11 @@
 """The Ray driver, which hands out batches and replaces dead workers."""
 
-from dataclasses import replace
 import math
 import secrets
 from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from time import monotonic, sleep
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary

@@ -10,7 +10,6 @@ from tourney.engine.warmup import compile_engine
 from tourney.plugins.bundle import Bundle
 from tourney.plugins.players import Players
 from tourney.store.part import encode
-from tourney.tournament.manifest import Manifest
 from tourney.workers.batch import Batch, BatchPlayer, Job, terms_of
 
 OWN_PART_ROWS = 20_000  # A batch this large is a part by itself, and the worker encodes it.

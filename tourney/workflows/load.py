@@ -2,13 +2,13 @@
 
 import os
 from collections.abc import Iterable
-from tourney.errors import InputError
 from pathlib import Path
 from typing import Any
 
 from tourney.config.options import PathLike
+from tourney.errors import InputError
 from tourney.messages import notify
-from tourney.report import alerts, grid_text, league_text
+from tourney.report import grid_text, league_text
 from tourney.store.grid_folder import GridFolder, is_grid
 from tourney.store.league_folder import LeagueFolder, is_league
 from tourney.workflows.compare.compare_results import open_results

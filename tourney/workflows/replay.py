@@ -1,7 +1,5 @@
 """Getting one game back: from its stored moves, or by playing it again."""
 
-from tourney.engine.replay import turn_at
-from tourney.engine.turn import Turn
 import json
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -10,7 +8,8 @@ from typing import Any
 
 import pyarrow.compute as pc
 
-from tourney.engine.replay import replay_round
+from tourney.engine.replay import replay_round, turn_at
+from tourney.engine.turn import Turn
 from tourney.engine.warmup import ready_engine
 from tourney.errors import InputError, at
 from tourney.messages import notify
@@ -22,7 +21,6 @@ from tourney.store.run_folder import DamagedPart, RunFolder
 from tourney.tournament.schedule import Schedule
 from tourney.workers.batch import BatchPlayer, Job, terms_of
 from tourney.workers.faults import describe
-
 
 Rows = Sequence[Mapping[str, Any]]
 
@@ -87,7 +85,9 @@ def replay(folder: RunFolder, game: int) -> GameRecord:
         )
     logs = [row["moves"] for row in _stored(folder, "moves", game)]
     ready_engine()
-    return _record(folder, game, logs, _stored(folder, "faults", game), _stored(folder, "notes", game))
+    return _record(
+        folder, game, logs, _stored(folder, "faults", game), _stored(folder, "notes", game)
+    )
 
 
 def stored_turn(folder: RunFolder, game: int, round_: int, turn: int, again: bool) -> Turn:

@@ -1,6 +1,5 @@
 """What the reports of runs and of leagues share: writing plots, and embedding games."""
 
-from tourney.report.privacy import without_paths
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -12,6 +11,7 @@ from tourney.report.canvas import render
 from tourney.report.commands import command
 from tourney.report.gallery import Drawers
 from tourney.report.pages import Replays
+from tourney.report.privacy import without_paths
 from tourney.store.files import write_atomically
 from tourney.store.run_folder import RunFolder
 from tourney.workflows.replay import replay
@@ -69,7 +69,9 @@ def embed(
             notify(f"The report has no replay of game {game}: {error}")
             return ""
         if folder.manifest.config.match:  # A league's pages are handed on.
-            record = replace(record, faults={at: without_paths(why) for at, why in record.faults.items()})
+            record = replace(
+                record, faults={at: without_paths(why) for at, why in record.faults.items()}
+            )
         if not notes:
             record = replace(record, notes={})
         replays.games[key] = replace(record, game=game if shown_as is None else shown_as).for_page()

@@ -1,12 +1,5 @@
 """The results of a comparison: its verdict, its effects, and where the two part ways."""
 
-from tourney.report import effects_text
-from tourney.report.methods import methods
-from tourney.analysis.effects import effects_of
-from tourney.analysis.pairs import differences
-from tourney.messages import notify
-from tourney.report.commands import command
-from tourney.store.steps import STEPS, Sample, read_steps
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
@@ -15,11 +8,18 @@ from pathlib import Path
 import pandas as pd
 
 from tourney.analysis.disagreements import Parting, can_part, kinds_of, partings
+from tourney.analysis.effects import effects_of
+from tourney.analysis.pairs import differences
 from tourney.analysis.sequential import Standing
 from tourney.engine.scoreboard import Scoreboard
 from tourney.engine.turn import make_turn
 from tourney.errors import InputError
+from tourney.messages import notify
+from tourney.report import effects_text
+from tourney.report.commands import command
+from tourney.report.methods import methods
 from tourney.store.run_folder import RunFolder
+from tourney.store.steps import STEPS, Sample, read_steps
 from tourney.tabletop.tiles import spell
 from tourney.tournament.schedule import Schedule
 from tourney.workflows.run.run_results import Results

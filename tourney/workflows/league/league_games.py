@@ -68,7 +68,9 @@ def exhibition_of(league: League, member: Member) -> Replays:
         folder = league.folder.match(match, 1)
         for game in range(SHOWN):
             number = len(replays.games)
-            if address := embed(replays, folder, game, shown_as=number, key=str(number), notes=False):
+            if address := embed(
+                replays, folder, game, shown_as=number, key=str(number), notes=False
+            ):
                 where = f"at {match.players} seats, in seat {game}"
                 replays.links.append((f"Against {match.opponent.label} {where}", address, ""))
     return replays

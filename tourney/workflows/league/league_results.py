@@ -108,7 +108,9 @@ class League:
             raise InputError(f"players: this league plays at {' and '.join(map(str, sizes))} seats")
         return self.boards[sizes.index(players or sizes[0])]
 
-    def _stored(self, strategy: str, opponent: str, players: int | None, as_stored: bool = False) -> tuple[RunFolder, bool]:
+    def _stored(
+        self, strategy: str, opponent: str, players: int | None, as_stored: bool = False
+    ) -> tuple[RunFolder, bool]:
         """A match's folder, and whether it is stored as its mirror image."""
         members = (member.entrant for member in self.record.members if not member.broken)
         entrants = {one.label: one for one in [*members, *self.record.panel]}
@@ -155,7 +157,9 @@ class League:
         """The entrant's points a game in each block of a match."""
         return pd.Series(self._tally.scores(match).of("points"))
 
-    def plot(self, name: str = "ratings", players: int | None = None, ax: "Axes | None" = None) -> "Figure":
+    def plot(
+        self, name: str = "ratings", players: int | None = None, ax: "Axes | None" = None
+    ) -> "Figure":
         """ratings or final."""
         from tourney.report.gallery import league_drawers
 

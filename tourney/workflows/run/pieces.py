@@ -57,7 +57,10 @@ def _differences(one: Manifest, other: Manifest) -> Iterator[str]:
     settings += [
         (key, getattr(one.config, key), getattr(other.config, key)) for key in _SAME_SETTINGS
     ]
-    for key, first, second in [*settings, ("the play version", one.play_version, other.play_version)]:
+    for key, first, second in [
+        *settings,
+        ("the play version", one.play_version, other.play_version),
+    ]:
         if first != second:
             yield f"{key} is {first} in the one and {second} in the other"
     theirs = {entrant.label: entrant for entrant in other.entrants}

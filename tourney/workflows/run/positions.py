@@ -1,7 +1,5 @@
 """The positions of a stored run, one at a time, for learning from."""
 
-from tourney.tournament.manifest import Manifest
-from tourney.workflows.run.pieces import Piece
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
@@ -17,7 +15,8 @@ from tourney.engine.written_turn import words
 from tourney.errors import InputError, at
 from tourney.spelling import spelt_as
 from tourney.store.files import replacing
-from tourney.store.run_folder import RunFolder
+from tourney.tournament.manifest import Manifest
+from tourney.workflows.run.pieces import Piece
 
 _ROWS = 10_000  # In one row group of an export.
 _INT = pa.int32()
@@ -83,7 +82,9 @@ def _in_piece(piece: Piece, joined: Manifest, only: str | None) -> Iterator[Seen
 def positions(pieces: Sequence[Piece], joined: Manifest, strategy: str | None) -> Iterator[Seen]:
     for folder in (piece.folder for piece in pieces):
         if not folder.manifest.config.record_moves:
-            raise InputError(f"{folder.path} has no moves (record_moves = false), and so no positions")
+            raise InputError(
+                f"{folder.path} has no moves (record_moves = false), and so no positions"
+            )
     with at("strategy"):
         only = None if strategy is None else spelt_as(strategy, joined.labels, "entrant")
     return (seen for piece in pieces for seen in _in_piece(piece, joined, only))

@@ -1,10 +1,8 @@
 """Running a tournament, and going on with one."""
 
-from time import monotonic
-from tourney.workflows.compare.compare_results import Comparison
-from tourney.workflows.compare.effects_planner import EffectsPlanner
 from collections.abc import Callable, Mapping
 from pathlib import Path
+from time import monotonic
 from typing import Unpack
 
 from tourney.config.options import PathLike, ResumeOptions, RunOptions, takes
@@ -19,7 +17,8 @@ from tourney.tournament.manifest import Manifest
 from tourney.tournament.schedule import Schedule
 from tourney.workers.dispatch import Workers
 from tourney.workflows.compare.compare_planner import ComparePlanner
-from tourney.workflows.compare.compare_results import open_results
+from tourney.workflows.compare.compare_results import Comparison, open_results
+from tourney.workflows.compare.effects_planner import EffectsPlanner
 from tourney.workflows.crew import workers_for
 from tourney.workflows.play_loop import play
 from tourney.workflows.run.run_planner import RunPlanner

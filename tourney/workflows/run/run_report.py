@@ -2,24 +2,22 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from pathlib import Path
-from tourney.analysis.effects import typical_step
-from tourney.errors import InputError
-from tourney.report import effects_text
-from tourney.workflows.replay import stored_turn
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from tourney.report import exports, tables
-from tourney.report.commands import replay_command
+from tourney.analysis.effects import typical_step
+from tourney.errors import InputError
+from tourney.report import effects_text, exports, tables
 from tourney.report.gallery import worth_drawing
 from tourney.report.numerals import signed
 from tourney.report.pages import Replays, report_page
-from tourney.report.verdict import largest_kind, rows
+from tourney.report.verdict import rows
 from tourney.store.files import write_atomically
 from tourney.workflows.compare.compare_results import Comparison
+from tourney.workflows.replay import stored_turn
 from tourney.workflows.report_files import embed, reporting, write_plots
 from tourney.workflows.run.run_results import Results
 

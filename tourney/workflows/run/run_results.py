@@ -1,11 +1,5 @@
 """A run's results, read from its folder when they are first asked for."""
 
-from tourney.report import alerts
-from tourney.errors import InputError
-from tourney.report.commands import replay_command
-from tourney.report.methods import methods
-from tourney.workflows.run.pieces import pieces_of, require_joinable
-from tourney.workflows.run.turns import TURNS, notes_of, turns_in
 from collections.abc import Callable, Iterator
 from functools import cached_property
 from pathlib import Path
@@ -18,15 +12,20 @@ from tourney.analysis.game_facts import thinking_of
 from tourney.analysis.games import games_of
 from tourney.analysis.summary import Summary, summarise
 from tourney.analysis.totals import Totals, total_up
-from tourney.report import tables
-from tourney.report.alerts import Trouble, troubles
+from tourney.errors import InputError
+from tourney.report import alerts, tables
+from tourney.report.alerts import Trouble
+from tourney.report.commands import replay_command
+from tourney.report.methods import methods
 from tourney.report.verdict import cautions, scope, verdict
 from tourney.spelling import spelt_as
 from tourney.store.part import SCHEMAS
 from tourney.store.run_folder import DamagedPart, RunFolder
 from tourney.tournament.schedule import Schedule
 from tourney.workflows.replay import replay
+from tourney.workflows.run.pieces import pieces_of, require_joinable
 from tourney.workflows.run.positions import Seen, positions
+from tourney.workflows.run.turns import TURNS, notes_of, turns_in
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

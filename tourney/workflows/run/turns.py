@@ -43,7 +43,9 @@ def _turns(piece: Piece, moves: pa.Table, results: pa.Table, joined: Manifest) -
     row = np.searchsorted(np.cumsum(list(map(len, logs))), ends, side="right")
     firsts = np.searchsorted(row, np.arange(len(logs)))
     number = np.arange(len(ends)) - firsts[row]
-    seat = (results["started"].to_numpy().reshape(-1, players).argmax(axis=1)[row] + number) % players
+    seat = (
+        results["started"].to_numpy().reshape(-1, players).argmax(axis=1)[row] + number
+    ) % players
     labels = pd.Categorical(results["strategy"].to_pandas(), joined.labels)
     laid = np.diff(np.cumsum(log < ADDED)[ends], prepend=0)
     drawn = (log[ends] & DRAWN).astype(int)
@@ -62,7 +64,8 @@ def _turns(piece: Piece, moves: pa.Table, results: pa.Table, joined: Manifest) -
         "drawn": drawn,
         "penalty": penalty,
         "fault": fault,
-        "rack_size": rules.rack_size + pd.Series(drawn - laid).groupby(row * players + seat).cumsum(),
+        "rack_size": rules.rack_size
+        + pd.Series(drawn - laid).groupby(row * players + seat).cumsum(),
         "pool_size": pool - pd.Series(drawn).groupby(row).cumsum(),
     }
     return pd.DataFrame(columns).astype(TURNS)
@@ -71,7 +74,9 @@ def _turns(piece: Piece, moves: pa.Table, results: pa.Table, joined: Manifest) -
 def turns_in(piece: Piece, joined: Manifest) -> Iterator[pd.DataFrame]:
     """Each table has whole games."""
     if not piece.folder.manifest.config.record_moves:
-        raise InputError(f"{piece.folder.path} has no moves (record_moves = false), and so no turns")
+        raise InputError(
+            f"{piece.folder.path} has no moves (record_moves = false), and so no turns"
+        )
     moves, results = (piece.read(kind, joined) for kind in ("moves", "results"))
     players = joined.config.players
     size = max(1, ROUNDS_AT_ONCE // joined.config.rounds) * joined.config.rounds
