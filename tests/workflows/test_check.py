@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 
 import pytest
@@ -46,3 +47,16 @@ def test_a_new_strategy_works_and_is_never_overwritten(cli, run, name):
 @pytest.mark.parametrize("name", ["../up", "", "3rd", 'a"b', "test-one"])
 def test_an_unusable_name_is_refused(cli, name):
     assert (cli("new", name).exit_code, list(Path().iterdir())) == (2, [])
+
+
+@pytest.mark.slow
+def test_many_are_checked_into_one_table_with_a_short_hint(cli):
+    bodies = ["return turn.best_play()", "return 1 / 0", "return (", "return None"]
+    for number, body in enumerate(bodies):
+        plugin(f"class/s{number}/bot.py", body)
+    done = cli("check", "class/*/bot.py", "novice")
+    table = done.stdout.rpartition("Strategy ")[2]
+    for row in ("s0 +passes", "s1 +has faults", "s2 +cannot play", "s3 +passes, but never lays"):
+        assert re.search(row, table)
+    assert table.endswith("Next: tourney league my-league -s 'class/*/bot.py' -s novice\n")
+    assert done.exit_code == 1

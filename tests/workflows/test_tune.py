@@ -7,6 +7,10 @@ import pytest
 import tourney
 from tests.support import processes
 from tests.support.plugins import plugin
+from tourney.plugins.programs.bot_file import BotFile
+from tourney.plugins.source import absent_entrant
+from tourney.workflows.tune.ranges import Range, space_of
+from tourney.workflows.tune.searching import new_study, suggest
 
 FIELDS = "lazy: float = Field(0.5, ge=0, le=0.6)\nidle: int = Field(3, ge=0, le=9)\nfree: float = 1"
 OPTIONS = {"games": 40, "rounds": 1, "workers": 0, "progress": False}
@@ -136,3 +140,51 @@ def test_a_search_against_a_bundled_folder_goes_on_in_a_new_process():
     )
     done = processes.tourney(*words)
     assert done.returncode == 0, done.stderr
+
+
+@pytest.mark.slow
+def test_a_parameter_is_tuned_to_the_best_value_for_the_pair(cli):
+    # In a share of its games that depends on the style and on the opponent, it lays nothing.
+    body = (
+        "idle = not any(past.laid for past in turn.history if past.seat != turn.seat)\n"
+        "if turn.number < 40 and idle: return None\n"
+        "share = [[1, 0.8, 0], [0, 0.8, 1]][idle][self.style]\n"
+        "keen = vars(self).setdefault('mood', turn.rng.random()) < share\n"
+        "return turn.best_play() if keen else None"
+    )
+    file = plugin("a.py", body, fields="style: int = 0")
+    idler = plugin("b.py", "return None", name="idler")
+    options = OPTIONS | {"ranges": ["style=0,1,2"], "trials": 8, "games": 120, "report": False}
+    alone = [tourney.tune(file, one, **options).parameters for one in ("most-tiles", idler)]
+    both = tourney.tune(file, ["most-tiles", idler], **options)
+    assert [*alone, both.parameters] == [{"style": 0}, {"style": 2}, {"style": 1}]
+    assert both.against["most-tiles"].gain.mean < 0 < both.against["idler"].gain.ci_low
+    mean = sum(one.score.mean for one in both.against.values()) / 2
+    assert both.score.mean == pytest.approx(mean)
+
+
+@pytest.mark.slow
+def test_pruning_saves_games_and_can_be_taken_back(file):
+    options = OPTIONS | {"games": 200, "trials": 10, "ranges": ["lazy=0:0.6"], "report": False}
+    pruned = tourney.tune(f"{file}:lazy=0", "most-tiles", out="a", **options)
+    whole = tourney.tune(f"{file}:lazy=0", "most-tiles", out="b", prune=False, **options)
+    assert pruned.parameters == whole.parameters
+    assert pruned.search_games < 0.6 * whole.search_games
+    tourney.tune(f"{file}:lazy=0", "most-tiles", out="a", prune=False, **options)
+    scores = [json.loads(Path(out, "trials.json").read_text())["scores"] for out in "ab"]
+    assert scores[0] == scores[1]
+
+
+@pytest.mark.parametrize(
+    ("params", "written", "kind"),
+    [({}, "0:0.5", float), ({"p": 0.5}, "0:1", float), ({"p": 2}, "0:9", int)],
+)
+def test_a_programs_range_follows_its_values(params, written, kind):
+    model = BotFile(command=["x"], params=params).parameter_model(["p"])
+    found = space_of(model, absent_entrant("x"), [f"p={written}"]).ranges["p"]
+    assert (type(found.low), type(found.high)) == (kind, kind)
+
+
+def test_a_narrow_range_keeps_its_digits():
+    study = new_study(0)
+    assert len({suggest(study.ask(), "p", Range(1000.0, 1000.5)) for _ in range(5)}) == 5

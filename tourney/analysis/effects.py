@@ -27,5 +27,5 @@ def effects_of(steps: pd.DataFrame, differences: Floats) -> pd.DataFrame:
 def typical_step(steps: pd.DataFrame, kind: str) -> pd.DataFrame:
     """The median of a kind's steps that go the way of its effect. No row if there is none."""
     own = steps[steps["kind"] == kind]
-    own = own[own["step"] * own["effect"].sum() > 0].sort_values("step", kind="stable")
-    return own[len(own) // 2 :][:1]
+    along: pd.DataFrame = own[own["step"] * own["effect"].sum() > 0]
+    return along.sort_values("step", kind="stable").head(len(along) // 2 + 1).tail(1)

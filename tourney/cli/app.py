@@ -14,6 +14,7 @@ import typer
 
 import tourney
 from tourney.cli import strategy_commands, tournament_commands
+from tourney.cli.flags import CarefulCommand
 from tourney.errors import InputError, TourneyError
 from tourney.messages import printable
 
@@ -66,7 +67,7 @@ for _command in (
     strategy_commands.solve,
     tournament_commands.tune,
 ):
-    app.command()(_with_exit_status(_command))
+    app.command(cls=CarefulCommand)(_with_exit_status(_command))
 
 
 def _show_version(wanted: bool) -> None:

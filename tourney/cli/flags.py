@@ -1,10 +1,12 @@
 """Making a command's flags from the options of its workflow."""
 
+from collections import Counter
 from collections.abc import Callable
 from functools import wraps
 from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
 from tourney.config.options import Option, declared, spelt_out
 from tourney.messages import notify, quoted
@@ -13,7 +15,7 @@ Command = Callable[..., None]
 Spec = Annotated[
     str,
     typer.Argument(
-        metavar="SPEC", help="NAME, file.py, file.py::NAME or bot.toml, then any :key=value,..."
+        metavar="SPEC", help="A name, or a path with any @REVISION and ::NAME. Then :key=value,..."
     ),
 ]
 Folder = Annotated[str, typer.Argument(metavar="DIR", help="A run folder.")]
@@ -35,17 +37,18 @@ def _annotation(name: str, option: Option) -> Any:
         return Annotated[bool | None, typer.Option(both, help=option.help, show_default=False)]
     more = " Repeatable." if option.many else f" Default: {option.default}." * bool(option.default)
     flag = typer.Option(*flags, metavar=option.metavar, help=option.help + more)
-    return Annotated[list[str] | None, flag]
+    return Annotated[list[str] | None, flag] if option.many else Annotated[str | None, flag]
 
 
-def _value(name: str, option: Option, given: Any) -> Any:
-    if option.kind is bool or given is None:
-        return given
-    if option.many:
-        return given or None
-    if len(set(given)) > 1:
-        notify(f"{_flags(name, option)[0]} is given more than once. {quoted(given[-1])} counts.")
-    return given[-1] if given else None
+class CarefulCommand(TyperCommand):
+    """Says so when a flag's value is dropped for a later one."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        values, _, given = self.make_parser(ctx).parse_args(list(args))
+        for flag, count in Counter(given).items():
+            if count > 1 and not flag.multiple and isinstance(last := values[flag.name], str):
+                notify(f"{flag.opts[0]} is given more than once. {quoted(last)} counts.")
+        return super().parse_args(ctx, args)
 
 
 def flags_for(options: type) -> Callable[[Command], Command]:
@@ -55,7 +58,7 @@ def flags_for(options: type) -> Callable[[Command], Command]:
     def with_flags(command: Command) -> Command:
         @wraps(command)
         def flagged(**given: Any) -> None:
-            command(**given | {name: _value(name, shown[name], given[name]) for name in shown})
+            command(**{name: None if value == [] else value for name, value in given.items()})
 
         hints = {name: _annotation(name, option) for name, option in shown.items()}
         vars(flagged)["__signature__"] = spelt_out(command, hints)

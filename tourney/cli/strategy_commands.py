@@ -8,8 +8,9 @@ from typing import Annotated, Any
 from typer import Argument, Exit, Option
 
 import tourney
-from tourney.cli.flags import Folder, Json, Spec, flags_for
-from tourney.config.options import CheckOptions, RuleOptions
+from tourney.cli.flags import Folder, Json, flags_for
+from tourney.config.options import CheckOptions, SolveOptions
+from tourney.messages import notify
 
 
 def replay(
@@ -90,24 +91,33 @@ def new(
 
 @flags_for(CheckOptions)
 def check(
-    strategy: Spec,
+    specs: Annotated[list[str], Argument(metavar="SPEC...", help="Strategies, or patterns.")],
     lines: Annotated[
         bool, Option("--lines", help="Show the first lines exchanged with a program.")
     ] = False,
     **options: Any,
 ) -> None:
-    """Test a strategy for faults and unrepeatable play."""
-    from tourney.cli.strategy_printouts import show_check
+    """Test strategies for faults and unrepeatable play."""
+    from tourney.cli.strategy_printouts import show_check, show_checks
+    from tourney.report.commands import command, repeated
+    from tourney.report.terminal import say
     from tourney.workflows import check as checking
 
-    checks = checking.check(strategy, **options)
+    checks = checking.check(*specs, **options)
+    plugins = repeated("--plugins", options["plugins"] or ())
     for found in checks:
-        show_check(found, lines)
+        if len(checks) == 1 or lines or not found.passed:
+            show_check(found, lines)
+    if len(checks) > 1:
+        entrants = repeated("-s", specs if len(specs) <= 4 else ["PATTERN"])
+        show_checks(checks, command("league", "my-league", *entrants, *plugins))
+    elif checks[0].passed:
+        say(f"Next: {command('compare', specs[0], 'most-points', *plugins)}")
     if not all(found.passed for found in checks):
         raise Exit(1)
 
 
-@flags_for(RuleOptions)
+@flags_for(SolveOptions)
 def solve(
     rack: Annotated[str, Option(metavar="TILES", help='Such as "r7 b3-5 j".')],
     table: Annotated[str, Option(metavar="MELDS", help='Such as "r4 r5 r6, k9 b9 j=o9".')] = "",
@@ -115,20 +125,35 @@ def solve(
     maximize: Annotated[
         str, Option(metavar="tiles|points", help="What to lay the most of.")
     ] = "tiles",
+    opponents: Annotated[
+        list[str] | None,
+        Option(metavar="N,N", help="For --ask: the other rack sizes, from the next seat on."),
+    ] = None,
+    pool: Annotated[
+        int | None, Option(metavar="N", help="For --ask: the tiles that are left to draw.")
+    ] = None,
     as_json: Json = False,
     **options: Any,
 ) -> None:
-    """Find what can be laid in one position."""
+    """Find what can be laid in one position, and ask strategies what they would play."""
     from tourney.config.request import request
     from tourney.report.tiles import show_solution
 
-    rules = request(None, options, RuleOptions).rules()
-    solution = tourney.solve(table, rack, rules, opening, maximize)
-    if as_json:
-        laid, left, *melds = (
-            [str(tile) for tile in tiles]
-            for tiles in (solution.laid, solution.rack, *solution.table)
-        )
-        print(json.dumps({"laid": laid, "table": melds, "rack": left, "points": solution.points}))
-    else:
+    asked = request(None, options, SolveOptions)
+    solution = tourney.solve(table, rack, asked.rules(), opening, maximize)
+    found = solution.as_json()
+    if not (asked.config.ask or as_json):
         show_solution(solution)
+    if asked.config.ask:
+        from tourney.cli.strategy_printouts import show_advice
+        from tourney.workflows.advice import advice, typed_turn
+
+        turn = typed_turn(solution, asked.rules(), opening, opponents or [], pool)
+        answers = advice(asked, turn, solution)
+        found["plays"] = {label: answer.as_json() for label, answer in answers.items()}
+        if not as_json:
+            show_advice(solution, turn, answers)
+    elif opponents or pool is not None:
+        notify("--opponents and --pool only matter to a strategy that is asked, with --ask.")
+    if as_json:
+        print(json.dumps(found))

@@ -1,17 +1,22 @@
 """How the catalogue, a check and a search are shown."""
 
-from dataclasses import astuple
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
+from tourney.engine.solution import Solution
+from tourney.engine.turn import Turn
 from tourney.messages import nearby
 from tourney.plugins.catalogue import Catalogue
-from tourney.report.commands import command, plugin_options
-from tourney.report.numerals import UNITS, counted, duration
-from tourney.report.terminal import say, show_table
+from tourney.report.numerals import counted, duration, listed
+from tourney.report.terminal import say, show_table, tell
+from tourney.report.tiles import show_play, show_position
 
 if TYPE_CHECKING:
+    from tourney.workflows.advice import Answer
     from tourney.workflows.check import Check
-    from tourney.workflows.tune.tune import Tuning
+    from tourney.workflows.tune.tune_results import Tuning
+
+_FIGURES = ["Moves", "Faults", "Penalised", "Completed", "Time a move"]
 
 
 def show_catalogue(catalogue: Catalogue) -> None:
@@ -41,10 +46,7 @@ def show_check(check: "Check", lines: bool = False) -> None:
         ]
         for table in check.tables
     ]
-    show_table(
-        ["Rules", "Seats", "Games", "Moves", "Faults", "Penalised", "Completed", "Time a move"],
-        rows,
-    )
+    show_table(["Rules", "Seats", "Games", *_FIGURES], rows)
     say()
     faulty = [(table, table.first_fault) for table in check.tables if table.first_fault]
     for table, fault in faulty[:1]:
@@ -73,31 +75,54 @@ def show_check(check: "Check", lines: bool = False) -> None:
         say("It never laid a tile. Does play() return its play?", "bold yellow")
     if check.passed:
         say(f"{label} passes: no faults, and its play repeats.", "bold green")
-        words = ["compare", check.entrant.spec, "most-points", *plugin_options(check.plugins)]
-        say(f"Next: {command(*words)}")
     else:
         say(f"{label} fails the check.", "bold red")
 
 
-def show_tuning(tuning: "Tuning", against: str) -> None:
-    if tuning.faults:
-        say(
-            f"There were {counted(tuning.faults, 'fault')} in the final games. `tourney check` "
-            "shows the cause.",
-            "bold red",
+def show_checks(checks: Sequence["Check"], next_step: str) -> None:
+    """One table for many."""
+    rows = []
+    for check in checks:
+        moves, faults, penalties, completed, seconds = (
+            sum(getattr(table, name) for table in check.tables)
+            for name in ("moves", "faults", "penalties", "completed", "seconds")
         )
+        shares = [f"{count / max(1, moves):.1%}" for count in (penalties, completed)]
+        figures = [f"{moves:,}", f"{faults:,}", *shares, duration(seconds / max(1, moves))]
+        rows.append([check.entrant.label, check.finding, *(figures if moves else [""] * 5)])
+    show_table(["Strategy", "Check", *_FIGURES], rows, (0, 1))
+    passed = sum(check.passed for check in checks)
+    say(f"\n{passed} of {len(checks)} pass.", "bold green" if passed == len(checks) else "bold red")
+    say(f"Next: {next_step}")
+
+
+def show_advice(typed: Solution, turn: Turn, answers: Mapping[str, "Answer"]) -> None:
+    show_position(typed)
     say(
-        f"On {tuning.games:,} fresh games with {against}, the winner scores "
-        f"{UNITS[tuning.by].own(*astuple(tuning.score))}."
+        f"  others hold {listed(list(map(str, turn.opponents)))}, and the pool has {turn.pool_size}"
     )
-    say(
-        "Less the starting parameters, on the same deals: "
-        f"{UNITS[tuning.by].gap(*astuple(tuning.gain))}."
-    )
-    say(
-        "That is a real gain."
-        if tuning.improved
-        else "No gain is shown over the starting parameters.",
-        "bold",
-    )
-    say(f"\nSPEC:  {tuning.spec}\nPlots: {nearby(tuning.path) / 'plots'}")
+    for label, answer in answers.items():
+        say()
+        if answer.fault:
+            say(f"{label} faults:\n{answer.fault}", "bold red")
+        elif answer.solution.laid:
+            show_play(f"{label} lays", answer.solution)
+        else:
+            say(f"{label} {'lays' if typed.laid else 'can lay'} nothing.", "bold")
+        if answer.penalty:
+            say("  It takes the penalty for holding back.", "yellow")
+        if answer.completed:
+            say("  It laid less, and the engine completed its play.", "yellow")
+
+
+def show_tuning(tuning: "Tuning") -> None:
+    from tourney.workflows.tune import tune_report
+
+    for number, sentence in enumerate(tune_report.verdict(tuning)):
+        tell(sentence, "" if number else "bold")
+    if len(tuning.against) > 1:
+        table = tune_report.opponents(tuning)
+        say()
+        show_table(table.header, table.rows)
+    folder = nearby(tuning.path)
+    say(f"\nSPEC:   {tuning.spec}\nReport: {folder / 'report.html'}\nPlots:  {folder / 'plots'}")

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Argument, Option
+from typer import Argument, Exit, Option
 
 import tourney
 from tourney.cli.flags import ConfigFile, Folder, Json, Spec, flags_for
@@ -13,10 +13,10 @@ from tourney.config.options import (
     LeagueOptions,
     ResumeOptions,
     RunOptions,
-    TuneOptions,
+    SearchOptions,
 )
 from tourney.errors import InputError
-from tourney.messages import printable
+from tourney.messages import notify, printable
 
 
 @flags_for(RunOptions)
@@ -49,6 +49,9 @@ def compare(
     if not as_json:
         show_effects(results)
         show_paths(results.path)
+    if not results.passed:
+        notify(f"The verdict is {results.verdict}, so the gate fails.")
+        raise Exit(3)
 
 
 @flags_for(LeagueOptions)
@@ -130,17 +133,12 @@ def report(
     printouts.show_paths(folder)
 
 
-@flags_for(TuneOptions)
-def tune(
-    strategy: Spec,
-    against: Annotated[str, Option(metavar="SPEC", help="The opponent.")],
-    config: ConfigFile = None,
-    **options: Any,
-) -> None:
+@flags_for(SearchOptions)
+def tune(strategy: Spec, config: ConfigFile = None, **options: Any) -> None:
     """Search a strategy's parameters. Repeat the command to go on."""
     from tourney.cli.strategy_printouts import show_tuning
 
-    show_tuning(tourney.tune(strategy, against, config=config, **options), against)
+    show_tuning(tourney.tune(strategy, config=config, **options))
 
 
 def export(

@@ -209,6 +209,12 @@ class CompareOptions(TableOptions, OutOptions, MarginOptions, EffectOptions, tot
     ]
     games: Annotated[Count, _games("")]
     """Another name for `max_games`."""
+    fail_if: Annotated[
+        Texts, Option("Exit with status 3 for these verdicts.", "worse,undecided", str, many=True)
+    ]
+    markdown: Annotated[
+        PathLike | None, Option("Append the verdict and the table to this file.", "FILE", str)
+    ]
 
 
 class LeagueOptions(EntrantOptions, PlayOptions, MarginOptions, total=False):
@@ -246,12 +252,25 @@ class TuneOptions(TableOptions, OutOptions, total=False):
     trials: Annotated[Count, Option("Sets of values to try.", default=30, least=1, most=10_000)]
     games: Annotated[Count, _games("Games in each trial.", 1000)]
     final_games: Annotated[Count, _games("Games on fresh deals, by default five trials'.", None, 8)]
+    prune: Annotated[
+        bool | None, Option("Stop trials that are clearly behind.", kind=bool, default=True)
+    ]
     challenger: Annotated[str | None, Option("", kind=str)]
     """Has no effect, since the tuned strategy is the challenger."""
 
 
+class SearchOptions(TuneOptions, total=False):
+    """With the one that `tune` also takes by position."""
+
+    against: Annotated["Specs", _specs("An opponent. All count alike.")]
+
+
 class CheckOptions(PluginOptions, LimitOptions, total=False):
     pass
+
+
+class SolveOptions(RuleOptions, CheckOptions, total=False):
+    ask: Annotated["Specs", _specs("Show what this strategy would play.")]
 
 
 def declared(options: type) -> dict[str, Option]:

@@ -1,7 +1,9 @@
 """Solving one position."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from operator import attrgetter
+from typing import Any
 
 from tourney.engine.turn import Turn
 from tourney.engine.warmup import ready_engine
@@ -12,7 +14,7 @@ from tourney.spelling import spelt_as
 from tourney.tabletop.melds import Meld
 from tourney.tabletop.notation import MeldsLike, TilesLike, require_four_colours
 from tourney.tabletop.rules import Rules, RulesLike
-from tourney.tabletop.tiles import Tile
+from tourney.tabletop.tiles import Tile, rack_code
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,23 @@ class Solution:
     def points(self) -> int:
         """By how much the rack's worth falls."""
         return sum(tile.points for tile in self.laid)
+
+    def as_json(self) -> dict[str, Any]:
+        laid, left, *melds = (
+            list(map(str, tiles)) for tiles in (self.laid, self.rack, *self.table)
+        )
+        return {"laid": laid, "table": melds, "rack": left, "points": self.points}
+
+
+def solution_of(turn: Turn, before: tuple[Meld, ...], laid: Sequence[Tile]) -> Solution:
+    """`before` has the turn's melds as they were typed."""
+    if not laid:
+        return Solution((), before, turn.rack, before, turn.rack)
+    after = rearrange(before, laid, turn.rules)
+    left = list(turn.rack)
+    for tile in laid:
+        left.remove(next(held for held in left if held.code == rack_code(tile.code)))
+    return Solution(after.laid, tuple(after.table), tuple(left), before, turn.rack)
 
 
 def solve(
@@ -54,7 +73,4 @@ def solve(
         before = tuple(parse_table(table, rules))
     turn = Turn(rack, before, opening=opening, rules=rules)
     play = turn.best_play(weight)
-    if play is None:
-        return Solution((), before, turn.rack, before, turn.rack)
-    after = rearrange(before, play.laid, rules)
-    return Solution(after.laid, tuple(after.table), play.rack, before, turn.rack)
+    return solution_of(turn, before, play.laid if play else ())

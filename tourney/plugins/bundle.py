@@ -59,6 +59,14 @@ def working_copies(bundles: Mapping[str, Bundle]) -> Iterator[Path]:
         yield Path(scratch)
 
 
+def require_small(plugin: Path, files: int, size: int) -> None:
+    if size > MAX_BYTES or files > MAX_FILES:
+        raise InputError(
+            f"{plugin}: a plugin may hold {MAX_FILES:,} files and {MAX_BYTES // 10**6} MB. "
+            "Give the strategies a folder of their own."
+        )
+
+
 def read_bundle(path: Path, stored: bool = False) -> Bundle:
     """One file, or a folder without its hidden files, caches, environments and output folders."""
     root = path if path.is_dir() else path.parent
@@ -68,11 +76,7 @@ def read_bundle(path: Path, stored: bool = False) -> Bundle:
     try:
         for file in _files_in(path, stored) if path.is_dir() else [path]:
             size += file.stat().st_size
-            if size > MAX_BYTES or len(files) == MAX_FILES:
-                raise InputError(
-                    f"{path}: a plugin may hold {MAX_FILES:,} files and {MAX_BYTES // 10**6} MB. "
-                    "Give the strategies a folder of their own."
-                )
+            require_small(path, len(files) + 1, size)
             files[file.relative_to(root).as_posix()] = file.read_bytes()
             if file.stat().st_mode & 0o100:
                 runnable.add(file.relative_to(root).as_posix())

@@ -45,6 +45,8 @@ class Candidate:
     """A line for each."""
     at_home: bool = False
     fingerprint: str = ""
+    path: str = ""
+    """What a SPEC must say to find it again, if its name or its file would not do."""
     unpacked: bool = False
     """Whether it was found inside somebody's work, where no SPEC could name it."""
 

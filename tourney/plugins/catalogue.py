@@ -1,6 +1,7 @@
 """Finding strategies: the bundled ones, installed ones, ./strategies and --plugins."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import cache, cached_property, partial
 from importlib.metadata import entry_points
 from pathlib import Path
@@ -15,6 +16,7 @@ from tourney.plugins.bundle import Bundle, read_bundle
 from tourney.plugins.candidates import Candidate, in_bot_file, in_entry_point, in_file
 from tourney.plugins.inspection import TooSlow
 from tourney.plugins.programs.bot_file import BOT_FILE
+from tourney.plugins.revisions import copy_at, split_revision
 from tourney.plugins.source import BUNDLED
 from tourney.plugins.spec import Spec
 from tourney.spelling import fold, nearest, spelt_as
@@ -53,6 +55,10 @@ def _strategy_files(folder: Path) -> list[Path]:
     return files + sorted(folder.glob(f"*/{BOT_FILE}"))
 
 
+def _holds_code(folder: Path) -> bool:
+    return (folder / BOT_FILE).is_file() or any(folder.glob("*.py"))
+
+
 class Catalogue:
     """Every strategy that a name can stand for. Users' code is only ever run in a child."""
 
@@ -77,13 +83,17 @@ class Catalogue:
         self._hidden: dict[str, Candidate] = {}
         self._patient: Callable[[str], bool] = lambda _: False
 
+    def _plugin_of(self, path: Path) -> Path:
+        if path.name.lower() == BOT_FILE:
+            return path.parent
+        return next((plugin for plugin in self.plugins if path.is_relative_to(plugin)), path)
+
     def _in_file(self, path: Path, seconds: float) -> list[Candidate]:
         if path not in self._found:
             if path.name.lower() == BOT_FILE:
                 self._found[path] = [in_bot_file(path)]
             else:
-                around = (plugin for plugin in self.plugins if path.is_relative_to(plugin))
-                plugin = next(around, path)
+                plugin = self._plugin_of(path)
                 bundle = self.plugins.get(plugin) or read_bundle(path)
                 self._found[path] = in_file(
                     path, plugin, bundle, self.terms, seconds, at_home=plugin in self.homes
@@ -187,15 +197,43 @@ class Catalogue:
 
     def find(self, spec: Spec, base: Path | None = None) -> list[Candidate]:
         """The strategies that a SPEC asks for. A relative file is looked for in `base`."""
-        if spec.file:
-            return self._from_file(user_path(spec.file, base), spec.name)
-        name = spec.name or ""
-        folder = user_path(name, base)
-        if (folder / BOT_FILE).is_file() and (
-            Path(name).name != name or fold(name) not in self.named
-        ):
-            return self._in_file(folder / BOT_FILE, self.seconds)
-        return [self._by_name(name)]
+        text = spec.file or spec.name or ""
+        if not spec.file and Path(text).name == text and fold(text) in self.named:
+            return [self._by_name(text)]
+        written, revision = split_revision(text, base)
+        path = user_path(written, base)
+        within = spec.name if spec.file else None
+        is_path = spec.file or Path(written).name != written or _holds_code(path)
+        if revision is None:
+            return self._from_path(path, within) if is_path else [self._by_name(text)]
+        if not is_path and (own := self.named.get(fold(written))) and own.root:
+            return self._at_revision(own.root / own.source.file, revision, own.name)
+        return self._at_revision(path, revision, within)
+
+    def _at_revision(self, path: Path, revision: str, name: str | None) -> list[Candidate]:
+        plugin = self._plugin_of(path)
+        shown = f"{nearby(path)}@{revision}"
+        with copy_at(plugin, revision) as (copy, commit):
+            if not (then := copy / path.relative_to(plugin)).exists():
+                raise InputError(f"{nearby(path)} is not in revision {quoted(revision)}")
+            try:
+                every = Catalogue([copy] * copy.is_dir(), self.terms)._from_path(then, name)
+            except InputError as error:
+                cause = str(error).replace(str(copy), str(nearby(copy)))
+                cause = cause.replace(str(nearby(copy)), f"{nearby(plugin)}@{revision}")
+                raise type(error)(cause) from None
+            root = plugin if copy.is_dir() else plugin.parent
+        return [
+            replace(
+                found,
+                name=f"{found.name}@{revision}",
+                origin=shown,
+                source=found.source.model_copy(update={"commit": commit}),
+                root=root,
+                path=f"{nearby(path)}@{commit[:12]}",
+            )
+            for found in every
+        ]
 
     def _by_name(self, name: str) -> Candidate:
         key = fold(name)
@@ -221,19 +259,8 @@ class Catalogue:
             raise self._clashes[key]
         return found
 
-    def _from_file(self, path: Path, name: str | None) -> list[Candidate]:
-        if not path.is_file():
-            others = [other.name for other in _strategy_files(path.parent)]
-            raise InputError(
-                f"there is no file {path}. {nearest(path.name, others) if others else ''}".strip()
-            )
-        if path in self._refused:
-            raise self._refused[path]
-        try:
-            found = self._in_file(path, self.seconds)
-        except BrokenStrategy as error:
-            self._refused[path] = error  # So that a hang is waited for only once.
-            raise
+    def _from_path(self, path: Path, name: str | None) -> list[Candidate]:
+        found = self._in_folder(path) if path.is_dir() else self._from_file(path)
         if not found:
             raise NoStrategy(
                 f"{path} defines no strategy: it needs a Strategy subclass with a play method"
@@ -247,6 +274,32 @@ class Catalogue:
         raise InputError(
             f"{path} has no strategy {quoted(name)}. {nearest(name, (one.name for one in found))}"
         )
+
+    def _in_folder(self, folder: Path) -> list[Candidate]:
+        """The folder is the plugin. Its bot.toml or bot.py is the strategy, if it has one."""
+        if (folder / BOT_FILE).is_file():
+            return self._from_file(folder / BOT_FILE)
+        files = [file for file in _strategy_files(folder) if file.parent == folder]
+        own = Catalogue([folder], self.terms)
+        return [
+            replace(found, path=str(nearby(folder)))
+            for file in [file for file in files if file.name == "bot.py"] or files
+            for found in own._from_file(file)
+        ]
+
+    def _from_file(self, path: Path) -> list[Candidate]:
+        if not path.is_file():
+            others = [other.name for other in _strategy_files(path.parent)]
+            raise InputError(
+                f"there is no file {path}. {nearest(path.name, others) if others else ''}".strip()
+            )
+        if path in self._refused:
+            raise self._refused[path]
+        try:
+            return self._in_file(path, self.seconds)
+        except BrokenStrategy as error:
+            self._refused[path] = error  # So that a hang is waited for only once.
+            raise
 
 
 @cache

@@ -57,7 +57,7 @@ def _load(name: str, path: Path, shown: Path | None = None) -> ModuleType:
 
 
 def _dotted(file: str) -> str:
-    return file[:-3].replace(".", "_").replace("/", ".")
+    return file.removesuffix(".py").replace(".", "_").replace("/", ".")
 
 
 def import_bundled(root: Path, file: str) -> ModuleType:

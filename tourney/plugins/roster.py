@@ -15,6 +15,7 @@ from tourney.plugins.candidates import Candidate
 from tourney.plugins.catalogue import Catalogue, NoStrategy, require_same, user_path
 from tourney.plugins.objects import found_object
 from tourney.plugins.patterns import Hit, count_strategies, find_hits, is_pattern
+from tourney.plugins.revisions import split_revision
 from tourney.plugins.source import BUNDLED, Entrant
 from tourney.plugins.spec import Spec, Spelt, parse_spec, read_value, spec_from_table, spell_value
 from tourney.plugins.submissions.archives import Item, in_path
@@ -155,7 +156,8 @@ class Roster:
         for variant in found.variants(written, room, self._most, self.catalogue.terms):
             shown = variant.swept or (variant.checked if label is None else {})
             full = self._label(label, found.name, {key: Spelt(text) for key, text in shown.items()})
-            again = variant.parameters | ({"label": full} if variant.swept or label else {})
+            labelled = variant.swept or label or found.source.commit
+            again = variant.parameters | ({"label": full} if labelled else {})
             self._add(
                 found,
                 full,
@@ -203,18 +205,19 @@ def _label_of(given: StrategyLike | Spec) -> str:
     if isinstance(given, Strategy | type):
         return str(getattr(given, "name", ""))
     spec = as_spec(given)
-    path = Path(spec.file or spec.name or "")
+    written, revision = split_revision(spec.file or spec.name or "", None)
+    path = Path(written)
     usual = path.resolve().parent.name if path.stem == "bot" else path.stem
-    return str(spec.parameters.get("label") or usual)
+    return str(spec.parameters.get("label") or usual + f"@{revision}" * bool(revision))
 
 
 def _again(found: Candidate, file: str | None, parameters: dict[str, Any]) -> str:
     """A SPEC that enters the strategy again, however odd its name."""
     name: str | None = found.name
     plain = not any(sign in found.name for sign in ":*/\\") and not found.name.endswith(".py")
-    if found.source.kind == "program":
-        name = None
-        file = file or found.origin
+    if found.source.kind == "program" or found.path:
+        name = found.source.attribute or None
+        file = found.path or file or found.origin
     elif found.root and (not plain or found.name.startswith("-")):
         name = found.source.attribute
         file = file or found.origin

@@ -23,6 +23,7 @@ class Source(BaseModel, frozen=True):
     folder: str = Field(default="", pattern=r"^[\w-]*$")
     file: str = ""
     sha256: str = ""
+    commit: str = ""  # If it was taken from a git revision.
     # An installed strategy. `version` is the package's, or Python's for a pickled object.
     module: str = ""
     package: str = ""

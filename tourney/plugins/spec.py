@@ -1,4 +1,4 @@
-"""SPECs: `NAME`, `file.py` or `file.py::NAME`, then optionally `:key=value,key=value`."""
+"""SPECs: `NAME` or `PATH[@REVISION][::NAME]`, then optionally `:key=value,key=value`."""
 
 import json
 import math
@@ -12,9 +12,10 @@ from tourney.errors import InputError
 from tourney.messages import quoted
 from tourney.spelling import fold
 
-_FILE = r"(?:[A-Za-z]:[\\/])?(?:[^:]*|[^=]*?)(?:\.py|bot\.toml)"
+_DRIVE = r"(?:[A-Za-z]:[\\/])?"
+_FILE = rf"{_DRIVE}(?:[^:]*|[^=]*?)(?:\.py|bot\.toml)(?:@[^:]*)?"
 _HEAD = re.compile(
-    rf"(?:(?P<file>{_FILE})\s*(?:::(?P<within>[^:]*))?|(?P<name>[^:]*))(?::(?P<rest>.*))?",
+    rf"(?:(?P<file>{_FILE})|(?P<name>{_DRIVE}[^:]*))\s*(?:::(?P<within>[^:]*))?(?::(?P<rest>.*))?",
     re.DOTALL | re.IGNORECASE,
 )
 _STRING = r'"(?:[^"\\]|\\.)*"'
@@ -104,8 +105,7 @@ def add_parameter(parameters: dict[str, Any], key: str, value: Any) -> None:
 
 def parse_spec(text: str) -> Spec:
     head = _HEAD.fullmatch(text.strip()) if len(text) <= _LONGEST and "\0" not in text else None
-    name = head and (head["name"] or head["within"] or "").strip()
-    if not head or not (name or head["file"]):
+    if not head or not (first := (head["file"] or head["name"]).strip()):
         raise InputError(f"{quoted(text)} names no strategy. Write NAME, file.py or file.py::NAME.")
     parameters: dict[str, Any] = {}
     rest = (head["rest"] or "").strip()
@@ -119,7 +119,9 @@ def parse_spec(text: str) -> Spec:
             )
         add_parameter(parameters, found["key"].strip(), _unquote(found["value"]))
         place = found.end()
-    return Spec(name or None, head["file"], parameters)
+    if head["file"] or head["within"]:
+        return Spec((head["within"] or "").strip() or None, first, parameters)
+    return Spec(first, None, parameters)
 
 
 def plain(value: Any) -> Any:

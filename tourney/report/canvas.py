@@ -4,7 +4,7 @@ import io
 import warnings
 from collections.abc import Sequence
 from functools import cache
-from typing import Any, cast
+from typing import Any
 
 import matplotlib as mpl
 import numpy as np
@@ -75,7 +75,7 @@ def figure(
 ) -> tuple[Figure, list[Axes]]:
     """A new figure, unless it is to be drawn on `ax`."""
     if ax is not None:
-        plot = cast(Figure, ax.figure.figure)
+        plot = ax.figure.figure
         panels = _within(ax, title, rows)
     else:
         layout = ConstrainedLayoutEngine(w_pad=0.08, wspace=0.06)

@@ -134,14 +134,15 @@ def drawers(summary: Summary) -> Drawers:
         so_far = summary.settling.assign(mean_score=unit.scale * summary.settling["mean_score"])
         return plots.settling(so_far, pack, tints, unit.axis, ax)
 
-    return {
+    usual: Drawers = {
         "standings": partial(plots.standings, title, order, ends, tints, unit.axis, even),
         "head_to_head": partial(_head_to_head, summary, order, unit.scale),
         "by_round": partial(plots.by_round, summary.by_round, pack, tints),
         "distributions": partial(plots.distributions, summary.scores, pack, tints),
         "settling": settling,
         "seats": partial(plots.seats, summary.seats),
-    } | _sweeps(summary, even)
+    }
+    return usual | _sweeps(summary, even)
 
 
 def worth_drawing(summary: Summary) -> Drawers:

@@ -130,6 +130,11 @@ def grid_page(
     )
 
 
+def tune_page(svgs: Mapping[str, bytes], **content: Any) -> str:
+    """`content` has the `spec`, the `verdict`, and the tables of `opponents` and `trials`."""
+    return _render("tune.html", plots=svgs, replays=Replays(), **content)
+
+
 def notebook_view(scope: str, standings: tables.Table, sentences: Sequence[str]) -> str:
     return _TEMPLATES.get_template("notebook.html").render(
         scope=scope, sentences=sentences, standings=standings

@@ -276,14 +276,18 @@ def seats(table: pd.DataFrame, ax: Axes | None = None) -> Figure:
 def trials(
     table: pd.DataFrame, parameter: str, chosen: object, axis: str, ax: Axes | None = None
 ) -> Figure:
-    """`table` has a `value` of the parameter and a `score` for each trial."""
+    """`table` has for each trial a `value` of the parameter, a `score` and whether it `stopped`."""
     plot, (axes,) = figure(f"Trials of {parameter}", 3.8, ax)
     numeric = all(
         isinstance(value, int | float) and not isinstance(value, bool) for value in table["value"]
     )
     names = list(dict.fromkeys(map(str, table["value"])))
-    places = table["value"] if numeric else [names.index(str(value)) for value in table["value"]]
-    axes.scatter(places, table["score"], color=_BLUE, s=24, label="Trial, on the search's deals")
+    places = table["value"] if numeric else table["value"].map(str).map(names.index)
+    for stopped, own in table.groupby("stopped"):
+        look = ("none", "Stopped early") if stopped else (_BLUE, "Trial")
+        axes.scatter(
+            places[own.index], own["score"], 24, edgecolor=_BLUE, facecolor=look[0], label=look[1]
+        )
     place = chosen if numeric else names.index(str(chosen))
     axes.axvline(place, color="#D55E00", linestyle="--", label="Chosen")  # type: ignore[arg-type]
     if not numeric:

@@ -35,17 +35,23 @@ def _line(*pieces: str | Text | tuple[str, str]) -> None:
     console().print(Text.assemble(*pieces), soft_wrap=True)
 
 
-def show_solution(solution: Solution) -> None:
+def show_position(solution: Solution) -> None:
     say("Before", "bold")
     _line("  table  ", _melds_text(solution.table_before))
     _line("  rack   ", tiles_text(solution.rack_before))
-    if not solution.laid:
+
+
+def show_solution(solution: Solution) -> None:
+    show_position(solution)
+    if solution.laid:
+        show_play("Lay", solution)
+    else:
         say("Nothing can be laid.", "bold")
-        return
-    _line(
-        (f"Lay {counted(len(solution.laid), 'tile')}, worth {solution.points}: ", "bold"),
-        tiles_text(solution.laid),
-    )
+
+
+def show_play(lead: str, solution: Solution) -> None:
+    worth = f"{counted(len(solution.laid), 'tile')}, worth {solution.points}"
+    _line((f"{printable(lead)} {worth}: ", "bold"), tiles_text(solution.laid))
     say("After", "bold")
     untouched = list(solution.table_before)
     for place, meld in enumerate(solution.table):

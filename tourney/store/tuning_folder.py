@@ -75,6 +75,8 @@ class TuningFolder:
         self.bundles = dict(bundles)
         stored = stored_trials(path)
         self.scores: dict[str, float] = stored.get("scores", {})
+        self.steps: dict[str, list[float]] | None = stored.get("steps") if stored else {}
+        """Each trial's score in the steps that it has played. Older searches have no steps."""
         if stored and not self._take_up(stored, rule_given):
             raise InputError(
                 f"{path} holds a search with other strategies, code or settings. Choose another "
@@ -116,6 +118,8 @@ class TuningFolder:
             "search": search_hash(self.manifest),
             "seed": self.manifest.config.seed,
             "on_fault": self.manifest.rules.on_fault,
+            "sources": {one.label: one.source.model_dump() for one in self.manifest.entrants},
             "scores": self.scores,
+            "steps": self.steps,
         }
         write_atomically(self.path / TRIALS, json.dumps(content, indent=1))

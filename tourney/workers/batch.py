@@ -5,7 +5,7 @@ import math
 import mmap
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field, replace
 from functools import partial
 from time import perf_counter
@@ -92,6 +92,7 @@ class BatchPlayer:
             players.berth(one, terms, partial(self._transcript.hear, number, one.source.kind))
             for number, one in enumerate(manifest.entrants)
         ]
+        self._has_guests = terms.isolation == "none"
         self._makers: dict[int, Maker] = {}
         on_fault = (lambda _: None) if job.handover_seconds else self._on_fault
         self._referee = Referee(
@@ -139,9 +140,9 @@ class BatchPlayer:
         self._referee.logs = played.logs
         seated = self.seat(seating)
         block = game // self._schedule.games_per_block
-        self._referee.notes = notes = {}
+        self._referee.notes = {}
         thinking = self._referee.play_game(seated, self._referee.deal(block))
-        for (round_, turn, seat), note in notes.items():
+        for (round_, turn, seat), note in self._referee.notes.items():
             where = {"block": block, "game": game, "round": round_, "turn": turn}
             label = self._labels[seating[seat]]
             played.notes.append(where | {"strategy": label, "note": json.dumps(note)})
@@ -155,7 +156,7 @@ class BatchPlayer:
         """Puts whatever keeps a game from being scored down to the strategy that was running."""
         self._fault_counts.clear()
         try:
-            with self._transcript.capturing():
+            with self._transcript.capturing() if self._has_guests else nullcontext():
                 yield
         except MemoryError as error:
             self._reserve.close()

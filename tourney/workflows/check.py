@@ -3,8 +3,9 @@
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import product
-from pathlib import Path
+from multiprocessing.pool import ThreadPool
 from time import perf_counter
 from typing import Any, Unpack
 
@@ -23,11 +24,13 @@ from tourney.tabletop.rules import PRESETS, Rules
 from tourney.tabletop.tiles import TILES, spell
 from tourney.tournament.manifest import Manifest, Settings
 from tourney.workers.batch import BatchPlayer, Job
+from tourney.workers.private_ray import allowed_cores
 
 ROUNDS = 2
 MOST_BLOCKS = 8  # For each preset and table size,
 SECONDS = 0.2  # or as many as fit into this time.
 LINES_SHOWN = 40
+AT_ONCE = 8  # Strategies.
 
 Logs = dict[tuple[int, int], list[bytes]]  # By table and game.
 
@@ -60,11 +63,20 @@ class Check:
     """Why it could not play all its games, if so."""
     lines: list[str] = field(default_factory=list)
     """The first lines exchanged with a program."""
-    plugins: list[Path] = field(default_factory=list)
 
     @property
     def passed(self) -> bool:
         return not (self.difference or self.stopped or any(table.faults for table in self.tables))
+
+    @property
+    def finding(self) -> str:
+        if self.stopped:
+            return "cannot play"
+        if any(table.faults for table in self.tables):
+            return "has faults"
+        if self.difference:
+            return "does not repeat"
+        return "passes" if self.laid_any else "passes, but never lays"
 
 
 def _jobs(roster: Roster, entrant: Entrant, opponent: Entrant) -> list[Job]:
@@ -158,7 +170,7 @@ def _play_all(check: Check, jobs: list[Job], players: Players, terms: Terms) -> 
 
 
 def _check(roster: Roster, entrant: Entrant, opponent: Entrant) -> Check:
-    check = Check(entrant, plugins=list(roster.catalogue.plugins))
+    check = Check(entrant)
 
     def overhear(sign: str, line: bytes) -> None:
         if len(check.lines) < LINES_SHOWN:
@@ -173,17 +185,19 @@ def _check(roster: Roster, entrant: Entrant, opponent: Entrant) -> Check:
     return check
 
 
-def check(strategy: StrategyLike, **options: Unpack[CheckOptions]) -> list[Check]:
-    """Plays each strategy of a SPEC against most-tiles, at every table size under each preset.
+def check(*strategies: StrategyLike, **options: Unpack[CheckOptions]) -> list[Check]:
+    """Plays each strategy against most-tiles, at every table size under each preset.
 
     Files that cannot be entered are failed checks too.
     """
     roster = request(None, options, CheckOptions).roster()
-    entrants = roster.enter(strategy, lenient=True)
+    entrants = [one for given in strategies for one in roster.enter(given, lenient=True)]
     opponent = roster.enter_bundled("most-tiles")
     roster.catalogue.report_oddities()
     ready_engine()
     broken = [
         Check(absent_entrant(label), stopped=str(error)) for label, error in roster.broken.items()
     ]
-    return [_check(roster, entrant, opponent) for entrant in entrants] + broken
+    # Threads will do, since each strategy thinks in a process of its own.
+    with ThreadPool(min(AT_ONCE, 2 * allowed_cores())) as threads:
+        return threads.map(partial(_check, roster, opponent=opponent), entrants, 1) + broken

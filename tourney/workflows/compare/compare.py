@@ -1,16 +1,35 @@
 """Playing two strategies until there is a verdict."""
 
+from pathlib import Path
 from typing import Unpack, cast
 
 from tourney.config.options import CompareOptions, PathLike, takes
-from tourney.config.request import margin_for, request
-from tourney.errors import InputError
+from tourney.config.request import Request, margin_for, request
+from tourney.errors import InputError, at
 from tourney.plugins.roster import StrategyLike
+from tourney.report.markdown import comparison_markdown
+from tourney.spelling import spelt_as
 from tourney.tournament.manifest import Comparing
 from tourney.workflows.compare.compare_results import Comparison
 from tourney.workflows.run.run import Listener, start
 
 MARGIN_PER_ROUND = 0.25
+VERDICTS = ("worse", "undecided", "equivalent", "better")
+
+
+def _failing_verdicts(asked: Request) -> set[str]:
+    words = ",".join(asked.config.fail_if).replace(",", " ").split()
+    with at(asked.place("fail_if")):
+        return {spelt_as(word, VERDICTS, "verdict") for word in words}
+
+
+def _append(file: Path, text: str) -> None:
+    try:
+        file.parent.mkdir(parents=True, exist_ok=True)
+        with file.open("a", encoding="utf-8") as stream:
+            stream.write(text)
+    except OSError as error:
+        raise InputError(f"markdown: cannot write {file}: {error.strerror}") from None
 
 
 @takes(CompareOptions)
@@ -36,6 +55,7 @@ def compare(
             )
     asked = request(config, options, CompareOptions)
     chosen = asked.config
+    failing = _failing_verdicts(asked)
     roster = asked.roster()
     stem = f"{roster.enter_one(first).name}-vs-{roster.enter_one(second).name}"
     asked.enter(roster, "field")
@@ -48,5 +68,12 @@ def compare(
         players=chosen.players or min(4, max(2, len(roster.entrants) - 1)),
         compare=Comparing(margin=margin),
     )
-    results = start(asked, manifest, roster.bundles, stem, report, progress, on_results)
-    return cast(Comparison, results)
+    if markdown := asked.path("markdown"):
+        _append(markdown, "")  # So that a bad path is refused before play.
+    results = cast(
+        Comparison, start(asked, manifest, roster.bundles, stem, report, progress, on_results)
+    )
+    results.passed = results.verdict not in failing
+    if markdown:
+        _append(markdown, comparison_markdown(results.summary, results.why, results.troubles))
+    return results

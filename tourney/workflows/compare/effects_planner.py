@@ -18,7 +18,7 @@ from tourney.workflows.play_loop import SerialPlanner, Stage
 FEWEST_BLOCKS = 100
 MOST_BLOCKS = 20_000
 SHARE_OF_BLOCKS = 1 / 8
-# Slow strategies get fewer blocks than that: as many as fit into this share of the comparison's time.
+# Slow strategies get only as many blocks as fit into this share of the comparison's time.
 SHARE_OF_TIME = 0.7
 LEAST_SECONDS = 7.0
 

@@ -65,7 +65,9 @@ def _given(model: type[BaseModel], others: dict[str, Any], key: str, text: str) 
         or ends[0] >= ends[1]
     ):
         raise InputError(f"{key}: {quoted(text)} must go from a lower number to a higher one")
-    return Range(*ends)
+    # A program's parameters have no types, so the value that it starts from counts as well.
+    fractional = (*ends, _plain_value(model, others, key))
+    return Range(float(ends[0]), float(ends[1])) if float in map(type, fractional) else Range(*ends)
 
 
 def _ranges_for(

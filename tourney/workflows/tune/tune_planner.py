@@ -1,13 +1,14 @@
 """The plan of a search: one trial after another on shared deals, and then the fresh deals."""
 
 import json
+import math
 from collections.abc import Generator, Iterator, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from tourney.analysis.sequential import block_means
-from tourney.errors import InputError
 from tourney.messages import nearby
 from tourney.report.progress import Progress
 from tourney.store.tuning_folder import TuningFolder
@@ -16,45 +17,32 @@ from tourney.workers.batch import Batch, Job
 from tourney.workers.faults import BrokenWatch
 from tourney.workflows.play_loop import SerialPlanner, Stage
 from tourney.workflows.tune.ranges import Range
+from tourney.workflows.tune.searching import is_behind, new_study, suggest
 
 Values = dict[str, Any]
 
 
-def load_optuna() -> Any:
-    try:
-        import optuna
-    except ImportError:
-        raise InputError(
-            'tuning needs Optuna. Install the tune extra: pip install ".[tune]" in a clone, or '
-            "pip install optuna."
-        ) from None
-    return optuna
+STEPS = 48  # The shared deals are cut into about so many, and trials are compared step by step.
+LOOKS = (4, 6, 9, 13, 18, 25, 35)  # The steps after which a trial may be stopped.
 
 
-def _new_study(seed: int) -> Any:
-    """It is seeded, so a search that is started again asks for the same values in turn."""
-    optuna = load_optuna()
-    verbosity = optuna.logging.get_verbosity()
-    optuna.logging.set_verbosity(optuna.logging.ERROR)
-    try:
-        sampler = optuna.samplers.TPESampler(seed=seed % 2**32)
-        return optuna.create_study(direction="maximize", sampler=sampler)
-    finally:
-        optuna.logging.set_verbosity(verbosity)
+class Trial(NamedTuple):
+    values: Values
+    score: float
+    """On the shared deals. For one that was stopped, the leader's score plus its gap so far."""
+    games: int
+    stopped: bool = False
 
 
-def _suggest(trial: Any, key: str, allowed: Range) -> Any:
-    if allowed.choices:
-        return trial.suggest_categorical(key, allowed.choices)
-    if isinstance(allowed.low, int):
-        return trial.suggest_int(key, allowed.low, allowed.high)
-    # Rounded so that the SPEC to paste is short, and is exactly what was played.
-    rounded = float(f"{trial.suggest_float(key, allowed.low, allowed.high):.4g}")
-    return min(allowed.high, max(allowed.low, rounded))
+def _key(values: Values) -> str:
+    return json.dumps(values, sort_keys=True)
 
 
 class TunePlanner(SerialPlanner):
-    """Entrant 0 is tuned. Afterwards, `best` and `start` have their scores on the fresh deals."""
+    """Entrant 0 is tuned against each of the others in turn.
+
+    Afterwards, `after` and `before` have the scores of `best` and `start` on the fresh deals.
+    """
 
     def __init__(
         self,
@@ -63,21 +51,34 @@ class TunePlanner(SerialPlanner):
         start: Values,
         trials: int,
         final_games: int,
+        prune: bool,
     ) -> None:
         self._folder = folder
         self._ranges = ranges
         self._trials = trials
-        self.best = self.start = start
-        self.tried: list[tuple[Values, float]] = []
-        blocks_for = Schedule.of(folder.manifest).blocks_for
-        self._shared = range(blocks_for(folder.manifest.config.games))
-        self.fresh = range(self._shared.stop, self._shared.stop + blocks_for(final_games))
+        self._prune = prune
+        self.start = start
+        self.tried: list[Trial] = []
+        schedule = Schedule.of(folder.manifest)
+        self._players = schedule.players
+        cycle = schedule.lineups  # So many blocks meet each opponent once.
+        cycles = math.ceil(schedule.blocks_for(folder.manifest.config.games) / cycle)
+        self._shared = range(cycle * cycles)
+        fresh = cycle * math.ceil(schedule.blocks_for(final_games) / cycle)
+        self.fresh = range(self._shared.stop, self._shared.stop + fresh)
+        steps = min(STEPS, cycles)
+        self._edges = [cycle * (cycles * step // steps) for step in range(steps + 1)]
         self._means: list[float] = []
-        self._faults = self.faults = 0
+        self._faults = self.faults = self._played = 0
+
+    @property
+    def leader(self) -> Trial:
+        """Among equals it is the first, which is the start: a change must earn its place."""
+        return max((one for one in self.tried if not one.stopped), key=lambda one: one.score)
 
     def progress(self, shown: bool) -> Progress:
         blocks = self._trials * len(self._shared) + 2 * len(self.fresh)
-        self._progress = Progress(blocks * self._folder.manifest.config.players, shown=shown)
+        self._progress = Progress(blocks * self._players, shown=shown)
         return self._progress
 
     def way_on(self, final: bool) -> str:
@@ -93,38 +94,65 @@ class TunePlanner(SerialPlanner):
 
     def steps(self) -> Iterator[Sequence[Stage]]:
         yield from self._try(self.start)
-        study = _new_study(self._folder.manifest.config.seed)
+        study = new_study(self._folder.manifest.config.seed)
         for _ in range(self._trials - 1):
             trial = study.ask()
             yield from self._try(
-                {key: _suggest(trial, key, one) for key, one in self._ranges.items()}
+                {key: suggest(trial, key, one) for key, one in self._ranges.items()}
             )
-            study.tell(trial, self.tried[-1][1])
-        # Among equals the first is kept, which is the start: a change must earn its place.
-        self.best = max(self.tried, key=lambda trial: trial[1])[0]
+            study.tell(trial, self.tried[-1].score)
+        self.best = self.leader.values
         self.after = self.before = yield from self._scores(self.best, self.fresh)
         self.faults = self._faults
         if self.best != self.start:
             self.before = yield from self._scores(self.start, self.fresh)
 
     def _try(self, values: Values) -> Iterator[Sequence[Stage]]:
-        stored = self._folder.scores
-        if (key := json.dumps(values, sort_keys=True)) in stored:
-            self._progress.skip(len(self._shared) * self._folder.manifest.config.players)
-        else:
-            stored[key] = float((yield from self._scores(values, self._shared)).mean())
-            self._folder.save()
-        self.tried.append((values, stored[key]))
+        folder = self._folder
+        key = _key(values)
+        self._played = 0
+        trial = None
+        if key not in folder.scores:
+            if folder.steps is None:
+                folder.scores[key] = float((yield from self._scores(values, self._shared)).mean())
+            else:
+                trial = yield from self._race(values, folder.steps)
+            folder.save()
+        games = len(self._shared) * self._players
+        self.tried.append(trial or Trial(values, folder.scores[key], games))
+        self._progress.skip(games - self._played * self._players)
+
+    def _race(
+        self, values: Values, steps: dict[str, list[float]]
+    ) -> Generator[Sequence[Stage], None, Trial | None]:
+        """Plays from look to look. It gives a trial that is stopped, or else stores a score."""
+        edges = self._edges
+        sizes = np.diff(edges)
+        own = steps.setdefault(_key(values), [])
+        looks = [look for look in LOOKS if look < len(sizes) and self._prune and self.tried]
+        for look in (*looks, len(sizes)):
+            if (done := len(own)) < look:
+                means = yield from self._scores(values, range(edges[done], edges[look]))
+                parts = np.split(means.to_numpy(), np.cumsum(sizes[done : look - 1]))
+                own += [float(part.mean()) for part in parts]
+            if look < len(sizes):
+                gaps = np.subtract(own[:look], steps[_key(self.leader.values)][:look])
+                if is_behind(gaps.tolist()):
+                    score = self.leader.score + float(gaps.mean())
+                    return Trial(values, score, edges[look] * self._players, stopped=True)
+        self._folder.scores[_key(values)] = float(np.average(own, weights=sizes))
+        return None
 
     def _scores(
         self, values: Values, blocks: range
     ) -> Generator[Sequence[Stage], None, "pd.Series[float]"]:
         """Plays with these values, for the mean score a game or the share of wins in each block."""
-        tuned, opponent = self._folder.manifest.entrants
+        tuned, *opponents = self._folder.manifest.entrants
         changed = tuned.with_parameters(values)
-        manifest = self._folder.manifest.model_copy(update={"entrants": [changed, opponent]})
+        manifest = self._folder.manifest.model_copy(update={"entrants": [changed, *opponents]})
         self._means = []
         self._faults = 0
         job = Job(manifest, self._folder.bundles)
         yield [Stage(job, blocks, BrokenWatch(manifest.labels), exacting=True)]
-        return pd.Series(self._means, dtype=float)
+        self._played += len(blocks)
+        return pd.Series(self._means, blocks, float)
