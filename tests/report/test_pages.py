@@ -7,10 +7,12 @@ from base64 import b64decode
 from pathlib import Path
 
 import pytest
+from matplotlib.text import Text
 
 import tourney
 from tests.support.browser import opened
 from tests.support.plugins import plugin, rarely
+from tourney.analysis.effects import typical_step
 
 QUIET = {"workers": 0, "progress": False, "rounds": 1}
 SMALLEST_TEXT = """Math.min(...[...document.querySelectorAll('body *')]
@@ -48,7 +50,7 @@ def test_a_comparison_travels_as_one_file_and_its_links_open_at_their_turn(brows
     with opened(browser, alone(found.path), width=390) as page:
         assert_fits_a_phone(page)
         assert page.locator(".example .tile").count() > 10
-        page.click("text=The first fault")
+        page.click("text=Watch the first fault")
         page.wait_for_selector("#caption.alarm")
         assert page.text_content("#caption").startswith(f"Turn {found.faults['turn'][0]}: mine")
         assert_fits_a_phone(page)
@@ -60,9 +62,8 @@ def test_a_comparison_travels_as_one_file_and_its_links_open_at_their_turn(brows
         page.click("#close")
         page.click(".example a")
         page.wait_for_function("document.getElementById('caption').offsetWidth > 0")
-        assert page.text_content("#caption").startswith(
-            f"Turn {found.typical(found.kinds['kind'][0]).turn}:"
-        )
+        turn = typical_step(found.steps, found.effects["kind"][0])["turn"].item()
+        assert page.text_content("#caption").startswith(f"Turn {turn}:")
 
 
 def test_a_league_travels_as_one_file_and_fits_a_phone(browser):
@@ -181,3 +182,46 @@ def test_a_caption_speaks_of_left_out_strategies_only_when_there_are_some():
     assert ("It shows up to 8" in duel, "It shows up to 8" in field) == (False, True)
     assert "1 pairs" not in duel
     assert "late-opener:<wbr>tiles=9" in field
+
+
+def test_a_long_game_keeps_its_rounds_and_its_suspense_on_a_phone(browser):
+    label = "a-strategy-with-a-very-long-name"
+    faulty = plugin("a.py", "assert turn.round != 3\nreturn None", name=label)
+    options = QUIET | {"rounds": 60, "games": 4, "rules": "classic"}
+    found = tourney.run(strategies=[faulty, "hoarder", "hoarder", "hoarder"], **options)
+    with opened(browser, alone(found.path), width=390) as page:
+        page.click("text=The best game")
+        page.wait_for_selector(".rack .tile")
+        assert "Round 0" not in page.text_content("#sheet")
+        assert "wins" not in page.text_content("#sheet")
+        scrubber = page.locator("#scrub").bounding_box()
+        assert (scrubber["width"] > 300, scrubber["height"] >= 32) == (True, True)
+        tops = page.evaluate("""() => Array.from({length: 60}, () => {
+            byId('next').click();
+            return byId('felt').getBoundingClientRect().top + scrollY;
+        })""")
+        assert len(set(tops)) == 1
+        page.keyboard.press("End")
+        for words in ("Round 59", "Round 3 (forfeited)", "(blocked)", "Result:"):
+            assert words in page.text_content("#sheet")
+        assert_fits_a_phone(page)
+        lines = page.evaluate("""[...document.querySelectorAll('#sheet tr > * + *')].map((cell) => {
+            const range = document.createRange();
+            range.selectNodeContents(cell);
+            return new Set([...range.getClientRects()].map((box) => box.top)).size;
+        })""")
+        assert set(lines) == {1}
+        page.keyboard.press("Home")
+        page.click("#play")
+        page.keyboard.press("Space")
+        assert page.text_content("#play") == "Play"
+        page.keyboard.press("Space")
+        assert page.text_content("#play") == "Pause"
+
+
+def test_plots_never_leave_out_the_winner(run):
+    field = ["hoarder", "most-tiles", "most-points", "keep-pairs", "joker-saver", "score-aware"]
+    results = run(*field, games=300, players=2)
+    assert results.standings["strategy"][0] == "hoarder"
+    for name in ("by_round", "distributions", "settling"):
+        assert "hoarder" in [text.get_text() for text in results.plot(name).findobj(Text)]

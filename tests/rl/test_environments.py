@@ -1,13 +1,18 @@
+import pickle
 import random
 import subprocess
 import sys
+from functools import partial
+from pathlib import Path
 
+import gymnasium
 import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env
 from pettingzoo.test import api_test, seed_test
 
 from tests.support.brute_force import brute_force
+from tests.support.plugins import plugin
 from tests.support.reference import in_rack, random_position, words
 from tourney import Game, IllegalPlay, Turn, rl
 from tourney.rl.observations import LAY, Picking
@@ -20,7 +25,37 @@ BOTH = ["rummy-cube", "classic"]
 def test_the_libraries_own_checks_pass(rules):
     api_test(rl.env(players=3, rounds=2, rules=rules), num_cycles=300)
     seed_test(lambda: rl.env(rules=rules), num_cycles=100)
-    check_env(rl.gym_env(opponents=["random", "hoarder"], rules=rules), skip_render_check=True)
+    check_env(rl.gym_env(opponents=["random", "hoarder"], rules=rules, render_mode="ansi"))
+    check_env(gymnasium.make("RummyCube-v0", rules=rules).unwrapped)
+
+
+def test_a_pickled_copy_goes_on_alike():
+    env = rl.gym_env([plugin("a.py")], rounds=2, render_mode="ansi")
+    assert pickle.loads(pickle.dumps(env)).render() is None
+    env.reset(seed=3)
+    for _ in range(9):
+        env.step(env.action_masks().argmax())
+    Path("a.py").unlink()
+    copy = pickle.loads(pickle.dumps(env))
+    while not env.game.over:
+        assert copy.render() == env.render()
+        action = env.action_masks().argmax()
+        assert copy.step(action)[1:3] == env.step(action)[1:3]
+    assert (copy.reset()[0] == env.reset()[0]).all()
+
+
+@pytest.mark.slow
+def test_a_vector_of_spawned_environments_steps():
+    make = partial(rl.gym_env, [plugin("a.py")], render_mode="ansi")
+    vector = gymnasium.vector.AsyncVectorEnv([make, make], context="spawn")
+    _, info = vector.reset(seed=1)
+    rewards = []
+    for _ in range(100):
+        _, reward, _, _, info = vector.step(info["action_mask"].argmax(axis=1))
+        rewards += list(reward)
+    assert any(rewards)
+    assert all(text.startswith(("Turn(", "<", "Game(")) for text in vector.render())
+    vector.close()
 
 
 @pytest.mark.parametrize("seed", range(24))

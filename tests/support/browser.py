@@ -30,10 +30,11 @@ def chromium():
 
 
 @contextmanager
-def opened(browser, path, width=1280):
-    """The page. Afterwards, checks that it had no error and asked for nothing else."""
-    page, problems = browser.new_page(viewport={"width": width, "height": 850}), []
-    address = path.resolve().as_uri()
+def opened(browser, path, width=1280, within=None):
+    """The page. Afterwards, checks that it had no error and asked only for what is `within`."""
+    page = browser.new_page(viewport={"width": width, "height": 850})
+    problems = []
+    address = (within or path).resolve().as_uri()
     page.on(
         "console",
         lambda message: message.type in ("error", "warning") and problems.append(message.text),
@@ -43,7 +44,7 @@ def opened(browser, path, width=1280):
         "request",
         lambda request: request.url.startswith((address, "data:")) or problems.append(request.url),
     )
-    page.goto(address)
+    page.goto(path.resolve().as_uri())
     yield page
     page.close()
     assert not problems

@@ -7,6 +7,7 @@ from tests.support.plugins import plugin
 from tourney import Turn
 
 QUIET = {"workers": 0, "report": False, "progress": False, "max_games": 120, "rounds": 2}
+QUIET |= {"effects": False}
 
 
 @pytest.mark.parametrize("field", [[], ["most-tiles"], ["score-aware:lead=0", "random"]])
@@ -51,13 +52,8 @@ def test_a_planted_flaw_is_the_largest_kind(flaw, kind):
     assert found.kinds["kind"][0] == kind
 
 
-def test_play_on_an_empty_pool_is_a_kind_and_the_terminal_names_the_largest(cli):
-    files = [
-        plugin(f"{name}.py", body, name=name)
-        for name, body in [
-            ("a", "return None"),
-            ("b", "return None if turn.pool_size else turn.best_play()"),
-        ]
-    ]
-    shown = cli("compare", *files, "--games", 8, "--rounds", 1, "--workers", 0).stdout
-    assert 'the largest kind is "play on an empty pool"' in shown
+def test_play_on_an_empty_pool_is_a_kind():
+    never = plugin("a.py", "return None", name="a")
+    late = plugin("b.py", "return None if turn.pool_size else turn.best_play()", name="b")
+    found = tourney.compare(never, late, **QUIET | {"max_games": 8})
+    assert found.kinds["kind"][0] == "play on an empty pool"

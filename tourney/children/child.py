@@ -11,10 +11,14 @@ from pathlib import Path
 from time import monotonic
 
 from tourney.children.launch import SIZE, Launch
-from tourney.children.process import Process
 from tourney.children.usage import Usage
 from tourney.jit import PACKAGE
 from tourney.messages import printable
+
+if sys.platform == "win32":
+    from tourney.children.windows import Process
+else:
+    from tourney.children.posix import Process
 
 MAX_LINE = 1 << 16
 MAX_MESSAGE = 1 << 22
@@ -23,6 +27,7 @@ COMPILING, COMPILED = b"<", b">"
 COMPILE_SECONDS = 120.0  # In all, that are not counted while Numba compiles for one child.
 _SLICE = 0.05  # Seconds between looks at a child that is thinking.
 _FRAME = re.compile(r'File "(.+)", line (\d+) in ')
+_ESCAPE = re.compile(r"\\(x[89a-f][0-9a-f]|u[0-9a-f]{4}|U[0-9a-f]{8})")
 _INSTALLED = (str(PACKAGE), sys.prefix, sys.base_prefix, "<frozen")
 
 
@@ -219,7 +224,7 @@ class Child:
         frames = []
         for file, number in _FRAME.findall(stack[2]) if self._is_python and stack[1] else ():
             with suppress(UnicodeError):
-                frames.append((re.sub(r"\\[xuU][0-9a-f]+", _unescaped, file), int(number)))
+                frames.append((_ESCAPE.sub(_unescaped, file), int(number)))
         return innermost_line(frames, self._root)
 
     def close(self) -> None:

@@ -22,6 +22,10 @@ SIZE = struct.Struct("<I")  # Stands before each message.
 _DIE_WITH_PARENT, _ADOPT_ORPHANS = 1, 36  # For prctl.
 
 
+class CannotStart(Exception):
+    """The child's program or sandbox could not be set up."""
+
+
 @dataclass(frozen=True)
 class Launch:
     folder: Path
@@ -55,17 +59,22 @@ def _read_exactly(size: int) -> bytes:
     return content
 
 
+def read_launch() -> Launch:
+    launch: Launch = pickle.loads(_read_exactly(*SIZE.unpack(_read_exactly(SIZE.size))))
+    os.chdir(launch.folder)
+    os.environ.clear()
+    os.environ.update(launch.environment)
+    return launch
+
+
 def become_child(started: int) -> NoReturn:
     try:
         os.set_inheritable(started, False)
         if sys.platform == "linux":
             ctypes.CDLL(None).prctl(_DIE_WITH_PARENT, signal.SIGKILL, 0, 0, 0)
         adopt_orphans()
-        launch: Launch = pickle.loads(_read_exactly(*SIZE.unpack(_read_exactly(SIZE.size))))
+        launch = read_launch()
         python = None if launch.command else import_module("tourney.children.python")
-        os.chdir(launch.folder)
-        os.environ.clear()
-        os.environ.update(launch.environment)
         if launch.sandbox:
             launch.sandbox.enter()
         if python is None:

@@ -4,7 +4,6 @@ import faulthandler
 import io
 import os
 import pickle
-import resource
 import select
 import signal
 import sys
@@ -32,11 +31,13 @@ class Link:
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
         os.dup2(2, 1)
         self._unread = b""
-        self._spins = range(spins)
-        self._poll = select.poll()
-        self._poll.register(self._input, select.POLLIN)
-        # A strategy may fork. Its copies must neither answer, nor keep the pipes open.
-        os.register_at_fork(after_in_child=self._let_go)
+        self._spins = range(0)
+        if sys.platform != "win32":
+            self._spins = range(spins)
+            self._poll = select.poll()
+            self._poll.register(self._input, select.POLLIN)
+            # A strategy may fork. Its copies must neither answer, nor keep the pipes open.
+            os.register_at_fork(after_in_child=self._let_go)
 
     def _let_go(self) -> None:
         for descriptor in (self._input, self._output):
@@ -96,9 +97,12 @@ def settle_in(launch: Launch) -> Link:
     np.random.seed()  # Or all children would draw alike, and hide that their games do not repeat.
     # A crash, or the parent's question, writes the running lines to the log, even from native code.
     faulthandler.enable(2, all_threads=False)
-    faulthandler.register(signal.SIGUSR1, 2, all_threads=False)
+    if sys.platform != "win32":
+        faulthandler.register(signal.SIGUSR1, 2, all_threads=False)
     event.register("numba:compiler_lock", _Compiling(link))
     if launch.memory and sys.platform == "linux":
+        import resource
+
         most = psutil.Process().memory_info().data + launch.memory
         resource.setrlimit(resource.RLIMIT_DATA, (most, most))
     return link

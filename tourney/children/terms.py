@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
+from tourney.children.environment import environment, import_path
 from tourney.children.launch import Launch
-from tourney.children.process import environment, import_path
 from tourney.children.sandbox import Sandbox, installed_software, require_sandbox
 
 if TYPE_CHECKING:

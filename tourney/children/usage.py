@@ -52,6 +52,8 @@ class Usage:
     @property
     def asleep(self) -> bool:
         """Whether none of them is running, or waiting for a core or the disk."""
+        if sys.platform == "win32":
+            return True  # There, every process counts as running.
         return not self._total(lambda process: process.status() in ("running", "disk-sleep"))
 
     def memory(self) -> float:

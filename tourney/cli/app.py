@@ -90,7 +90,7 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        app(prog_name="tourney")
+        app(prog_name="tourney", windows_expand_args=False)  # Patterns give labels.
     except SystemExit as end:
         if any(not thread.daemon for thread in threading.enumerate()[1:]):
             # A thread that a strategy has left running would keep the command from ever ending.

@@ -123,6 +123,16 @@ class WorkerOptions(LimitOptions, total=False):
         Option("Ray workers, by default one a core. 0 plays without Ray.", least=0, most=10_000),
     ]
     address: Annotated[str | None, Option("Join a running Ray cluster.", "HOST:PORT", str)]
+    worker_cpus: Annotated[
+        Count, Option("CPUs for each worker.", kind=float, default=1, least=0.001, most=10_000)
+    ]
+    worker_gpus: Annotated[
+        Count,
+        Option("GPUs for each worker, such as 0.5.", kind=float, default=0, least=0, most=1_000),
+    ]
+    worker_memory: Annotated[
+        Count, Option("What Ray sets aside for each worker.", "SIZE", least=1, read=_bytes)
+    ]
 
 
 class PlayOptions(WorkerOptions, PluginOptions, RuleOptions, total=False):

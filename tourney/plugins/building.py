@@ -46,9 +46,7 @@ def _require_version(source: Source) -> None:
 
 
 def require_restorable(entrant: Entrant) -> None:
-    """Refuses a stored entrant that this installation would not build as it was. It runs no
-    code.
-    """
+    """Refuses a stored entrant that would not be built here as it was. It runs no code."""
     source = entrant.source
     if source.kind == "installed":
         _require_version(source)

@@ -49,7 +49,9 @@ def user_path(text: str | Path, base: Path | None = None) -> Path:
 def _strategy_files(folder: Path) -> list[Path]:
     """Its Python files, and the bot.toml of it and of each folder in it."""
     skipped = (".", "__", "test_", "conftest.py")
-    files = [path for path in sorted(folder.glob("*.py")) if not path.name.startswith(skipped)]
+    files = [
+        path for path in sorted(folder.glob("*.py"), key=str) if not path.name.startswith(skipped)
+    ]
     if (folder / BOT_FILE).is_file():
         return [folder / BOT_FILE]
     return files + sorted(folder.glob(f"*/{BOT_FILE}"))

@@ -91,7 +91,8 @@ class Namespace:
         )
         # After the standard library, so that a file called random.py hides nothing.
         library = Path(sysconfig.get_path("stdlib"))
-        first = [entry for entry in sys.path if Path(entry) in (library, library / "lib-dynload")]
+        standard = (library, library / "lib-dynload", library.parent / "DLLs")
+        first = [entry for entry in sys.path if Path(entry) in standard]
         self._path = [*first, *[str(root)] * bool(self._names), *sys.path]
         self._modules: dict[str, ModuleType] = {}
 

@@ -59,7 +59,7 @@ def _matches(text: str, base: Path | None) -> tuple[Path, Path, list[Path]]:
     folders = text.rstrip("/\\").endswith("*") and "**" not in text
     paths = [
         path
-        for path in sorted(map(Path, matches))
+        for path in sorted(map(Path, matches), key=lambda path: path.parts)  # Alike on Windows.
         if _is_plain(root / path) or _is_packed(path.name) or (folders and (root / path).is_dir())
     ]
     return root, pattern, paths

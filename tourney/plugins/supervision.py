@@ -3,6 +3,7 @@
 import errno
 import hashlib
 import math
+import sys
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
@@ -11,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 import psutil
 
 from tourney.children.child import Child, Ended, OutOfCpu, OutOfMemory, Overdue, Stopped
-from tourney.children.process import CannotStart
+from tourney.children.launch import CannotStart
 from tourney.children.terms import Terms
 from tourney.engine.play import Play
 from tourney.engine.referee import OutOfTime, Unscorable
@@ -55,6 +56,8 @@ def started(work: "Sequence[str] | Callable[[Link], None]", code: Code, terms: T
 
 
 def _files_left() -> float:
+    if sys.platform == "win32":
+        return math.inf
     import resource
 
     most = resource.getrlimit(resource.RLIMIT_NOFILE)[0]

@@ -1,6 +1,9 @@
 """Commands for the user to paste."""
 
+import re
 import shlex
+import subprocess
+import sys
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
@@ -18,8 +21,16 @@ def _word(word: object) -> str:
     return f"./{text}" if text.startswith(("-", "~")) else text
 
 
+def _for_windows(word: str) -> str:
+    """As both cmd and PowerShell read it."""
+    if re.fullmatch(r"[\w./\\:=+~-]+", word):
+        return word
+    return subprocess.list2cmdline([f" {word}"]).replace('" ', '"', 1)
+
+
 def command(*words: object) -> str:
-    return shlex.join(["tourney", *map(_word, words)])
+    quote = _for_windows if sys.platform == "win32" else shlex.quote
+    return " ".join(["tourney", *map(quote, map(_word, words))])
 
 
 def repeated(flag: str, values: Iterable[object]) -> list[object]:

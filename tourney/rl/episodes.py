@@ -18,5 +18,8 @@ class Episodes:
         Game(players, rounds, self._rules)  # Bad settings are refused now, not at the first reset.
 
     def deal(self, seed: int | None = None) -> Game:
-        self._seed, self.block = (self._seed, self.block + 1) if seed is None else (seed, 0)
+        self.block += 1
+        if seed is not None:
+            self._seed = seed
+            self.block = 0
         return Game(self.players, self._rounds, self._rules, self._seed, self.block)

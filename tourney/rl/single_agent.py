@@ -10,6 +10,7 @@ from gymnasium import spaces
 from tourney.children.terms import Terms
 from tourney.engine.referee import Player
 from tourney.errors import InputError
+from tourney.messages import quoted
 from tourney.plugins.catalogue import Catalogue, user_path
 from tourney.plugins.importing import Namespace
 from tourney.plugins.players import Players
@@ -20,20 +21,47 @@ from tourney.tabletop.rules import RulesLike
 
 
 class RummyGymEnv(gymnasium.Env[Observation, Any]):
-    """The agent takes the next seat in each episode. An opponent's exception is passed on."""
+    """The agent takes the next seat in each episode. An opponent's exception is passed on.
 
-    def __init__(self, roster: Roster, episodes: Episodes) -> None:
+    A pickled copy gets new opponents, and plays the episode so far again.
+    """
+
+    metadata = {"render_modes": ["ansi"], "render_fps": 1}  # noqa: RUF012
+
+    def __init__(self, roster: Roster, episodes: Episodes, render_mode: str | None) -> None:
+        if render_mode not in (None, *self.metadata["render_modes"]):
+            raise InputError(f'render_mode: give "ansi" or None, not {quoted(render_mode)}')
+        self.render_mode = render_mode
         self.observation_space = observation_space()
         self.action_space = spaces.Discrete(ACTIONS)
         self._episodes = episodes
+        self._entrants = roster.entrants
+        self._bundles = roster.bundles
+        self._actions: list[int] | None = None
+        self._load_opponents()
+
+    def _load_opponents(self) -> None:
         self._players = Players()
-        self._players.provide(roster.bundles)
+        self._players.provide(self._bundles)
         self._makers = [
             self._players.maker(one, self._players.berth(one, Terms("none"), lambda _: None))
-            for one in roster.entrants
+            for one in self._entrants
         ]
         Namespace.leave()
         self._picking: Picking | None = None
+
+    def __getstate__(self) -> dict[str, Any]:
+        living = ("_players", "_makers", "_opponents", "_picking", "game")
+        return {key: value for key, value in vars(self).items() if key not in living}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self._load_opponents()
+        if (actions := self._actions) is not None:
+            self._episodes.block -= 1
+            self.reset()
+            for action in actions:
+                self.step(action)
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -41,6 +69,7 @@ class RummyGymEnv(gymnasium.Env[Observation, Any]):
         super().reset(seed=seed)
         players = self._episodes.players
         self._picking = None
+        self._actions = []
         while self._picking is None:  # A game in which the agent is never asked is passed over.
             self.game = self._episodes.deal(seed)
             seed = None
@@ -81,8 +110,9 @@ class RummyGymEnv(gymnasium.Env[Observation, Any]):
 
     def step(self, action: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
         """An action that the mask forbids is a fault, with what follows under the rules."""
-        if self._picking is None:
+        if self._picking is None or self._actions is None:
             raise InputError("the episode is over: call reset()")
+        self._actions.append(int(action))
         fault = not self._picking.allows(int(action))
         if fault:
             self.game.fault()
@@ -95,6 +125,12 @@ class RummyGymEnv(gymnasium.Env[Observation, Any]):
         seen = self._picking.observation if self._picking else observe(self.game.seen_by(self.seat))
         return seen, float(reward), self.game.over, False, self._info() | {"fault": fault}
 
+    def render(self) -> Any:
+        """With render_mode="ansi", the agent's position as Python."""
+        if self.render_mode is None or self._actions is None:
+            return None
+        return repr(self.game.turn or self.game)
+
     def close(self) -> None:
         self._players.close()
 
@@ -105,6 +141,7 @@ def gym_env(
     rounds: int = 1,
     rules: RulesLike = "rummy-cube",
     plugins: Sequence[str] = (),
+    render_mode: str | None = None,
 ) -> RummyGymEnv:
     """A Gymnasium environment. The opponents follow the agent, repeated to fill the seats."""
     roster = Roster(Catalogue([user_path(plugin) for plugin in plugins]))
@@ -114,4 +151,9 @@ def gym_env(
         raise InputError(
             f"opponents: give from 1 to {(players or 4) - 1}, not {len(roster.entrants)}"
         )
-    return RummyGymEnv(roster, Episodes(players or len(roster.entrants) + 1, rounds, rules))
+    return RummyGymEnv(
+        roster, Episodes(players or len(roster.entrants) + 1, rounds, rules), render_mode
+    )
+
+
+gymnasium.register("RummyCube-v0", f"{__name__}:gym_env")

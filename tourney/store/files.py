@@ -2,6 +2,8 @@
 
 import os
 import re
+import sys
+import time
 import unicodedata
 import zlib
 from collections.abc import Iterable, Iterator
@@ -32,6 +34,16 @@ def write_atomically(path: Path, content: bytes | str) -> None:
         file.write(content.encode(errors="replace") if isinstance(content, str) else content)
 
 
+def _put_in_place(scratch: Path, path: Path) -> None:
+    # Windows refuses while another program reads either file, as a virus scanner does at once.
+    for _ in range(40 * (sys.platform == "win32")):
+        with suppress(PermissionError):
+            scratch.replace(path)
+            return
+        time.sleep(0.05)
+    scratch.replace(path)
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
     """A file that takes the place of `path` once it is whole."""
@@ -44,7 +56,7 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
                 yield file
                 file.flush()
                 os.fsync(file.fileno())
-            scratch.replace(path)
+            _put_in_place(scratch, path)
         finally:
             with suppress(OSError):
                 scratch.unlink()

@@ -8,6 +8,7 @@ from contextlib import suppress
 from datetime import datetime
 from functools import cache
 from importlib import metadata
+from itertools import islice
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 
@@ -58,7 +59,11 @@ class Settings(BaseModel, frozen=True):
 
 @cache
 def _versions() -> dict[str, str]:
-    libraries = {name: metadata.version(name) for name in ("numba", "numpy", "pyarrow", "ray")}
+    libraries = {
+        name: found.version
+        for name in ("numba", "numpy", "pyarrow", "ray")
+        for found in islice(metadata.distributions(name=name), 1)
+    }
     return {"rummy-tourney": tourney.__version__, "python": platform.python_version(), **libraries}
 
 

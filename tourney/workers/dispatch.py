@@ -7,16 +7,20 @@ import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
+from importlib.util import find_spec
 from time import monotonic
 from typing import TYPE_CHECKING
 
 from tourney.children.terms import Isolation
 from tourney.engine.warmup import announce_compiling, ready_engine
+from tourney.errors import InputError
 from tourney.jit import CACHE_VARIABLE, PACKAGE, cache_folder
+from tourney.messages import notify
 from tourney.plugins.players import Players
 from tourney.workers import private_ray
 from tourney.workers.backlog import Books
 from tourney.workers.batch import Batch, BatchPlayer, terms_of
+from tourney.workers.demand import USUAL, Demand
 from tourney.workers.interrupts import deferred
 
 if TYPE_CHECKING:
@@ -50,9 +54,21 @@ class Workers(ExitStack):
     """Plays jobs. Ray starts with the first, and if it is ours, ends when this is closed."""
 
     def __init__(
-        self, workers: int | None, address: str | None, isolation: Isolation = "process"
+        self,
+        workers: int | None,
+        address: str | None,
+        isolation: Isolation = "process",
+        demand: Demand = USUAL,
     ) -> None:
         super().__init__()
+        if workers != 0 and not find_spec("ray"):
+            if address:
+                raise InputError("address: joining a cluster needs Ray, which is not installed")
+            notify("Ray is not installed, so the games are played in this process, on one core.")
+            workers = 0
+        elif workers == 0 and demand != USUAL:
+            notify("Without workers, --worker-cpus, --worker-gpus and --worker-memory do nothing.")
+        self._demand = demand
         self._workers = workers
         self._isolation: Isolation = isolation
         self._ray: RayWorkers | None = None
@@ -73,7 +89,12 @@ class Workers(ExitStack):
         At each None the caller takes out those that are finished, and may add others.
         """
         job = backlogs[0].job
-        in_a_hurry = job.manifest.config.compare and not self._workers and self._needs_own_ray
+        in_a_hurry = (
+            job.manifest.config.compare
+            and not self._workers
+            and self._needs_own_ray
+            and self._demand == USUAL
+        )
         if self._workers == 0 or (in_a_hurry and job.handover_seconds):
             yield from self._play_here(backlogs, math.inf)
         elif in_a_hurry:
@@ -91,13 +112,17 @@ class Workers(ExitStack):
         own = self._needs_own_ray
         with _compiling_meanwhile():
             if own:
-                environment = self.enter_context(private_ray.private_ray(self._workers))
+                cores = self._workers and math.ceil(self._workers * self._demand.cpus)
+                started = private_ray.private_ray(cores, self._demand.own_gpus)
+                environment = self.enter_context(started)
             elif self._address:
                 self.enter_context(private_ray.joined_ray(self._address))
         from tourney.workers.ray_workers import RayWorkers
 
         # The folder of our own Ray goes with it, so there is nothing to tidy.
-        workers = RayWorkers(self._workers, environment, self._isolation, tidy=not own)
+        workers = RayWorkers(
+            self._workers, environment, self._isolation, self._demand, tidy=not own
+        )
         self.callback(workers.close)
         return workers
 

@@ -104,7 +104,7 @@ def usable_cores() -> int:
 
 def is_running() -> bool:
     """Whether this process is already connected to a Ray."""
-    return "ray" in sys.modules and bool(sys.modules["ray"].is_initialized())
+    return bool((ray := sys.modules.get("ray")) and ray.is_initialized())
 
 
 def _init(loopback: bool, **options: Any) -> None:
@@ -140,7 +140,7 @@ def _shut_down() -> None:
 
 
 @contextmanager
-def private_ray(cores: int | None = None) -> Iterator[dict[str, str]]:
+def private_ray(cores: int | None = None, gpus: int | None = 0) -> Iterator[dict[str, str]]:
     """Runs a Ray on loopback. Gives the environment that its workers restore for strategies."""
     restore = {
         "HOME": str(Path.home()),
@@ -154,7 +154,7 @@ def private_ray(cores: int | None = None) -> Iterator[dict[str, str]]:
                     loopback=True,
                     address="local",
                     num_cpus=cores or usable_cores(),
-                    num_gpus=0,
+                    num_gpus=gpus,
                     include_dashboard=False,
                     object_store_memory=200 * 2**20,
                 )

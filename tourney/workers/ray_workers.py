@@ -3,7 +3,7 @@
 import math
 import secrets
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from time import monotonic, sleep
@@ -21,6 +21,7 @@ from tourney.messages import notify
 from tourney.tournament.manifest import PLAY_VERSION
 from tourney.workers.backlog import Backlog, Books
 from tourney.workers.batch import Batch
+from tourney.workers.demand import USUAL, Demand
 from tourney.workers.remote import clearing_task, worker_class
 
 QUEUED = 2  # Batches with each worker, so that it never waits for the driver.
@@ -56,7 +57,7 @@ class RayWorkers:
     """Workers on the Ray that this process is connected to.
 
     It asks for `limit` of them, whether or not there are CPUs yet, so that an autoscaler can add
-    some. Without a limit there is one for each CPU.
+    some. Without a limit there are as many as the nodes can hold.
     """
 
     def __init__(
@@ -64,13 +65,23 @@ class RayWorkers:
         limit: int | None,
         environment: dict[str, str],
         isolation: Isolation,
+        demand: Demand,
         tidy: bool = True,
     ) -> None:
         self._isolation = isolation
         self._limit = limit
         self._environment = environment
         self._tidy = tidy
-        self._actor_class = ray.remote(num_cpus=1)(worker_class())
+        self._demand = demand
+        nodes = [*_node_resources(), *_promised_resources()] if demand != USUAL else []
+        if nodes and not any(map(demand.fitting, nodes)):
+            raise RunError(demand.unmet_by(nodes))
+        asked: dict[str, Any] = {
+            "num_cpus": demand.cpus,
+            "num_gpus": demand.gpus,
+            "memory": demand.memory or None,
+        }
+        self._actor_class = ray.remote(**asked)(worker_class())
         self._clear = ray.remote(num_cpus=0, max_retries=0)(clearing_task())
         self._workers: list[_Worker] = []
         self._jobs: WeakKeyDictionary[Backlog, Any] = WeakKeyDictionary()
@@ -118,14 +129,14 @@ class RayWorkers:
             for answer in ray.wait(list(awaited), num_returns=len(awaited), timeout=0)[0]
         ]
 
-    def _wanted(self, backlogs: Sequence[Backlog]) -> int:
+    def _wanted(self, backlogs: Sequence[Backlog], room: int) -> int:
         """As many as were asked for, but no more than the work can use."""
         usable = 0
         for backlog in backlogs:
             seconds = backlog.seconds_left
             worth = math.inf if seconds is None else math.ceil(seconds / WORTH_A_WORKER)
             usable += int(min(backlog.blocks_left, worth))
-        return max(1, min(usable, self._limit or int(ray.cluster_resources().get("CPU", 0))))
+        return max(1, min(usable, self._limit or room))
 
     def _hire(self, backlogs: Sequence[Backlog]) -> None:
         now = monotonic()
@@ -135,8 +146,9 @@ class RayWorkers:
         if any(not worker.starting for worker in self._workers):
             self._last_staffed = now
         elif now - self._last_staffed > PATIENCE:
-            raise RunError(f"Ray has had no free CPU for a worker in {PATIENCE / 60:g} minutes")
-        wanted = self._wanted(backlogs)
+            raise RunError(f"Ray has had no room for a worker in {PATIENCE / 60:g} minutes")
+        room = sum(map(self._demand.fitting, _node_resources()))
+        wanted = self._wanted(backlogs, room)
         for _ in range(wanted - len(self._workers)):
             actor = self._actor_class.remote()
             starting = actor.start.remote(
@@ -144,7 +156,7 @@ class RayWorkers:
             )
             self._workers.append(_Worker(actor, starting))
         # A request that is not met yet is demand, for which an autoscaler would add a node.
-        surplus = len(self._workers) - max(wanted, int(ray.cluster_resources().get("CPU", 0)))
+        surplus = len(self._workers) - max(wanted, room)
         for worker in [worker for worker in reversed(self._workers) if worker.starting][
             : max(0, surplus)
         ]:
@@ -222,6 +234,21 @@ class RayWorkers:
             notify(f"A worker was lost for want of memory. Ray says: {reason}")
         elif worker.batches:
             notify("A worker was lost. Its blocks will be played again.")
+
+
+def _node_resources() -> list[Mapping[str, float]]:
+    state: Any = ray._private.state
+    return list(state.total_resources_per_node().values())
+
+
+def _promised_resources() -> list[Mapping[str, float]]:
+    """Those of each kind of node that an autoscaler may add."""
+    config = ray._private.state.state.get_cluster_config()
+    return (
+        [group.resources for group in config.node_group_configs if group.max_count]
+        if config
+        else []
+    )
 
 
 def _living_nodes() -> list[str]:

@@ -12,6 +12,7 @@ from tourney.plugins.bundle import Bundle
 from tourney.plugins.source import BUNDLED, Entrant
 from tourney.tournament.league import LeagueSettings
 from tourney.tournament.manifest import Settings
+from tourney.workers.demand import Demand
 from tourney.workers.dispatch import Workers
 
 MAX_OBJECT_BYTES = 150_000_000  # It has to fit into Ray's object store.
@@ -60,4 +61,8 @@ def workers_for(
                 f"the most is {MAX_OBJECT_BYTES // 10**6} MB. Let it load its data from a file, or "
                 "play with workers=0."
             )
-    return Workers(asked.config.workers, asked.config.address, isolation)
+    config = asked.config
+    if config.worker_gpus and isolation == "sandbox":
+        raise InputError("worker_gpus: the sandbox shows a strategy no devices, so it has no GPU")
+    demand = Demand(config.worker_cpus, config.worker_gpus, config.worker_memory or 0)
+    return Workers(config.workers, config.address, isolation, demand)

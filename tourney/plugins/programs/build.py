@@ -2,6 +2,7 @@
 
 import shlex
 import shutil
+import sys
 from codecs import BOM_UTF8
 from contextlib import suppress
 from dataclasses import replace
@@ -30,11 +31,28 @@ def _mend_scripts(folder: Path) -> None:
             file.chmod(file.stat().st_mode | 0o100)
 
 
+def _interpreter(script: Path) -> list[str]:
+    """What its #! line names, without the folder."""
+    with script.open("rb") as file:
+        line = file.readline(200).decode(errors="replace")
+    program, *words = line[2:].split() or [""]
+    words = words if program.endswith("/env") else [program.rpartition("/")[2], *words]
+    return [word for word in words if word != "-S"] * line.startswith("#!")
+
+
 def _located(command: list[str], folder: Path, what: str) -> list[str]:
     """The command with the full path of its program, which is on the PATH or in `folder`."""
     name = command[0]
-    found = None if "/" in name else shutil.which(name)
-    if not found and (own := folder / name).is_file():
+    found = shutil.which(name) if Path(name).name == name else None
+    own = folder / name
+    if sys.platform == "win32":
+        if name == "python3" or (name == "python" and not found):
+            found = sys.executable  # Windows's own python3 only opens its app store.
+        elif (folder / f"{name}.exe").is_file():
+            own = folder / f"{name}.exe"
+        elif not found and own.is_file() and (interpreter := _interpreter(own)):
+            return _located([*interpreter, str(own), *command[1:]], folder / ".none", what)
+    if not found and own.is_file():
         if own.resolve().is_relative_to(folder.resolve()):
             own.chmod(own.stat().st_mode | 0o100)
         found = str(own)

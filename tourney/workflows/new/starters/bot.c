@@ -1,6 +1,5 @@
 /* A bot for Rummy Tourney. It reads a JSON object from each line of input, and answers with one.
  * Standard error is its log. The lines that it is sent have no spaces, and "type" comes first. */
-#define _POSIX_C_SOURCE 200809L
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -16,10 +15,9 @@ static int is(const char *line, const char *type) {
 }
 
 int main(void) {
-    char *line = NULL;
-    size_t room = 0;
+    static char line[1 << 16];
     double joker_points = 50;
-    while (getline(&line, &room, stdin) > 0) {
+    while (fgets(line, sizeof line, stdin)) {
         if (is(line, "game\"")) {
             /* A new game: forget the last one. For randomness, use its "seed". */
             const char *given = value(value(line, "\"params\":"), "\"joker\":");
@@ -40,6 +38,5 @@ int main(void) {
         }
         fflush(stdout);
     }
-    free(line);
     return 0;
 }

@@ -1,4 +1,4 @@
-"""The parent's hold on a child: starting it through a server, its pipes, and its end."""
+"""The parent's hold on a child on Linux and macOS: starting it through a server, and its pipes."""
 
 import atexit
 import os
@@ -12,39 +12,16 @@ import tempfile
 import threading
 from collections.abc import Mapping
 from contextlib import ExitStack, suppress
+from multiprocessing.connection import wait
 from pathlib import Path
 
-from tourney.children.launch import Launch, framed
+from tourney.children.environment import environment, python_path
+from tourney.children.launch import CannotStart, Launch, framed
 from tourney.children.server import NUMBER
 from tourney.engine.warmup import announce_compiling
 from tourney.errors import RunError
-from tourney.jit import CACHE_VARIABLE, PACKAGE, cache_folder
 
 START_VARIABLE = "TOURNEY_START"  # fork or spawn.
-_THREADS = [
-    f"{name}_NUM_THREADS" for name in ("OMP", "OPENBLAS", "MKL", "NUMBA", "NUMEXPR", "RAYON")
-]
-_THREADS += ["VECLIB_MAXIMUM_THREADS"]
-# Variables that say how software is to run, and hold no secrets.
-_HARMLESS = ("PATH", "LANG", "LC_", "TZ", "PYTHON", "PYENV_", "LD_", "DYLD_", "JAVA_HOME", "NUMBA_")
-_HARMLESS += ("OPENBLAS_", "NPY_", "TOURNEY_", *_THREADS)  # type: ignore[assignment]
-
-
-class CannotStart(Exception):
-    """The child's program or sandbox could not be set up."""
-
-
-def environment(plain: bool = False) -> dict[str, str]:
-    """This process's, or its `plain` part. Native libraries get one thread unless it says more."""
-    usual = dict.fromkeys(_THREADS, os.environ.get("OMP_NUM_THREADS") or "1")
-    own = {
-        key: value for key, value in os.environ.items() if not plain or key.startswith(_HARMLESS)
-    }
-    return usual | own | {CACHE_VARIABLE: str(cache_folder().parent)}
-
-
-def import_path() -> tuple[str, ...]:
-    return tuple(str(Path(entry).absolute()) for entry in sys.path)
 
 
 class _ServerLink:
@@ -52,8 +29,6 @@ class _ServerLink:
         announce_compiling()
         # Forking a process that has loaded native libraries is only safe on Linux.
         method = variables.get(START_VARIABLE) or ("fork" if sys.platform == "linux" else "spawn")
-        # A user's numpy.py in the working folder must not come before the real one.
-        path = [entry for entry in import_path() if Path(entry) != Path.cwd()]
         self.control, theirs = socket.socketpair()
         self.log = tempfile.TemporaryFile()  # noqa: SIM115
         with theirs:
@@ -66,7 +41,7 @@ class _ServerLink:
                     str(theirs.fileno()),
                     method,
                 ],
-                env={**variables, "PYTHONPATH": os.pathsep.join([*path, str(PACKAGE.parent)])},
+                env={**variables, **python_path()},
                 cwd="/",
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL,
@@ -139,6 +114,8 @@ class Process:
                 socket.send_fds(
                     server.control, [b"+"], [stdin, stdout, stderr, started, held.fileno()]
                 )
+                # macOS can lose a descriptor that is closed while it is on its way.
+                wait([self._leash, server.control])
                 theirs.close()
                 self.pid = self._number()
                 if self.pid <= 0:

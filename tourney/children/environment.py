@@ -1,0 +1,34 @@
+"""The variables and the import path that a child is given."""
+
+import os
+import sys
+from pathlib import Path
+
+from tourney.jit import CACHE_VARIABLE, PACKAGE, cache_folder
+
+_THREADS = [
+    f"{name}_NUM_THREADS" for name in ("OMP", "OPENBLAS", "MKL", "NUMBA", "NUMEXPR", "RAYON")
+]
+_THREADS += ["VECLIB_MAXIMUM_THREADS"]
+# Variables that say how software is to run, and hold no secrets.
+_HARMLESS = ("PATH", "LANG", "LC_", "TZ", "PYTHON", "PYENV_", "LD_", "DYLD_", "JAVA_HOME", "NUMBA_")
+_HARMLESS += ("OPENBLAS_", "NPY_", "TOURNEY_", *_THREADS)  # type: ignore[assignment]
+
+
+def environment(plain: bool = False) -> dict[str, str]:
+    """This process's, or its `plain` part. Native libraries get one thread unless it says more."""
+    usual = dict.fromkeys(_THREADS, os.environ.get("OMP_NUM_THREADS") or "1")
+    own = {
+        key: value for key, value in os.environ.items() if not plain or key.startswith(_HARMLESS)
+    }
+    return usual | own | {CACHE_VARIABLE: str(cache_folder().parent)}
+
+
+def import_path() -> tuple[str, ...]:
+    return tuple(str(Path(entry).absolute()) for entry in sys.path)
+
+
+def python_path() -> dict[str, str]:
+    """What lets a new Python find this package. A numpy.py in the working folder must not count."""
+    path = [entry for entry in import_path() if Path(entry) != Path.cwd()]
+    return {"PYTHONPATH": os.pathsep.join([*path, str(PACKAGE.parent)])}
