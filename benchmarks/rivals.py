@@ -50,3 +50,14 @@ class Ambusher(Champion):
         ):
             return turn.winning_play() or shed(turn, keep="j")
         return super().play(turn)
+
+
+class EarlyBird(Champion):
+    """Opens earlier than the champion when it holds more tiles than the others."""
+
+    name = "early-bird"
+    earlier: int = 7
+
+    def must_lay(self, turn: Turn) -> bool:
+        ahead = turn.opening and len(turn.rack) > max(turn.opponents)
+        return (ahead and turn.pool_size <= self.open_pool + self.earlier) or super().must_lay(turn)

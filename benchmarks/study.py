@@ -1,4 +1,4 @@
-"""Plays the study, prints its figures and draws its plot: python -m benchmarks.study
+"""Plays the study's grids, prints its tables and draws its plot: python -m benchmarks.study
 
 Its folders land in reports/study. What is there already is not played again.
 """
@@ -8,119 +8,65 @@ from pathlib import Path
 import pandas as pd
 
 import tourney
-from benchmarks.exploits import show_exploits
-from benchmarks.timing import QUIET, about, run_once
-from tourney.analysis.league.stages import Yardstick
-from tourney.report.canvas import FAINT, figure, name_rows, render
-from tourney.report.terminal import say, show_table
-from tourney.tournament.league import Match
+from benchmarks.timing import QUIET, about
+from tourney.report.canvas import render
+from tourney.report.terminal import show_table
 from tourney.workers.private_ray import private_ray
 
-OUT, PLOT = Path("reports/study"), Path("docs/images/study.png")
-PRESETS = ("rummy-cube", "classic")
-PENALTIES = (1, 2, 4, 7)
+OUT = Path("reports/study")
+PLOT = Path("docs/images/study.png")
+SEATS = [2, 3, 4]
+BOTH = ["rummy-cube", "classic"]
+# Who sits down alone, at a table of whom, under which rules, and for how many rounds in each cell.
+EDGES = [
+    ("champion", "most-points", [*BOTH, "must-lay"], 600),
+    ("champion", "hoarder", BOTH, 480),
+    ("hoarder", "most-points", [*BOTH, "must-lay"], 3600),
+    ("joker-saver", "most-points", [*BOTH, "must-lay"], 4800),
+    ("joker-saver", "hoarder", BOTH, 1200),
+    ("most-tiles", "most-points", [*BOTH, "must-lay"], 6000),
+    ("novice", "most-points", [*BOTH, "must-lay"], 1200),
+    ("leftovers", "most-points", ["must-lay"], 24_000),
+]
+SURE = 2.8  # Standard errors, for an 80% chance that a test at 5% finds the edge.
 
 
-def league(config: str, variant: str, **options: object) -> tourney.League:
-    return tourney.league(OUT / f"{config}-{variant}", config=f"study-{config}", **QUIET, **options)
-
-
-def field(rules: str) -> pd.DataFrame:
-    """The leaderboards, the finals, and everybody at a table of champions."""
-    played = league("field", rules, rules=rules)
-    say(repr(played))
-    matches = played.matches
-    shown = matches[matches["final"] | (matches["opponent"] == "champion")]
-    rows = [
-        [
-            row.strategy,
-            row.opponent,
-            str(row.players),
-            about(row.mean_score, row.ci_high),
-            str(row.games),
-        ]
-        for row in shown.sort_values(["players", "opponent"]).itertuples()
-    ]
-    show_table([f"Alone, {rules}", "At a table of", "Seats", "Score", "Rounds"], rows)
-    return played.standings.assign(rules=rules)
-
-
-def champion_alone(rules: str) -> None:
-    duel = {"strategies": ["champion", "hoarder"], "players": 2, "games": 2400}
-    pair = run_once(OUT / f"duel-{rules}", "study-champion", rules=rules, **duel).pairs.iloc[0]
-    say(f"{pair['a']} less {pair['b']}, {rules}: {about(pair['difference'], pair['ci_high'])}")
-    results = run_once(OUT / f"champion-{rules}", "study-champion", rules=rules)
-    # Each of the three others loses a third of what the champion gains.
-    rows = results.standings.query("strategy != 'champion'").itertuples()
-    gains = [[row.strategy, about(-3 * row.mean_score, -3 * row.ci_low)] for row in rows]
-    show_table([f"champion at a table of, {rules}", "Score"], gains)
-
-
-def penalties() -> None:
-    rows = []
-    for tiles in PENALTIES:
-        standings = league("penalty", str(tiles), rules={"penalty_tiles": tiles}).standings
-        rows += [
-            [row.strategy, str(row.players), str(tiles), about(row.rating, row.ci_high)]
-            for row in standings.itertuples()
-        ]
-    show_table(["Against most-points", "Seats", "Penalty", "Score"], sorted(rows))
-
-
-def habits(rules: str, opponent: str) -> None:
-    played = league("habits", f"{rules}-{opponent}", rules=rules, panel=[opponent])
-    scores = {
-        member.label: played.scores(Match(member.entrant, played.record.panel[0], 2))
-        for member in played.record.members
-    }
-    usual = scores.pop("most-points")
-    rows = []
-    for label, own in scores.items():
-        mean, _, high = Yardstick("points").interval((own - usual).dropna().to_numpy())
-        rows.append([label, about(mean, high, 1)])
-    show_table([f"Against {opponent}, {rules}", "Less most-points"], rows)
-
-
-def draw(standings: pd.DataFrame) -> bytes:
-    standings = standings[standings["strategy"] != "novice"]
-    order = standings.groupby("strategy")["rating"].mean().sort_values(ascending=False).index
-    plot, panels = figure(
-        "Ratings in points per round, with 95% intervals", 4.6, columns=2, width=8
+def edges(strategy: str, table: str, presets: list[str], games: int) -> pd.DataFrame:
+    """With the rounds that it takes to show each edge, where every round has its own deal."""
+    played = tourney.grid(
+        OUT / f"{strategy}-among-{table}",
+        strategies=[strategy, table],
+        challenger=strategy,
+        vary={"rules": presets, "players": SEATS},
+        games=games,
+        rounds=1,
+        seed=2030,
+        **QUIET,
     )
-    for axes, rules in zip(panels, PRESETS, strict=True):
-        for players, shift, marker, colour in (
-            (2, -0.16, "o", "#0072B2"),
-            (4, 0.16, "s", "#D55E00"),
-        ):
-            rows = standings[(standings["rules"] == rules) & (standings["players"] == players)]
-            own = rows.set_index("strategy").loc[order]
-            heights = [place + shift for place in range(len(own))]
-            reach = own["ci_high"] - own["rating"]
-            axes.errorbar(
-                own["rating"],
-                heights,
-                xerr=reach,
-                fmt=marker,
-                color=colour,
-                markersize=4,
-                label=f"{players} seats",
-            )
-        axes.axvline(0, color=FAINT, linewidth=0.8)
-        axes.set_title(rules, fontsize=11)
-    name_rows(panels[0], list(order))
-    plot.legend(
-        *panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=2, frameon=False
+    own = played.standings.query("strategy == @strategy")
+    cells = (played.cell(rules=row.rules, players=row.players) for row in own.itertuples())
+    spread = [cell.rounds.query("strategy == @strategy")["score"].std() for cell in cells]
+    return own.assign(
+        table=table, needed=(SURE * pd.Series(spread, own.index) / own["mean_score"]) ** 2
     )
-    return render(plot, "png")
+
+
+def show_edges(found: pd.DataFrame) -> None:
+    for rules, cells in found.groupby("rules", sort=False):
+        rows = [
+            [
+                *sides,
+                *(about(row.mean_score, row.ci_high, 2) for row in own.itertuples()),
+                *(f"{rounds:,.0f}" for rounds in own["needed"]),
+            ]
+            for sides, own in cells.groupby(["strategy", "table"], sort=False)
+        ]
+        titles = [f"{seats} seats" for seats in SEATS] + [f"Rounds, {seats}" for seats in SEATS]
+        show_table([f"Alone, {rules}", "At a table of", *titles], rows, (0, 1))
 
 
 if __name__ == "__main__":
     with private_ray():
-        for preset in PRESETS:
-            show_exploits(preset, OUT)
-        PLOT.write_bytes(draw(pd.concat(map(field, PRESETS))))
-        penalties()
-        for preset in PRESETS:
-            champion_alone(preset)
-            habits(preset, "most-points")
-            habits(preset, "hoarder")
+        penalties = tourney.grid(OUT / "penalties", config="study-penalty-grid", **QUIET)
+        PLOT.write_bytes(render(penalties.plot("heat"), "png"))
+        show_edges(pd.concat(edges(*each) for each in EDGES))

@@ -1,4 +1,5 @@
 import os
+import signal
 from unittest.mock import patch
 
 import pytest
@@ -21,6 +22,8 @@ settings.register_profile(
 settings.load_profile("seeded")
 # Ray's workers give way to all else by default, and would starve beside the other tests.
 os.environ["RAY_worker_niceness"] = "0"  # noqa: SIM112
+# A shell's background job ignores Ctrl-C, and so would the commands that the tests interrupt.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def pytest_collection_modifyitems(items):
@@ -34,6 +37,12 @@ def pytest_collection_modifyitems(items):
 @pytest.fixture(scope="session", autouse=True)
 def _compiled():
     compile_engine()
+
+
+@pytest.fixture(autouse=True)
+def _without_a_spare_core(monkeypatch):
+    """The other tests have the other cores, so waiting for a child must not spin."""
+    monkeypatch.setattr("tourney.children.terms.SPINS", 1)
 
 
 @pytest.fixture(autouse=True)

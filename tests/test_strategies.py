@@ -1,8 +1,11 @@
 """Every bundled strategy, found by listing the folder."""
 
+import tomllib
+
 import pytest
 
 import tourney
+from tests.support.plugins import ROOT
 from tourney import Turn
 from tourney.plugins.catalogue import Catalogue
 
@@ -39,3 +42,19 @@ def test_it_shows_its_idea_and_goes_out_when_it_can(name):
 def test_it_passes_the_check(cli, name):
     checked = cli("check", name)
     assert (checked.exit_code, "passes" in checked.stdout) == (0, True)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("file", sorted(ROOT.glob("configs/*.toml")), ids=lambda file: file.stem)
+def test_every_bundled_config_plays(file):
+    keys = tomllib.loads(file.read_text())
+    quiet = {"config": file.stem, "workers": 0, "report": False, "progress": False, "rounds": 1}
+    if "panel" in keys:
+        games = 2 * len(keys["panel"])
+        found = tourney.league("l", max_games=games, players=2, final=0, **quiet)
+    elif "vary" in keys:
+        found = tourney.grid("g", games=2, **quiet)
+    else:
+        found = tourney.run(games=8, **quiet)
+    assert found.finished
+    assert found.standings["faults"].sum() == 0 < found.standings["games"].sum()

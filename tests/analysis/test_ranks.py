@@ -1,6 +1,4 @@
-"""Intervals and rank ranges at awkward lengths of run, with a far-off entrant, heavy tails and
-twins.
-"""
+"""Intervals and rank ranges in awkward runs: partial cycles, a far-off entrant, tails and twins."""
 
 import numpy as np
 import pandas as pd

@@ -267,6 +267,7 @@ def test_after_kill_9_no_child_is_left_and_the_results_are_unbroken(run, victim,
     file = plugin("a.py", rarely(stall), top=top)
     Path("hold").touch()
     words = ["run", "-s", file, "-s", "novice", "--games", 300, "--rounds", 2, "--out", "r"]
+    words += ["--isolation", "process"]
     with processes.started(
         *words, "--workers", int(victim == "worker"), TOURNEY_START=start
     ) as command:

@@ -241,18 +241,8 @@ def test_under_classic_the_most_rounds_win_the_game():
 
 
 def test_the_presets():
-    assert list(Rules().model_dump().values())[1:] == [
-        14,
-        2,
-        30,
-        50,
-        "fixed",
-        "nothing-left",
-        7,
-        "score",
-        "forfeit",
-        "ends",
-    ]
+    usual = "14 2 30 50 fixed nothing-left 7 score forfeit ends penalty"
+    assert list(map(str, Rules().model_dump().values()))[1:] == usual.split()
     assert list(Rules.of("classic").model_dump().values())[1:] == [
         14,
         2,

@@ -77,7 +77,7 @@ def test_a_league_travels_as_one_file_and_fits_a_phone(browser):
             page.locator(".trouble").count(),
         ) == (0, 4, 2)
         page.click("text=A typical game")
-        page.wait_for_selector("#felt")
+        page.wait_for_selector(".rack .tile")
         page.keyboard.press("End")
         assert "the game, with" in page.text_content("#caption")
 
@@ -93,9 +93,8 @@ def test_a_page_of_200_entrants_is_small_searchable_and_sortable(browser):
         shown = sheet.locator("tbody tr:visible td.name")
         assert shown.count() == 20
         sheet.locator("th", has_text="Mean score").click(click_count=2)
-        means = [
-            float(text) for text in sheet.locator("[data-title='Mean score']").all_text_contents()
-        ]
+        cells = sheet.locator("[data-title='Mean score']")
+        means = cells.evaluate_all("(all) => all.map((cell) => Number(cell.dataset.size))")
         assert means == sorted(means) != sorted(means, reverse=True)
         sheet.locator("input").fill("HOPE=7.35")
         assert shown.all_text_contents() == ["keep-pairs:hope=7.35"]

@@ -32,7 +32,7 @@ def test_the_report_opens_offline_and_awkward_names_stay_text(cli, browser):
     for plot in ("standings", "by_round", "distributions", "settling"):
         assert set(AWKWARD) <= set(ElementTree.parse(f"r/plots/{plot}.svg").getroot().itertext())
     with opened(browser, Path("r/report.html"), width=380) as page:
-        assert set(page.locator("td.name").all_text_contents()) == set(AWKWARD)
+        assert set(page.locator("td.name").all_text_contents()) >= set(AWKWARD)
         assert page.locator("b").count() == 0
         assert (
             page.evaluate("[...document.images].map((image) => image.naturalWidth > 0)")

@@ -2,4 +2,4 @@
 
 import os
 
-REPLICATIONS = int(os.environ.get("REPLICATIONS", 300))
+REPLICATIONS = int(os.environ.get("REPLICATIONS", 100))

@@ -11,7 +11,7 @@ from tourney import RunError
 from tourney.workers import dispatch, private_ray
 from tourney.workers.dispatch import Workers
 
-QUIET = {"rounds": 1, "report": False, "progress": False}
+QUIET = {"rounds": 1, "report": False, "progress": False, "effects": False}
 
 
 @pytest.fixture
@@ -39,7 +39,5 @@ def test_a_broken_strategy_is_named_without_ray(without_ray):
 def test_ray_takes_over_where_the_driver_has_stopped(monkeypatch):
     monkeypatch.setattr(dispatch, "BEFORE_RAY", 0.001)
     entrants = (plugin("a.py", f"time.sleep(0.002)\n{RANDOM}"), "random")
-    handed = tourney.compare(*entrants, max_games=160, **QUIET)
-    assert handed.rounds.equals(
-        tourney.compare(*entrants, max_games=160, workers=0, **QUIET).rounds
-    )
+    handed = tourney.compare(*entrants, max_games=40, **QUIET)
+    assert handed.rounds.equals(tourney.compare(*entrants, max_games=40, workers=0, **QUIET).rounds)

@@ -35,7 +35,8 @@ def test_under_pass_a_fault_lays_nothing_and_the_game_still_counts(run, workers)
         for number in range(len(FAULTS))
     ]
     options = {"games": 280, "rules": {"on_fault": "pass"}}
-    faulty, passing = run(*files, workers=workers, **options), run(*idle, **options)
+    faulty = run(*files, workers=workers, isolation="process" if workers else "none", **options)
+    passing = run(*idle, isolation="none", **options)
     assert faulty.rounds.drop(columns="faults").equals(passing.rounds.drop(columns="faults"))
     assert (faulty.standings["faults"] > 0).all()
     for cause, fault in zip(
@@ -64,7 +65,7 @@ def test_faults_stand_above_the_standings_with_a_traceback_and_the_command_to_wa
     assert (shown.exit_code, "mine had" in above, "1 / 0" in above) == (0, True, True)
     watch = next(line for line in above.splitlines() if line.startswith("tourney replay"))
     assert "FAULT (ZeroDivisionError" in cli(*watch.split()[1:]).stdout
-    assert "The first fault of mine" in Path("r/report.html").read_text()
+    assert "Watch the first fault" in Path("r/report.html").read_text()
 
 
 def test_strict_stops_at_the_first_fault_whatever_the_workers(run):
@@ -168,7 +169,9 @@ def test_objects_go_to_the_callers_ray_by_value_which_is_left_running(run):
 
 def test_the_verdict_of_a_comparison_does_not_depend_on_the_workers():
     here, there = (
-        tourney.compare("random", "most-tiles", rounds=1, margin=8, workers=workers, report=False)
+        tourney.compare(
+            "random", "most-tiles", rounds=1, margin=8, effects=False, workers=workers, report=False
+        )
         for workers in (0, 2)
     )
     assert here.verdict != "undecided"

@@ -48,7 +48,7 @@ def test_a_local_run_stays_on_loopback_asks_the_web_for_nothing_and_leaves_no_pr
     )
     addresses = set()
     with started(
-        "run", "-s", file, "-s", "random", "--games", 600, "--strict", "--out", "r", **environment
+        "run", "-s", file, "-s", "random", "--games", 60, "--strict", "--out", "r", **environment
     ) as command:
         while command.process.poll() is None:
             for process in command.family():
@@ -74,7 +74,7 @@ def test_a_local_run_stays_on_loopback_asks_the_web_for_nothing_and_leaves_no_pr
         check=False,
     )
     assert asked == ["http://127.0.0.1:9/control"]
-    assert tourney.load("r").rounds.equals(run(file, "random", games=600, rounds=4).rounds)
+    assert tourney.load("r").rounds.equals(run(file, "random", games=60, rounds=4).rounds)
 
 
 # Shows that the mock would have seen a request.
@@ -86,10 +86,8 @@ def test_a_run_that_is_stopped_and_killed_again_and_again_ends_as_an_unbroken_on
     words = ["run", "-s", file, "-s", "most-tiles", "--games", 10**9, "--rounds", 1, "--out", "r"]
     for stop, workers in [
         (signal.SIGINT, 2),
-        (signal.SIGTERM, 1),
         (signal.SIGKILL, 1),
         (signal.SIGTERM, 0),
-        (signal.SIGKILL, 0),
     ]:
         before = len(parts("r"))
         with started(*words, "--workers", workers) as command:

@@ -41,7 +41,7 @@ def test_turns_agree_with_the_replays(run, rules):
 
 @pytest.mark.parametrize("isolation", ["none", "process"])
 def test_notes_reach_the_table_and_the_replay(run, cli, isolation):
-    body = "turn.note(size=len(turn.rack), why='<b>' * 99)\nturn.note(game=0.5)\nreturn turn.best_play()"
+    body = "turn.note(size=len(turn.rack), why='<b>' * 99)\nturn.note(game=0.5)\nreturn None"
     results = run(plugin("a.py", body), "novice", games=4, isolation=isolation)
     notes = results.notes
     assert list(notes) == ["block", "game", "round", "turn", "strategy", "size", "why", "note_game"]
@@ -55,7 +55,7 @@ def test_notes_reach_the_table_and_the_replay(run, cli, isolation):
 
 
 def test_too_many_notes_are_a_fault_that_says_so(run):
-    body = "turn.number > 30 and turn.note(**{str(key): 1 for key in range(17)})\nreturn turn.best_play()"
+    body = "turn.number > 30 and turn.note(**dict.fromkeys('abcdefghijklmnopq'))\nreturn turn.best_play()"
     assert "at most 16 keys" in run(plugin("a.py", body), "novice", games=4).faults["error"][0]
 
 

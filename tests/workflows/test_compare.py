@@ -5,7 +5,7 @@ import pytest
 
 import tourney
 
-QUIET = {"workers": 0, "report": False, "progress": False}
+QUIET = {"workers": 0, "report": False, "progress": False, "effects": False}
 
 
 @pytest.mark.slow
