@@ -3,14 +3,20 @@ BIN := .venv/bin
 # What each target needs is installed once, and again when the pins change.
 INSTALL = $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable
 
-.PHONY: run test quick cluster lint bench
+.PHONY: run test quick thorough windows cluster lint bench
 
 run: .venv/.run
 	$(BIN)/tourney run $(ARGS)
 
 # More processes than two cores, since many tests wait for Ray or for a time limit.
 test: .venv/.dev
-	$(BIN)/pytest --numprocesses 3 --dist loadgroup
+	$(BIN)/pytest --numprocesses 3 --dist loadgroup -m "not thorough"
+
+thorough: .venv/.dev
+	$(BIN)/pytest --numprocesses 2 -m thorough
+
+windows:
+	.ci/windows -m pytest -p no:cacheprovider -m "not slow or portable" $(ARGS)
 
 quick: .venv/.dev
 	$(BIN)/pytest --numprocesses 2 -m "not slow"

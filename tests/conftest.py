@@ -1,3 +1,4 @@
+import sys
 import os
 import signal
 from unittest.mock import patch
@@ -28,8 +29,10 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 
 def pytest_collection_modifyitems(items):
     for item in items:
-        if "browser" in item.fixturenames:
+        if "browser" in item.fixturenames or item.get_closest_marker("thorough"):
             item.add_marker(pytest.mark.slow)
+        if sys.platform == "win32" and item.get_closest_marker("posix"):
+            item.add_marker(pytest.mark.skip("it needs POSIX"))
     # The long ones first, so that no process is left with one at the end.
     items.sort(key=lambda item: item.get_closest_marker("slow") is None)
 

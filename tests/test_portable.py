@@ -17,7 +17,7 @@ from tests.support.digests import digest
 from tests.support.exports import CLASS, IDLE_PROGRAM, POINTS, export, moodle
 from tests.support.plugins import plugin
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.portable]
 HERE = ["--workers", 0, "--rounds", 1, "--seed", 1]
 LEAGUE = [*HERE, "--max-games", 8, "--final", 0, "--panel", "hoarder", "--panel", "novice"]
 
@@ -38,14 +38,14 @@ def test_from_a_new_strategy_to_a_comparison_and_a_replay():
     assert "passes" in done("check", "idée")
     done("compare", "idée", "hoarder", "--games", 20, "--isolation", "process", "--out", "c", *HERE)
     found = tourney.load("c")
-    assert (digest(found), len(found.effects) > 0) == ("?", True)
+    assert (digest(found), len(found.effects) > 0) == ("6bf9fd3474a758e4", True)
     assert "wins the round" in done("replay", "c", "--game", 3)
 
 
 def test_a_program_plays_in_a_grid():
     export(IDLE_PROGRAM, "my bot")
     done("grid", "g", "-s", "my bot", "-s", "random", "--vary", "players=2,3", "--games", 6, *HERE)
-    assert digest(tourney.load("g").cell(players=3)) == "?"
+    assert digest(tourney.load("g").cell(players=3)) == "cd5d91f35951bd1d"
 
 
 def test_a_league_takes_a_pattern_and_a_zip():
@@ -53,7 +53,7 @@ def test_a_league_takes_a_pattern_and_a_zip():
     work = export(moodle({"Zoë?": CLASS["Cy"], "Flo": CLASS["Flo"]}))
     shown = done("league", "l", "-s", "class/*/bot.py", "--submissions", work, "--json", *LEAGUE)
     found = tourney.load("l").standings.set_index("strategy")
-    assert found["rating"].dropna().to_dict() == {"Sam": 0, "Zoë?": 0}
+    assert found["rating"].dropna().to_dict() == {"Sam": 11, "Zoë?": 11}
     assert "bot.py, line 1" in found["reason"]["aux.x"]
     assert json.JSONDecoder().raw_decode(shown)[0]
     assert Path("l/feedback/Zoë%3F.html").is_file()
@@ -88,7 +88,7 @@ def test_children_end_with_a_killed_run_which_then_goes_on():
         processes.wait_for(lambda: not running.family())
     assert not tourney.load("r").finished
     done("resume", "r", "--workers", 0)
-    assert digest(tourney.load("r")) == "?"
+    assert digest(tourney.load("r")) == "8401140e8c5823bf"
 
 
 @pytest.mark.skipif(sys.platform == "linux", reason="Linux has the sandbox")

@@ -9,7 +9,7 @@ from tourney.report.commands import repeat_command
 
 GOOD = "return turn.best_play()"
 BAD = "return None"
-GATE = ["--fail-if", "worse,undecided", "--rounds", 1, "--workers", 0, "--no-effects"]
+GATE = ["--fail-if", "worse,undecided", "--margin", 10, "--rounds", 1, "--workers", 0]
 
 
 def in_a_file(good, remark=""):

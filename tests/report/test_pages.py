@@ -76,7 +76,7 @@ def test_a_league_travels_as_one_file_and_fits_a_phone(browser):
             page.locator("img").count(),
             page.locator(".trouble").count(),
         ) == (0, 4, 2)
-        page.click("text=A typical game")
+        page.click("text=A typical game of")
         page.wait_for_selector(".rack .tile")
         page.keyboard.press("End")
         assert "the game, with" in page.text_content("#caption")

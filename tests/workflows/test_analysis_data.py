@@ -51,7 +51,7 @@ def test_notes_reach_the_table_and_the_replay(run, cli, isolation):
     assert len(both) == len(notes) > 0
     assert (both["size"] == both["rack_size"] + both["laid"] - both["drawn"]).all()
     assert set(notes["why"].str.len()) == {200}
-    assert "game=0.5" in cli("replay", results.path, "--game", 0).stdout
+    assert "game = 0.5" in cli("replay", results.path, "--game", 0).stdout
 
 
 def test_too_many_notes_are_a_fault_that_says_so(run):

@@ -105,7 +105,7 @@ def test_each_bad_piece_of_work_costs_one_row_and_no_more(tmp_path):
 @pytest.mark.parametrize("width", [390, 1280])
 def test_a_student_finds_their_entry_and_nothing_that_is_not_theirs(browser, tmp_path, width):
     chatty = (
-        "print('secret of Gil')\n        assert turn.number < 70\n        return turn.best_play()"
+        "print('secret of Gil')\n        assert turn.number < 40\n        return turn.best_play()"
     )
     work = {"Gil <i>": {"bot.py": BOT.format(chatty)}, "Bo": CLASS["Bo"], "Flo": CLASS["Flo"]}
     work |= {f"S{number}": CLASS["Bo"] for number in range(4)}

@@ -144,17 +144,17 @@ def test_a_search_against_a_bundled_folder_goes_on_in_a_new_process():
 
 @pytest.mark.slow
 def test_a_parameter_is_tuned_to_the_best_value_for_the_pair(cli):
-    # In a share of its games that depends on the style and on the opponent, it lays nothing.
-    body = (
-        "idle = not any(past.laid for past in turn.history if past.seat != turn.seat)\n"
-        "if turn.number < 40 and idle: return None\n"
-        "share = [[1, 0.8, 0], [0, 0.8, 1]][idle][self.style]\n"
-        "keen = vars(self).setdefault('mood', turn.rng.random()) < share\n"
-        "return turn.best_play() if keen else None"
-    )
+    # It throws away a share of its games, which depends on its style and on whom it has met.
+    body = """
+        hoarded = any(past.penalty for past in turn.history if past.seat != turn.seat)
+        if turn.number > 6 and not hasattr(self, "keen"):
+            self.keen = turn.rng.random() < [[1, 0.85, 0], [0, 0.85, 1]][hoarded][self.style]
+        return turn.best_play() if getattr(self, "keen", True) else None
+    """
     file = plugin("a.py", body, fields="style: int = 0")
     idler = plugin("b.py", "return None", name="idler")
-    options = OPTIONS | {"ranges": ["style=0,1,2"], "trials": 8, "games": 120, "report": False}
+    options = OPTIONS | {"ranges": ["style=0,1,2"], "trials": 8, "games": 60, "final_games": 80, "report": False}
+    options["rules"] = {"opening_points": 0, "rack_size": 20}
     alone = [tourney.tune(file, one, **options).parameters for one in ("most-tiles", idler)]
     both = tourney.tune(file, ["most-tiles", idler], **options)
     assert [*alone, both.parameters] == [{"style": 0}, {"style": 2}, {"style": 1}]

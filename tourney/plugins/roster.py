@@ -127,7 +127,7 @@ class Roster:
     def _enter_hit(self, hit: Hit, spec: Spec) -> None:
         label = "/".join(str(part) for part in (spec.parameters.get("label"), hit.label) if part)
         file = str(nearby(hit.file))
-        own = Spec(spec.name, file) if hit.file.is_file() else Spec(str(hit.file))
+        own = Spec(spec.file and spec.name, file) if hit.file.is_file() else Spec(str(hit.file))
         try:
             if hit.folder and hit.folder not in self.catalogue.plugins:
                 read_bundle(hit.folder)  # It could not be read, and this says why.

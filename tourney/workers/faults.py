@@ -64,9 +64,7 @@ def describe(fault: Mapping[str, Any], subject: str = "") -> str:
 
 
 class BrokenWatch:
-    """Reads a run's blocks in order, and stops it when a strategy faults on most of its early
-    moves.
-    """
+    """Reads a run's blocks in order, and stops it if a strategy faults on most early moves."""
 
     def __init__(self, labels: list[str]) -> None:
         self._labels = labels

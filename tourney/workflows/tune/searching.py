@@ -50,7 +50,7 @@ def suggest(trial: Any, key: str, allowed: Range) -> Any:
         return trial.suggest_int(key, low, high)
     # Rounded so that the SPEC to paste is short, and is exactly what was played.
     narrowness = max(abs(low), abs(high)) / (high - low) if high > low else 1
-    digits = max(4, 2 + math.ceil(math.log10(narrowness)))
+    digits = 4 if narrowness <= 100 else 4 + math.ceil(math.log10(narrowness))
     return min(high, max(low, float(f"{trial.suggest_float(key, low, high):.{digits}g}")))
 
 
@@ -64,5 +64,7 @@ def is_behind(gaps: list[float]) -> bool:
         study = optuna.create_study(direction="maximize")
         zeros = dict.fromkeys(range(len(gaps)), 0.0)
         study.add_trial(optuna.create_trial(value=0, intermediate_values=zeros))
-        trial = optuna.create_trial(value=0, intermediate_values=dict(enumerate(gaps)))
+        # Ties would send SciPy through every permutation, so they go to the trial by a hair.
+        untied = {step: gap + 1e-9 * (1 + step) for step, gap in enumerate(gaps)}
+        trial = optuna.create_trial(value=0, intermediate_values=untied)
         return bool(optuna.pruners.WilcoxonPruner(p_threshold=PRUNE_BELOW).prune(study, trial))
