@@ -45,7 +45,7 @@ def edges(strategy: str, table: str, presets: list[str], games: int) -> pd.DataF
     )
     own = played.standings.query("strategy == @strategy")
     cells = (played.cell(rules=row.rules, players=row.players) for row in own.itertuples())
-    spread = [cell.rounds.query("strategy == @strategy")["score"].std() for cell in cells]
+    spread = [cell.rounds.groupby("strategy")["score"].std()[strategy] for cell in cells]
     return own.assign(
         table=table, needed=(SURE * pd.Series(spread, own.index) / own["mean_score"]) ** 2
     )

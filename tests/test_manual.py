@@ -1,7 +1,7 @@
 """The manual's examples, run as a new user would: with the built wheel, in an empty folder.
 
 A Python or TOML block whose first line is a comment with a file name is saved under that name.
-Other Python blocks are run, and so are the lines of shell blocks that use `tourney` or `python`.
+Other Python blocks are run, and so are the lines of shell blocks that use tourney, python or git.
 """
 
 import os
@@ -17,6 +17,7 @@ from tests.support.plugins import ROOT
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 WITH_EXAMPLES = ["write-a-strategy", "search-and-learn", "leagues", "other-languages", "isolation"]
+WITH_EXAMPLES += ["grids", "analysis"]
 
 
 @pytest.fixture(scope="module")
@@ -51,6 +52,8 @@ def installed(tmp_path_factory):
         "PYTHONPATH": str(site),
         "TOURNEY_CACHE_DIR": cache,
         "PYTHONDONTWRITEBYTECODE": "1",
+        "GITHUB_STEP_SUMMARY": "summary.md",
+        **dict.fromkeys(("GIT_AUTHOR_NAME", "GIT_COMMITTER_NAME", "EMAIL"), "author"),
     }
     # Nothing is written into the installation, so it may be read-only.
     assert set(site.rglob("*")) == before
@@ -72,11 +75,11 @@ def test_every_example_runs(installed, page):
         "-c",
         f"import tourney; assert tourney.__file__.startswith({installed['PYTHONPATH']!r})",
     )
-    for language, block in re.findall(
-        r"(?ms)^```(python|toml|sh)\n(.*?)^```", (ROOT / page).read_text()
-    ):
-        if language == "sh":
-            for line in re.findall(r"(?m)^(?:\.venv/bin/)?((?:tourney|python) .*)", block):
+    blocks = re.findall(r"(?ms)^```(python|toml|sh|yaml)\n(.*?)^```", (ROOT / page).read_text())
+    for language, block in blocks:
+        if language in ("sh", "yaml"):
+            lines = r"(?m)^(?:\.venv/bin/| *- run: )?((?:tourney|python|git) .*)"
+            for line in re.findall(lines, block):
                 run("sh", "-c", line)
         elif named := re.match(r"# (\S+\.(?:py|toml))\n", block):
             Path(named[1]).write_text(block)
