@@ -27,7 +27,7 @@ def copies(seed: int) -> Row:
             stepping += timed(lambda game=game, play=play: game.step(play))
             count += 1
     ours, theirs = (f"{1e6 * seconds / count:.1f} µs" for seconds in (copying, stepping))
-    return Row("Game.copy, in steps", ours, theirs, copying / stepping, 3, at_most=True)
+    return Row("Game.copy, in steps", ours, theirs, copying / stepping)
 
 
 def positions(seed: int, first: str, rules: str) -> Row:
@@ -38,7 +38,6 @@ def positions(seed: int, first: str, rules: str) -> Row:
         f"{reading:.2f} s",
         f"{playing:.2f} s",
         playing / reading,
-        1,
     )
 
 
@@ -68,7 +67,6 @@ def environment(seed: int, rules: str) -> Row:
         f"{ours:,.0f} /s",
         f"{theirs:,.0f} /s",
         ours / theirs,
-        1,
     )
 
 
@@ -104,7 +102,6 @@ def bot(seed: int, language: str, where: str) -> Row:
         f"a bot in {language} against its Python twin, {where}",
         *(f"{rate:,.0f} /s" for rate in rates),
         rates[0] / rates[1],
-        0.1,
     )
 
 

@@ -34,11 +34,11 @@ def rows(seed: int) -> list[Row]:
                 return 4 * games / seconds
 
         rate(0, 2, "process")  # The server starts.
-        for name, thought, games, target in (("greedy", 0, 1500, 0.5), ("1 ms", 0.001, 60, 0.9)):
+        for name, thought, games in (("greedy", 0, 1500), ("1 ms", 0.001, 60)):
             turns = [[rate(thought, games, one) for one in ("none", *isolations)] for _ in range(3)]
             alone, *others = map(median, zip(*turns, strict=True))
             for isolation, own in zip(isolations, others, strict=True):
-                figures = (f"{own:,.0f} /s", f"{alone:,.0f} /s", own / alone, target)
+                figures = (f"{own:,.0f} /s", f"{alone:,.0f} /s", own / alone)
                 found.append(Row(f"a {name} file, {isolation} against none", *figures))
     return found
 

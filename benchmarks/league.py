@@ -5,31 +5,28 @@ python -m benchmarks.league order|scale [DIR]. The leagues are kept in DIR, if o
 
 import sys
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
+from time import process_time
 
 import pandas as pd
 
 import tourney
 from benchmarks.timing import QUIET, timed
-from tourney.report.terminal import say, show_table
-from tourney.workers.private_ray import private_ray
+from tourney.report.terminal import say
 
 MIXED = [
-    *(
-        "novice",
-        "random",
-        "most-tiles",
-        "most-points",
-        "keep-pairs",
-        "score-aware",
-        "one-at-a-time",
-    ),
+    *"novice random most-tiles most-points keep-pairs score-aware one-at-a-time".split(),  # noqa: SIM905
     "hoarder:danger=[0,3,6,9,12]",
     "hoarder:pool=[20,40,60]",
     "joker-saver:release_at=[0,2,4,7,10]",
     "late-opener:tiles=[6,9,12,16]",
 ]
 DOZEN = [*MIXED[:7], "hoarder", "joker-saver:release_at=[1,3]", "late-opener:tiles=[6,9]"]
+SAME = {"strategies": MIXED, "rounds": 1, "players": 2, "workers": 0, **QUIET}
+SEEDS = range(1, 6)
+CAPS = (128, 256, 512)
+RUN_GAMES = (3_072, 6_144, 12_288, 24_576, 36_864)
 SCALE_GAMES = 512  # The most for one entrant.
 
 
@@ -38,24 +35,36 @@ def ordered(standings: pd.DataFrame) -> int:
     return int((standings["rank_best"] - 1).sum())
 
 
+def leagues(scratch: Path, seed: int) -> Iterator[dict[str, object]]:
+    for most in CAPS:
+        began = process_time()
+        played = tourney.league(
+            scratch / f"{seed}-{most}", max_games=most, final=0, seed=seed, **SAME
+        )
+        standings = played.standings
+        yield {
+            "kind": "league",
+            "size": most,
+            "games": standings["games"].sum(),
+            "pairs": ordered(standings),
+            "CPU seconds": process_time() - began,
+        }
+
+
+def runs(scratch: Path, seed: int) -> Iterator[dict[str, object]]:
+    """One run, which is extended again and again."""
+    began = process_time()
+    path = tourney.run(games=2, out=scratch / f"{seed}-run", seed=seed, **SAME).path
+    for games in RUN_GAMES:
+        standings = tourney.resume(path, games=games, workers=0, **QUIET).standings
+        found = {"games": games, "pairs": ordered(standings), "CPU seconds": process_time() - began}
+        yield {"kind": "run", "size": games} | found
+
+
 def order(scratch: Path) -> None:
-    rows = []
-    same = {"strategies": MIXED, "rounds": 1, "seed": 1, "players": 2, **QUIET}
-    with private_ray():
-        for most in (256, 1024):
-            league = tourney.league(scratch / "league", max_games=most, final=0, **same).standings
-            games = int(league["games"].sum())
-            runs = [
-                tourney.run(games=times * games, out=scratch / f"{most}-{times}", **same)
-                for times in (1, 5)
-            ]
-            counts = [most, games, ordered(league), *(ordered(run.standings) for run in runs)]
-            rows.append([f"{count:,}" for count in counts])
-    say(
-        f"Pairs put in order, of {len(league) * (len(league) - 1) // 2} among {len(league)} "
-        "entrants:"
-    )
-    show_table(["--max-games", "Games", "League", "Run", "Run of five times the games"], rows, ())
+    rows = [row for seed in SEEDS for kind in (leagues, runs) for row in kind(scratch, seed)]
+    say("Pairs put in order, of 276 among 24 entrants, as means over the seeds:")
+    say(pd.DataFrame(rows).groupby(["kind", "size"]).mean().round(1).to_string())
 
 
 def field(size: int) -> list[str]:

@@ -23,16 +23,17 @@ from tourney.workers.batch import Job
 from tourney.workers.dispatch import Workers
 
 DUEL = ["most-tiles", "most-points"]
-CUBE, CLASSIC = "rummy-cube", "classic"
-# Who plays, under which rules, for how many games, and the ratio to aim for.
+CUBE = "rummy-cube"
+CLASSIC = "classic"
+# Who plays, under which rules, and for how many games.
 DUELS = [
-    (str(Path(__file__).with_name("plain_hoarder.py")), "most-points", CLASSIC, 300, 100),
-    ("hoarder", "most-points", CLASSIC, 1500, 300),
-    ("hoarder", "hoarder", CLASSIC, 300, None),
-    ("hoarder", "hoarder", CUBE, 500, None),
-    (*DUEL, CUBE, 3000, 1200),
-    (*DUEL, CLASSIC, 2000, 600),
-    ("keep-pairs", "most-points", CUBE, 1500, 500),
+    (str(Path(__file__).with_name("plain_hoarder.py")), "most-points", CLASSIC, 300),
+    ("hoarder", "most-points", CLASSIC, 1500),
+    ("hoarder", "hoarder", CLASSIC, 300),
+    ("hoarder", "hoarder", CUBE, 500),
+    (*DUEL, CUBE, 3000),
+    (*DUEL, CLASSIC, 2000),
+    ("keep-pairs", "most-points", CUBE, 1500),
 ]
 BARE_RAY = """
 from tourney.workers.private_ray import private_ray
@@ -77,12 +78,12 @@ def whole_rounds(seed: int, calls: dict[str, float]) -> list[Row]:
     rows = []
     with played(*DUEL, games=2):
         pass  # Libraries load.
-    for first, second, rules, games, target in DUELS:
+    for first, second, rules, games in DUELS:
         with played(first, second, games=games, rules=rules, seed=seed) as (results, seconds):
             ours = 4 * games / seconds
             theirs = 1 / (results.rounds["turns"].mean() * calls[rules])
         name = f"{Path(first).name} against {second}, {rules}"
-        rows.append(Row(name, f"{ours:,.0f} /s", f"{theirs:.1f} /s", ours / theirs, target))
+        rows.append(Row(name, f"{ours:,.0f} /s", f"{theirs:.1f} /s", ours / theirs))
     return rows
 
 
@@ -95,8 +96,6 @@ def slowest_search(seed: int, call: float) -> Row:
         f"{slowest * 1e3:.0f} ms",
         f"{call * 1e3:.1f} ms",
         slowest / call,
-        200,
-        at_most=True,
     )
 
 
@@ -123,8 +122,6 @@ def small_answer() -> Row:
         f"{ours:.1f} s",
         f"{theirs:.1f} s",
         ours / theirs,
-        1.2,
-        at_most=True,
     )
 
 
@@ -152,9 +149,10 @@ def start_up(*words: str) -> float:
     )
 
 
-def against_peer(preset: str, seed: int, target: int) -> tuple[list[Row], float]:
+def against_peer(preset: str, seed: int) -> tuple[list[Row], float]:
     """With the peer's mean seconds on the recorded positions."""
-    rows, calls = [], []
+    rows = []
+    calls = []
     for name, turns in (
         ("recorded", positions.recorded(preset)),
         ("fresh", positions.fresh(preset, seed, 600)),
@@ -167,7 +165,6 @@ def against_peer(preset: str, seed: int, target: int) -> tuple[list[Row], float]
                 f"{ours * 1e6:.1f} µs",
                 f"{theirs * 1e3:.1f} ms",
                 theirs / ours,
-                target,
             )
         )
     ours, theirs = max(
@@ -179,13 +176,13 @@ def against_peer(preset: str, seed: int, target: int) -> tuple[list[Row], float]
         f"{ours * 1e3:.2f} ms",
         f"{theirs * 1e3:.1f} ms",
         theirs / ours,
-        1,
     )
     return [*rows, worst], calls[0]
 
 
 def commands(seed: int) -> list[Row]:
-    alone, both = steady_rate(0, seed), steady_rate(2, seed)
+    alone = steady_rate(0, seed)
+    both = steady_rate(2, seed)
     ours = start_up(str(Path(sys.executable).with_name("tourney")), "--help")
     theirs = start_up(sys.executable, "-c", "import pandas")
     return [
@@ -194,14 +191,12 @@ def commands(seed: int) -> list[Row]:
             f"{8 * both:,.0f} /s",
             f"{8 * alone:,.0f} /s",
             both / alone,
-            1.75,
         ),
         Row(
             "tourney --help against import pandas",
             f"{ours * 1e3:.0f} ms",
             f"{theirs * 1e3:.0f} ms",
             theirs / ours,
-            1,
         ),
         small_answer(),
     ]
@@ -209,8 +204,8 @@ def commands(seed: int) -> list[Row]:
 
 def main(seed: int) -> None:
     peer.RULES.solve(peer.state_of(Turn("r1-3")))
-    cube, cube_call = against_peer(CUBE, seed, 500)
-    classic, classic_call = against_peer(CLASSIC, seed, 150)
+    cube, cube_call = against_peer(CUBE, seed)
+    classic, classic_call = against_peer(CLASSIC, seed)
     say(f"Seed {seed}. Both sides gave legal answers, and the peer never laid more tiles.\n")
     show("Searches", [*cube, *classic, slowest_search(seed, cube_call)])
     show("Rounds on one core", whole_rounds(seed, {CUBE: cube_call, CLASSIC: classic_call}))

@@ -26,7 +26,7 @@ EDGES = [
     ("joker-saver", "hoarder", BOTH, 1200),
     ("most-tiles", "most-points", [*BOTH, "must-lay"], 6000),
     ("novice", "most-points", [*BOTH, "must-lay"], 1200),
-    ("leftovers", "most-points", ["must-lay"], 24_000),
+    ("leftovers", "most-points", ["must-lay"], 36_000),
 ]
 SURE = 2.8  # Standard errors, for an 80% chance that a test at 5% finds the edge.
 

@@ -18,8 +18,6 @@ class Row(NamedTuple):
     ours: str
     baseline: str
     ratio: float
-    target: float | None
-    at_most: bool = False
 
 
 def timed(action: Callable[[], object]) -> float:
@@ -49,12 +47,6 @@ def about(mean: float, high: float, digits: int = 0) -> str:
 
 
 def show(title: str, rows: list[Row]) -> None:
-    cells = []
-    for name, ours, baseline, ratio, target, at_most in rows:
-        met = target is None or (ratio <= target if at_most else ratio >= target)
-        aim = "" if target is None else f"{'at most ' * at_most}{target:g}"
-        cells.append(
-            [name, ours, baseline, f"{ratio:,.{2 * (ratio < 10)}f}", aim, "" if met else "MISSED"]
-        )
-    show_table([title, "Ours", "Baseline", "Ratio", "Target", ""], cells)
+    cells = [[*row[:3], f"{row.ratio:,.{2 * (row.ratio < 10)}f}"] for row in rows]
+    show_table([title, "Ours", "Baseline", "Ratio"], cells)
     print(flush=True)

@@ -1,6 +1,6 @@
-import sys
 import os
 import signal
+import sys
 from unittest.mock import patch
 
 import pytest
@@ -25,14 +25,15 @@ settings.load_profile("seeded")
 os.environ["RAY_worker_niceness"] = "0"  # noqa: SIM112
 # A shell's background job ignores Ctrl-C, and so would the commands that the tests interrupt.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+# These use signals, limits and shells, and start hundreds of children. test_portable.py stands in.
+if sys.platform == "win32":
+    collect_ignore = ["children", "plugins", "workers", "workflows"]
 
 
 def pytest_collection_modifyitems(items):
     for item in items:
         if "browser" in item.fixturenames or item.get_closest_marker("thorough"):
             item.add_marker(pytest.mark.slow)
-        if sys.platform == "win32" and item.get_closest_marker("posix"):
-            item.add_marker(pytest.mark.skip("it needs POSIX"))
     # The long ones first, so that no process is left with one at the end.
     items.sort(key=lambda item: item.get_closest_marker("slow") is None)
 

@@ -175,7 +175,9 @@ def test_an_object_that_is_too_large_to_send_is_refused_before_play(run, monkeyp
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("limit", "held"), [(64, 0), (4096, 1500)])
+@pytest.mark.parametrize(
+    ("limit", "held"), [(64, 0), pytest.param(4096, 1500, marks=pytest.mark.thorough)]
+)
 def test_few_or_high_descriptors_are_nobodys_fault(run, limit, held):
     for number in range(14):
         plugin(f"class/{number}.py", f"turn.rng.seed({number})\n{RANDOM}")
@@ -257,7 +259,12 @@ def test_a_leagues_seed_is_nowhere_but_in_its_record():
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    ("victim", "start"), [("command", "fork"), ("command", "spawn"), ("worker", "fork")]
+    ("victim", "start"),
+    [
+        ("command", "fork"),
+        pytest.param("command", "spawn", marks=pytest.mark.thorough),
+        ("worker", "fork"),
+    ],
 )
 def test_after_kill_9_no_child_is_left_and_the_results_are_unbroken(run, victim, start):
     daemon = "subprocess.Popen(['sleep', '999'], start_new_session=True)"

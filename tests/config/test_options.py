@@ -25,7 +25,7 @@ SMALL = ["--rounds", 1, "--workers", 0]
 @pytest.mark.parametrize("command", COMMANDS)
 def test_each_option_is_a_flag_a_listed_keyword_and_in_the_manual(cli, command):
     shown = cli(command, "--help").stdout
-    manual = "".join(page.read_text() for page in ROOT.glob("docs/*.md"))
+    manual = "".join(page.read_text("utf-8") for page in ROOT.glob("docs/*.md"))
     for name, option in options.declared(COMMANDS[command]).items():
         flag = option.flags[0] if option.flags else f"--{name.replace('_', '-')}"
         assert name in inspect.signature(getattr(tourney, command)).parameters
@@ -63,7 +63,7 @@ def test_a_flag_that_is_given_twice_says_which_counts(cli, caplog):
 )
 def test_rule_sets_one_setting_on_top_of_the_preset(cli, words, record):
     cli(*words, "--rules", "classic", "--rule", "Joker-Points=50", "--rule", "jokers=1", *SMALL)
-    rules = json.loads(Path("r", record).read_text())["rules"]
+    rules = json.loads(Path("r", record).read_text("utf-8"))["rules"]
     assert (rules["joker_points"], rules["jokers"], rules["lay_all"]) == (50, 1, "off")
 
 

@@ -80,7 +80,7 @@ def test_a_new_bot_plays_exactly_as_most_points(cli, run, language, rules):
     )
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 def test_bots_play_the_same_on_ray_and_resume(cli, run):
     names = [starter(cli, language) for language in ("javascript", "c")]
     path = run(*names, "random", games=30).path

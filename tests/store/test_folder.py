@@ -1,6 +1,5 @@
 import json
 import re
-import resource
 import shutil
 import sys
 from pathlib import Path
@@ -78,6 +77,8 @@ def test_a_damaged_part_is_named_and_played_again(run, caplog, kind, harm):
 
 @pytest.mark.slow
 def test_after_a_failed_write_the_run_is_unfinished_and_resumes_to_the_same_results(run, cli):
+    import resource
+
     def small_disk():
         resource.setrlimit(resource.RLIMIT_FSIZE, (40_000, 40_000))
 

@@ -108,8 +108,24 @@ class TestInALaterRelease:
         assert len(after) > len(before)
         assert not Path("old/set-aside").exists()
 
-    def test_a_league_opens_and_goes_on(self):
-        before = tourney.load(shutil.copytree(DATA / "format-2-league", Path("old"))).standings
+    def test_a_comparison_from_windows_opens_with_its_notes_and_effects_and_goes_on(self):
+        before = tourney.load(shutil.copytree(DATA / "format-3-comparison", Path("old")))
+        assert (len(before.notes) > 0, len(before.effects) > 0) == (True, True)
+        rounds = before.rounds
+        after = tourney.resume("old", games=16, **QUIET).rounds
+        fresh = tourney.compare(*Path("old/plugins").glob("*/mine.py"), "novice", games=16, rounds=1, **QUIET)
+        assert after[: len(rounds)].equals(rounds)
+        assert after["score"].equals(fresh.rounds["score"])
+
+    def test_a_grid_opens_and_goes_on(self):
+        before = tourney.load(shutil.copytree(DATA / "format-3-grid", Path("old"))).standings
+        after = tourney.grid("old", vary={"players": [2, 3, 4]}, **QUIET).standings
+        assert (len(before), len(after)) == (4, 6)
+        assert after[:4].equals(before)
+
+    @pytest.mark.parametrize("name", ["format-2-league", "format-3-league"])
+    def test_a_league_opens_and_goes_on(self, name):
+        before = tourney.load(shutil.copytree(DATA / name, Path("old"))).standings
         after = tourney.league("old", strategies="novice", max_games=16, **QUIET).standings
         assert (before["games"].tolist(), after["games"].tolist()) == ([8, 8], [16, 16])
         assert not list(Path("old").rglob("set-aside"))
@@ -118,6 +134,7 @@ class TestInALaterRelease:
         ("name", "options"),
         [
             ("format-1-tuning", {}),
+            ("format-3-tuning", {}),
             (
                 "format-2-tuning",
                 {"by": "wins", "rules": "classic", "rule": "opening_turn=continues"},

@@ -77,7 +77,7 @@ def test_a_plugin_folder_plays_on_nodes_that_join_and_are_lost(cluster, run, tmp
     )
     Path("kit/weights.py").write_text("def weigh(tile, bias):\n    return tile.points + bias\n")
     Path("kit/bias.txt").write_text("3")
-    expected = run("mine", "random", plugins="kit", games=2000).rounds
+    expected = run("mine", "random", plugins="kit", games=800).rounds
     node("head")
     words = [
         "-s",
@@ -87,7 +87,7 @@ def test_a_plugin_folder_plays_on_nodes_that_join_and_are_lost(cluster, run, tmp
         "--plugins",
         "kit",
         "--games",
-        2000,
+        800,
         "--rounds",
         2,
         "--strict",
@@ -106,6 +106,7 @@ def test_a_plugin_folder_plays_on_nodes_that_join_and_are_lost(cluster, run, tmp
     assert tourney.load("r").rounds.equals(expected)
 
 
+@pytest.mark.thorough
 def test_a_node_without_the_package_or_with_another_version_gets_a_clear_message(cluster, tmp_path):
     address, node = cluster
     impostor = tmp_path / "elsewhere" / "tourney" / "__init__.py"

@@ -104,7 +104,7 @@ def test_little_waits_behind_one_slow_batch():
     assert backlog.take(10, 1) == slow
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 def test_a_pause_of_the_whole_machine_is_blamed_on_nobody():
     file = plugin("a.py", f"time.sleep(0.01)\n{RANDOM}")
     with started(
@@ -132,7 +132,7 @@ def test_a_pause_of_the_whole_machine_is_blamed_on_nobody():
         assert command.process.wait(120) == 0, command.output
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 def test_rays_reason_is_given_when_it_kills_a_worker_for_memory():
     """With a threshold of nothing, Ray takes every worker for one that uses too much."""
     file = plugin("a.py", "time.sleep(60)")

@@ -128,6 +128,7 @@ def test_a_stop_while_ray_is_starting_leaves_nothing_running():
         assert not command.family()
 
 
+@pytest.mark.thorough
 def test_the_library_can_start_ray_twice_in_one_script():
     Path("script.py").write_text(
         "import tourney\n"

@@ -7,7 +7,7 @@ import pytest
 from matplotlib.figure import Figure
 
 import tourney
-from tests.support.plugins import plugin, rarely
+from tests.support.plugins import RANDOM, plugin, rarely
 
 
 @pytest.mark.parametrize(
@@ -55,7 +55,7 @@ def test_notes_reach_the_table_and_the_replay(run, cli, isolation):
 
 
 def test_too_many_notes_are_a_fault_that_says_so(run):
-    body = "turn.number > 30 and turn.note(**dict.fromkeys('abcdefghijklmnopq'))\nreturn turn.best_play()"
+    body = "turn.number > 30 and turn.note(**dict.fromkeys('abcdefghijklmnopq'))\n" + RANDOM
     assert "at most 16 keys" in run(plugin("a.py", body), "novice", games=4).faults["error"][0]
 
 

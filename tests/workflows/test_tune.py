@@ -153,7 +153,13 @@ def test_a_parameter_is_tuned_to_the_best_value_for_the_pair(cli):
     """
     file = plugin("a.py", body, fields="style: int = 0")
     idler = plugin("b.py", "return None", name="idler")
-    options = OPTIONS | {"ranges": ["style=0,1,2"], "trials": 8, "games": 60, "final_games": 80, "report": False}
+    options = OPTIONS | {
+        "ranges": ["style=0,1,2"],
+        "trials": 8,
+        "games": 60,
+        "final_games": 80,
+        "report": False,
+    }
     options["rules"] = {"opening_points": 0, "rack_size": 20}
     alone = [tourney.tune(file, one, **options).parameters for one in ("most-tiles", idler)]
     both = tourney.tune(file, ["most-tiles", idler], **options)

@@ -6,6 +6,7 @@ import sys
 from codecs import BOM_UTF8
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from filelock import FileLock
@@ -20,6 +21,7 @@ from tourney.plugins.programs.bot_file import BOT_FILE, BotFile, read_bot_file
 from tourney.plugins.supervision import started
 
 BUILD_SECONDS = 600
+_copy = partial(shutil.copytree, symlinks=True, copy_function=shutil.copy)
 
 
 def _mend_scripts(folder: Path) -> None:
@@ -87,13 +89,13 @@ def _build(command: list[str], code: Code, terms: Terms) -> None:
     with FileLock(kept.with_suffix(".lock")):
         if kept.exists():
             shutil.rmtree(code.root)
-            shutil.copytree(kept, code.root, symlinks=True)
+            _copy(kept, code.root)
             return
         _run_build(command, code, terms)
         draft = kept.with_suffix(".draft")
         shutil.rmtree(draft, ignore_errors=True)
         with suppress(OSError):  # Without the copy, it is only built again.
-            shutil.copytree(code.root, draft, symlinks=True).rename(kept)
+            _copy(code.root, draft).rename(kept)
 
 
 def prepare(code: Code, terms: Terms) -> tuple[BotFile, list[str]]:
