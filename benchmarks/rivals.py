@@ -56,7 +56,7 @@ class EarlyBird(Champion):
     """Opens earlier than the champion when it holds more tiles than the others."""
 
     name = "early-bird"
-    earlier: int = 7
+    earlier: int = 14
 
     def must_lay(self, turn: Turn) -> bool:
         ahead = turn.opening and len(turn.rack) > max(turn.opponents)

@@ -75,7 +75,9 @@ def test_every_example_runs(installed, page):
         "-c",
         f"import tourney; assert tourney.__file__.startswith({installed['PYTHONPATH']!r})",
     )
-    blocks = re.findall(r"(?ms)^```(python|toml|sh|yaml)\n(.*?)^```", (ROOT / page).read_text("utf-8"))
+    blocks = re.findall(
+        r"(?ms)^```(python|toml|sh|yaml)\n(.*?)^```", (ROOT / page).read_text("utf-8")
+    )
     for language, block in blocks:
         if language in ("sh", "yaml"):
             lines = r"(?m)^(?:\.venv/bin/| *- run: )?((?:tourney|python|git) .*)"
@@ -93,5 +95,7 @@ def test_every_link_leads_somewhere(page):
     targets = re.findall(r"\]\(([^)#:]+)[^)]*\)", page.read_text("utf-8"))
     assert [target for target in targets if not (page.parent / target).exists()] == []
     for target, anchor in re.findall(r"\]\(([^)#:]*)#([^)]+)\)", page.read_text("utf-8")):
-        titles = re.findall(r"(?m)^#+ (.*)", (page.parent / (target or page.name)).read_text("utf-8"))
+        titles = re.findall(
+            r"(?m)^#+ (.*)", (page.parent / (target or page.name)).read_text("utf-8")
+        )
         assert anchor in [re.sub(r"[^\w -]", "", one).lower().replace(" ", "-") for one in titles]

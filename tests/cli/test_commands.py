@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -61,7 +62,7 @@ def test_solve_shows_before_and_after(cli):
 def test_strategies_lists_summaries_parameters_and_origins(cli):
     plugin("strategies/a.py", fields="depth: float = 2")
     shown = cli("strategies").stdout
-    assert "mine  (strategies/a.py)\n    depth=2\n" in shown
+    assert f"mine  ({Path('strategies/a.py')})\n    depth=2\n" in shown
     assert "most-tiles  (bundled)\n    Lays as many tiles as it can.\n" in shown
 
 

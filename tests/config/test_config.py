@@ -67,7 +67,8 @@ def test_paths_are_relative_to_the_config_and_may_have_spaces_accents_or_a_tilde
 ):
     plugin("ma ligue é/près d'ici/a.py", name="near")
     plugin("home/b.py", name="home")
-    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(tmp_path / "home"))
     config = Path("ma ligue é/league.toml")
     config.write_text(
         'strategies = ["près d\'ici\\\\a.py", "~/b.py"]\nout = "résultats"\ngames = 2\nworkers = 0'

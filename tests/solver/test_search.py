@@ -172,12 +172,14 @@ def test_a_solution_leaves_alone_the_melds_that_it_need_not_touch():
 def test_the_fingerprint_covers_every_file_with_compiled_code(tmp_path):
     copy = shutil.copytree(PACKAGE, tmp_path / "tourney")
     files = [
-        file for file in copy.rglob("*.py") if re.search(r"@compiled|as_record\(", file.read_text())
+        file
+        for file in copy.rglob("*.py")
+        if re.search(r"@compiled|as_record\(", file.read_text("utf-8"))
     ]
     assert len(files) > 10
     for file in files:
         before = fingerprint(copy)
-        file.write_text(file.read_text() + "\n")
+        file.write_bytes(file.read_bytes() + b"\n")
         assert fingerprint(copy) != before, file
 
 

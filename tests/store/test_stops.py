@@ -113,7 +113,9 @@ class TestInALaterRelease:
         assert (len(before.notes) > 0, len(before.effects) > 0) == (True, True)
         rounds = before.rounds
         after = tourney.resume("old", games=16, **QUIET).rounds
-        fresh = tourney.compare(*Path("old/plugins").glob("*/mine.py"), "novice", games=16, rounds=1, **QUIET)
+        fresh = tourney.compare(
+            *Path("old/plugins").glob("*/mine.py"), "novice", games=16, rounds=1, **QUIET
+        )
         assert after[: len(rounds)].equals(rounds)
         assert after["score"].equals(fresh.rounds["score"])
 

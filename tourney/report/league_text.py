@@ -94,11 +94,10 @@ def own_matches(board: Board, label: str) -> Table:
             row.opponent,
             Cell.beside(*UNITS["points"].level(row.mean_score, row.ci_low, row.ci_high)),
             Cell.beside(*UNITS["wins"].level(row.win_rate, row.win_rate_low, row.win_rate_high)),
-            styled(row.games),
         ]
         for row in own
     ]
-    return Table(["Against", "Score a game", "Games won", "Games"], cells)
+    return Table(["Against", "Score a game", "Games won"], cells)
 
 
 def standing(board: Board, label: str) -> list[str]:
@@ -207,13 +206,13 @@ def _final(final: Final, ranks: dict[str, Any]) -> Iterator[str]:
     if upsets:
         yield f"The final and the ratings disagree: with a lower rating, {listed(upsets, 4)}."
     used = [row for row in rows(final.equilibrium) if row.weight >= 0.005]
-    if len(used) > 1:
+    if len(used) > 1 and final.sign.any():
         parts = [f"{row.strategy} {row.weight:.0%}" for row in used]
         yield (
             "No one finalist is safe against all the others. To give none of them an edge, draw "
             f"lots before each game, with these chances: {listed(parts)}."
         )
-    elif used:
+    elif len(used) == 1:
         yield f"No finalist has scored more than {used[0].strategy} when they met."
 
 
