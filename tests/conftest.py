@@ -45,8 +45,9 @@ def _compiled():
 
 @pytest.fixture(autouse=True)
 def _without_a_spare_core(monkeypatch):
-    """The other tests have the other cores, so waiting for a child must not spin."""
+    """Other tests have the other cores, so a wait must not spin, and effects must not hurry."""
     monkeypatch.setattr("tourney.children.terms.SPINS", 1)
+    monkeypatch.setattr("tourney.workflows.compare.effects_planner.LEAST_SECONDS", 600)
 
 
 @pytest.fixture(autouse=True)

@@ -254,6 +254,7 @@ def test_the_presets():
         "rounds",
         "forfeit",
         "ends",
+        "penalty",
     ]
 
 

@@ -22,7 +22,7 @@ def run(file, **options):
 def compare(file, **options):
     if Path("out").exists():
         return tourney.resume("out", workers=0, report=False)
-    return tourney.compare(file, "novice", out="out", **QUIET | options)
+    return tourney.compare(file, "novice", out="out", effects=False, **QUIET | options)
 
 
 def league(file, **options):
