@@ -33,6 +33,7 @@ def done(*words, status=0):
     return ended.stdout + ended.stderr
 
 
+@pytest.mark.thorough
 def test_from_a_new_strategy_to_a_comparison_and_a_replay():
     done("new", "idée")
     assert "passes" in done("check", "idée")
@@ -59,6 +60,7 @@ def test_a_league_takes_a_pattern_and_a_zip():
     assert Path("l/feedback/Zoë%3F.html").is_file()
 
 
+@pytest.mark.thorough
 def test_a_hang_names_its_line_and_a_crash_is_a_fault():
     hanging = plugin("a.py", "while True: pass")
     words = ["-s", "novice", "--isolation", "process", "--games", 2, *HERE]

@@ -271,7 +271,7 @@ def test_without_ray_a_hang_is_found_too_and_a_mended_entrant_takes_its_place():
     }
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 def test_the_tables_are_the_same_on_ray_and_after_kills_and_a_full_disk():
     entrants = [word for name in FIELD for word in ("-s", name)]
     words = ["league", "l", *entrants, *WORDS, "--max-games", 1024, "--workers"]

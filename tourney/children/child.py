@@ -204,9 +204,10 @@ class Child:
         if self._is_python:
             self._log = b""
             self._process.ask_for_stack()
-            for _ in range(20 if kind is not OutOfCpu else 1):
-                if not self._log:
-                    self._receive(_SLICE)
+            # It writes its stack in many pieces, and a busy machine may pause it between them.
+            until = monotonic() + (2 if kind is not OutOfCpu else _SLICE)
+            while not self._line() and monotonic() < until:
+                self._receive(_SLICE)
             self._drain(0.02 if kind is not OutOfCpu else 0)
         self.close()
         return kind(how, self._line(), log)
