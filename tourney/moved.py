@@ -17,7 +17,7 @@ MOVED = {
     "workflows.comparing": ["workflows.compare.compare"],
     "workflows.comparison": ["workflows.compare.compare_results"],
     "workflows.loading": ["workflows.load"],
-    "workflows.tuning": ["workflows.tune.tune"],
+    "workflows.tuning": ["workflows.tune.tune", "workflows.tune.tune_results"],
     "workflows.leagues": [],
     "workflows.leagues.call": ["workflows.league.league"],
     "workflows.leagues.results": ["workflows.league.league_results"],
