@@ -101,6 +101,14 @@ def test_a_fault_buys_no_way_out(run, on_fault):
     assert on_fault == "forfeit" or all(turn["laid"] for turn in faults)
 
 
+@pytest.mark.parametrize("stuck", [False, True])
+def test_a_playout_completes_the_play_from_the_movers_own_rack(stuck):
+    turn = Turn("r1-4 k9 b12", "o1-3", rules="must-lay", history="o1 o2 o3 +0", opponents=[9])
+    plays = [turn.lay("r1-4"), turn.lay("r1-3"), None]
+    whole, *others = turn.simulate(plays, 20, stuck_opponents=stuck)
+    assert [other.scores for other in others] == [whole.scores] * 2
+
+
 def test_the_mask_allows_laying_only_once_the_play_is_complete():
     picking = Picking(Turn("r1-4 k9", rules="must-lay"))
     for action in range(4):

@@ -80,3 +80,4 @@ def deal_unseen(
                 _swap_out_layable(search, state)
             draw(state, seat, untried)
     view.seat = seen.seat
+    pose(state)
