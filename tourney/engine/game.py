@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import cache
 from operator import add, index
+from struct import Struct
 from typing import Any
 
 from tourney.engine import view
@@ -22,7 +23,7 @@ from tourney.solver.search import MEMORY
 from tourney.tabletop.rules import Rules, RulesLike
 from tourney.tabletop.tiles import CODES
 
-_VIEW_SIZE = VIEW.itemsize
+_read_view = Struct(f"{VIEW.itemsize}s").unpack_from
 _OUTCOME, _SCRIPT = span(ROUND, "outcome"), span(ROUND, "script")
 _SCRIPTED = offset(ROUND, "scripted")
 _read_scores, _read_winner = reader(ROUND, "outcome", "score"), reader(ROUND, "outcome", "winner")
@@ -119,14 +120,14 @@ class Game:
         """What the next seat that can lay something sees. None when the game is over."""
         if self.mover < 0:
             return None
-        return make_turn(bytes(self._memory[:_VIEW_SIZE]), self._board, self._dice[self.mover])
+        return make_turn(_read_view(self._memory)[0], self._board, self._dice[self.mover])
 
     def seen_by(self, seat: int) -> Turn:
         """What any seat knows now. After the game, that is its last round."""
         state = fields(self._memory, ROUND)
         board = self._board
         rack = view.expand(state["racks"][seat].tolist(), range(CODES))
-        seen = view.for_seat(bytes(self._memory[:_VIEW_SIZE]), seat, rack, board.rules)
+        seen = view.for_seat(_read_view(self._memory)[0], seat, rack, board.rules)
         number = min(board.round, board.rounds - 1)
         board = Scoreboard(board.rules, number, board.rounds, board.scores, board.rounds_won)
         return make_turn(seen, board, self._dice[seat])

@@ -75,8 +75,11 @@ def packed_answer(answer: object) -> Packed:
     )
 
 
+_new = object.__new__
+
+
 def make_play(turn: "Turn", packed: Packed) -> Play:
-    play = object.__new__(Play)
+    play = _new(Play)
     play._turn = turn
     play._packed = packed
     return play

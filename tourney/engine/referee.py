@@ -89,14 +89,15 @@ class Referee:
         listeners = [(seat, player) for seat, player in enumerate(players) if listens(player)]
         thinking = [0.0] * self.players
         rounds = 0
+        began = perf_counter()
         while True:
             while rounds < len(game.finished):
                 self._close_round(game, rounds, listeners)
                 rounds += 1
+                began = perf_counter()
             if (turn := game.turn) is None:
                 return thinking
             seat = self.seat = game.mover
-            began = perf_counter()
             try:
                 game.step(plays[seat](turn))
             except NO_FAULTS:
@@ -107,7 +108,9 @@ class Referee:
                 if isinstance(error, OutOfTime) and self.rules.on_fault == "forfeit":
                     game.summon(seat)
                 game.fault()
-            thinking[seat] += perf_counter() - began
+            ended = perf_counter()
+            thinking[seat] += ended - began
+            began = ended
             if note := turn._dice.notes:
                 self.notes.setdefault((turn.round, turn.number, seat), {}).update(note)
                 turn._dice.notes = None

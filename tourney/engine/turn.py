@@ -1,9 +1,6 @@
 """What a strategy sees when it is asked to play."""
 
-import math
-from array import array
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from functools import lru_cache
 from itertools import islice
 from random import Random
 from typing import TYPE_CHECKING, Any
@@ -19,6 +16,7 @@ from tourney.engine.named_plays import legal_play, play_leaving
 from tourney.engine.notes import with_values
 from tourney.engine.other_racks import could_go_out
 from tourney.engine.play import Play, make_play
+from tourney.engine.preferences import ranking_of, weights_of
 from tourney.engine.scoreboard import Scoreboard
 from tourney.engine.simulation import Estimate, Policy, imagine, simulate, simulate_by
 from tourney.engine.warmup import ready_engine
@@ -37,7 +35,7 @@ from tourney.tabletop.notation import (
     require_four_colours,
 )
 from tourney.tabletop.rules import Rules, RulesLike
-from tourney.tabletop.tiles import FACES, JOKER, Tile, rack_code
+from tourney.tabletop.tiles import FACES, JOKER, Tile
 
 if TYPE_CHECKING:
     from tourney.engine.game import Game
@@ -130,29 +128,14 @@ class Turn:
         play that lays the earlier tile in the order r1..r13, b1..b13, k1..k13, o1..o13, j.
         """
         seen = self._view
-        tiles = self._board.tiles
-        weights: Sequence[float] = b""
-        ranking, flags = b"", 0
+        weights = ranking = b""
+        flags = 0
         if weight is not None or keep:
-            codes = seen[view.DISTINCT : view.DISTINCT + seen[view.DISTINCT_COUNT]]
-            listed = (
-                [1.0] * len(codes) if weight is None else [weight(tiles[code]) for code in codes]
-            )
-            if keep:
-                kept = _kept_text(keep) if isinstance(keep, str) else _kept(keep)
-                listed = [
-                    -math.inf if code in kept else given
-                    for code, given in zip(codes, listed, strict=True)
-                ]
-            try:
-                weights = array("d", listed)
-                flags = WEIGHTED
-            except TypeError as error:
-                raise TypeError(f"weight must return a number for each tile: {error}") from None
+            weights = weights_of(seen, self._board.tiles, weight, keep)
+            flags = WEIGHTED
         if joker_face is not None and seen[JOKER]:
-            liking = [joker_face(face) for face in tiles[:FACES]]
-            ranking = bytes(sorted(range(FACES), key=liking.__getitem__, reverse=True))
-            flags = flags | RANKED
+            ranking = ranking_of(self._board.tiles, joker_face)
+            flags |= RANKED
         packed = entry_point(best_play)(MEMORY, seen, weights, ranking, flags)
         if packed[0] > 0:
             return make_play(self, packed)
@@ -364,15 +347,11 @@ class Turn:
         return written_turn.as_code(self)
 
 
-def _kept(tiles: TilesLike) -> frozenset[int]:
-    return frozenset(rack_code(tile.code) for tile in parse_tiles(tiles))
-
-
-_kept_text = lru_cache(256)(_kept)
+_new = object.__new__
 
 
 def make_turn(seen: bytes, board: Scoreboard, dice: Dice) -> Turn:
-    turn = object.__new__(Turn)
+    turn = _new(Turn)
     turn._view = seen
     turn._board = board
     turn._dice = dice

@@ -9,20 +9,35 @@ CROWDED = 20  # Tiles in the rack.
 
 
 @compiled
-def meldable(search: Record, number: int, jokers: int) -> int:
-    """1 for each colour in which a tile of this number would find two companions for a meld."""
+def colours_at(search: Record, number: int) -> int:
+    """Below 1, the indices wrap around to the two empty numbers after 13."""
+    return present(search.must[number] + search.may[number])
+
+
+@compiled
+def with_companions(
+    far_left: int, left: int, here: int, right: int, far_right: int, jokers: int
+) -> int:
+    """`meldable`, from the colours at five numbers."""
     if jokers >= 2:
         return ONES
-    here = present(search.must[number] + search.may[number])
-    # Below 1, the indices wrap around to the two empty numbers after 13.
-    far_left = present(search.must[number - 2] + search.may[number - 2])
-    left = present(search.must[number - 1] + search.may[number - 1])
-    right = present(search.must[number + 1] + search.may[number + 1])
-    far_right = present(search.must[number + 2] + search.may[number + 2])
     others = total(here) * ONES - here
     if jokers:
         return far_left | left | right | far_right | present(others)
     return (far_left & left) | (left & right) | (right & far_right) | ((others >> 1) & ONES)
+
+
+@compiled
+def meldable(search: Record, number: int, jokers: int) -> int:
+    """1 for each colour in which a tile of this number would find two companions for a meld."""
+    return with_companions(
+        colours_at(search, number - 2),
+        colours_at(search, number - 1),
+        colours_at(search, number),
+        colours_at(search, number + 1),
+        colours_at(search, number + 2),
+        jokers,
+    )
 
 
 @compiled

@@ -5,6 +5,10 @@ from itertools import product
 import numpy as np
 from numpy.typing import NDArray
 
+from tourney.jit import compiled
+
+_LANES = [1, 1 << 4, 1 << 8, 1 << 12]
+_MODULUS = 67  # Each power of two below 2**66 leaves another remainder.
 _COUNTS = [counts[::-1] for counts in product(range(5), repeat=4)]  # In the order of lanes.index.
 
 
@@ -32,7 +36,7 @@ def _table() -> tuple[NDArray[np.int32], NDArray[np.int32]]:
         if _forms_groups(counts, jokers)
     ]
     grouped = np.array([counts for counts, _ in ways])
-    packed = grouped @ [1, 1 << 4, 1 << 8, 1 << 12] + np.array([jokers << 16 for _, jokers in ways])
+    packed = grouped @ _LANES + np.array([jokers << 16 for _, jokers in ways])
     fits = (grouped[None] <= np.array(_COUNTS)[:, None]).all(axis=2)
     fits &= np.array([_can_occur(counts) for counts in _COUNTS])[:, None]
     chosen = np.concatenate([fits, fits & np.array([_needs_them_all(*way) for way in ways])])
@@ -45,3 +49,32 @@ def _table() -> tuple[NDArray[np.int32], NDArray[np.int32]]:
 # fewest tiles. Row THRIFTY + index has only the ways that waste no joker.
 STARTS, WAYS = _table()
 THRIFTY = len(_COUNTS)
+
+
+def _sets() -> tuple[NDArray[np.int64], NDArray[np.int64], NDArray[np.int64]]:
+    ways = np.array([one for one in _COUNTS if _can_occur(one) and _forms_groups(one, 0)])
+    bits = 1 << np.arange(len(ways))
+    by_remainder = np.zeros(_MODULUS, np.int64)
+    by_remainder[bits % _MODULUS] = ways @ _LANES
+    limits = np.column_stack([np.arange(128) & 15, np.arange(128) >> 4])[:, None]
+    halves = (ways[:, :2], ways[:, 2:])
+    at_most = np.array([(half <= limits).all(axis=2) @ bits for half in halves])
+    at_least = np.array([(half >= limits).all(axis=2) @ bits for half in halves])
+    return by_remainder, at_most, at_least
+
+
+# Without jokers there are so few ways that a set of them is an integer, with a bit for each.
+_BY_REMAINDER, _AT_MOST, _AT_LEAST = _sets()
+
+
+@compiled
+def ways_between(least: int, most: int) -> int:
+    """The set of ways without jokers that take so many tiles of each colour."""
+    enough = _AT_LEAST[0, least & 127] & _AT_LEAST[1, (least >> 8) & 127]
+    return int(enough & _AT_MOST[0, most & 127] & _AT_MOST[1, (most >> 8) & 127])
+
+
+@compiled
+def first_way(ways: int) -> int:
+    """The tiles that go into groups in the way whose bit is lowest."""
+    return int(_BY_REMAINDER[np.uint64(ways & -ways) % np.uint64(_MODULUS)])

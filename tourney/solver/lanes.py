@@ -25,6 +25,11 @@ def excess(counts: int, limits: int) -> int:
 
 
 @compiled
+def lesser(counts: int, others: int) -> int:
+    return counts - excess(counts, others)
+
+
+@compiled
 def total(counts: int) -> int:
     """The sum over the colours, which must be below 16."""
     return ((counts * ONES) >> 12) & 15

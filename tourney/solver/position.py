@@ -3,12 +3,13 @@
 import numpy as np
 
 from tourney.jit import Record, compiled, inlined
-from tourney.solver.bounds import NOTHING, meldable
+from tourney.solver.bounds import NOTHING, colours_at, meldable, with_companions
 from tourney.solver.lanes import lane, present, total
 from tourney.solver.records import KINDS, REMEMBERED
 from tourney.solver.sweep import best_gain
 from tourney.tabletop.tiles import FACES, JOKER, NUMBERS
 
+ANY_TILE = JOKER  # A joker that has just been drawn narrows nothing down either.
 _SCATTER = np.array([pow(5, 9 + face, 65_537) for face in range(FACES)], np.int32)
 
 
@@ -32,9 +33,14 @@ def set_position(search: Record, position: Record) -> int:
         search.must[number] = _lanes(position.table, number)
         search.may[number] = _lanes(position.rack, number)
     remaining: int = search.may_jokers
+    jokers = search.must_jokers + search.may_jokers
+    far_left = left = 0
+    here, right = colours_at(search, 0), colours_at(search, 1)
     for number in range(NUMBERS):
-        search.may[number] &= 7 * meldable(search, number, search.must_jokers + search.may_jokers)
+        far_right = colours_at(search, number + 2)
+        search.may[number] &= 7 * with_companions(far_left, left, here, right, far_right, jokers)
         remaining += total(search.may[number])
+        far_left, left, here, right = left, here, right, far_right
     return remaining
 
 
@@ -82,37 +88,40 @@ def _opens_plainly(position: Record) -> bool:
 
 
 @compiled
-def can_lay(search: Record, position: Record) -> bool:
-    """A large rack, whose search would be slow, nearly always has a meld in plain sight."""
+def _has_room_for_a_joker(position: Record) -> bool:
+    """Any meld takes one, but for a group of four. Even a run of 13 does, once it is split."""
+    tiles = position.loose
+    for face in range(FACES):
+        tiles += position.table[face]
+    return bool(tiles & 3)
+
+
+@compiled
+def can_lay(search: Record, position: Record, only_with: int) -> bool:
+    """`only_with` is a face that any play has to lay, or ANY_TILE."""
+    if only_with != ANY_TILE and not _has_partners(position, only_with):
+        return False
+    # A large rack, whose search would be slow, nearly always has a meld in plain sight.
     if _holds_a_meld(position) and (position.points == 0 or _opens_plainly(position)):
+        return True
+    if position.rack[JOKER] and _has_room_for_a_joker(position):
         return True
     slot = 0
     for face in range(FACES):
         slot += (position.rack[face] + 3 * position.table[face]) * _SCATTER[face]
     slot &= REMEMBERED - 1
-    if not same_position(search.remembered[slot], position):
-        search.layable[slot] = lays_more(search, position, 0)
-        copy_position(position, search.remembered[slot])
-    return bool(search.layable[slot])
-
-
-@compiled
-def can_lay_with(search: Record, position: Record, code: int) -> bool:
-    """`can_lay`, if nothing could be laid before the rack gained this tile, or -1 for none."""
-    if code < 0:
-        return False
-    if code == JOKER:
-        return can_lay(search, position)
-    if not _has_partners(position, code):
-        return False
-    if position.points == 0 and _holds_a_meld(position):
-        return True
-    # Any play has to lay that tile, which leaves the sweep far less to try.
-    trial = search.trial
-    copy_position(position, trial)
-    trial.rack[code] -= 1
-    trial.table[code] += 1
-    return can_be_completed(search, trial, code)
+    if same_position(search.remembered[slot], position):
+        return bool(search.layable[slot])
+    if only_with == ANY_TILE:
+        layable = lays_more(search, position, 0)
+    else:
+        copy_position(position, search.trial)
+        search.trial.rack[only_with] -= 1
+        search.trial.table[only_with] += 1
+        layable = can_be_completed(search, search.trial, only_with)
+    copy_position(position, search.remembered[slot])
+    search.layable[slot] = layable
+    return layable
 
 
 @compiled

@@ -33,11 +33,12 @@ from tourney.solver.frontier import (
     note,
     put,
 )
-from tourney.solver.groups import STARTS, THRIFTY, WAYS
-from tourney.solver.lanes import ALL, ONES, excess, index, lane, next_within, total
+from tourney.solver.groups import STARTS, THRIFTY, WAYS, first_way, ways_between
+from tourney.solver.lanes import ALL, ONES, excess, index, lane, lesser, next_within, total
 from tourney.tabletop.tiles import JOKER, NUMBERS
 
 LARGE_FRONTIER = 48  # States.
+FEW_TILES = 3  # Of one number, in the rack.
 SEVENS = 7 * ONES
 START = SEVENS << ROOM
 
@@ -57,6 +58,14 @@ def _marks(laid: int, number: int) -> int:
 
 
 @compiled
+def _gain(search: Record, laid: int, number: int) -> int:
+    gain = 0
+    for colour in range(4):
+        gain += lane(laid, colour) * search.gain[colour * NUMBERS + number]
+    return gain
+
+
+@compiled
 def _list_choices(search: Record, number: int, floor: int) -> int:
     """Lists what can be done with the tiles of one number, whatever the runs. Returns how many."""
     jokers = search.must_jokers + search.may_jokers
@@ -67,8 +76,7 @@ def _list_choices(search: Record, number: int, floor: int) -> int:
         if laid:
             early = _marks(laid, number) * search.marking
             late = _marks(laid >> 8, number) * search.marking
-            for colour in range(4):
-                gain += lane(laid, colour) * search.gain[colour * NUMBERS + number]
+            gain = _gain(search, laid, number)
         tiles = search.must[number] + laid
         row = index(tiles) + THRIFTY * search.thrifty
         for way in range(STARTS[row], STARTS[row + int(gain > floor)]):
@@ -176,6 +184,49 @@ def _advance(search: Record, number: int, before: int, floor: int) -> int:
 
 
 @compiled
+def _advance_plainly(search: Record, number: int, before: int, floor: int) -> int:
+    """`_advance` without jokers or points. Each state then tells just which choices it allows."""
+    states = search.states[number & 1]
+    after_states = search.states[1 - (number & 1)]
+    count = 0
+    floor -= search.gain_after[number]
+    following = number + search.heading
+    later = number + 2 * search.heading
+    next_tiles = search.must[following] + search.may[following]
+    later_tiles = search.must[later] + search.may[later]
+    must = search.must[number]
+    tiles = must + search.may[number]
+    for place in range(before):
+        start = states[place]
+        going = running(start.key)
+        young = start.key & ALL
+        least = (start.key >> SHORT) & ALL
+        most = going + lesser(later_tiles, next_tiles - young)
+        ways = ways_between(excess(must, most), tiles - least)
+        while ways:
+            grouped = first_way(ways)
+            ways &= ways - 1
+            fewest = least + excess(must, grouped + least)
+            places = lesser(most, tiles - grouped) - fewest
+            extra = 0
+            while True:
+                in_runs = fewest + extra
+                laid = in_runs + grouped - must
+                gain = min(start.gain + _gain(search, laid, number), search.enough)
+                if gain > floor:
+                    fresh = excess(in_runs, going)
+                    room = SEVENS - lesser(in_runs, next_tiles)
+                    after = fresh | ((fresh + young) << SHORT) | (room << ROOM)
+                    early = start.early | _marks(laid, number) * search.marking
+                    late = start.late | _marks(laid >> 8, number) * search.marking
+                    count = keep(after_states, count, after, gain, early, late)
+                if extra == places:
+                    break
+                extra = next_within(extra, places)
+    return count
+
+
+@compiled
 def _finish(search: Record, count: int, floor: int) -> tuple[int, bool]:
     """The best gain among the last states, and whether it is sure to be attainable."""
     best = search.best
@@ -215,12 +266,17 @@ def best_gain(search: Record) -> int:
     # A crowded rack has the most states, but its best play is seldom far from the most that is
     # conceivable. So it first gets floors just below that, which are quick to try.
     loss = 1
+    plain = not (search.must_jokers + search.may_jokers + search.points)
     while True:
         floor = max(search.floor, most - loss) if step else search.floor
         put(search.states[0, 0], START | (search.points << MISSING), 0, 0, 0)
         count, passed = 1, 0
         while count and passed < NUMBERS:
-            count = _advance(search, number_at(search, passed), count, floor)
+            number = number_at(search, passed)
+            if plain and count < LARGE_FRONTIER and total(search.may[number]) <= FEW_TILES:
+                count = _advance_plainly(search, number, count, floor)
+            else:
+                count = _advance(search, number, count, floor)
             passed += 1
         gain, sure = _finish(search, count, floor)
         if not sure:

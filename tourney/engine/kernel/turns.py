@@ -15,7 +15,7 @@ from tourney.engine.kernel.state import (
     TURN,
 )
 from tourney.jit import Buffer, Record, as_record, compiled, inlined
-from tourney.solver.position import can_lay, can_lay_with, copy_position
+from tourney.solver.position import ANY_TILE, can_lay, copy_position
 from tourney.solver.records import KINDS, SEARCH
 from tourney.tabletop.tiles import FACES, JOKER, LAID_JOKER
 
@@ -110,7 +110,7 @@ def _goes_on(search: Record, state: Record, opens: int) -> bool:
     view = state.public
     if opens and view.rules.continues:
         pose(state)
-        if can_lay(search, view.position):
+        if can_lay(search, view.position, ANY_TILE):
             _log(view, AGAIN)
             view.continuing = True
             return True
@@ -192,8 +192,8 @@ def can_move(search: Record, state: Record) -> bool:
     view, seat = state.public, int(state.public.seat)
     # The table is out of reach in an opening, so what the others lay changes nothing there.
     if state.stuck_at[seat] == state.plays + 1 or (state.stuck_at[seat] and not view.opened[seat]):
-        return can_lay_with(search, view.position, int(state.drawn[seat]))
-    return can_lay(search, view.position)
+        return state.drawn[seat] >= 0 and can_lay(search, view.position, int(state.drawn[seat]))
+    return can_lay(search, view.position, ANY_TILE)
 
 
 @inlined
@@ -210,9 +210,9 @@ def _list_distinct(view: Record) -> None:
     for code in range(KINDS):
         view.distinct[code] = 0  # The last mover's tiles must not show through.
     for code in range(KINDS):
-        if view.position.rack[code]:
-            view.distinct[count] = code
-            count += 1
+        held = int(view.position.rack[code] > 0)
+        view.distinct[count] = code * held
+        count += held
     view.distinct_count = count
 
 
