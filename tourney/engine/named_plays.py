@@ -23,8 +23,9 @@ def with_faces(seen: bytes, codes: list[int]) -> Packed | None:
         named += most(
             [JOKER] * codes.count(JOKER), view.reachable_codes(seen) + named, seen[view.POINTS]
         )
-    legal = len(named) == len(codes) and entry_point(judge)(MEMORY, seen, *pack(named)) != ILLEGAL
-    return pack(named) if legal else None
+    packed = pack(named)
+    legal = len(named) == len(codes) and entry_point(judge)(MEMORY, seen, *packed) != ILLEGAL
+    return packed if legal else None
 
 
 def legal_play(seen: bytes, tiles: Sequence[Tile]) -> Packed:
@@ -32,8 +33,9 @@ def legal_play(seen: bytes, tiles: Sequence[Tile]) -> Packed:
     if not tiles:
         raise IllegalPlay("a play needs at least one tile: return None to lay nothing")
     codes = [tile.code for tile in tiles]
-    for code, copies in Counter(map(rack_code, codes)).items():
-        if copies > seen[code]:
+    wanted = list(map(rack_code, codes))
+    for code in wanted:
+        if wanted.count(code) > seen[code]:
             held = f"only {seen[code]} of" if seen[code] else "no"
             raise IllegalPlay(f"cannot lay {spell(tiles)}: the rack holds {held} {TILES[code]}")
     if packed := with_faces(seen, codes):

@@ -6,7 +6,7 @@ from tourney.engine import view
 from tourney.engine.kernel.judging import PENALISED, judge
 from tourney.jit import entry_point
 from tourney.messages import quoted
-from tourney.solver.packing import Packed, left_of, unpack
+from tourney.solver.packing import REAL, Packed, left_of, unpack
 from tourney.solver.search import MEMORY, arrange
 from tourney.tabletop.melds import Meld
 from tourney.tabletop.tiles import Tile, face_code, spell
@@ -29,7 +29,10 @@ class Play:
     def laid(self) -> tuple[Tile, ...]:
         """The tiles that leave the rack, jokers with their faces."""
         tiles = self._turn._tiles
-        return tuple([tiles[code] for code in sorted(unpack(self._packed), key=face_code)])
+        codes = unpack(self._packed)
+        if max(self._packed) > REAL:
+            codes.sort(key=face_code)
+        return tuple([tiles[code] for code in codes])
 
     @property
     def points(self) -> int:

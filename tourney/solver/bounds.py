@@ -90,8 +90,11 @@ def survey(search: Record) -> tuple[int, int]:
 
 
 @compiled
-def survey_jokers(search: Record) -> None:
-    """Notes what the numbers after each one lose if no joker is left for them."""
+def survey_jokers(search: Record, stuck: int) -> None:
+    """Notes what the numbers after each one lose if no joker is left for them.
+
+    From step `stuck` on, they cannot do without one.
+    """
     lost = 0
     for step in range(NUMBERS - 1, 2, -1):
         number = number_at(search, step)
@@ -100,7 +103,7 @@ def survey_jokers(search: Record) -> None:
             lost += lane(search.may[number] & lonely, colour) * max(
                 0, search.gain[colour * NUMBERS + number]
             )
-        if search.must[number] & lonely:
+        if search.must[number] & lonely or step == stuck:
             lost = -NOTHING >> 1
         # A joker that is placed by then can still help the two numbers between.
         search.lost_after[number - 3 * search.heading] = lost

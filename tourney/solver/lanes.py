@@ -50,10 +50,13 @@ def index(counts: int) -> int:
 
 
 @compiled
-def next_within(counts: int, limits: int) -> int:
-    """Counts up like an odometer whose wheels stop at `limits`. 0 follows the last."""
+def next_within(counts: int, limits: int, most: int) -> int:
+    """Counts up like an odometer whose wheels stop at `limits`. 0 follows the last.
+
+    Counts whose total is above `most` are passed over.
+    """
     for shift in range(0, 16, 4):
-        if ((counts >> shift) & 15) < ((limits >> shift) & 15):
+        if ((counts >> shift) & 15) < ((limits >> shift) & 15) and total(counts) < most:
             return counts + (1 << shift)
         counts &= ~(15 << shift)
     return 0

@@ -42,6 +42,7 @@ SEARCH = record(
     best=WORTH,
     best_jokers=np.int64,
     # The sweep.
+    without_shortcuts=np.bool_,  # For the test that holds them equal to the full search.
     thrifty=np.bool_,
     heading=np.int64,  # 1 from the ones upwards, or -1 from the thirteens downwards.
     gain_after=(np.int64, NUMBERS),

@@ -2,7 +2,14 @@
 
 from tourney.engine.kernel.state import MOST_TILES, OFF, VIEW
 from tourney.jit import Buffer, Record, as_record, compiled
-from tourney.solver.position import copy_position, forms_melds, lays_more, same_position
+from tourney.solver.position import (
+    ANY_TILE,
+    can_lay,
+    copy_position,
+    forms_melds,
+    lays_more,
+    same_position,
+)
 from tourney.solver.records import SEARCH
 from tourney.tabletop.tiles import FACES, JOKER
 
@@ -56,16 +63,14 @@ def ruling(search: Record, view: Record, first: int, second: int) -> int:
     # An opening that the turn goes on from is judged at the end of that turn.
     if rules.lay_all == OFF or (rules.continues and not view.opened[view.seat]):
         return LEGAL
-    enough = firsts + seconds
     if rules.lay_all == MOST_TILES:
-        trial = view.position
-    else:
-        enough = trial.points = 0
-        for joker in (first >> FACES, second >> FACES):
-            if joker and rules.free_jokers:
-                trial.table[joker - 1] -= 1
-                trial.loose += 1
-    return PENALISED if lays_more(search, trial, enough) else LEGAL
+        return PENALISED if lays_more(search, view.position, firsts + seconds) else LEGAL
+    trial.points = 0
+    for joker in (first >> FACES, second >> FACES):
+        if joker and rules.free_jokers:
+            trial.table[joker - 1] -= 1
+            trial.loose += 1
+    return PENALISED if can_lay(search, trial, ANY_TILE) else LEGAL
 
 
 def judge(memory: Buffer, seen: Buffer, first: int, second: int) -> int:

@@ -187,7 +187,7 @@ def _follow(search: Record, state: Record) -> bool:
 
 
 @compiled
-def can_move(search: Record, state: Record) -> bool:
+def _can_move(search: Record, state: Record) -> bool:
     """Whether the mover, whose position is posed, can lay something."""
     view, seat = state.public, int(state.public.seat)
     # The table is out of reach in an opening, so what the others lay changes nothing there.
@@ -201,7 +201,7 @@ def _is_asked(search: Record, state: Record) -> bool:
     """A stored play or penalty shows without a search that the mover can lay something."""
     if state.scripted and (_read_script(state) or state.next_play[0] or state.next_added[0]):
         return True
-    return state.summoned[state.public.seat] > 0 or can_move(search, state)
+    return state.summoned[state.public.seat] > 0 or _can_move(search, state)
 
 
 @compiled
