@@ -4,13 +4,15 @@ An entrant's `scores` have, for each block, its mean over the panel.
 """
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tourney.analysis.intervals import ALPHA, Floats, holm
+from tourney.analysis.intervals import ALPHA, Floats
+from tourney.analysis.league.looks import Look
 from tourney.analysis.league.stages import Yardstick, stages
 from tourney.analysis.ranks import Order
 from tourney.tournament.manifest import Measure
@@ -25,22 +27,6 @@ def pair_yardstick(by: Measure, planned: int, margin: float, entered: int, panel
     return Yardstick(by, planned, margin, ALPHA / math.comb(room, 2), panel)
 
 
-def _differences(
-    scores: Sequence[Floats], levels: Sequence[int]
-) -> Iterator[tuple[int, NDArray[Any], Floats, Floats]]:
-    """For each level: who has that many blocks, and each pair's mean difference and squares."""
-    depths = np.array([len(own) for own in scores])
-    for blocks in levels:
-        there = np.flatnonzero(depths >= blocks)
-        played = np.array([scores[one][:blocks] for one in there.tolist()]).reshape(
-            len(there), blocks
-        )
-        mean = played.mean(axis=1)
-        products = (played - mean[:, None]) @ (played - mean[:, None]).T
-        squares = products.diagonal()[:, None] + products.diagonal() - 2 * products
-        yield blocks, there, mean[:, None] - mean, squares
-
-
 def blocks_needed(scores: Sequence[Floats], most: int, yardstick: Yardstick) -> NDArray[Any]:
     """Both of a pair go on to the next stage if no stage so far has settled it.
 
@@ -51,23 +37,24 @@ def blocks_needed(scores: Sequence[Floats], most: int, yardstick: Yardstick) -> 
     size = len(scores)
     needed = np.full(size, levels[0])
     settled = np.eye(size, dtype=bool)
-    for following, (blocks, there, mean, squares) in zip(
-        levels[1:], _differences(scores, levels), strict=False
-    ):
-        pairs = np.ix_(there, there)
-        settled[pairs] |= yardstick.settles(mean, yardstick.reach(blocks, squares))
-        needed[there[~settled[pairs].all(axis=1)]] = following
+    for blocks, following in pairwise(levels):
+        look = Look(scores, blocks, yardstick)
+        settled[look.pairs] |= look.settled
+        needed[look.there[~settled[look.pairs].all(axis=1)]] = following
     return needed
 
 
 def surely_above(scores: Sequence[Floats], yardstick: Yardstick) -> Order:
-    """By Holm's test over the pairs that there are, each at its most telling look."""
+    """By step-down max-t: each pair that a look decides leaves more of the 5% for the others."""
     depths = {len(own) for own in scores} - {0}
-    looks = sorted(depths | set(stages(max(depths, default=1))))
-    p = np.ones((len(scores),) * 2)
-    for blocks, there, mean, squares in _differences(scores, looks):
-        pairs = np.ix_(there, there)
-        p[pairs] = np.minimum(p[pairs], yardstick.p(blocks, mean, squares))
-    either = np.minimum(p, p.T)[np.triu_indices(len(scores), 1)]
-    above: Order = p <= either[holm(either) < ALPHA].max(initial=-1)
-    return above & ~above.T
+    levels = depths | set(stages(max(depths, default=1)))
+    looks = [Look(scores, blocks, yardstick) for blocks in levels]
+    above = np.zeros((len(scores),) * 2, bool)
+    while True:
+        undecided = ~(above | above.T | np.eye(len(scores), dtype=bool))
+        wider = above.copy()
+        for look in looks:
+            wider[look.pairs] |= look.shows(undecided)
+        if (wider == above).all():
+            return above & ~above.T
+        above = wider

@@ -38,15 +38,19 @@ class Yardstick:
     alpha: float = ALPHA
     matches: int = 1
 
-    def _share(self, blocks: int) -> float:
+    @property
+    def guard(self) -> float:
+        """What is added to all squares."""
+        return (UNSEEN_DIFFERENCE[self.by] / self.matches) ** 2
+
+    def share(self, blocks: int) -> float:
         if blocks <= self.planned:
             return PLANNED * blocks / sum(stages(self.planned))
         doublings = math.ceil(math.log2(blocks / self.planned))
         return RAISED / (doublings * (doublings + 1))
 
     def _error(self, blocks: int, squares: Any) -> Floats:
-        unseen = UNSEEN_DIFFERENCE[self.by] / self.matches
-        variance = (np.maximum(squares, 0) + unseen**2) / (blocks - 1) if blocks > 1 else np.inf
+        variance = (np.maximum(squares, 0) + self.guard) / (blocks - 1) if blocks > 1 else np.inf
         return np.asarray(np.sqrt(variance / blocks))
 
     def _reach(self, blocks: int, squares: Any, share: float) -> Floats:
@@ -55,14 +59,14 @@ class Yardstick:
 
     def reach(self, blocks: int, squares: Any) -> Floats:
         """How far from zero a mean must be, to have a sign at this look."""
-        return self._reach(blocks, squares, self._share(blocks))
+        return self._reach(blocks, squares, self.share(blocks))
 
     def p(self, blocks: int, mean: Floats, squares: Floats) -> Floats:
-        """The least alpha at which this look would show each mean to be above zero."""
+        """Two-sided for a mean above zero, and 1 for any other."""
         t = mean / self._error(blocks, squares)
         p = np.ones(t.shape)
         clear = t > 2  # Nothing less can pass, and in a large league the tails take a while.
-        p[clear] = 2 * stdtr(blocks - 1, -t[clear]) / self._share(blocks)
+        p[clear] = 2 * stdtr(blocks - 1, -t[clear])
         return p
 
     def interval(self, values: Floats) -> tuple[float, float, float]:
