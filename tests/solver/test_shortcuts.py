@@ -44,7 +44,8 @@ def test_the_sweep_finds_the_same_plays(preset, jokers):
 
         def plays(turn=turn, weight=weights.get):
             ranked = turn.best_play(weight, joker_face=lambda face: face.number)
-            return turn.best_play(), turn.best_play(weight), ranked, turn.winning_play()
+            kept = turn.best_play(weight, keep=[turn.rack[0], turn.rack[-1]])
+            return turn.best_play(), turn.best_play(weight), ranked, kept, turn.winning_play()
 
         with full_search():
             expected = plays()

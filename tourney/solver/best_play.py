@@ -8,7 +8,7 @@ import math
 from tourney.jit import Buffer, Record, as_record, compiled, inlined
 from tourney.solver.bounds import CROWDED, NOTHING, meldable
 from tourney.solver.lanes import lane
-from tourney.solver.position import copy_position, set_position
+from tourney.solver.position import copy_position, drop_lonely, set_position
 from tourney.solver.records import KINDS, POSITION, RANKING, SEARCH, WEIGHTS
 from tourney.solver.sweep import best_gain
 from tourney.tabletop.tiles import FACES, JOKER, NUMBERS
@@ -56,7 +56,7 @@ def _set_worths(search: Record, unit: int) -> None:
     """Turns weights into integers, `unit` for each step of weight and 1 for the tile itself."""
     positive = 0.0
     largest = 0.0
-    whole = True
+    whole, kept = True, False
     for place in range(search.open_count):
         code = search.open_codes[place]
         positive += max(0.0, search.weight[code]) * _copies(search, code)
@@ -77,6 +77,11 @@ def _set_worths(search: Record, unit: int) -> None:
     for place in range(search.open_count):
         code = search.open_codes[place]
         search.gain[code] = math.floor(search.weight[code] * scale + 0.5) * unit + 1
+        if search.weight[code] == -2 * positive and not search.without_shortcuts:
+            _settle(search, code, 0)
+            kept = True
+    if kept:
+        drop_lonely(search)
 
 
 @inlined

@@ -22,16 +22,8 @@ def _lanes(counts: Record, number: int) -> int:
 
 
 @compiled
-def set_position(search: Record, position: Record) -> int:
-    """Sets the question, without the rack tiles that can be in no meld. Returns how many remain."""
-    search.must_jokers = position.loose
-    search.may_jokers = position.rack[JOKER]
-    search.points = position.points
-    search.marking = 0
-    search.enough = -NOTHING
-    for number in range(NUMBERS):
-        search.must[number] = _lanes(position.table, number)
-        search.may[number] = _lanes(position.rack, number)
+def drop_lonely(search: Record) -> int:
+    """Takes away the rack tiles that can be in no meld. Returns how many remain."""
     remaining: int = search.may_jokers
     jokers = search.must_jokers + search.may_jokers
     far_left = left = 0
@@ -42,6 +34,20 @@ def set_position(search: Record, position: Record) -> int:
         remaining += total(search.may[number])
         far_left, left, here, right = left, here, right, far_right
     return remaining
+
+
+@compiled
+def set_position(search: Record, position: Record) -> int:
+    """Sets the question. Returns how many rack tiles might be laid."""
+    search.must_jokers = position.loose
+    search.may_jokers = position.rack[JOKER]
+    search.points = position.points
+    search.marking = 0
+    search.enough = -NOTHING
+    for number in range(NUMBERS):
+        search.must[number] = _lanes(position.table, number)
+        search.may[number] = _lanes(position.rack, number)
+    return drop_lonely(search)
 
 
 @inlined
