@@ -8,6 +8,7 @@ from tourney.analysis.league.final import best_mixture, final_of, final_yardstic
 from tourney.analysis.league.ratings import blocks_needed, pair_yardstick, surely_above
 from tourney.analysis.ranks import rank_ranges
 
+LEAGUES = max(400, REPLICATIONS)  # Fewer cannot tell 3% from 5%.
 PLANNED = 100
 MOST = 256
 PANEL = 4
@@ -39,7 +40,7 @@ def test_ranks_and_ratings_hold_at_every_look_while_a_league_is_added_to_and_ext
     truth = spread * TRUTH if by == "points" else (0.5 + spread * TRUTH / 400).clip(0, 1)
     failures = ordered = 0
     held = np.zeros(len(truth))
-    for _ in range(REPLICATIONS):
+    for _ in range(LEAGUES):
         scores = field(rng, truth) if by == "points" else shares_won(rng, truth)
         depths = np.zeros(len(truth), int)
         wrong = False
@@ -62,10 +63,10 @@ def test_ranks_and_ratings_hold_at_every_look_while_a_league_is_added_to_and_ext
             [replace(yardstick, alpha=0.05).interval(one) for one in played]
         )
         held += (low <= truth) & (truth <= high)
-    print(f"wrong ranks {failures / REPLICATIONS:.4f}, least held {held.min() / REPLICATIONS:.4f}")
-    assert failures / REPLICATIONS <= 0.05
-    assert held.min() / REPLICATIONS >= 0.95
-    assert ordered / REPLICATIONS >= 60 * spread
+    print(f"wrong ranks {failures / LEAGUES:.4f}, least held {held.min() / LEAGUES:.4f}")
+    assert failures / LEAGUES <= 0.05
+    assert held.min() / LEAGUES >= 0.95
+    assert ordered / LEAGUES >= 60 * spread
 
 
 def test_the_games_played_do_not_depend_on_the_order_in_which_they_arrive():

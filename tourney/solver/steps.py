@@ -208,8 +208,11 @@ def plain_step(search: Record, number: int, before: int, floor: int, used: int) 
                     after |= (used << USED) | (missing << MISSING)
                     early = start.early | _marks(laid, number) * search.marking
                     late = start.late | _marks(laid >> 8, number) * search.marking
-                    count = keep(after_states, count, after, gain, early, late)
+                    if before < LARGE_FRONTIER:
+                        count = keep(after_states, count, after, gain, early, late)
+                    else:
+                        count = note(search, after_states, count, after, gain, early, late)
                 if extra == places:
                     break
                 extra = next_within(extra, places, ALL)
-    return count
+    return keep_noted(search, after_states, count) if search.recent_count else count

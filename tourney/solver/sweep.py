@@ -29,16 +29,15 @@ from tourney.solver.frontier import (
     put,
 )
 from tourney.solver.lanes import ALL, total
-from tourney.solver.steps import LARGE_FRONTIER, START, plain_step, step
+from tourney.solver.steps import START, plain_step, step
 from tourney.tabletop.tiles import JOKER, NUMBERS
 
-FEW_TILES = 3  # Of one number, in the rack.
+FEW_TILES = 4  # Of one number, in the rack.
 
 
 @compiled
-def _suits_plain_step(search: Record, number: int, states: int) -> bool:
-    few = states < LARGE_FRONTIER and total(search.may[number]) <= FEW_TILES
-    return few and not search.without_shortcuts
+def _suits_plain_step(search: Record, number: int) -> bool:
+    return total(search.may[number]) <= FEW_TILES and not search.without_shortcuts
 
 
 @compiled
@@ -51,7 +50,7 @@ def _stuck_without_jokers(search: Record) -> int:
     count, passed = 1, 0
     while count and passed < NUMBERS - 3:
         number = number_at(search, passed)
-        if not _suits_plain_step(search, number, count):
+        if not _suits_plain_step(search, number):
             break
         count = plain_step(search, number, count, NOTHING, 0)
         passed += 1
@@ -122,7 +121,7 @@ def best_gain(search: Record) -> int:
         count, passed = 1, 0
         while count and passed < NUMBERS:
             number = number_at(search, passed)
-            if _suits_plain_step(search, number, count):
+            if _suits_plain_step(search, number):
                 plain = plain_step(search, number, count, floor, jokers)
                 count = step(search, number, count, floor, plain, jokers) if jokers else plain
             else:

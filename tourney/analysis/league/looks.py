@@ -1,9 +1,10 @@
 """One look at the entrants that have played so many blocks, and which of them it puts in order."""
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.special import ndtr
 
 from tourney.analysis.intervals import ALPHA, Floats
@@ -13,6 +14,11 @@ from tourney.analysis.ranks import Order
 DRAWS = 5_000
 LEAST_DRAWN = 25 / DRAWS  # A smaller chance cannot be read off the draws.
 MOST_DRAWN_PAIRS = 2_000  # More would take too long.
+
+
+@lru_cache(4)
+def _draws(entrants: int) -> NDArray[np.float32]:
+    return np.random.default_rng(0).standard_normal((entrants, DRAWS), np.float32)
 
 
 class Look:
@@ -59,8 +65,8 @@ class Look:
         size = len(self.there)
         variances, axes = np.linalg.eigh(self._products + np.eye(size) * self._yardstick.guard / 2)
         root = (axes * np.sqrt(variances)) @ axes.T
-        errors = root @ np.random.default_rng(0).standard_normal((size, DRAWS))
-        spread = np.sqrt(self._squares + self._yardstick.guard)
+        errors = root.astype(np.float32) @ _draws(size)
+        spread = np.sqrt(self._squares + self._yardstick.guard, dtype=np.float32)
         largest = np.zeros(DRAWS)
         for one, others in enumerate(np.triu(pairs)):
             t = np.abs(errors[others] - errors[one]) / spread[one, others, None]
