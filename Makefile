@@ -3,6 +3,9 @@ BIN := .venv/bin
 # What each target needs is installed once, and again when the pins change.
 INSTALL = $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable
 
+# Tests run side by side, so NumPy's idle threads would only spin.
+test thorough quick: export OPENBLAS_NUM_THREADS = 1
+
 .PHONY: run test quick thorough windows cluster lint bench
 
 run: .venv/.run

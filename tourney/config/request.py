@@ -21,7 +21,8 @@ from tourney.config.options import (
 )
 from tourney.errors import InputError, at
 from tourney.messages import nearby, notify, quoted
-from tourney.plugins.catalogue import Catalogue, bundled_folder, user_path
+from tourney.plugins.catalogue import Catalogue
+from tourney.plugins.places import bundled_folder, user_path
 from tourney.plugins.roster import Roster
 from tourney.plugins.source import Entrant
 from tourney.plugins.spec import plain

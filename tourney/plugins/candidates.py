@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from tourney.children.terms import Terms
 from tourney.errors import BrokenStrategy, InputError, at
-from tourney.messages import nearby
+from tourney.messages import nearby, quoted
 from tourney.plugins.building import Code
 from tourney.plugins.bundle import Bundle, read_bundle, working_copies
 from tourney.plugins.inspection import (
@@ -147,3 +147,29 @@ def in_entry_point(point: EntryPoint, terms: Terms, seconds: float) -> list[Cand
     bare = EntryPoint(point.name, point.value, point.group)
     found = whole.ask(describe_entry_point, bare, place, terms=terms, place=place, seconds=seconds)
     return [whole.described_as(one) for one in found]
+
+
+def are_same(one: Candidate, other: Candidate) -> bool:
+    """Whether the two are one class, or copies of one file."""
+    if one.bundle is None or other.bundle is None:
+        return one.source == other.source
+    same_text = one.bundle.files[one.source.file] == other.bundle.files[other.source.file]
+    alone = len(one.bundle.files) == 1 or len(other.bundle.files) == 1
+    same_class = same_text and one.source.attribute == other.source.attribute
+    return same_class and (alone or one.bundle.sha256 == other.bundle.sha256)
+
+
+def require_same(one: Candidate, other: Candidate, remedy: str = "Rename one.") -> None:
+    """Refuses two different strategies that go by one name."""
+    if not are_same(one, other):
+        raise InputError(
+            f"two strategies are called {quoted(other.name)}: {_place(one)} and {_place(other)}. "
+            f"{remedy}"
+        )
+
+
+def _place(found: Candidate) -> str:
+    file = (
+        found.root / found.source.file if found.root and found.origin == BUNDLED else found.origin
+    )
+    return f"{found.source.attribute or 'the bot'} in {file}"

@@ -13,8 +13,16 @@ from tourney.jit import PACKAGE
 from tourney.messages import nearby, notify, quoted
 from tourney.plugins.building import Code
 from tourney.plugins.bundle import Bundle, read_bundle
-from tourney.plugins.candidates import Candidate, in_bot_file, in_entry_point, in_file
+from tourney.plugins.candidates import (
+    Candidate,
+    are_same,
+    in_bot_file,
+    in_entry_point,
+    in_file,
+    require_same,
+)
 from tourney.plugins.inspection import TooSlow
+from tourney.plugins.places import bundled_folder, holds_code, strategy_files, user_path
 from tourney.plugins.programs.bot_file import BOT_FILE
 from tourney.plugins.revisions import copy_at, split_revision
 from tourney.plugins.source import BUNDLED
@@ -29,36 +37,6 @@ Search = Callable[[float], list[Candidate]]  # Given the seconds that it may tak
 
 class NoStrategy(BrokenStrategy):
     """A file imports, but defines no strategy."""
-
-
-def bundled_folder(name: str) -> Path:
-    """`strategies` or `configs`: inside the package in a wheel, and beside it in a checkout."""
-    return PACKAGE / name if (PACKAGE / name).is_dir() else PACKAGE.parent / name
-
-
-def user_path(text: str | Path, base: Path | None = None) -> Path:
-    """An absolute path from one that may start with `~`, or have been written on Windows."""
-    try:
-        path = (base or Path.cwd()) / Path(text).expanduser()
-        other = (base or Path.cwd()) / Path(str(text).replace("\\", "/")).expanduser()
-        return (path if path.exists() else other).resolve()
-    except (OSError, RuntimeError, ValueError) as error:
-        raise InputError(f"{quoted(str(text))} is not a usable path: {error}") from None
-
-
-def _strategy_files(folder: Path) -> list[Path]:
-    """Its Python files, and the bot.toml of it and of each folder in it."""
-    skipped = (".", "__", "test_", "conftest.py")
-    files = [
-        path for path in sorted(folder.glob("*.py"), key=str) if not path.name.startswith(skipped)
-    ]
-    if (folder / BOT_FILE).is_file():
-        return [folder / BOT_FILE]
-    return files + sorted(folder.glob(f"*/{BOT_FILE}"))
-
-
-def _holds_code(folder: Path) -> bool:
-    return (folder / BOT_FILE).is_file() or any(folder.glob("*.py"))
 
 
 class Catalogue:
@@ -121,7 +99,7 @@ class Catalogue:
         return found
 
     def _in_place(self, place: Path) -> Iterator[Candidate]:
-        for path in _strategy_files(place) if place.is_dir() else [place] * place.exists():
+        for path in strategy_files(place) if place.is_dir() else [place] * place.exists():
             name = path.parent.name if path.name == BOT_FILE else path.stem
             yield from self._tried(path, name, partial(self._in_file, path))
 
@@ -129,7 +107,7 @@ class Catalogue:
     def bundled(self) -> dict[str, Candidate]:
         """Each is a file, or a folder with a file of its own name."""
         folder = bundled_folder("strategies")
-        plugins = {path: path for path in _strategy_files(folder)}
+        plugins = {path: path for path in strategy_files(folder)}
         plugins |= {
             path: path.parent for path in folder.glob("*/*.py") if path.stem == path.parent.name
         }
@@ -162,7 +140,7 @@ class Catalogue:
                     require_same(seen.setdefault(key, found), found)
                 except InputError as error:
                     self._clashes[key] = error
-                if key in named and not _same(named[key], found):
+                if key in named and not are_same(named[key], found):
                     self._hidden[key] = named[key]
             named |= seen
         return named
@@ -205,7 +183,7 @@ class Catalogue:
         written, revision = split_revision(text, base)
         path = user_path(written, base)
         within = spec.name if spec.file else None
-        is_path = spec.file or Path(written).name != written or _holds_code(path)
+        is_path = spec.file or Path(written).name != written or holds_code(path)
         if revision is None:
             return self._from_path(path, within) if is_path else [self._by_name(text)]
         if not is_path and (own := self.named.get(fold(written))) and own.root:
@@ -281,7 +259,7 @@ class Catalogue:
         """The folder is the plugin. Its bot.toml or bot.py is the strategy, if it has one."""
         if (folder / BOT_FILE).is_file():
             return self._from_file(folder / BOT_FILE)
-        files = [file for file in _strategy_files(folder) if file.parent == folder]
+        files = [file for file in strategy_files(folder) if file.parent == folder]
         own = Catalogue([folder], self.terms)
         return [
             replace(found, path=str(nearby(folder)))
@@ -291,7 +269,7 @@ class Catalogue:
 
     def _from_file(self, path: Path) -> list[Candidate]:
         if not path.is_file():
-            others = [other.name for other in _strategy_files(path.parent)]
+            others = [other.name for other in strategy_files(path.parent)]
             raise InputError(
                 f"there is no file {path}. {nearest(path.name, others) if others else ''}".strip()
             )
@@ -310,29 +288,3 @@ def bundled(name: str) -> type[Strategy]:
     every = Catalogue().bundled
     found = every[spelt_as(name, every, "bundled strategy")]
     return Code(found.source, found.root or PACKAGE, bundled=True).kind()
-
-
-def _same(one: Candidate, other: Candidate) -> bool:
-    """Whether the two are one class, or copies of one file."""
-    if one.bundle is None or other.bundle is None:
-        return one.source == other.source
-    same_text = one.bundle.files[one.source.file] == other.bundle.files[other.source.file]
-    alone = len(one.bundle.files) == 1 or len(other.bundle.files) == 1
-    same_class = same_text and one.source.attribute == other.source.attribute
-    return same_class and (alone or one.bundle.sha256 == other.bundle.sha256)
-
-
-def require_same(one: Candidate, other: Candidate, remedy: str = "Rename one.") -> None:
-    """Refuses two different strategies that go by one name."""
-    if not _same(one, other):
-        raise InputError(
-            f"two strategies are called {quoted(other.name)}: {_place(one)} and {_place(other)}. "
-            f"{remedy}"
-        )
-
-
-def _place(found: Candidate) -> str:
-    file = (
-        found.root / found.source.file if found.root and found.origin == BUNDLED else found.origin
-    )
-    return f"{found.source.attribute or 'the bot'} in {file}"

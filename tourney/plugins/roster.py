@@ -11,10 +11,11 @@ from tourney.engine.strategy import Strategy, given_parameters
 from tourney.errors import BrokenStrategy, InputError
 from tourney.messages import nearby, quoted
 from tourney.plugins.bundle import Bundle, read_bundle
-from tourney.plugins.candidates import Candidate
-from tourney.plugins.catalogue import Catalogue, NoStrategy, require_same, user_path
+from tourney.plugins.candidates import Candidate, require_same
+from tourney.plugins.catalogue import Catalogue, NoStrategy
 from tourney.plugins.objects import found_object
 from tourney.plugins.patterns import Hit, count_strategies, find_hits, is_pattern
+from tourney.plugins.places import user_path
 from tourney.plugins.revisions import split_revision
 from tourney.plugins.source import BUNDLED, Entrant
 from tourney.plugins.spec import Spec, Spelt, parse_spec, read_value, spec_from_table, spell_value

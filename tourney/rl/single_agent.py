@@ -11,8 +11,9 @@ from tourney.children.terms import Terms
 from tourney.engine.referee import Player
 from tourney.errors import InputError
 from tourney.messages import quoted
-from tourney.plugins.catalogue import Catalogue, user_path
+from tourney.plugins.catalogue import Catalogue
 from tourney.plugins.importing import Namespace
+from tourney.plugins.places import user_path
 from tourney.plugins.players import Players
 from tourney.plugins.roster import Roster, StrategyLike
 from tourney.rl.episodes import Episodes

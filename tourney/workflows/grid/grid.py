@@ -9,7 +9,7 @@ from tourney.config.request import Request, challenger_among, request
 from tourney.errors import InputError, at
 from tourney.messages import notify
 from tourney.plugins.bundle import Bundle
-from tourney.plugins.catalogue import user_path
+from tourney.plugins.places import user_path
 from tourney.plugins.source import Entrant
 from tourney.store.grid_folder import GridFolder, is_grid
 from tourney.store.output_folder import locked, new_folder, require_unused

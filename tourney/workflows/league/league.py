@@ -9,7 +9,7 @@ from tourney.config.options import LeagueOptions, PathLike, takes
 from tourney.config.request import Request, request
 from tourney.errors import at
 from tourney.plugins.bundle import Bundle
-from tourney.plugins.catalogue import user_path
+from tourney.plugins.places import user_path
 from tourney.store.league_folder import LeagueFolder, is_league
 from tourney.store.output_folder import locked, new_folder, require_unused
 from tourney.tournament.league import LeagueRecord

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from tourney.errors import InputError, at
 from tourney.messages import quoted
-from tourney.plugins.catalogue import Catalogue, bundled_folder
+from tourney.plugins.catalogue import Catalogue
+from tourney.plugins.places import bundled_folder
 from tourney.plugins.programs.bot_file import BOT_FILE
 from tourney.plugins.source import BUNDLED
 from tourney.spelling import fold, spelt_as

@@ -10,7 +10,7 @@ from tourney.config.request import Request, request
 from tourney.errors import InputError, at
 from tourney.plugins.building import require_restorable
 from tourney.plugins.bundle import Bundle
-from tourney.plugins.catalogue import bundled_folder
+from tourney.plugins.places import bundled_folder
 from tourney.store.output_folder import locked, new_folder, require_unused
 from tourney.store.run_folder import RunFolder
 from tourney.tournament.manifest import Manifest
