@@ -26,7 +26,7 @@ DOZEN = [*MIXED[:7], "hoarder", "joker-saver:release_at=[1,3]", "late-opener:til
 SAME = {"strategies": MIXED, "rounds": 1, "players": 2, "workers": 0, **QUIET}
 SEEDS = range(1, 6)
 CAPS = (256, 512, 1024)
-RUN_GAMES = (6_144, 12_288, 24_576, 36_864)
+RUN_GAMES = (6_144, 12_288, 24_576, 36_864, 73_728)
 SCALE_GAMES = 512  # The most for one entrant.
 
 

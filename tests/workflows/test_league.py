@@ -156,6 +156,17 @@ def test_a_slow_entrant_does_not_keep_the_others_from_their_games():
     assert (games["slow"], games["novice"] > 0, games["hoarder"] > 0) == (0, True, True)
 
 
+@pytest.mark.slow
+def test_an_entrant_meets_the_whole_panel_before_it_gives_up_its_process(monkeypatch):
+    monkeypatch.setattr("tourney.workers.batch.LEAGUE_CHILDREN", 4)
+    files = [plugin(f"{name}.py", name=name, top="print('started')") for name in "abcdefgh"]
+    panel = ["most-points", "most-tiles", "hoarder", "novice", "random"]
+    league("league", *files, panel=panel, max_games=10, final=0)
+    starts = [log.read_text().count("started") for log in Path("league/logs").glob("?.log")]
+    assert len(starts) == len(files)
+    assert len(files) <= sum(starts) <= 3 * len(files)  # One for each match would be five times.
+
+
 def test_a_second_writer_a_run_folder_and_a_broken_panel_are_refused(run):
     with (
         locked(league("league", "novice", max_games=4).path),

@@ -89,6 +89,10 @@ class Planner(ABC):
         """The lowest is served first."""
         return 0
 
+    def sequel(self, stage: Stage) -> Stage | None:
+        """What takes the place of a finished stage at once, before `wanted` is asked again."""
+        return None
+
     def failed(self, stage: Stage, failure: RunError) -> None:
         """Told when a stage cannot be finished. Play goes on unless this raises."""
         raise failure
@@ -181,10 +185,14 @@ class _Loop:
             if stage.saver:
                 (stage.saver.save if stage.finished else stage.saver.save_if_due)()
             if stage.finished:
-                self._stages.remove(stage)
-                self._stale = True
+                place = self._stages.index(stage)
+                del self._stages[place]
                 if stage.failure:
                     self._planner.failed(stage, stage.failure)
+                elif sequel := self._planner.sequel(stage):
+                    self._stages.insert(place, sequel)
+                    continue
+                self._stale = True
         if monotonic() > self._save_at:
             self._planner.save(last=False)
             self._save_at = monotonic() + SAVE_SECONDS

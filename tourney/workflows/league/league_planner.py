@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import chain
+from itertools import chain, pairwise
 
 from tourney.analysis.league.board import Board
 from tourney.errors import RunError
@@ -33,6 +33,7 @@ class LeaguePlanner(Planner):
             if member.broken and member.broken not in self._logs.read(member.label):
                 self._logs.add(member.label, f"{member.broken}\n")
         self._matches: dict[Stage, Match] = {}
+        self._following: dict[str, tuple[Match, int]] = {}
         self._watches: dict[str, BrokenWatch] = {}
         self._microseconds: Counter[str] = Counter()  # Of play, by the entrant's identity.
 
@@ -51,8 +52,21 @@ class LeaguePlanner(Planner):
         return f"The finished blocks are saved. To go on: {command('league', self._folder.path)}"
 
     def priority(self, stage: Stage) -> float:
-        """Whoever has had the least time goes first, so a slow entrant holds nobody up."""
-        return self._microseconds[self._matches[stage].entrant.identity]
+        """Whoever has had the least time goes first, so a slow entrant holds nobody up.
+
+        It keeps its place until that time has doubled, or its process would be started too often.
+        """
+        seconds = self._microseconds[self._matches[stage].entrant.identity] // 10**6
+        return (1 + seconds).bit_length()
+
+    def sequel(self, stage: Stage) -> Stage | None:
+        """The entrant's next match against the panel, while its process is still there."""
+        match, blocks = self._following.pop(self._matches[stage].key, (None, 0))
+        # A copy of the entrant may have come to that match first.
+        taken = {one.key for one in self._matches.values()}
+        if match is None or match.key in taken or len(self._tally.scores(match)) >= blocks:
+            return None
+        return self._stage(self._record.first_named(match), blocks)
 
     def wanted(self, playing: Sequence[Stage]) -> Iterator[Stage]:
         self._matches = {stage: self._matches[stage] for stage in playing}
@@ -114,6 +128,7 @@ class LeaguePlanner(Planner):
                 matches = self._record.panel_matches(member, players)
                 if short := [match for match in matches if len(self._tally.scores(match)) < blocks]:
                     needs.append((short[0], blocks))
+                    self._following |= {one.key: (other, blocks) for one, other in pairwise(short)}
                 else:
                     member.blocks[players] = blocks
                     counted = True
