@@ -25,6 +25,8 @@ def test_a_constant_lies_in_its_interval_and_all_its_blocks_count(value, lineups
     assert sequence.standing.verdict == ("better" if value else "equivalent")
 
 
+@pytest.mark.slow
+@pytest.mark.portable
 def test_an_entrant_that_wins_no_game_is_last_by_wins(run):
     found = run("hoarder", "novice", "one-at-a-time", by="wins", games=240, seed=1, rounds=4)
     novice = found.standings.set_index("strategy").loc["novice"]
@@ -32,6 +34,8 @@ def test_an_entrant_that_wins_no_game_is_last_by_wins(run):
 
 
 @pytest.mark.parametrize("games", [6, 42, 99])
+@pytest.mark.slow
+@pytest.mark.portable
 def test_each_mean_lies_in_its_own_interval(run, games):
     standings = run(plugin("a.py", "return None"), "hoarder", "random", games=games).standings
     for name in ("win_rate", "rounds_won", "mean_place"):

@@ -45,6 +45,7 @@ def neighbours():
 
 
 @pytest.mark.parametrize("workers", [0, pytest.param(2, marks=pytest.mark.slow)])
+@pytest.mark.slow
 def test_each_neighbour_has_the_rating_that_it_has_alone(workers, capfd):
     neighbours()
     together = tourney.league(
@@ -71,6 +72,7 @@ return turn.lay(plays[(self.seen + turn.rng.randrange(3)) % len(plays)].laid)
 """
 
 
+@pytest.mark.slow
 def test_every_isolation_plays_the_same_games(run):
     fields = "seen = 0\ndef round_over(self, result):\n    self.seen += result.winner"
     files = [plugin("a.py", WHOLE_API, top="from tourney import rl", fields=fields)]
@@ -122,6 +124,7 @@ def test_a_death_is_followed_by_a_process_that_has_seen_the_game_so_far(run):
     assert survived.equals(run(file, "random", games=100).rounds)
 
 
+@pytest.mark.slow
 def test_a_death_that_repeats_forfeits_as_an_exception_does(run):
     dead, raised = (
         run(plugin("a.py", rarely(deed)), "novice", games=200, rounds=1, isolation="process")
@@ -137,6 +140,7 @@ def test_input_is_told_that_there_is_no_keyboard(run):
         run(plugin("a.py", "input('Your move?')"), "random", games=200, isolation="process")
 
 
+@pytest.mark.slow
 def test_a_log_is_bounded_and_named_safely(run):
     path = run(
         f"{plugin('a.py', f'print(chr(27) + 9999 * chr(120)){chr(10)}{RANDOM}')}:label=../a:b",
@@ -151,6 +155,7 @@ def test_a_log_is_bounded_and_named_safely(run):
     assert "The log is full" in log.read_text()
 
 
+@pytest.mark.slow
 def test_native_libraries_get_one_thread_unless_the_user_says_more(run, monkeypatch):
     file = plugin(
         "a.py", f"assert os.environ['MKL_NUM_THREADS'] == self.most\n{RANDOM}", fields="most: str"

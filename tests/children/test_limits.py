@@ -38,6 +38,7 @@ def first_move(deed):
         "subprocess.Popen(SPINNER, start_new_session=True).wait()",
     ],
 )
+@pytest.mark.slow
 def test_spinning_anywhere_forfeits_that_round_and_all_later_ones(run, deed):
     results = run(first_move(deed), "novice", clock=0.2, **SMALL)
     assert set(results.rounds["end"]) == {"forfeit"}
@@ -55,6 +56,7 @@ def test_later_rounds_are_forfeited_even_by_a_seat_that_could_not_have_laid(run)
     assert len(list(results.positions())) > 0
 
 
+@pytest.mark.slow
 def test_sleeping_and_importing_are_free(run):
     file = first_move("time.sleep(0.5)")
     Path(file).write_text(Path(file).read_text() + "spin()\n")
@@ -79,6 +81,7 @@ def test_waiting_for_a_busy_core_is_free(run):
             hog.wait()
 
 
+@pytest.mark.slow
 def test_time_left_falls_through_a_game_and_is_reported(run):
     body = "assert 0 < turn.time_left <= self.left\nself.left = turn.time_left - 0.001\n"
     body += f"spin(0.001)\n{RANDOM}"
@@ -95,6 +98,7 @@ def test_time_left_falls_through_a_game_and_is_reported(run):
     assert run(plugin("b.py", f"assert turn.time_left is None\n{RANDOM}"), strict=True).finished
 
 
+@pytest.mark.slow
 def test_a_program_is_told_its_time_and_is_not_charged_for_starting(run):
     Path("bot").mkdir()
     Path("bot/bot.toml").write_text(f"command = {json.dumps([sys.executable, '-S', 'bot.py'])}")
@@ -131,6 +135,7 @@ def test_past_the_memory_limit_a_run_stops(run, deed):
     assert tourney.load("r").rounds.empty
 
 
+@pytest.mark.slow
 def test_a_league_marks_it_out_until_the_limit_is_raised():
     quiet = {"workers": 0, "report": False, "progress": False, "max_games": 8, "final": 0}
     entrants = [first_move("self.kept = bytearray(80 * 10**6)"), plugin("b.py", name="b")]

@@ -51,6 +51,7 @@ def deeds():
 
 @needs_sandbox
 @pytest.mark.parametrize("when", ["top", "body"])
+@pytest.mark.slow
 def test_those_that_overreach_fail_and_the_rest_keep_their_ratings(deeds, when):
     for name, deed in deeds.items():
         source = {
@@ -87,6 +88,7 @@ def test_a_league_remembers_its_sandbox_which_has_a_scratch_folder_and_no_secret
 
 @needs_sandbox
 @pytest.mark.parametrize(("language", "tool"), [("c", "cc"), ("javascript", "node")])
+@pytest.mark.slow
 def test_programs_are_built_and_play_in_the_sandbox(cli, run, language, tool):
     if not shutil.which(tool):
         pytest.skip(f"{tool} is not installed")

@@ -62,6 +62,8 @@ def test_options_override_the_file():
     )
 
 
+@pytest.mark.slow
+@pytest.mark.portable
 def test_paths_are_relative_to_the_config_and_may_have_spaces_accents_or_a_tilde(
     tmp_path, monkeypatch
 ):

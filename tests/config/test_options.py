@@ -61,6 +61,8 @@ def test_a_flag_that_is_given_twice_says_which_counts(cli, caplog):
         (["league", "r", "-s", "random", "--max-games", 8], "league.json"),
     ],
 )
+@pytest.mark.slow
+@pytest.mark.portable
 def test_rule_sets_one_setting_on_top_of_the_preset(cli, words, record):
     cli(*words, "--rules", "classic", "--rule", "Joker-Points=50", "--rule", "jokers=1", *SMALL)
     rules = json.loads(Path("r", record).read_text("utf-8"))["rules"]

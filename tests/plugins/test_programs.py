@@ -67,6 +67,7 @@ def starter(cli, language):
 @pytest.mark.parametrize(
     "rules", [{"preset": "rummy-cube"}, {"preset": "classic", "opening_turn": "continues"}]
 )
+@pytest.mark.slow
 def test_a_new_bot_plays_exactly_as_most_points(cli, run, language, rules):
     results, twin = (
         run(name, "random", rules=rules, players=3)
@@ -109,6 +110,7 @@ def test_a_bot_is_started_once_for_each_seat_and_is_told_all_that_a_turn_shows(r
 
 @pytest.mark.parametrize("players", [2, 3, 4])
 @pytest.mark.parametrize("rules", ["rummy-cube", "classic", {"opening_turn": "continues"}])
+@pytest.mark.slow
 def test_a_turns_line_is_its_dict(players, rules):
     for block in range(4):
         game = tourney.Game(players, 2, rules, block=block)
@@ -120,6 +122,7 @@ def test_a_turns_line_is_its_dict(players, rules):
             game.step(turn.best_play())
 
 
+@pytest.mark.slow
 def test_params_reach_a_bot_and_can_be_tuned():
     bot = program(
         "bot", f"{ASK} if params['keen'] == 1 else say(dict(lay=[]))", "[Params]\nkeen = 0"
@@ -142,6 +145,7 @@ def test_params_reach_a_bot_and_can_be_tuned():
         (f"[({ASK}, input()) for _ in range(2000)]", "more than 1,000 questions"),
     ],
 )
+@pytest.mark.slow
 def test_a_bad_line_is_a_fault_that_quotes_it_and_the_log(run, on_turn, cause):
     fault = run(program("bot", on_turn), "random", games=2, rounds=1).faults.iloc[0]
     assert (cause in fault.traceback, "thinking hard" in fault.traceback) == (True, True)
@@ -166,6 +170,7 @@ LINGER = (
         pytest.param("os.close(1); time.sleep(999)", "closed its output", marks=pytest.mark.slow),
     ],
 )
+@pytest.mark.slow
 def test_a_bot_that_ends_twice_in_one_turn_has_faulted(run, on_turn, message):
     results = run(program("bot", on_turn), "random", games=2, rounds=1)
     fault = results.faults.iloc[0]
@@ -173,6 +178,7 @@ def test_a_bot_that_ends_twice_in_one_turn_has_faulted(run, on_turn, message):
     assert set(results.rounds["end"]) == {"forfeit"}
 
 
+@pytest.mark.slow
 def test_a_rare_crash_forfeits_the_rounds_that_an_exception_does(run):
     bot = program(
         "bot", f"sys.exit(1) if 'j' in message['rack'][-1:] and 'r1' in message['rack'] else {ASK}"
@@ -275,6 +281,7 @@ OBJECTS = st.dictionaries(st.sampled_from(["lay", "table", "ask", "weights", "ke
         lambda one: json.dumps(one).encode()
     )
 )
+@pytest.mark.slow
 def test_any_line_is_a_play_a_question_or_an_error_of_ours(line):
     with suppress(TourneyError):
         assert isinstance(read_answer(line, Turn("r7 b6 k6 j", "r4-6")), Play | Question | None)

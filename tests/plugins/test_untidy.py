@@ -85,6 +85,7 @@ def test_a_change_of_folder_at_import_moves_nothing(run, entered):
     assert Path("x/run.json").exists()
 
 
+@pytest.mark.slow
 def test_what_a_plugin_writes_changes_no_stored_copy_and_run_bits_are_kept(run, cli):
     body = (
         "assert os.access(HERE / 'engine', os.X_OK)\n(HERE / 'debug.log').write_text('x')\n"
@@ -148,6 +149,7 @@ def test_check_says_that_a_strategy_never_laid_a_tile_and_its_command_works_for_
     assert cli(*words, "--games", 2, "--workers", 0, "--json").exit_code == 0
 
 
+@pytest.mark.slow
 def test_printed_commands_work_for_a_folder_that_begins_with_a_dash(run, cli, caplog):
     results = run(plugin("a.py", "1 / 0", name="日本語"), "random", games=2, out="-r", report=True)
     words = shlex.split(results.troubles[0].detail.splitlines()[-1])
@@ -158,6 +160,7 @@ def test_printed_commands_work_for_a_folder_that_begins_with_a_dash(run, cli, ca
     assert "boxes in the PNG files" in caplog.text
 
 
+@pytest.mark.slow
 def test_a_pattern_labels_each_file_by_what_differs_and_names_all_that_are_broken(run):
     for name in ("ann", "bo"):
         plugin(f"class/{name}/bot.py", top="import helper")

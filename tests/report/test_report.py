@@ -138,6 +138,8 @@ def test_a_far_off_entrant_is_kept_off_the_scale():
     assert (in_the_pack(ends).tolist(), in_the_pack(ends[:4]).all()) == ([True] * 4 + [False], True)
 
 
+@pytest.mark.slow
+@pytest.mark.portable
 def test_the_command_in_the_report_repeats_the_run(run, cli):
     import shlex
 

@@ -59,6 +59,8 @@ def flip_a_bit(path):
 @pytest.mark.parametrize(
     "harm", [lambda path: path.write_bytes(path.read_bytes()[:200]), flip_a_bit, Path.unlink]
 )
+@pytest.mark.slow
+@pytest.mark.portable
 def test_a_damaged_part_is_named_and_played_again(run, caplog, kind, harm):
     whole = extended(run, "random", "most-tiles")
     rounds, victim = whole.rounds, sorted(whole.path.glob(f"{kind}/*.parquet"))[-2]
@@ -134,6 +136,8 @@ def test_another_play_version_opens_but_does_not_resume(run):
         tourney.resume(path, games=40)
 
 
+@pytest.mark.slow
+@pytest.mark.portable
 def test_load_report_and_replay_run_no_stored_code_and_resume_refuses_changed_code(run, cli):
     path = run(plugin("a.py"), "random").path
     next(path.glob("plugins/a-*/a.py")).write_text("open('ran', 'w')")
@@ -144,6 +148,8 @@ def test_load_report_and_replay_run_no_stored_code_and_resume_refuses_changed_co
     assert not Path("ran").exists()
 
 
+@pytest.mark.slow
+@pytest.mark.portable
 def test_a_run_folder_of_format_1_loads_reports_and_replays(cli):
     path = shutil.copytree(DATA / "format-1", Path("old"))
     stored = pd.read_csv(path / "standings.csv")
@@ -174,6 +180,8 @@ def test_a_change_of_working_folder_loses_nothing(run):
         ("comparison", "bec123c7ca44e4f2"),
     ],
 )
+@pytest.mark.slow
+@pytest.mark.portable
 def test_a_folder_of_format_1_resumes_to_what_its_release_would_have_played(cli, name, released):
     if name == "object" and sys.version_info[:2] != (3, 11):
         pytest.skip("the stored object is Python 3.11's")

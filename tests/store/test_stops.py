@@ -46,6 +46,8 @@ class Killed(BaseException):
 
 
 @pytest.mark.parametrize("job", [run, league, tune, grid])
+@pytest.mark.slow
+@pytest.mark.portable
 def test_after_a_stop_at_any_write_the_same_command_ends_with_the_same_results(job, monkeypatch):
     whole = job("whole")
 
@@ -108,6 +110,8 @@ class TestInALaterRelease:
         assert len(after) > len(before)
         assert not Path("old/set-aside").exists()
 
+    @pytest.mark.slow
+    @pytest.mark.portable
     def test_a_comparison_from_windows_opens_with_its_notes_and_effects_and_goes_on(self):
         before = tourney.load(shutil.copytree(DATA / "format-3-comparison", Path("old")))
         assert (len(before.notes) > 0, len(before.effects) > 0) == (True, True)

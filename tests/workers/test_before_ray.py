@@ -22,6 +22,7 @@ def without_ray(monkeypatch):
     monkeypatch.delattr(Workers, "_start_ray")
 
 
+@pytest.mark.slow
 def test_a_small_comparison_needs_no_ray_and_runs_no_strategy_in_the_driver(without_ray):
     mark = Path("played-by").resolve()
     file = plugin("a.py", top=f"print(os.getpid(), file=open({str(mark)!r}, 'a'))")

@@ -14,6 +14,7 @@ from tests.support.plugins import RANDOM, plugin, rarely
     "rules",
     ["rummy-cube", "must-lay", "classic", {"opening_turn": "continues", "on_fault": "pass"}],
 )
+@pytest.mark.slow
 def test_turns_agree_with_the_replays(run, rules):
     faulty = plugin("a.py", rarely("1 / 0").replace("0.002", "0.02"))
     results = run(faulty, "hoarder", "novice", games=12, rules=rules)
@@ -70,6 +71,7 @@ def test_a_program_sends_a_note_with_its_play(run):
     assert set(run("bot", "novice", games=2).notes["depth"]) == {3}
 
 
+@pytest.mark.slow
 def test_joined_runs_count_shared_blocks_once(run, cli, caplog):
     field = ["hoarder", "novice", "random"]
     short, long, other = (

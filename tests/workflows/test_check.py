@@ -30,6 +30,7 @@ def test_check_catches(cli, body, fields, message):
     assert (checked.exit_code, message in checked.stdout) == (1, True), checked.stdout
 
 
+@pytest.mark.slow
 def test_a_fault_is_shown_with_its_position_and_traceback(cli):
     shown = cli("check", plugin("a.py", "return 1 / 0")).stdout
     assert "Turn(rack='" in shown
@@ -37,6 +38,7 @@ def test_a_fault_is_shown_with_its_position_and_traceback(cli):
 
 
 @pytest.mark.parametrize("name", ["My Idea", "play", "none", "idée"])
+@pytest.mark.slow
 def test_a_new_strategy_works_and_is_never_overwritten(cli, run, name):
     assert "tourney check" in cli("new", name).stdout
     assert run(name, strict=True).rounds["penalties"].sum() == 0

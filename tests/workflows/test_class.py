@@ -28,6 +28,7 @@ def marked(files, path="class.zip", **options):
     [(moodle, "a.zip"), (canvas, "a.zip"), (classroom, "a")]
     + [pytest.param(one, "a", marks=pytest.mark.slow) for one in (moodle, canvas)],
 )
+@pytest.mark.slow
 def test_every_student_gets_a_row(layout, path):
     marks = marked(layout(CLASS), path).sort_index()
     assert marks["status"].to_dict() == dict.fromkeys(CLASS, "ranked") | {"Flo": "out"}
@@ -36,6 +37,7 @@ def test_every_student_gets_a_row(layout, path):
     assert tourney.load("l").identical == [["Ana", "Bo", "Cy", "Di"]]
 
 
+@pytest.mark.slow
 def test_names_stay_as_they_are_and_namesakes_get_their_numbers():
     names = ["Zoë Ñu, Jr", "=1+1", "Sam Lee", "Sam Lee", "CON"]
     marks = marked(moodle([(name, {"bot.py": POINTS}) for name in names]), report=True)
@@ -44,6 +46,7 @@ def test_names_stay_as_they_are_and_namesakes_get_their_numbers():
     assert len(list(Path("l/feedback").iterdir())) == 5
 
 
+@pytest.mark.slow
 def test_a_newer_export_plays_only_what_has_changed():
     def played():
         return {path: path.stat().st_mtime_ns for path in Path("l/matches").rglob("*.parquet")}

@@ -56,6 +56,7 @@ def test_a_resumed_comparison_stops_where_an_unbroken_one_does(first):
         assert tourney.resume(stopped.path, games=10**6, **QUIET).rounds.equals(whole.rounds)
 
 
+@pytest.mark.slow
 def test_by_wins_the_difference_is_a_share_and_the_margin_one_point_in_a_hundred():
     found = tourney.compare("most-tiles", "novice", rounds=1, by="wins", **QUIET)
     assert (found.verdict, 0.8 < found.difference <= 1, found.manifest.config.compare.margin) == (

@@ -12,6 +12,7 @@ QUIET |= {"effects": False}
 
 @pytest.mark.parametrize("field", [[], ["most-tiles"], ["score-aware:lead=0", "random"]])
 @pytest.mark.parametrize("rules", ["rummy-cube", "classic"])
+@pytest.mark.slow
 def test_the_disagreements_add_up_and_a_joker_saver_parts_over_jokers(field, rules):
     found = tourney.compare("joker-saver", "most-points", field=field, rules=rules, **QUIET)
     rows = found.disagreements
@@ -45,6 +46,7 @@ def test_the_disagreements_add_up_and_a_joker_saver_parts_over_jokers(field, rul
         ("if turn.number > 20: 1 / 0", "a fault"),
     ],
 )
+@pytest.mark.slow
 def test_a_planted_flaw_is_the_largest_kind(flaw, kind):
     found = tourney.compare(
         plugin("a.py", f"{flaw}\nreturn turn.best_play()"), "most-tiles", **QUIET

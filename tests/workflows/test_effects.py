@@ -49,6 +49,7 @@ def test_a_harmless_early_habit_is_not_charged_with_a_later_one(cli):
         {"rule": ["opening_turn=continues"]},
     ],
 )
+@pytest.mark.slow
 def test_the_steps_add_up_exactly_even_when_the_heir_has_a_memory(options, isolation):
     options = QUIET | options | {"max_games": 12, "isolation": isolation}
     found = tourney.compare("random", plugin("a.py", COUNTING), **options)
@@ -69,12 +70,14 @@ def test_what_carries_over_from_round_to_round_is_a_kind_of_its_own():
         ("return turn.best_play(lambda _: 1 + random.random())", {}, "do not repeat"),
     ],
 )
+@pytest.mark.slow
 def test_it_says_why_there_are_no_effects(body, options, cause):
     found = tourney.compare(plugin("a.py", body), "most-points", **QUIET | options)
     assert found.effects.empty
     assert cause in repr(found).rpartition("There are no effects")[2]
 
 
+@pytest.mark.slow
 def test_effects_that_were_left_out_or_damaged_are_played_by_resume():
     whole = tourney.compare("joker-saver", "most-points", **QUIET).effects
     assert tourney.compare(

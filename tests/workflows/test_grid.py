@@ -20,6 +20,7 @@ def stored(path):
     return {file: file.stat().st_mtime_ns for file in Path(path).glob("cells/*/results/*")}
 
 
+@pytest.mark.slow
 def test_each_cell_equals_its_own_run(run):
     vary = {"rules": ["must-lay", "classic"], "players": [2, 3], "hoarder.pool": [0, 60]}
     grid = tourney.grid("g", vary=vary, **DUEL, **QUIET)

@@ -46,6 +46,7 @@ def stored(path):
     }
 
 
+@pytest.mark.slow
 def test_a_rating_is_the_mean_against_the_panel_and_games_go_where_the_order_is_open():
     found = league("league", *FIELD, "most-tiles:label=twin")
     standings = found.standings.set_index("strategy")
@@ -76,6 +77,7 @@ def test_each_table_size_has_a_leaderboard_and_wins_are_shares():
     assert len(found.matches.query("players == 4 and final")) == 2
 
 
+@pytest.mark.slow
 def test_adding_entrants_plays_only_their_matches_and_moves_no_rating():
     before, files = league("league", *FIELD, final=0).standings, stored("league")
     after = league(
@@ -179,6 +181,7 @@ def test_a_second_writer_a_run_folder_and_a_broken_panel_are_refused(run):
         league("other", "novice", panel=[plugin("a.py", "1 / 0")])
 
 
+@pytest.mark.slow
 def test_the_command_prints_json_and_replays_any_game_of_any_match(cli):
     answer = json.loads(
         cli("league", "l", "-s", "novice", "-s", "random", *WORDS, "--workers", 0, "--json").stdout
@@ -350,6 +353,7 @@ def test_an_unchanged_object_enters_once_in_any_session():
 
 
 @pytest.mark.parametrize("harm", [Path.unlink, lambda file: file.write_text('{"format_v')])
+@pytest.mark.slow
 def test_a_damaged_record_costs_no_match(harm, caplog):
     whole = league("league", "novice", "random", max_games=16)
     files = stored("league")

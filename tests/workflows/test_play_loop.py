@@ -55,22 +55,26 @@ def told(job, body, **options):
 pytestmark = pytest.mark.parametrize("job", [run, compare, league, tune, grid])
 
 
+@pytest.mark.slow
 def test_a_hang_is_named_with_its_line(job):
     said = told(job, "while True: pass", move_seconds=0.5)
     assert re.search(r"took more than 0.5 s over one move.*\(a.py, line 9\)", said)
 
 
+@pytest.mark.slow
 def test_a_crash_at_every_turn_is_named_with_its_line(job):
     said = told(job, "import ctypes; ctypes.string_at(0)")
     assert re.search(r"(?s)faulted on.*died \(Segmentation fault\) \(a.py, line 9\)", said)
 
 
+@pytest.mark.slow
 def test_games_that_do_not_repeat_are_named(job):
     assert "not repeat" in told(
         job, "return turn.best_play(lambda _: 1 + 99 * random.random() ** 4)"
     )
 
 
+@pytest.mark.slow
 def test_after_ctrl_c_the_same_call_ends_as_an_unbroken_one(job):
     armed = Path("armed").resolve()
     body = f"""

@@ -26,6 +26,7 @@ def file():
     return plugin("a.py", body, top="from pydantic import Field", fields=FIELDS)
 
 
+@pytest.mark.slow
 def test_tuning_recovers_from_a_bad_start(file, run):
     found = tourney.tune(file, "most-tiles", trials=20, **OPTIONS)
     assert (found.parameters["lazy"] < 0.15, found.improved, found.gain.ci_low > 10) == (
@@ -39,6 +40,7 @@ def test_tuning_recovers_from_a_bad_start(file, run):
     ).removesuffix(".0")
 
 
+@pytest.mark.slow
 def test_a_parameter_that_does_nothing_claims_no_gain(file, cli):
     words = ["--range", "idle=0:9", "--trials", 6, "--games", 20, "--rounds", 1, "--workers", 0]
     shown = cli("tune", file, "--against", "random", *words).stdout
@@ -46,6 +48,7 @@ def test_a_parameter_that_does_nothing_claims_no_gain(file, cli):
     assert "idle=3" in shown
 
 
+@pytest.mark.slow
 def test_a_parameter_that_only_stirs_the_dice_claims_no_gain_from_its_luckiest_trial():
     body = (
         "[turn.rng.random() for _ in range(self.salt)]\nreturn turn.best_play(lambda _: 1 + "
@@ -62,6 +65,7 @@ def test_a_parameter_that_only_stirs_the_dice_claims_no_gain_from_its_luckiest_t
 
 
 @pytest.mark.parametrize("ranges", [[], ["mood=0,1"], ["mood=0,1", "book=a.txt,b.txt"]])
+@pytest.mark.slow
 def test_parameters_that_json_cannot_hold_are_tuned_by_their_plain_values(ranges):
     top = "import enum\nMood = enum.Enum('Mood', {'SULKY': 0, 'KEEN': 1})"
     fields = "mood: Mood = Mood.SULKY\nbook: Path = Path('a.txt')"

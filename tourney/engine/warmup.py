@@ -21,7 +21,7 @@ def announce_compiling() -> bool:
     """Says so if the cache is empty, and returns whether it is."""
     empty = not is_compiled()
     if empty:
-        notify("Compiling the engine. This happens once, and takes about 20 seconds.")
+        notify("Compiling the engine. This happens once, and takes about half a minute.")
     return empty
 
 

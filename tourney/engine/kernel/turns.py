@@ -186,7 +186,7 @@ def _follow(search: Record, state: Record) -> bool:
     return True
 
 
-@compiled
+@inlined
 def _can_move(search: Record, state: Record) -> bool:
     """Whether the mover, whose position is posed, can lay something."""
     view, seat = state.public, int(state.public.seat)
