@@ -8,7 +8,6 @@ from tourney.analysis.league.final import best_mixture, final_of, final_yardstic
 from tourney.analysis.league.ratings import blocks_needed, pair_yardstick, surely_above
 from tourney.analysis.ranks import rank_ranges
 
-LEAGUES = max(400, REPLICATIONS)  # Fewer cannot tell 3% from 5%.
 PLANNED = 100
 MOST = 256
 PANEL = 4
@@ -38,9 +37,11 @@ def shares_won(rng, truth):
 def test_ranks_and_ratings_hold_at_every_look_while_a_league_is_added_to_and_extended(by, spread):
     rng = np.random.default_rng(1)
     truth = spread * TRUTH if by == "points" else (0.5 + spread * TRUTH / 400).clip(0, 1)
+    # Most goes wrong where all tie, and a hundred leagues cannot tell 3% from 5%.
+    leagues = REPLICATIONS if spread else max(400, REPLICATIONS)
     failures = ordered = 0
     held = np.zeros(len(truth))
-    for _ in range(LEAGUES):
+    for _ in range(leagues):
         scores = field(rng, truth) if by == "points" else shares_won(rng, truth)
         depths = np.zeros(len(truth), int)
         wrong = False
@@ -63,10 +64,10 @@ def test_ranks_and_ratings_hold_at_every_look_while_a_league_is_added_to_and_ext
             [replace(yardstick, alpha=0.05).interval(one) for one in played]
         )
         held += (low <= truth) & (truth <= high)
-    print(f"wrong ranks {failures / LEAGUES:.4f}, least held {held.min() / LEAGUES:.4f}")
-    assert failures / LEAGUES <= 0.05
-    assert held.min() / LEAGUES >= 0.95
-    assert ordered / LEAGUES >= 60 * spread
+    print(f"wrong ranks {failures / leagues:.4f}, least held {held.min() / leagues:.4f}")
+    assert failures / leagues <= 0.05
+    assert held.min() / leagues >= 0.95
+    assert ordered / leagues >= 60 * spread
 
 
 def test_the_games_played_do_not_depend_on_the_order_in_which_they_arrive():
