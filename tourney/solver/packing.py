@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from tourney.tabletop.tiles import FACES, JOKER, LAID_JOKER
 
 Packed = tuple[int, int]
-REAL = (1 << FACES) - 1
+REAL = (1 << FACES) - 1  # The part of a packed play that is not its joker.
 _DIGITS = bytes.maketrans(b"01", b"\0\1")
 
 

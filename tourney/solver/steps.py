@@ -92,7 +92,7 @@ def extend_runs(state: int, tiles: int, next_tiles: int, later_tiles: int, joker
     if total(excess(short, next_tiles)) + total(excess(fresh, later_tiles)) > jokers:
         return -1
     # Runs that cannot go on are forgotten, which makes more states alike.
-    going_on = tiles - excess(tiles, next_tiles + jokers * ONES)
+    going_on = lesser(tiles, next_tiles + jokers * ONES)
     return fresh | (short << SHORT) | ((SEVENS - going_on) << ROOM)
 
 
@@ -140,8 +140,7 @@ def step(search: Record, number: int, before: int, floor: int, count: int, done:
             # Further jokers may join the runs. With thrift, only as a bridge from a finished run.
             places = spare * ONES
             if spare and search.thrifty:
-                ending = excess(running(state), in_runs)
-                places = ending - excess(ending, next_tiles)
+                places = lesser(excess(running(state), in_runs), next_tiles)
             extra = 0
             while True:
                 unused = left - total(extra)

@@ -4,11 +4,10 @@ from tourney.engine.kernel.judging import move_tiles
 from tourney.engine.kernel.state import MOST_TILES
 from tourney.jit import Record, compiled
 from tourney.solver.best_play import find_best, find_most
+from tourney.solver.packing import REAL
 from tourney.solver.position import copy_position
 from tourney.solver.records import KINDS
-from tourney.tabletop.tiles import FACES, JOKER
-
-REAL = (1 << FACES) - 1  # The part of a packed play that is not its joker.
+from tourney.tabletop.tiles import JOKER
 
 
 @compiled
