@@ -24,7 +24,7 @@ import ray
 from tourney.children.terms import Terms
 from tourney.config.request import request
 from tourney.engine.warmup import ready_engine
-from tourney.plugins.players import Players
+from tourney.players.seating import Players
 from tourney.store.part import EncodedPart, encode
 from tourney.store.run_folder import RunFolder
 from tourney.workers import private_ray, ray_workers

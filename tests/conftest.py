@@ -27,7 +27,7 @@ os.environ["RAY_worker_niceness"] = "0"  # noqa: SIM112
 signal.signal(signal.SIGINT, signal.default_int_handler)
 # These use signals, limits and shells, and start hundreds of children. test_portable.py stands in.
 if sys.platform == "win32":
-    collect_ignore = ["children", "plugins", "workers", "workflows"]
+    collect_ignore = ["children", "entrants", "players", "workers", "workflows"]
 
 
 def pytest_collection_modifyitems(items):

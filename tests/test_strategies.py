@@ -7,9 +7,9 @@ import pytest
 import tourney
 from tests.support.plugins import ROOT
 from tourney import Turn
-from tourney.plugins.catalogue import Catalogue
+from tourney.entrants.catalogue import bundled_candidates
 
-BUNDLED = Catalogue().bundled
+BUNDLED = bundled_candidates()
 FORK = "r1 r2 r4 k12 k13 j"  # The joker makes four low tiles a meld, or three high ones.
 # A position that shows each one's idea, and what it lays there.
 IDEAS = {

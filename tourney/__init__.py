@@ -3,9 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from tourney import moved as moved
-
-__version__ = "0.3.0"
+__version__ = "0.4.0"
 
 if TYPE_CHECKING:
     from tourney.engine.game import Game as Game
@@ -15,11 +13,11 @@ if TYPE_CHECKING:
     from tourney.engine.solution import solve as solve
     from tourney.engine.strategy import Strategy as Strategy
     from tourney.engine.turn import Turn as Turn
+    from tourney.entrants.catalogue import bundled as bundled
     from tourney.errors import IllegalPlay as IllegalPlay
     from tourney.errors import InputError as InputError
     from tourney.errors import RunError as RunError
     from tourney.errors import TourneyError as TourneyError
-    from tourney.plugins.catalogue import bundled as bundled
     from tourney.tabletop.melds import Meld as Meld
     from tourney.tabletop.rules import Rules as Rules
     from tourney.tabletop.tiles import Tile as Tile
@@ -33,6 +31,7 @@ if TYPE_CHECKING:
     from tourney.workflows.run.run import run as run
     from tourney.workflows.run.run_results import Results as Results
     from tourney.workflows.tune.tune import tune as tune
+    from tourney.workflows.verify import verify as verify
 
 # Names load on first use, so that `tourney --help` imports none of the heavy libraries.
 _HOMES = {
@@ -50,7 +49,7 @@ _HOMES = {
     "Tile": "tabletop.tiles",
     "TourneyError": "errors",
     "Turn": "engine.turn",
-    "bundled": "plugins.catalogue",
+    "bundled": "entrants.catalogue",
     "compare": "workflows.compare.compare",
     "league": "workflows.league.league",
     "League": "workflows.league.league_results",
@@ -61,6 +60,7 @@ _HOMES = {
     "run": "workflows.run.run",
     "solve": "engine.solution",
     "tune": "workflows.tune.tune",
+    "verify": "workflows.verify",
 }
 __all__ = list(_HOMES)
 

@@ -84,9 +84,12 @@ def _too_deep(value: Any, room: int) -> bool:
 def read_toml(path: Path) -> dict[str, Any]:
     try:
         with path.open("rb") as file:
-            content = file.read(MAX_BYTES + 1)
+            return parse_toml(file.read(MAX_BYTES + 1))
     except OSError as error:
         raise InputError(f"cannot be read: {error.strerror}") from None
+
+
+def parse_toml(content: bytes) -> dict[str, Any]:
     if len(content) > MAX_BYTES:
         raise InputError(f"a config may be at most {MAX_BYTES:,} bytes")
     encoding = chardet.detect(content, include_encodings=ENCODINGS, max_bytes=MAX_BYTES)["encoding"]

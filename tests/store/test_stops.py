@@ -11,7 +11,7 @@ import pytest
 import tourney
 from tests.support.plugins import DATA
 from tourney import Rules
-from tourney.plugins.source import Entrant, Source
+from tourney.entrants.entrant import Entrant, Source
 from tourney.store import part
 from tourney.tournament.league import LeagueRecord
 from tourney.tournament.manifest import Manifest

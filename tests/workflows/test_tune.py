@@ -7,8 +7,8 @@ import pytest
 import tourney
 from tests.support import processes
 from tests.support.plugins import plugin
-from tourney.plugins.programs.bot_file import BotFile
-from tourney.plugins.source import absent_entrant
+from tourney.entrants.bot_file import BotFile
+from tourney.entrants.entrant import absent_entrant
 from tourney.workflows.tune.ranges import Range, space_of
 from tourney.workflows.tune.searching import new_study, suggest
 

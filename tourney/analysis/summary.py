@@ -1,5 +1,6 @@
 """All the tables of a run's report."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -77,7 +78,10 @@ def _with_sweeps(standings: pd.DataFrame, manifest: Manifest) -> pd.DataFrame:
     return standings
 
 
-def summarise(manifest: Manifest, totals: Totals, runs: Sequence[Manifest] = ()) -> Summary:
+def summarise(
+    manifest: Manifest, totals: Totals, runs: Sequence[Manifest] = (), deaths: Sequence[str] = ()
+) -> Summary:
+    """`deaths` has an entrant's label for each time that its process died."""
     config = manifest.config
     schedule = Schedule.of(manifest)
     games = len(totals.overall) * schedule.games_per_block
@@ -103,13 +107,16 @@ def summarise(manifest: Manifest, totals: Totals, runs: Sequence[Manifest] = ())
             * schedule.games_per_block,
         )
         gaps.loc[gaps.index[:1], "decided"] = comparison.verdict in ("better", "worse")
+    ranked = with_ranks(standings, gaps, len(manifest.entrants))
+    died = Counter(deaths)
+    ranked["deaths"] = np.array([died[label] for label in ranked["strategy"]], np.int64)
     return Summary(
         manifest=manifest,
         runs=runs or [manifest],
         games=games,
         blocks=len(totals.overall),
         planned_games=schedule.whole(config.games),
-        standings=_with_sweeps(with_ranks(standings, gaps, len(manifest.entrants)), manifest),
+        standings=_with_sweeps(ranked, manifest),
         gaps=gaps,
         outcomes=totals.outcomes,
         pairs=pairs,

@@ -148,8 +148,8 @@ class Child:
         while (status := self._process.exit_status(0.001)) is None:
             if monotonic() > until:
                 raise self.stop(Overdue, "was still running")
-            self._note(self._receive(_SLICE / 5))
-        self._note(self._receive(0))
+            self.note(self._receive(_SLICE / 5))
+        self.note(self._receive(0))
         self._drain(0)
         return status
 
@@ -161,7 +161,7 @@ class Child:
         output, log = self._process.receive(self._left if self._left < _SLICE else _SLICE)
         now = monotonic()
         if log:
-            self._note(log)
+            self.note(log)
         # A pause of the whole machine, which the child has shared, counts as one slice.
         spent = now - began if now - began < 2 * _SLICE else 2 * _SLICE
         if self._compiling and self._compile_left > 0:
@@ -180,10 +180,11 @@ class Child:
 
     def _receive(self, seconds: float) -> bytes | None:
         output, log = self._process.receive(seconds)
-        self._note(log)
+        self.note(log)
         return output
 
-    def _note(self, log: bytes | None) -> None:
+    def note(self, log: bytes | None) -> None:
+        """Adds to its log."""
         if log:
             self._log = (self._log + log)[-8 * LOG_SHOWN :]
             self.listen(log)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from tourney.jit import CACHE_VARIABLE, PACKAGE, cache_folder
 
+HASH_SEED = "0"  # So that a strategy which follows the order of a set repeats its games.
 _THREADS = [
     f"{name}_NUM_THREADS" for name in ("OMP", "OPENBLAS", "MKL", "NUMBA", "NUMEXPR", "RAYON")
 ]

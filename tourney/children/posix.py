@@ -79,10 +79,9 @@ _SERVERS: dict[frozenset[tuple[str, str]], _ServerLink] = {}
 _LOCK = threading.Lock()
 
 
-def start_server(hash_seed: str | None = None) -> _ServerLink:
+def start_server(hash_seed: str) -> _ServerLink:
     """The server for this environment. It may still be loading, and lasts as this process does."""
-    variables = environment(plain=True) | {"HOME": str(Path.home())}
-    variables |= {"PYTHONHASHSEED": hash_seed} if hash_seed else {}
+    variables = environment(plain=True) | {"HOME": str(Path.home()), "PYTHONHASHSEED": hash_seed}
     with _LOCK:
         if (key := frozenset(variables.items())) not in _SERVERS or _SERVERS[key].gone:
             _SERVERS[key] = _ServerLink(variables)
@@ -93,7 +92,7 @@ class Process:
     """Raises OSError if the machine is short of processes or descriptors."""
 
     def __init__(self, launch: Launch) -> None:
-        server = start_server(launch.environment.get("PYTHONHASHSEED"))
+        server = start_server(launch.environment["PYTHONHASHSEED"])
         server.wait_until_ready()
         with ExitStack() as ours, ExitStack() as theirs:
 

@@ -1,9 +1,11 @@
 """The inside of a child that is Python. Importing this loads the engine."""
 
 import faulthandler
+import hashlib
 import io
 import os
 import pickle
+import random
 import select
 import signal
 import sys
@@ -87,6 +89,13 @@ class _Compiling(event.Listener):  # type: ignore[misc]
             self._link.send(COMPILED)
 
 
+def seed_generators(key: bytes) -> None:
+    """Seeds `random` and `np.random`. Their numbers owe nothing to those of `turn.rng`."""
+    digest = hashlib.blake2b(b"global " + key, digest_size=20).digest()
+    random.seed(digest[4:])
+    np.random.seed(int.from_bytes(digest[:4]))
+
+
 def settle_in(launch: Launch) -> Link:
     link = Link(launch.spins)
     sys.path[:] = launch.path
@@ -94,7 +103,7 @@ def settle_in(launch: Launch) -> Link:
     sys.stdin = _NoInput()
     sys.stdout = sys.stderr = os.fdopen(2, "w", 1, "utf-8", "backslashreplace", closefd=False)
     tempfile.tempdir = None
-    np.random.seed()  # Or all children would draw alike, and hide that their games do not repeat.
+    seed_generators(b"")  # For what is drawn at import, such as a network's first weights.
     # A crash, or the parent's question, writes the running lines to the log, even from native code.
     faulthandler.enable(2, all_threads=False)
     if sys.platform != "win32":

@@ -21,7 +21,7 @@ import psutil
 from tourney.children.launch import adopt_orphans, become_child
 
 NUMBER = struct.Struct("<q")  # A process id or an exit status. A negative id is an errno.
-_PRELOADED = ("tourney.children.python", "tourney.plugins.host", "tourney.plugins.inspection")
+_PRELOADED = ("tourney.children.python", "tourney.players.host", "tourney.entrants.inspection")
 
 
 def _fork(streams: list[int], started: int) -> int:

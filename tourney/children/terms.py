@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
-from tourney.children.environment import environment, import_path
+from tourney.children.environment import HASH_SEED, environment, import_path
 from tourney.children.launch import Launch
 from tourney.children.sandbox import Sandbox, installed_software, require_sandbox
 
@@ -27,7 +27,7 @@ class Terms:
     clock: float | None = None
     spare_core: bool = False
     """Whether a child has a core to itself. Waking a sleeping one takes as long as a quick move."""
-    hash_seed: str = ""
+    hash_seed: str = HASH_SEED
     """For the order of sets in a child that is Python."""
 
     @property
@@ -38,22 +38,21 @@ class Terms:
     def launch(
         self,
         work: Sequence[str] | Callable[["Link"], None],
-        scratch: Path,
-        own: Path | None,
+        own: Path,
         at_home: bool,
+        linked: Sequence[Path],
     ) -> Launch:
-        """For a command or a function. `own` is its working copy in `scratch`."""
-        folder = own if own and at_home else Path.cwd()
+        """For a command or a function. `own` is its working copy, with links to `linked`."""
+        folder = own if at_home else Path.cwd()
         variables = environment(plain=self.isolation == "sandbox")
         sandbox = None
         if self.isolation == "sandbox":
-            require_sandbox([scratch])
-            private = Path(tempfile.mkdtemp(prefix=".", dir=scratch))
-            folder = own if own and at_home else private
+            require_sandbox([own])
+            private = Path(tempfile.mkdtemp(prefix=".", dir=own.parent))
+            folder = own if at_home else private
             variables |= dict.fromkeys(("HOME", "TMPDIR"), str(private))
-            sandbox = Sandbox(installed_software(), (private, own or private))
-        if self.hash_seed:
-            variables["PYTHONHASHSEED"] = self.hash_seed
+            sandbox = Sandbox((*installed_software(), *linked), (private, own))
+        variables["PYTHONHASHSEED"] = self.hash_seed
         command, task = ((), pickle.dumps(work)) if callable(work) else (tuple(work), b"")
         spins = SPINS if self.spare_core and not self.clock else 0
         return Launch(folder, variables, command, task, import_path(), sandbox, self.memory, spins)

@@ -58,6 +58,7 @@ for _command in (
     tournament_commands.league,
     tournament_commands.grid,
     tournament_commands.resume,
+    tournament_commands.verify,
     tournament_commands.report,
     tournament_commands.export,
     strategy_commands.replay,

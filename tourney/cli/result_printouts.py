@@ -1,10 +1,12 @@
 """How results are shown. That comes before the report is written, which takes a while."""
 
+from collections import Counter
 from pathlib import Path
 
 from tourney.messages import nearby
 from tourney.report import exports, grid_text, league_text, tables
 from tourney.report.league_terminal import show_board
+from tourney.report.numerals import counted
 from tourney.report.terminal import say, show_table, tell
 from tourney.report.verdict import cautions, scope, verdict
 from tourney.workflows.compare.compare_results import Comparison
@@ -36,9 +38,13 @@ def show_results(results: Results) -> None:
 
 def show_effects(results: Results) -> None:
     """They are played after the verdict is shown."""
-    for sentence in results.why if isinstance(results, Comparison) else ():
-        tell(sentence)
-        say()
+    if isinstance(results, Comparison):
+        for sentence in results.why:
+            tell(sentence)
+            say()
+        for label, count in Counter(label for label, _ in results.sample.deaths).items():
+            deaths = counted(count, "process death")
+            say(f"While the effects were played, {label} had {deaths}.\n", "bold red")
 
 
 def print_comparison(results: Results) -> None:

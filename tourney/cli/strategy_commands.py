@@ -66,7 +66,7 @@ def strategies(**options: Any) -> None:
     """List the strategies and their parameters."""
     from tourney.cli.strategy_printouts import show_catalogue
     from tourney.config.request import request
-    from tourney.plugins.catalogue import Catalogue
+    from tourney.entrants.catalogue import Catalogue
 
     asked = request(None, options, CheckOptions)
     show_catalogue(Catalogue(asked.plugins, asked.terms()))

@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING
 
 from tourney.engine.solution import Solution
 from tourney.engine.turn import Turn
+from tourney.entrants.catalogue import Catalogue
 from tourney.messages import nearby
-from tourney.plugins.catalogue import Catalogue
+from tourney.report.alerts import death_trouble
 from tourney.report.numerals import counted, duration, listed
 from tourney.report.terminal import say, show_table, tell
 from tourney.report.tiles import show_play, show_position
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
     from tourney.workflows.check import Check
     from tourney.workflows.tune.tune_results import Tuning
 
-_FIGURES = ["Moves", "Faults", "Penalised", "Completed", "Time a move"]
+_FIGURES = ["Moves", "Faults", "Deaths", "Penalised", "Completed", "Time a move"]
 
 
 def show_catalogue(catalogue: Catalogue) -> None:
@@ -40,7 +41,10 @@ def show_check(check: "Check", lines: bool = False) -> None:
     rows = [
         [
             table.preset,
-            *(f"{count:,}" for count in (table.players, table.games, table.moves, table.faults)),
+            *(
+                f"{count:,}"
+                for count in (table.players, table.games, table.moves, table.faults, table.deaths)
+            ),
             *(f"{count / max(1, table.moves):.1%}" for count in (table.penalties, table.completed)),
             duration(table.seconds / max(1, table.moves)),
         ]
@@ -57,19 +61,14 @@ def show_check(check: "Check", lines: bool = False) -> None:
             "bold red",
         )
         say(f"{fault['position']}\n{fault['traceback']}\n")
+    if causes := [table.first_death for table in check.tables if table.deaths]:
+        deaths = sum(table.deaths for table in check.tables)
+        say(f"{death_trouble(label, deaths, causes[0]).text}\n", "bold red")
     if check.difference:
         say(f"Its play does not repeat. With one seed, under {check.difference}.", "bold red")
-        cause = "It uses the global random generator. Use turn.rng instead."
-        others = (
-            "Look for state kept between games (on the class or module), the clock, or looping "
-            "over a set of strings."
-        )
-        say(f"{cause if check.uses_global_random else others}\n")
-    elif check.uses_global_random:
         say(
-            "It uses the global random generator, though no play was seen to depend on it. Use "
-            "turn.rng.",
-            "yellow",
+            "Look for state kept between games (on the class or module), the clock, a generator "
+            "without a seed, or looping over a set of strings.\n"
         )
     if not check.laid_any and not faulty:
         say("It never laid a tile. Does play() return its play?", "bold yellow")
@@ -83,13 +82,21 @@ def show_checks(checks: Sequence["Check"], next_step: str) -> None:
     """One table for many."""
     rows = []
     for check in checks:
-        moves, faults, penalties, completed, seconds = (
+        moves, faults, deaths, penalties, completed, seconds = (
             sum(getattr(table, name) for table in check.tables)
-            for name in ("moves", "faults", "penalties", "completed", "seconds")
+            for name in ("moves", "faults", "deaths", "penalties", "completed", "seconds")
         )
         shares = [f"{count / max(1, moves):.1%}" for count in (penalties, completed)]
-        figures = [f"{moves:,}", f"{faults:,}", *shares, duration(seconds / max(1, moves))]
-        rows.append([check.entrant.label, check.finding, *(figures if moves else [""] * 5)])
+        figures = [
+            f"{moves:,}",
+            f"{faults:,}",
+            f"{deaths:,}",
+            *shares,
+            duration(seconds / max(1, moves)),
+        ]
+        rows.append(
+            [check.entrant.label, check.finding, *(figures if moves else [""] * len(figures))]
+        )
     show_table(["Strategy", "Check", *_FIGURES], rows, (0, 1))
     passed = sum(check.passed for check in checks)
     say(f"\n{passed} of {len(checks)} pass.", "bold green" if passed == len(checks) else "bold red")

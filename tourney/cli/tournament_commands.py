@@ -14,6 +14,7 @@ from tourney.config.options import (
     ResumeOptions,
     RunOptions,
     SearchOptions,
+    VerifyOptions,
 )
 from tourney.errors import InputError
 from tourney.messages import notify, printable
@@ -50,7 +51,7 @@ def compare(
         show_effects(results)
         show_paths(results.path)
     if not results.passed:
-        notify(f"The verdict is {results.verdict}, so the gate fails.")
+        notify(f"{results.objection}, so the gate fails.")
         raise Exit(3)
 
 
@@ -96,6 +97,18 @@ def resume(path: Folder, **options: Any) -> None:
     results = tourney.resume(path, on_results=show_results, **options)
     show_effects(results)
     show_paths(results.path)
+
+
+@flags_for(VerifyOptions)
+def verify(
+    path: Annotated[str, Argument(metavar="DIR", help="A run, a comparison, a league or a grid.")],
+    **options: Any,
+) -> None:
+    """Play stored games again from the folder alone, and compare them."""
+    found = tourney.verify(path, **options)
+    print(printable(str(found), keep="\n"))
+    if not found.agrees:
+        raise Exit(1)
 
 
 def report(

@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Annotated, Any, TypedDict, TypeVar, get_args
 from tourney.spelling import fold
 
 if TYPE_CHECKING:
-    from tourney.plugins.roster import StrategyLike
+    from tourney.entrants.roster import StrategyLike
     from tourney.tabletop.rules import RulesLike
 
     Specs = Sequence[StrategyLike] | StrategyLike | None
@@ -220,7 +220,10 @@ class CompareOptions(TableOptions, OutOptions, MarginOptions, EffectOptions, tot
     games: Annotated[Count, _games("")]
     """Another name for `max_games`."""
     fail_if: Annotated[
-        Texts, Option("Exit with status 3 for these verdicts.", "worse,undecided", str, many=True)
+        Texts,
+        Option(
+            "Exit with status 3 for these verdicts, or for faults.", "worse,faults", str, many=True
+        ),
     ]
     markdown: Annotated[
         PathLike | None, Option("Append the verdict and the table to this file.", "FILE", str)
@@ -273,6 +276,10 @@ class SearchOptions(TuneOptions, total=False):
     """With the one that `tune` also takes by position."""
 
     against: Annotated["Specs", _specs("An opponent. All count alike.")]
+
+
+class VerifyOptions(WorkerOptions, total=False):
+    all: Annotated[bool | None, Option("Play every block, not a sample.", kind=bool, default=False)]
 
 
 class CheckOptions(PluginOptions, LimitOptions, total=False):

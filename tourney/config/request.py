@@ -19,13 +19,13 @@ from tourney.config.options import (
     RunOptions,
     declared,
 )
+from tourney.entrants.catalogue import Catalogue
+from tourney.entrants.entrant import Entrant
+from tourney.entrants.places import bundled_folder, user_path
+from tourney.entrants.roster import Roster
+from tourney.entrants.spec import plain
 from tourney.errors import InputError, at
 from tourney.messages import nearby, notify, quoted
-from tourney.plugins.catalogue import Catalogue
-from tourney.plugins.places import bundled_folder, user_path
-from tourney.plugins.roster import Roster
-from tourney.plugins.source import Entrant
-from tourney.plugins.spec import plain
 from tourney.spelling import fold, nearest, spelt_as
 from tourney.tabletop.rules import Rules, RulesLike
 from tourney.tabletop.validation import WHOLE, respell, validate
@@ -182,7 +182,6 @@ class Request:
             raise InputError(f"{place}: no strategies are entered. List some, or give -s NAME.")
         settings = self.settings()
         settings.setdefault("players", min(4, max(2, len(roster.entrants))))
-        settings["plugins"] = [str(plugin) for plugin in roster.catalogue.plugins]
         if "challenger" in settings:
             with at(self.place("challenger")):
                 settings["challenger"] = challenger_among(settings["challenger"], roster.entrants)

@@ -15,7 +15,7 @@ from tourney.tabletop.rules import Rules
 
 REPEAT_ADVICE = (
     "Deals are played more than once, so memory between games shows a strategy the other racks. "
-    "Keep nothing on the class or module, and take randomness from turn.rng."
+    "Keep nothing on the class or module, and take randomness from turn.rng, random or np.random."
 )
 
 
@@ -61,14 +61,23 @@ def fault_trouble(
     return Trouble(text, "\n".join(filter(None, [first["traceback"], position, replay])), address)
 
 
+def death_trouble(label: str, count: int, first: str = "") -> Trouble:
+    how = f" The first time, it {first}." if first else ""
+    return Trouble(
+        f"{label} had {counted(count, 'process death')}.{how} A new process is told the game so "
+        "far, so a death changes no score unless it happens twice in one turn."
+    )
+
+
 def troubles(
     summary: Summary,
     faults: pd.DataFrame,
     repeats: pd.DataFrame,
+    deaths: pd.DataFrame,
     command_for: Callable[[int], str],
     embed: Callable[[int, int, int], str] | None = None,
 ) -> list[Trouble]:
-    """`faults` and `repeats` have the first row of each strategy. `embed` puts a turn on a page."""
+    """The tables have the first row of each strategy. `embed` puts a turn on a page."""
     found = []
     manifest = summary.manifest
     for row in rows(repeats):
@@ -88,4 +97,7 @@ def troubles(
         found.append(
             fault_trouble(row.strategy, row.faults, manifest.rules, first, address, replay)
         )
+    causes = dict(zip(deaths["strategy"], deaths["cause"], strict=True))
+    for row in rows(summary.standings[summary.standings["deaths"] > 0]):
+        found.append(death_trouble(row.strategy, row.deaths, causes[row.strategy]))
     return found

@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from tourney.plugins.spec import spell_value
+from tourney.entrants.spec import spell_value
 from tourney.report.canvas import FAINT, INK, TEXT, colours, figure, legend, short_names
 from tourney.report.numerals import signed
 

@@ -14,7 +14,7 @@ from tourney.analysis.league.board import Board
 from tourney.analysis.pairs import seen_from
 from tourney.analysis.standings import RANKED
 from tourney.analysis.summary import Summary
-from tourney.plugins.spec import Spec, spell_value
+from tourney.entrants.spec import Spec, spell_value
 from tourney.report import curves, plots
 from tourney.report.canvas import colours
 from tourney.report.numerals import UNITS

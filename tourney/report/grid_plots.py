@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from tourney.plugins.spec import spell_value
+from tourney.entrants.spec import spell_value
 from tourney.report import curves
 from tourney.report.gallery import LINES, Drawers, scaled
 from tourney.report.numerals import UNITS

@@ -10,7 +10,7 @@ from typing import Any
 import pandas as pd
 
 from tourney.analysis.standings import RANKED
-from tourney.plugins.spec import spell_value
+from tourney.entrants.spec import spell_value
 from tourney.report.commands import command
 from tourney.report.numerals import UNITS, Cell, bounded, counted, listed
 from tourney.report.tables import FACTS, Table

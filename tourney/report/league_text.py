@@ -20,6 +20,7 @@ from tourney.report.numerals import (
     counted,
     duration,
     listed,
+    mishaps,
     rank_range,
     styled,
 )
@@ -55,18 +56,18 @@ def out(board: Board) -> list[tuple[str, str]]:
 def leaderboard(board: Board) -> Table:
     unit = UNITS[board.record.config.by]
     ranked = _ranked(board)
-    faulty = any(row.faults for row in ranked)
+    counts = [name for name in ("faults", "deaths") if any(getattr(row, name) for row in ranked)]
     cells = [
         [
             rank_range(row.rank_best, row.rank_worst),
             row.strategy,
             *(unit.level(row.rating, row.ci_low, row.ci_high) if row.games else ["not yet", ""]),
             styled(row.games),
-            *[styled(row.faults)] * faulty,
+            *(styled(getattr(row, name)) for name in counts),
         ]
         for row in ranked
     ]
-    header = ["Rank", "Strategy", "Rating", "95% interval", "Games", *["Faults"] * faulty]
+    header = ["Rank", "Strategy", "Rating", "95% interval", "Games", *map(str.capitalize, counts)]
     return Table(header, cells, (0, 1), (1,), ranked=True)
 
 
@@ -111,7 +112,7 @@ def standing(board: Board, label: str) -> list[str]:
     return [
         f"Rank {rank_range(row.rank_best, row.rank_worst)} of {len(board.ranked)}.",
         f"The rating is {level}, from {counted(row.games, 'game')} with "
-        f"{counted(row.faults, 'fault')}.",
+        f"{mishaps(row) or 'no faults'}.",
     ]
 
 
@@ -223,7 +224,7 @@ def verdict(board: Board) -> list[str]:
     leader = rated[0]
     close = [row for row in _ranked(board) if row.rank_best == 1]
     level = UNITS[board.record.config.by].own(leader.rating, leader.ci_low, leader.ci_high)
-    faults = [f"{row.strategy} had {counted(row.faults, 'fault')}" for row in close if row.faults]
+    faults = [f"{row.strategy} had {mishaps(row)}" for row in close if mishaps(row)]
     end = f", but {listed(faults, 4)}." if faults else "."
     if [row.strategy for row in close] == [leader.strategy]:
         sentences = [

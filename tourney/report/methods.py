@@ -45,6 +45,7 @@ def methods(summary: Summary, sampled: int = 0) -> str:
     settings = ", ".join(f"{key} = {value}" for key, value in manifest.rules if key != "preset")
     measure = "share of games won" if config.by == "wins" else "mean score per seat and game"
     faults = int(summary.standings["faults"].sum())
+    deaths = int(summary.standings["deaths"].sum())
     sentences = [
         f"Games of Rummy Cube were played with Rummy Tourney {listed(sorted(versions))} (play "
         f"version {manifest.play_version}), under the {manifest.rules.preset} rules ({settings}).",
@@ -58,6 +59,9 @@ def methods(summary: Summary, sampled: int = 0) -> str:
         f"The measure is the {measure}, and the block is the unit of analysis.",
         _inference(summary),
         f"Games with faults were kept, and there were {counted(faults, 'fault')}." * bool(faults),
+        f"Strategies' processes died {counted(deaths, 'time')}, and were started again."
+        if deaths
+        else "",
         f"Effects are from handing the seat over in the first {counted(sampled, 'block')}."
         * bool(sampled),
     ]

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 NEGLIGIBLE = 1e-9  # What rounding can leave of a difference.
 
@@ -121,6 +121,12 @@ def duration(seconds: float) -> Cell:
 
 def counted(count: float, noun: str) -> str:
     return f"{count:,.0f} {noun}{'' if count == 1 else 's'}"
+
+
+def mishaps(row: Any) -> str:
+    """The `faults` and `deaths` of a row, in words. Empty if it has none."""
+    counts = ((row.faults, "fault"), (row.deaths, "process death"))
+    return " and ".join(counted(count, noun) for count, noun in counts if count)
 
 
 def listed(names: list[str], most: int = 8) -> str:

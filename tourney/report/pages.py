@@ -12,7 +12,7 @@ from tourney.analysis.league.board import Board
 from tourney.analysis.summary import Summary
 from tourney.report import grid_text, league_text, tables
 from tourney.report.alerts import Trouble
-from tourney.report.commands import grid_command, repeat_command
+from tourney.report.commands import verify_command
 from tourney.report.game_record import GameRecord
 from tourney.report.methods import methods
 from tourney.report.numerals import counted, duration
@@ -56,14 +56,13 @@ def _render(name: str, **content: Any) -> str:
 
 
 def report_page(summary: Summary, svgs: Mapping[str, bytes], replays: Replays, **more: Any) -> str:
-    """`more` has the `troubles`, the `thinking` times and a comparison's `explanation`."""
+    """`more` has the `troubles`, `commands`, `thinking` times and a comparison's `explanation`."""
     from tourney.report.gallery import run_captions
 
     words = {"scope": scope(summary), "verdict": verdict(summary), "cautions": cautions(summary)}
     run = {
         "summary": summary,
         "manifest": summary.manifest,
-        "commands": [repeat_command(run) for run in summary.runs],
         "methods": methods(summary),
         "captions": run_captions(summary),
     }
@@ -124,9 +123,13 @@ def grid_page(
     troubles: Sequence[Trouble],
 ) -> str:
     content = {"record": record, "standings": standings, "facts": facts, "troubles": troubles}
-    again = grid_command(record)
     return _render(
-        "grid.html", text=grid_text, plots=svgs, replays=Replays(), command=again, **content
+        "grid.html",
+        text=grid_text,
+        plots=svgs,
+        replays=Replays(),
+        command=verify_command(),
+        **content,
     )
 
 

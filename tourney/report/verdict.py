@@ -10,7 +10,7 @@ from tourney.analysis.pairs import FEWEST_DIFFERING
 from tourney.analysis.sequential import FEWEST_BLOCKS
 from tourney.analysis.standings import RANKED
 from tourney.analysis.summary import Summary
-from tourney.report.numerals import NEGLIGIBLE, UNITS, counted, listed
+from tourney.report.numerals import NEGLIGIBLE, UNITS, counted, listed, mishaps
 from tourney.tournament.schedule import Schedule
 
 
@@ -51,9 +51,7 @@ def _gap(summary: Summary, pair: Any) -> str:
 def _but_faults(summary: Summary, *labels: str) -> str:
     """The end of a sentence about these strategies."""
     own = summary.standings[summary.standings["strategy"].isin(labels)]
-    counts = [
-        f"{row.strategy} had {counted(row.faults, 'fault')}" for row in rows(own) if row.faults
-    ]
+    counts = [f"{row.strategy} had {mishaps(row)}" for row in rows(own) if mishaps(row)]
     return f", but {listed(counts, 4)}." if counts else "."
 
 

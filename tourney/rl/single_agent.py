@@ -9,13 +9,14 @@ from gymnasium import spaces
 
 from tourney.children.terms import Terms
 from tourney.engine.referee import Player
+from tourney.entrants.catalogue import Catalogue
+from tourney.entrants.files import File
+from tourney.entrants.importing import Namespace
+from tourney.entrants.places import user_path
+from tourney.entrants.roster import Roster, StrategyLike
 from tourney.errors import InputError
 from tourney.messages import quoted
-from tourney.plugins.catalogue import Catalogue
-from tourney.plugins.importing import Namespace
-from tourney.plugins.places import user_path
-from tourney.plugins.players import Players
-from tourney.plugins.roster import Roster, StrategyLike
+from tourney.players.seating import Players
 from tourney.rl.episodes import Episodes
 from tourney.rl.observations import ACTIONS, Mask, Observation, Picking, observation_space, observe
 from tourney.tabletop.rules import RulesLike
@@ -37,7 +38,11 @@ class RummyGymEnv(gymnasium.Env[Observation, Any]):
         self.action_space = spaces.Discrete(ACTIONS)
         self._episodes = episodes
         self._entrants = roster.entrants
-        self._bundles = roster.bundles
+        # In memory, since a pickled copy may outlive the scratch files.
+        self._bundles = {
+            folder: {name: File.of(file.read(), file.runnable) for name, file in bundle.items()}
+            for folder, bundle in roster.bundles.items()
+        }
         self._actions: list[int] | None = None
         self._load_opponents()
 

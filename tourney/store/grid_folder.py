@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from contextlib import nullcontext
 from pathlib import Path
 
-from tourney.plugins.building import stored_bundle
-from tourney.plugins.bundle import Bundle
+from tourney.entrants.files import Bundle
 from tourney.store.files import clear_unfinished
-from tourney.store.output_folder import GRID, founding, store_bundles, write_record
+from tourney.store.output_folder import GRID, founding, write_record
+from tourney.store.plugins import Plugins
 from tourney.store.run_folder import RunFolder
 from tourney.tournament.grid import Cell, GridRecord
 from tourney.tournament.manifest import read_record
@@ -21,18 +21,15 @@ class GridFolder:
     def __init__(self, path: Path, record: GridRecord | None = None) -> None:
         self.path = path.absolute()
         self.record = record or read_record(path / GRID, GridRecord)
+        self.plugins = Plugins(self.path)
 
     def save(self, bundles: Mapping[str, Bundle]) -> None:
         with nullcontext() if is_grid(self.path) else founding(self.path, "grid"):
-            store_bundles(bundles, self.path)
+            self.plugins.add(bundles)
             write_record(self.path / GRID, self.record)
         clear_unfinished(self.path)
 
-    def bundles(self) -> dict[str, Bundle]:
-        sources = {one.source.folder: one.source for one in self.record.entrants}
-        return {
-            name: stored_bundle(one, self.path / "plugins") for name, one in sources.items() if name
-        }
-
     def cell(self, cell: Cell) -> RunFolder:
-        return RunFolder(self.path / "cells" / cell.name, cell.manifest)
+        folder = RunFolder(self.path / "cells" / cell.name, cell.manifest)
+        folder.plugins = self.plugins
+        return folder

@@ -1,16 +1,14 @@
 """A league's folder: league.json, the plugins, and the parts of each match."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Self
 
+from tourney.entrants.files import Bundle
 from tourney.errors import InputError
 from tourney.messages import notify
-from tourney.plugins.building import require_restorable, stored_bundle
-from tourney.plugins.bundle import Bundle
-from tourney.plugins.source import Entrant
 from tourney.store.files import clear_unfinished, writing
 from tourney.store.logs import Logs
 from tourney.store.output_folder import (
@@ -19,9 +17,9 @@ from tourney.store.output_folder import (
     Ownership,
     founding,
     set_aside,
-    store_bundles,
     write_record,
 )
+from tourney.store.plugins import Plugins
 from tourney.store.run_folder import RunFolder
 from tourney.tournament.league import LeagueRecord, Match
 from tourney.tournament.manifest import DamagedRecord, read_record
@@ -50,19 +48,19 @@ class LeagueFolder:
         self.path = path.absolute()
         self.record = record or _read(path)
         self.ownership = Ownership(self.path / LEAGUE, self.record.id)
-        self._bundles: dict[str, Bundle] = {}
+        self.plugins = Plugins(self.path)
 
     @classmethod
     def create(cls, path: Path, record: LeagueRecord, bundles: Mapping[str, Bundle]) -> Self:
         folder = cls(path, record)
         with founding(path, "league"):
-            store_bundles(bundles, path)
+            folder.plugins.add(bundles)
             folder._write()
         return folder
 
     def take_up(self, bundles: Mapping[str, Bundle]) -> None:
         """Stores a call's changes. Plugins go first, so the record never names a missing one."""
-        store_bundles(bundles, self.path)
+        self.plugins.add(bundles)
         try:
             read_record(self.path / LEAGUE, LeagueRecord)
         except DamagedRecord:
@@ -84,25 +82,16 @@ class LeagueFolder:
         everybody = [*(member.entrant for member in self.record.members), *self.record.panel]
         return Logs(self.path, [one.label for one in everybody])
 
-    def bundles(self, entrants: Iterable[Entrant]) -> dict[str, Bundle]:
-        found = {}
-        for entrant in entrants:
-            require_restorable(entrant)
-            if name := entrant.source.folder:
-                if name not in self._bundles:
-                    self._bundles[name] = stored_bundle(entrant.source, self.path / "plugins")
-                found[name] = self._bundles[name]
-        return found
-
     def match(self, match: Match, blocks: int) -> RunFolder:
-        return RunFolder(
-            self.path / "matches" / match.key, self.record.manifest(match, blocks), self.path
-        )
+        manifest = self.record.manifest(match, blocks)
+        folder = RunFolder(self.path / "matches" / match.key, manifest, self.path)
+        folder.plugins = self.plugins
+        return folder
 
     def stamp(self, key: str) -> str:
         """Text that changes whenever a match's results or moves do. Empty if it has none."""
         files = []
-        for kind in ("results", "moves"):
+        for kind in ("results", "moves", "deaths"):
             try:
                 with os.scandir(f"{self.path}/matches/{key}/{kind}") as entries:
                     files += [

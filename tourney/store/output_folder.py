@@ -2,7 +2,7 @@
 
 import re
 import shutil
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import datetime
 from itertools import count
@@ -11,7 +11,6 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from tourney.errors import InputError, RunError
-from tourney.plugins.bundle import Bundle, read_bundle, write_bundles
 from tourney.store.files import UNFINISHED, write_atomically, writing
 from tourney.store.part import SCHEMAS
 from tourney.tournament.manifest import Record, read_record
@@ -114,15 +113,6 @@ def founding(path: Path, kind: str) -> Iterator[None]:
         shutil.rmtree(path / "plugins", ignore_errors=True)
         yield
         (path / _FOUNDING).unlink()
-
-
-def store_bundles(bundles: Mapping[str, Bundle], path: Path) -> None:
-    """Writes those that the folder's plugins/ lacks, or holds only in part."""
-    for name, bundle in bundles.items():
-        copy = path / "plugins" / name
-        if not copy.is_dir() or read_bundle(copy, stored=True).sha256 != bundle.sha256:
-            with writing(copy):
-                write_bundles({name: bundle}, copy.parent)
 
 
 def write_record(file: Path, record: Record) -> None:

@@ -32,6 +32,8 @@ SCHEMAS = {
     "repeats": pa.schema(
         {**_GAME, "turn": _INT, "strategy": _TEXT, "first": _TEXT, "again": _TEXT}
     ),
+    # Each time that an entrant's process ended by itself. The seed does not decide these.
+    "deaths": pa.schema({"block": pa.int64(), "strategy": _TEXT, "cause": _TEXT}),
     # What strategies have noted, as a JSON object for each turn.
     "notes": pa.schema({**_GAME, "turn": _INT, "strategy": _TEXT, "note": _TEXT}),
     "results": pa.schema(

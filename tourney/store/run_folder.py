@@ -9,10 +9,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from tourney.entrants.files import Bundle
 from tourney.errors import InputError
 from tourney.messages import notify
-from tourney.plugins.building import stored_bundle
-from tourney.plugins.bundle import Bundle
 from tourney.store.files import clear_unfinished, write_atomically, writing
 from tourney.store.output_folder import (
     GRID,
@@ -22,10 +21,10 @@ from tourney.store.output_folder import (
     Ownership,
     founding,
     set_aside,
-    store_bundles,
     write_record,
 )
 from tourney.store.part import EMPTY, OWNER, SCHEMAS, EncodedPart, Part, encode, known_columns
+from tourney.store.plugins import Plugins
 from tourney.tournament.manifest import Manifest, read_record
 
 _PART_NAME = re.compile(r"(\d+)-(\d+)\.parquet")
@@ -65,17 +64,18 @@ class RunFolder:
         self.path = path.absolute()
         grid = self.path.parent.parent
         in_grid = self.path.parent.name == "cells" and (grid / GRID).exists()
-        self.plugins = (league or (grid if in_grid else self.path)) / "plugins"
+        self.plugins = Plugins(league or (grid if in_grid else self.path))
         self.manifest = manifest or read_record(path / MANIFEST, Manifest)
         record = league / LEAGUE if league else self.path / MANIFEST
         self.ownership = Ownership(record, self.manifest.id.partition("/")[0])
 
     @classmethod
     def create(cls, path: Path, manifest: Manifest, bundles: Mapping[str, Bundle]) -> "RunFolder":
+        folder = cls(path, manifest)
         with founding(path, "run"):
-            store_bundles(bundles, path)
+            folder.plugins.add(bundles)
             write_record(path / MANIFEST, manifest)
-        return cls(path)
+        return folder
 
     def take_up(self, manifest: Manifest, survey: Survey) -> None:
         """Makes the folder ready to be played on, with this manifest."""
@@ -88,10 +88,7 @@ class RunFolder:
         write_record(self.path / MANIFEST, self.manifest)
 
     def bundles(self) -> dict[str, Bundle]:
-        sources = {entrant.source.folder: entrant.source for entrant in self.manifest.entrants}
-        return {
-            name: stored_bundle(source, self.plugins) for name, source in sources.items() if name
-        }
+        return self.plugins.bundles(self.manifest.entrants)
 
     def _file(self, kind: str, blocks: range) -> Path:
         return self.path / kind / f"{blocks.start:012}-{blocks.stop:012}.parquet"

@@ -32,6 +32,8 @@ class Sample:
     """The first so many were handed over."""
     hindrance: str = ""
     """Why there are none, if so."""
+    deaths: tuple[tuple[str, str], ...] = ()
+    """The entrant and the cause, for each process that died while they were played."""
 
 
 def write_steps(folder: RunFolder, steps: pa.Table, sample: Sample) -> None:

@@ -1,5 +1,6 @@
 """The folder of a parameter search: which search it is, and the score of each trial so far."""
 
+import glob
 import hashlib
 import json
 from collections.abc import Iterator
@@ -8,11 +9,12 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
+from tourney.entrants.entrant import BUNDLED, Entrant, Input, Source
+from tourney.entrants.files import Bundle, digest_of
 from tourney.errors import InputError
-from tourney.plugins.bundle import Bundle, read_bundle
-from tourney.plugins.source import BUNDLED, Entrant
 from tourney.store.files import clear_unfinished, write_atomically
-from tourney.store.output_folder import TRIALS, founding, store_bundles
+from tourney.store.output_folder import TRIALS, founding
+from tourney.store.plugins import Plugins
 from tourney.tournament.manifest import FORMAT_VERSION, Manifest
 
 # The first format's hash is of these settings, as text. Folders are named after it.
@@ -39,6 +41,8 @@ def search_hash(manifest: Manifest) -> str:
     )
     deals = f"{config.games}, {config.rounds}, {config.players}, {config.seed}"
     text = f"(({deals}, {_spelt('Rules', _RULES, rules)}, {manifest.play_version}), [{entrants}])"
+    if inputs := [one.digest for entrant in manifest.entrants for one in entrant.inputs.values()]:
+        text += repr(inputs)
     if (second_format := [config.by, rules.opening_turn]) != ["points", "ends"]:
         text += repr(second_format)
     counted = {*_RULES.split(), "opening_turn", "on_fault"}
@@ -65,50 +69,64 @@ def stored_trials(path: Path) -> dict[str, Any]:
 
 
 class TuningFolder:
-    """`manifest` and `bundles` are what the search plays. A stored one keeps its own."""
+    """`manifest` is what the search plays. A stored one keeps its own."""
 
     def __init__(
-        self, path: Path, manifest: Manifest, bundles: dict[str, Bundle], rule_given: bool
+        self,
+        path: Path,
+        manifest: Manifest,
+        bundles: dict[str, Bundle],
+        inputs: dict[str, Input],
+        rule_given: bool,
     ) -> None:
         self.path = path
         self.manifest = manifest
-        self.bundles = dict(bundles)
+        self.plugins = Plugins(path)
         stored = stored_trials(path)
         self.scores: dict[str, float] = stored.get("scores", {})
+        self.inputs = inputs
+        """Those of the values to try that name files."""
         self.steps: dict[str, list[float]] | None = stored.get("steps") if stored else {}
         """Each trial's score in the steps that it has played. Older searches have no steps."""
-        if stored and not self._take_up(stored, rule_given):
+        self._digests = stored.get("inputs", {})
+        same = all(
+            self._digests.setdefault(key, one.digest) == one.digest for key, one in inputs.items()
+        )
+        if stored and not (same and self._take_up(stored, rule_given)):
             raise InputError(
                 f"{path} holds a search with other strategies, code or settings. Choose another "
                 "--out."
             )
         with nullcontext() if stored else founding(path, "search"):
-            store_bundles(self.bundles, path)
+            self.plugins.add(bundles)
             self.save()
         clear_unfinished(path)
 
-    def _earlier_forms(self, entrant: Entrant) -> Iterator[Entrant]:
-        """A bundled strategy's text may differ between releases, though its play does not."""
+    def _earlier_forms(self, entrant: Entrant, stored: dict[str, Any]) -> Iterator[Entrant]:
+        """A bundled strategy's text may differ between releases, and formats 1 to 3 sealed less."""
         yield entrant
-        for file in (
-            self.path.glob(f"plugins/*/{entrant.source.file}") if entrant.origin == BUNDLED else ()
-        ):
-            self.bundles[file.parent.name] = bundle = read_bundle(file.parent, stored=True)
-            source = entrant.source.model_copy(
-                update={"folder": file.parent.name, "sha256": bundle.sha256}
-            )
-            yield entrant.model_copy(update={"source": source})
+        sources = [Source(**one) for one in stored.get("sources", {}).values()]
+        for file in self.path.glob(f"plugins/*-*/{glob.escape(entrant.source.file) or '-'}"):
+            found = {"folder": file.parent.name, "files": {}}
+            found["sha256"] = digest_of(self.plugins.whole(file.parent.name))
+            sources.append(entrant.source.model_copy(update=found))
+        for source in (one for one in sources if one.attribute == entrant.source.attribute):
+            earlier = entrant.model_copy(update={"source": source, "inputs": {}})
+            if entrant.origin == BUNDLED:
+                yield earlier
+            elif self.plugins.is_unsealed_form(earlier, entrant):
+                yield earlier.model_copy(update={"at_home": False})
 
     def _take_up(self, stored: dict[str, Any], rule_given: bool) -> bool:
         rules = self.manifest.rules.model_copy(update={"on_fault": stored["on_fault"]})
         if rule_given and rules != self.manifest.rules:
             return False
-        for entrants in product(*map(self._earlier_forms, self.manifest.entrants)):
+        for entrants in product(
+            *(self._earlier_forms(one, stored) for one in self.manifest.entrants)
+        ):
             manifest = self.manifest.model_copy(update={"entrants": list(entrants), "rules": rules})
             if search_hash(manifest) == stored["search"]:
-                used = {entrant.source.folder for entrant in entrants}
                 self.manifest = manifest
-                self.bundles = {name: one for name, one in self.bundles.items() if name in used}
                 return True
         return False
 
@@ -119,6 +137,8 @@ class TuningFolder:
             "seed": self.manifest.config.seed,
             "on_fault": self.manifest.rules.on_fault,
             "sources": {one.label: one.source.model_dump() for one in self.manifest.entrants},
+            "libraries": {one.label: one.libraries for one in self.manifest.entrants},
+            "inputs": self._digests,
             "scores": self.scores,
             "steps": self.steps,
         }

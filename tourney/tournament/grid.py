@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 
 from pydantic import Field
 
+from tourney.entrants.entrant import Entrant, Input
+from tourney.entrants.spec import spell_value
 from tourney.errors import at
-from tourney.plugins.source import Entrant
-from tourney.plugins.spec import Spec, parse_spec, spell_value
 from tourney.tabletop.rules import Rules
 from tourney.tournament.manifest import Manifest, Record, Settings
 
@@ -32,14 +32,6 @@ class Cell(NamedTuple):
         return self.manifest.id.rpartition("-")[2]
 
 
-def _with_parameters(entrant: Entrant, changes: dict[str, Any]) -> Entrant:
-    if not changes:
-        return entrant
-    spec = parse_spec(entrant.spec)
-    again = Spec(spec.name, spec.file, {**spec.parameters, **changes, "label": entrant.label})
-    return entrant.with_parameters(changes).model_copy(update={"spec": str(again)})
-
-
 class GridRecord(Record, frozen=True):
     config: Settings
     rules: dict[str, Any]
@@ -47,6 +39,8 @@ class GridRecord(Record, frozen=True):
     entrants: list[Entrant] = Field(min_length=1)
     vary: dict[str, list[Any]] = Field(default_factory=dict)
     """A key is a rule setting, rules, one of TABLE_KEYS, or LABEL.parameter."""
+    inputs: dict[str, dict[str, Input]] = Field(default_factory=dict)
+    """By label, those of the varied values that name files."""
 
     def cells(self) -> Iterator[Cell]:
         for chosen in product(*self.vary.values()):
@@ -63,8 +57,9 @@ class GridRecord(Record, frozen=True):
         )
         parameters = [(*key.rpartition(".")[::2], value) for key, value in values.items()]
         entrants = [
-            _with_parameters(
-                one, {name: value for label, name, value in parameters if label == one.label}
+            one.with_parameters(
+                {name: value for label, name, value in parameters if label == one.label},
+                self.inputs.get(one.label, {}),
             )
             for one in self.entrants
         ]

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from pydantic import BaseModel, Field
 
-from tourney.plugins.source import Entrant
+from tourney.entrants.entrant import Entrant
 from tourney.tabletop.rules import Rules
 from tourney.tournament.manifest import Manifest, Measure, Record, Settings
 

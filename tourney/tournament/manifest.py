@@ -15,11 +15,11 @@ from typing import Any, Literal, TypeVar
 from pydantic import BaseModel, Field, ValidationError
 
 import tourney
+from tourney.entrants.entrant import Entrant
 from tourney.errors import InputError
-from tourney.plugins.source import Entrant
 from tourney.tabletop.rules import Rules
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 # Raise this whenever a seed would give other games, through deals, schedule, rules or tie-breaks.
 PLAY_VERSION = 1
 
@@ -46,7 +46,6 @@ class Settings(BaseModel, frozen=True):
     """The first entrant takes each seat in turn, against copies of the second."""
     challenger: str | None = None
     compare: Comparing | None = None
-    plugins: list[str] = []
     record_moves: bool = True
     effects: bool = True
     strict: bool = False
@@ -58,7 +57,7 @@ class Settings(BaseModel, frozen=True):
 
 
 @cache
-def _versions() -> dict[str, str]:
+def current_versions() -> dict[str, str]:
     libraries = {
         name: found.version
         for name in ("numba", "numpy", "pyarrow", "ray")
@@ -77,7 +76,7 @@ class Record(BaseModel, frozen=True):
     )
     id: str = Field(default_factory=lambda: secrets.token_hex(8))
     """Every part that is written into the folder carries it."""
-    versions: dict[str, str] = Field(default_factory=lambda: dict(_versions()))
+    versions: dict[str, str] = Field(default_factory=lambda: dict(current_versions()))
 
     def require_same_games(self) -> None:
         """Refuses to go on if this release would play other games than the one that began."""
@@ -134,8 +133,13 @@ def _from_format_2(content: dict[str, Any]) -> dict[str, Any]:
     return content | {"format_version": 3}
 
 
+def _from_format_3(content: dict[str, Any]) -> dict[str, Any]:
+    """Entrants listed no files. Such a one still plays from its folder in plugins/."""
+    return content | {"format_version": 4}
+
+
 # Each takes a file of one format to the next. Only a writer stores the result.
-_MIGRATIONS = {1: _from_format_1, 2: _from_format_2}
+_MIGRATIONS = {1: _from_format_1, 2: _from_format_2, 3: _from_format_3}
 
 
 class DamagedRecord(InputError):

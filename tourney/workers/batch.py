@@ -11,17 +11,19 @@ from functools import partial
 from time import perf_counter
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 
 from tourney.children.terms import Isolation, Terms
+from tourney.engine.kernel.state import OUTCOME
 from tourney.engine.referee import Fault, Player, Referee, Unscorable
+from tourney.entrants.files import Bundle
+from tourney.entrants.importing import Namespace
+from tourney.entrants.tracebacks import line_of
 from tourney.errors import RunError
-from tourney.plugins.bundle import Bundle
-from tourney.plugins.importing import Namespace
-from tourney.plugins.players import Maker, Players
-from tourney.plugins.supervision import MOST_CHILDREN, out_of_memory
-from tourney.plugins.tracebacks import line_of
-from tourney.store.part import EMPTY, EncodedPart, Part
+from tourney.players.seating import Maker, Players
+from tourney.players.supervision import MOST_CHILDREN, out_of_memory
+from tourney.store.part import EMPTY, SCHEMAS, EncodedPart, Part
 from tourney.store.steps import STEPS
 from tourney.tournament.manifest import Manifest
 from tourney.tournament.schedule import Block, Schedule
@@ -44,6 +46,8 @@ class Job:
     bundles: dict[str, Bundle]
     handover_seconds: float = 0
     """If set, the blocks are played for their effects, and one may take this long."""
+    again: bool = False
+    """Whether the blocks are only played to be compared with stored ones."""
 
 
 @dataclass(frozen=True)
@@ -92,13 +96,16 @@ class BatchPlayer:
             players.berth(one, terms, partial(self._transcript.hear, number, one.source.kind))
             for number, one in enumerate(manifest.entrants)
         ]
+        self._deaths: list[dict[str, Any]] = []
+        for berth in self._berths:
+            berth.died = partial(self._on_death, berth.label)
         self._has_guests = terms.isolation == "none"
         self._makers: dict[int, Maker] = {}
         on_fault = (lambda _: None) if job.handover_seconds else self._on_fault
         self._referee = Referee(
             manifest.rules, config.players, config.rounds, config.seed, on_fault
         )
-        self._spot_checks = None if config.clock else SpotChecks(config.match)
+        self._spot_checks = None if config.clock or job.again else SpotChecks(config.match)
         self._game = 0
         self._seating = self._schedule.seating(0)
         self._played = Played()
@@ -121,6 +128,12 @@ class BatchPlayer:
             self._transcript.note(entrant, describe(row, "It"))
             if self.manifest.config.strict:
                 raise FaultError(describe(row), entrant, row["error"])
+
+    def _on_death(self, label: str, cause: str) -> None:
+        self._deaths.append({"strategy": label, "cause": cause})
+        self._transcript.note(
+            self._labels.index(label), f"In game {self._game}, its process {cause}."
+        )
 
     def seat(self, seating: tuple[int, ...]) -> list[Player]:
         """Fresh players for one game."""
@@ -197,7 +210,8 @@ class BatchPlayer:
             game = number * len(seatings) + place
             again = self._play_game(game, seating)
             before = logs[place * rounds : (place + 1) * rounds]
-            if found := first_difference(before, again.logs, bytes(again.outcomes), len(seating)):
+            starters = np.frombuffer(again.outcomes, OUTCOME)["starter"].tolist()
+            if found := first_difference(before, again.logs, starters, len(seating)):
                 self._referee.seat, where = found
                 self._players.explain_difference(self._berths[self._culprit])
                 label = self._labels[self._culprit]
@@ -220,10 +234,12 @@ class BatchPlayer:
             with self._playing():
                 for number in blocks:
                     block = self._schedule.block(number)
+                    self._deaths.clear()
                     if self.job.handover_seconds:
                         steps += self._hand_over(number, block)
                     else:
                         played.add(self._play_block(number, block))
+                    played.deaths += [death | {"block": number} for death in self._deaths]
                     done.append(block)
                     if perf_counter() - began > seconds:
                         break
@@ -231,6 +247,7 @@ class BatchPlayer:
             failure = error.with_traceback(None)
         if self.job.handover_seconds:
             tables = EMPTY | {"steps": pa.Table.from_pylist(steps, STEPS)}
+            tables["deaths"] = pa.Table.from_pylist(played.deaths, SCHEMAS["deaths"])
             part = Part(blocks[: len(done)], tables)
         else:
             part = part_of(self.manifest, blocks.start, done, played)

@@ -16,7 +16,7 @@ from tourney.engine.warmup import announce_compiling, ready_engine
 from tourney.errors import InputError
 from tourney.jit import CACHE_VARIABLE, PACKAGE, cache_folder
 from tourney.messages import notify
-from tourney.plugins.players import Players
+from tourney.players.seating import Players
 from tourney.workers import private_ray
 from tourney.workers.backlog import Books
 from tourney.workers.batch import Batch, BatchPlayer, terms_of
@@ -119,10 +119,7 @@ class Workers(ExitStack):
                 self.enter_context(private_ray.joined_ray(self._address))
         from tourney.workers.ray_workers import RayWorkers
 
-        # The folder of our own Ray goes with it, so there is nothing to tidy.
-        workers = RayWorkers(
-            self._workers, environment, self._isolation, self._demand, tidy=not own
-        )
+        workers = RayWorkers(self._workers, environment, self._isolation, self._demand, own)
         self.callback(workers.close)
         return workers
 

@@ -8,8 +8,8 @@ from typing import Any
 import pyarrow as pa
 
 from tourney.engine.referee import Fault
+from tourney.entrants.tracebacks import explain
 from tourney.errors import RunError
-from tourney.plugins.tracebacks import explain
 from tourney.store.part import Part
 
 # A strategy is judged at the end of each block, from this many moves until it has made EARLY_MOVES.

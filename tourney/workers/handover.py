@@ -21,8 +21,8 @@ from tourney.engine.referee import NO_FAULTS, Player, Referee, listens
 from tourney.engine.scoreboard import RoundResult
 from tourney.engine.turn import Turn, make_turn
 from tourney.errors import RunError
-from tourney.plugins.players import Guest
-from tourney.plugins.supervision import SupervisedPlayer
+from tourney.players.seating import Guest, Timed
+from tourney.players.supervision import SupervisedPlayer
 from tourney.tabletop.tiles import spell
 from tourney.tournament.manifest import Manifest
 
@@ -83,7 +83,7 @@ class _Seat:
         if isinstance(heir, SupervisedPlayer):
             self._look = heir.remembers
         else:
-            memory = Memory(heir.strategy if isinstance(heir, Guest) else heir)
+            memory = Memory(heir.strategy if isinstance(heir, Guest | Timed) else heir)
             self._look = lambda: memory.is_used(self._dice)
 
     def _saw(self, event: Event) -> None:

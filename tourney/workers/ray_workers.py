@@ -6,6 +6,7 @@ from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from time import monotonic, sleep
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
@@ -16,6 +17,7 @@ from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
 import tourney
 from tourney.children.terms import Isolation
+from tourney.entrants.files import HELD, Bundle, File
 from tourney.errors import RunError
 from tourney.messages import notify
 from tourney.tournament.manifest import PLAY_VERSION
@@ -39,6 +41,16 @@ class _Sent(NamedTuple):
     answer: Any
     backlog: Backlog
     blocks: range
+
+
+@dataclass(frozen=True)
+class _Chunks:
+    """A file in Ray's object store. Only the worker that writes it on a node fetches it."""
+
+    references: list[Any]
+
+    def __iter__(self) -> Iterator[bytes]:
+        return (ray.get(reference) for reference in self.references)
 
 
 @dataclass(eq=False)
@@ -66,12 +78,12 @@ class RayWorkers:
         environment: dict[str, str],
         isolation: Isolation,
         demand: Demand,
-        tidy: bool = True,
+        is_own: bool = False,
     ) -> None:
         self._isolation = isolation
         self._limit = limit
         self._environment = environment
-        self._tidy = tidy
+        self._is_own = is_own
         self._demand = demand
         nodes = [*_node_resources(), *_promised_resources()] if demand != USUAL else []
         if nodes and not any(map(demand.fitting, nodes)):
@@ -86,6 +98,7 @@ class RayWorkers:
         self._workers: list[_Worker] = []
         self._jobs: WeakKeyDictionary[Backlog, Any] = WeakKeyDictionary()
         self._bundles: dict[str, Any] = {}
+        self._chunks: dict[str, _Chunks] = {}
         # On each node, for the workers' scratch folders.
         self._home = f"tourney-{secrets.token_hex(4)}"
         self._next_count = 0.0
@@ -96,7 +109,7 @@ class RayWorkers:
         # Those still waiting go first, or they would start on the CPUs that the others leave.
         for worker in sorted(self._workers, key=lambda worker: not worker.starting):
             self._dismiss(worker)
-        if self._tidy:
+        if not self._is_own:  # The folder of our own Ray goes with it.
             places = [NodeAffinitySchedulingStrategy(node, soft=False) for node in _living_nodes()]
             chores = [
                 self._clear.options(scheduling_strategy=one).remote(self._home) for one in places
@@ -162,10 +175,21 @@ class RayWorkers:
         ]:
             self._dismiss(worker)
 
+    def _portable(self, bundle: Bundle) -> Bundle:
+        """On our own Ray a large file is read from its path. To other nodes it goes in chunks."""
+        portable = dict(bundle)
+        for name, file in bundle.items():
+            if file.size > HELD and not (self._is_own and isinstance(file.content, Path)):
+                if file.sha256 not in self._chunks:
+                    self._chunks[file.sha256] = _Chunks(list(map(ray.put, file.chunks())))
+                portable[name] = File(self._chunks[file.sha256], file.size, file.runnable)
+                portable[name].sha256 = file.sha256
+        return portable
+
     def _job(self, backlog: Backlog) -> Any:
         if backlog not in self._jobs:
             for folder in backlog.job.bundles.keys() - self._bundles.keys():
-                self._bundles[folder] = ray.put(backlog.job.bundles[folder])
+                self._bundles[folder] = ray.put(self._portable(backlog.job.bundles[folder]))
             bundles = {folder: self._bundles[folder] for folder in backlog.job.bundles}
             self._jobs[backlog] = ray.put((replace(backlog.job, bundles={}), bundles))
         return self._jobs[backlog]

@@ -27,6 +27,7 @@ class Played:
     """For each game, the seconds of each seat."""
     faults: list[dict[str, Any]] = field(default_factory=list)
     repeats: list[dict[str, Any]] = field(default_factory=list)
+    deaths: list[dict[str, Any]] = field(default_factory=list)
     notes: list[dict[str, Any]] = field(default_factory=list)
 
     def add(self, more: "Played") -> None:
@@ -35,6 +36,7 @@ class Played:
         self.thinking += more.thinking
         self.faults += more.faults
         self.repeats += more.repeats
+        self.deaths += more.deaths
         self.notes += more.notes
 
 
@@ -99,7 +101,7 @@ def part_of(manifest: Manifest, start: int, blocks: Sequence[Block], played: Pla
         if config.record_moves:
             where = {name: results[name][:, :, 0] for name in ("block", "game", "round")}
             data["moves"] = _arrow("moves", where | {"moves": played.logs}, labels)
-    for kind in ("faults", "repeats", "notes"):
+    for kind in ("faults", "repeats", "deaths", "notes"):
         if rows := getattr(played, kind):
             data[kind] = pa.Table.from_pylist(rows, SCHEMAS[kind])
     return Part(range(start, start + len(blocks)), data)

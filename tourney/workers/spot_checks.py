@@ -5,8 +5,6 @@ from collections.abc import Sequence
 from typing import Any
 
 from tourney.engine.history import read_log
-from tourney.engine.kernel.state import OUTCOME
-from tourney.jit import fields
 from tourney.tabletop.tiles import TILES, spell
 from tourney.tournament.schedule import Block
 
@@ -37,14 +35,13 @@ class SpotChecks:
 
 
 def first_difference(
-    before: Sequence[bytes], again: Sequence[bytes], outcomes: bytes, players: int
+    before: Sequence[bytes], again: Sequence[bytes], starters: Sequence[int], players: int
 ) -> tuple[int, dict[str, Any]] | None:
-    """The seat that first played otherwise in a game, and where. `outcomes` go with `again`."""
+    """The seat that first played otherwise in a game, and where."""
     for number, logs in enumerate(zip(before, again, strict=True)):
         if logs[0] == logs[1]:
             continue
-        starter = int(fields(outcomes[number * OUTCOME.itemsize :], OUTCOME)["starter"])
-        histories = (read_log(log, starter, players, TILES) for log in logs)
+        histories = (read_log(log, starters[number], players, TILES) for log in logs)
         for count, turns in enumerate(zip(*histories, strict=False)):
             if turns[0] != turns[1]:
                 first, then = (

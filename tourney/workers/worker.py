@@ -7,8 +7,8 @@ from pathlib import Path
 
 from tourney.children.terms import Isolation
 from tourney.engine.warmup import compile_engine
-from tourney.plugins.bundle import Bundle
-from tourney.plugins.players import Players
+from tourney.entrants.files import Bundle
+from tourney.players.seating import Players
 from tourney.store.part import encode
 from tourney.workers.batch import Batch, BatchPlayer, Job, terms_of
 
@@ -22,12 +22,12 @@ class Worker:
         compile_engine()
         self._players = Players(home)
         self._isolation: Isolation = isolation
-        self._fetched = {""}
+        self._fetched = set[str]()
 
     def take(self, job: Job, fetch: Callable[[str], Bundle]) -> None:
         """Gets ready for a job. `fetch` gives the bundle of a folder that is new to this worker."""
         manifest = job.manifest
-        new = {entrant.source.folder for entrant in manifest.entrants} - self._fetched
+        new = {entrant.folder for entrant in manifest.entrants} - self._fetched
         job = replace(job, bundles={folder: fetch(folder) for folder in new})
         self._player = BatchPlayer(job, self._players, terms_of(manifest, self._isolation))
         self._fetched |= new

@@ -8,11 +8,11 @@ from tourney.config.request import Request
 from tourney.engine.referee import NO_FAULTS, Unscorable
 from tourney.engine.solution import Solution, solution_of
 from tourney.engine.turn import Turn
+from tourney.entrants.entrant import Entrant
+from tourney.entrants.tracebacks import explain
 from tourney.errors import InputError, RunError
 from tourney.messages import quoted
-from tourney.plugins.players import Players
-from tourney.plugins.source import Entrant
-from tourney.plugins.tracebacks import explain
+from tourney.players.seating import Players
 from tourney.tabletop.rules import Rules
 
 

@@ -1,6 +1,5 @@
 """A quick health check of strategies, without Ray."""
 
-import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -15,11 +14,10 @@ from tourney.config.options import CheckOptions
 from tourney.config.request import request
 from tourney.engine.history import read_log
 from tourney.engine.warmup import ready_engine
+from tourney.entrants.entrant import Entrant, absent_entrant
+from tourney.entrants.roster import Roster, StrategyLike
 from tourney.errors import RunError
-from tourney.plugins.host import uses_global_random
-from tourney.plugins.players import Players
-from tourney.plugins.roster import Roster, StrategyLike
-from tourney.plugins.source import Entrant, absent_entrant
+from tourney.players.seating import Players
 from tourney.tabletop.rules import PRESETS, Rules
 from tourney.tabletop.tiles import TILES, spell
 from tourney.tournament.manifest import Manifest, Settings
@@ -49,6 +47,8 @@ class TableCheck:
     first_fault: dict[str, Any] | None
     opened: int = 0
     completed: int = 0
+    deaths: int = 0
+    first_death: str = ""
 
 
 @dataclass
@@ -57,23 +57,27 @@ class Check:
     tables: list[TableCheck] = field(default_factory=list)
     difference: str | None = None
     """Where play differed between two runs of one seed, if it did."""
-    uses_global_random: bool = False
     laid_any: bool = True
     stopped: str = ""
     """Why it could not play all its games, if so."""
     lines: list[str] = field(default_factory=list)
     """The first lines exchanged with a program."""
 
+    def _has(self, count: str) -> bool:
+        return any(getattr(table, count) for table in self.tables)
+
     @property
     def passed(self) -> bool:
-        return not (self.difference or self.stopped or any(table.faults for table in self.tables))
+        return not (self.difference or self.stopped or self._has("faults") or self._has("deaths"))
 
     @property
     def finding(self) -> str:
         if self.stopped:
             return "cannot play"
-        if any(table.faults for table in self.tables):
+        if self._has("faults"):
             return "has faults"
+        if self._has("deaths"):
+            return "dies"
         if self.difference:
             return "does not repeat"
         return "passes" if self.laid_any else "passes, but never lays"
@@ -82,7 +86,7 @@ class Check:
 def _jobs(roster: Roster, entrant: Entrant, opponent: Entrant) -> list[Job]:
     jobs = []
     entrants = [entrant, opponent]
-    bundles = {name: roster.bundles[name] for one in entrants if (name := one.source.folder)}
+    bundles = {one.folder: roster.bundles[one.folder] for one in entrants}
     for seed, (preset, players) in enumerate(product(PRESETS, (2, 3, 4))):
         config = Settings(
             games=1,
@@ -116,6 +120,8 @@ def _first_pass(player: BatchPlayer) -> tuple[TableCheck, list[list[bytes]]]:
         for name in ("moves", "faults", "penalties", "opened", "completed")
     }
     first = next(iter(tables["faults"].to_pylist()), None)
+    deaths = tables["deaths"]["cause"].to_pylist()
+    counts |= {"deaths": len(deaths), "first_death": next(iter(deaths), "")}
     setting = (manifest.rules.preset, manifest.config.players, len(games))
     return TableCheck(
         *setting, seconds=total("timings", "seconds"), first_fault=first, **counts
@@ -153,15 +159,12 @@ def _play_all(check: Check, jobs: list[Job], players: Players, terms: Terms) -> 
         check.tables.append(found)
         logs |= {(table, game): rounds for game, rounds in enumerate(games)}
     check.laid_any = any(table.opened for table in check.tables if not table.completed)
-    if check.entrant.source.kind != "program":
-        living = [child for child in players.children.living.values() if not child.closed]
-        check.uses_global_random = any(map(uses_global_random, living))
     if terms.clock:
         return
     # Backwards, so that each game follows other games than it did. A slow strategy repeats fewer.
     step = 1 if perf_counter() - began < 18 * SECONDS else 3
     # Other processes have no state from earlier games, and another order for sets of strings.
-    other = replace(terms, hash_seed="2" if os.environ.get("PYTHONHASHSEED") == "1" else "1")
+    other = replace(terms, hash_seed="1")
     with Players() as fresh:
         again = _play_again([BatchPlayer(job, fresh, other) for job in jobs], list(logs)[::-step])
     check.difference = _first_difference(check, logs, again)

@@ -103,6 +103,10 @@ class Planner(ABC):
     def take(self, stage: Stage, batch: Batch) -> None:  # noqa: B027
         """Told of each stage's batches, in order."""
 
+    def checked(self, stage: Stage, batch: Batch) -> int:
+        """Told instead of `take` if stored games came out the same. Gives the games to count."""
+        return 0
+
     def save(self, last: bool) -> None:  # noqa: B027
         """Stores what the planner itself knows. After the `last` call, all play is stored."""
 
@@ -159,20 +163,24 @@ class _Loop:
                 self._plan()
 
     def _take(self, stage: Stage, batch: Batch) -> None:
-        self._planner.keep_logs(stage, batch)
-        self._progress.relay(batch.printed)
+        if not stage.job.again:
+            self._planner.keep_logs(stage, batch)
+            self._progress.relay(batch.printed)
         if not batch.blocks:
             return
-        if (stop := self._planner.enough_at(stage, batch)) is not None:
+        if not stage.job.again and (stop := self._planner.enough_at(stage, batch)) is not None:
             stage.end_at(stop)
             batch = batch.until(stop)
         try:
             stage.examine(batch)
         except StrategyFailure as failure:
             stage.fail(batch.blocks.start, failure)
-            if stage.exacting or not isinstance(failure, FaultError):
+            if stage.exacting or stage.job.again or not isinstance(failure, FaultError):
                 return
             batch = batch.until(failure.block + 1)
+        if stage.job.again:
+            self._progress.advance(self._planner.checked(stage, batch), self._planner.note)
+            return
         if stage.saver:
             stage.saver.add(batch.content)
         self._planner.take(stage, batch)

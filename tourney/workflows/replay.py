@@ -6,14 +6,17 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pyarrow.compute as pc
 
+from tourney.children.terms import Isolation
+from tourney.engine.kernel.state import OUTCOME
 from tourney.engine.replay import replay_round, turn_at
 from tourney.engine.turn import Turn
 from tourney.engine.warmup import ready_engine
 from tourney.errors import InputError, at
 from tourney.messages import notify
-from tourney.plugins.players import Players
+from tourney.players.seating import Players
 from tourney.report.commands import command, replay_command
 from tourney.report.game_record import GameRecord
 from tourney.store.files import write_atomically
@@ -21,6 +24,7 @@ from tourney.store.run_folder import DamagedPart, RunFolder
 from tourney.tournament.schedule import Schedule
 from tourney.workers.batch import BatchPlayer, Job, terms_of
 from tourney.workers.faults import describe
+from tourney.workers.recording import Played
 
 Rows = Sequence[Mapping[str, Any]]
 
@@ -99,32 +103,48 @@ def stored_turn(folder: RunFolder, game: int, round_: int, turn: int, again: boo
     return turn_at(folder.manifest.rules, config.players, *where)
 
 
+def _play_alone(folder: RunFolder, game: int, isolation: Isolation) -> Played:
+    manifest = folder.manifest.with_settings(strict=False, clock=None)
+    with Players() as players:
+        players.shown = {one.folder: folder.plugins.paths(one) for one in manifest.entrants}
+        job = Job(manifest, folder.bundles())
+        return BatchPlayer(job, players, terms_of(manifest, isolation), echo=True).play_one(game)
+
+
 def rerun(folder: RunFolder, game: int) -> GameRecord:
     """Plays the game again in this process, so that a debugger can stop in its strategies."""
     _block_of(folder, game)
-    manifest = folder.manifest.with_settings(strict=False, clock=None)
+    config = folder.manifest.config
     with at(folder.path):
-        manifest.require_same_games()
+        folder.manifest.require_same_games()
     ready_engine()
-    terms = terms_of(manifest, manifest.config.isolation or "none")
-    with Players(shown=folder.plugins) as players:
-        player = BatchPlayer(Job(manifest, folder.bundles()), players, terms, echo=True)
-        played = player.play_one(game)
-    logs = played.logs
-    faults = played.faults
-    for fault in faults:
-        notify(describe(fault))
+    stored: list[list[Any]] = [[], []]
     with suppress(InputError):
-        if (stored := [row["moves"] for row in _stored(folder, "moves", game)]) and stored != logs:
-            notify(
-                "This game went differently from the stored one. "
-                + (
-                    "It had a clock."
-                    if folder.manifest.config.clock
-                    else "`tourney check` finds play that does not repeat."
-                )
-            )
-    return _record(folder, game, logs, faults, played.notes)
+        scores = [row["score"] for row in _stored(folder, "results", game)]
+        stored = [scores, [row["moves"] for row in _stored(folder, "moves", game)]]
+
+    def differs(played: Played) -> bool:
+        scores = np.frombuffer(played.outcomes, OUTCOME)["score"][:, : config.players]
+        again = (scores.ravel().tolist(), played.logs)
+        return any(one and one != other for one, other in zip(stored, again, strict=True))
+
+    played = _play_alone(folder, game, config.isolation or "none")
+    if differs(played) and not (config.clock or config.isolation):
+        notify(
+            "In this process the game went otherwise, as it does if a strategy uses the global "
+            "generators or the order of a set. So it is played in the strategies' own processes."
+        )
+        played = _play_alone(folder, game, "process")
+    for fault in played.faults:
+        notify(describe(fault))
+    if differs(played):
+        cause = (
+            "It had a clock."
+            if config.clock
+            else "`tourney check` finds play that does not repeat."
+        )
+        notify(f"This game went differently from the stored one. {cause}")
+    return _record(folder, game, played.logs, played.faults, played.notes)
 
 
 def write_page(record: GameRecord, file: Path) -> None:

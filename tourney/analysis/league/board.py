@@ -12,13 +12,13 @@ import pandas as pd
 from tourney.analysis.intervals import ALPHA, Floats
 from tourney.analysis.league.final import Final, final_of, final_yardstick, match_needs
 from tourney.analysis.league.ratings import blocks_needed, pair_yardstick, surely_above
-from tourney.analysis.league.scores import FAULTS, MatchScores
+from tourney.analysis.league.scores import DEATHS, FAULTS, MatchScores
 from tourney.analysis.league.stages import Yardstick, stages
 from tourney.analysis.ranks import rank_ranges
 from tourney.tournament.league import LeagueRecord, Match, Member
 
 STANDINGS = ["strategy", "players", "status", "reason", "rating", "ci_low", "ci_high"]
-STANDINGS += ["rank_best", "rank_worst", "games", "faults", "student", "current"]
+STANDINGS += ["rank_best", "rank_worst", "games", "faults", "deaths", "student", "current"]
 MATCHES = ["strategy", "opponent", "players", "mean_score", "ci_low", "ci_high", "games"]
 MATCHES += ["win_rate", "win_rate_low", "win_rate_high", "panel", "final"]
 
@@ -160,11 +160,13 @@ class Board:
         for member, own, *ranks in zip(self.by_rating, rated, *ranges.values(), strict=True):
             counted = self._counted[member.label]
             games = len(own) * len(counted) * self.players
-            faults = int(sum(one.rows[:, FAULTS].sum() for one in counted))
-            add(member, *_interval(alone, own), *ranks, games, faults)
+            mishaps = [
+                int(sum(one.rows[:, at].sum() for one in counted)) for at in (FAULTS, DEATHS)
+            ]
+            add(member, *_interval(alone, own), *ranks, games, *mishaps)
         for member in self.record.present:
             if member.reason(self.players):
-                add(member, np.nan, np.nan, np.nan, None, None, 0, 0)
+                add(member, np.nan, np.nan, np.nan, None, None, 0, 0, 0)
         return pd.DataFrame(rows, columns=STANDINGS).astype(
             {"rank_best": "Int64", "rank_worst": "Int64"}
         )

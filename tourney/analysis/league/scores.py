@@ -10,14 +10,14 @@ from tourney.analysis.games import ranks_and_shares
 from tourney.analysis.intervals import Floats
 from tourney.tournament.manifest import Manifest, Measure
 
-POINTS, WINS, FAULTS, OPPONENT_FAULTS = range(4)
+POINTS, WINS, FAULTS, OPPONENT_FAULTS, DEATHS, OPPONENT_DEATHS = range(COLUMNS := 6)
 
 
 @dataclass(frozen=True)
 class MatchScores:
-    """A row for each block from 0: the entrant's points and wins a game, and both sides' faults."""
+    """A row for each block from 0: points and wins a game, and each side's faults and deaths."""
 
-    rows: Floats = field(default_factory=lambda: np.zeros((0, 4)))
+    rows: Floats = field(default_factory=lambda: np.zeros((0, COLUMNS)))
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -30,10 +30,11 @@ class MatchScores:
 
     def mirrored(self) -> "MatchScores":
         """As the opponent sees a match at two seats."""
-        points, wins, own, other = self.rows.T
-        return MatchScores(np.column_stack([0 - points, 1 - wins, other, own]))
+        points, wins = self.rows.T[:2]
+        mishaps = self.rows[:, [OPPONENT_FAULTS, FAULTS, OPPONENT_DEATHS, DEATHS]]
+        return MatchScores(np.column_stack([0 - points, 1 - wins, mishaps]))
 
-    def extended(self, results: pa.Table, manifest: Manifest) -> Self:
+    def extended(self, results: pa.Table, deaths: pa.Table, manifest: Manifest) -> Self:
         """With the blocks of `results` added."""
         players = manifest.config.players
         score, won, faults = (
@@ -50,6 +51,8 @@ class MatchScores:
             for one in (score, share, faults)
         )
         others = faults.reshape(-1, players * players).sum(axis=1) - own
-        return type(self)(
-            np.vstack([self.rows, np.column_stack([points / players, wins / players, own, others])])
-        )
+        died = np.zeros((len(own), 2))
+        for death in deaths.to_pylist():
+            died[death["block"] - len(self), int(death["strategy"] != manifest.labels[0])] += 1
+        rows = np.column_stack([points / players, wins / players, own, others, died])
+        return type(self)(np.vstack([self.rows, rows]))

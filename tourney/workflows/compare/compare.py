@@ -5,22 +5,24 @@ from typing import Unpack, cast
 
 from tourney.config.options import CompareOptions, PathLike, takes
 from tourney.config.request import Request, margin_for, request
+from tourney.entrants.roster import StrategyLike
 from tourney.errors import InputError, at
-from tourney.plugins.roster import StrategyLike
 from tourney.report.markdown import comparison_markdown
+from tourney.report.numerals import mishaps
+from tourney.report.verdict import rows
 from tourney.spelling import spelt_as
 from tourney.tournament.manifest import Comparing
 from tourney.workflows.compare.compare_results import Comparison
 from tourney.workflows.run.run import Listener, start
 
 MARGIN_PER_ROUND = 0.25
-VERDICTS = ("worse", "undecided", "equivalent", "better")
+GATES = ("worse", "undecided", "equivalent", "better", "faults")
 
 
 def _failing_verdicts(asked: Request) -> set[str]:
     words = ",".join(asked.config.fail_if).replace(",", " ").split()
     with at(asked.place("fail_if")):
-        return {spelt_as(word, VERDICTS, "verdict") for word in words}
+        return {spelt_as(word, GATES, "verdict") for word in words}
 
 
 def _append(file: Path, text: str) -> None:
@@ -73,7 +75,12 @@ def compare(
     results = cast(
         Comparison, start(asked, manifest, roster.bundles, stem, report, progress, on_results)
     )
-    results.passed = results.verdict not in failing
+    first_row = results.standings["strategy"] == manifest.labels[0]
+    had = next(map(mishaps, rows(results.standings[first_row])), "")
+    if had and "faults" in failing:
+        results.objection = f"{manifest.labels[0]} had {had}"
+    elif results.verdict in failing:
+        results.objection = f"The verdict is {results.verdict}"
     if markdown:
         _append(markdown, comparison_markdown(results.summary, results.why, results.troubles))
     return results

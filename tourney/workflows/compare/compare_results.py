@@ -30,8 +30,12 @@ _SAMPLES = 200
 class Comparison(Results):
     """The results of `compare`. All is said of the first strategy, in the run's measure."""
 
-    passed = True
-    """False if the verdict is among those that `compare` was given as `fail_if`."""
+    objection = ""
+    """What `compare` has found of the things that it was given as `fail_if`, if any."""
+
+    @property
+    def passed(self) -> bool:
+        return not self.objection
 
     @property
     def _standing(self) -> Standing:
@@ -70,6 +74,13 @@ class Comparison(Results):
             return stored[0].to_pandas(), stored[1]
         cause = f"they have not been played. For that: {command('resume', self.path, '--effects')}"
         return STEPS.empty_table().to_pandas(), Sample("", 0, 0, self.hindrance or cause)
+
+    @property
+    def _deaths(self) -> pd.DataFrame:
+        """With those that happened while the effects were played."""
+        stored = read_steps(self.folder)
+        later = pd.DataFrame(stored[1].deaths if stored else (), columns=["strategy", "cause"])
+        return pd.concat([super()._deaths[["strategy", "cause"]], later])
 
     @property
     def methods(self) -> str:

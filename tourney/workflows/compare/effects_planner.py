@@ -14,6 +14,7 @@ from tourney.workers.batch import Batch, Job
 from tourney.workers.faults import BrokenWatch
 from tourney.workflows.compare.compare_results import Comparison
 from tourney.workflows.play_loop import SerialPlanner, Stage
+from tourney.workflows.rechecks import rechecks
 
 FEWEST_BLOCKS = 100
 MOST_BLOCKS = 20_000
@@ -26,14 +27,16 @@ LEAST_SECONDS = 7.0
 class EffectsPlanner(SerialPlanner):
     note = "for the effects"
 
-    def __init__(self, comparison: Comparison, seconds: float) -> None:
-        """The comparison has taken these `seconds`."""
+    def __init__(self, comparison: Comparison, seconds: float, unchecked: list[range]) -> None:
+        """The comparison took these `seconds`. An earlier call played the `unchecked` parts."""
+        self._unchecked = unchecked
         self._folder = comparison.folder
         self._among = comparison.summary.blocks
         wanted = max(FEWEST_BLOCKS, int(SHARE_OF_BLOCKS * self._among))
         self._blocks = range(min(self._among, wanted, MOST_BLOCKS))
         self._seconds = max(LEAST_SECONDS, SHARE_OF_TIME * seconds)
         self._tables = [STEPS.empty_table()]
+        self._deaths: list[tuple[str, str]] = []
         self._done = 0
         self._hindrance = ""
 
@@ -45,6 +48,7 @@ class EffectsPlanner(SerialPlanner):
         return f"The verdict is saved. For its effects: {command('resume', self._folder.path)}"
 
     def steps(self) -> Iterator[Sequence[Stage]]:
+        yield rechecks(self._folder, self._unchecked)
         self._deadline = monotonic() + self._seconds
         job = Job(self._folder.manifest, self._folder.bundles(), self._seconds)
         yield [Stage(job, self._blocks, BrokenWatch([]))]
@@ -54,6 +58,9 @@ class EffectsPlanner(SerialPlanner):
 
     def take(self, stage: Stage, batch: Batch) -> None:
         self._tables.append(batch.part.data["steps"])
+        self._deaths += [
+            (one["strategy"], one["cause"]) for one in batch.part.data["deaths"].to_pylist()
+        ]
         self._done = batch.blocks.stop
 
     def failed(self, stage: Stage, failure: RunError) -> None:
@@ -61,5 +68,11 @@ class EffectsPlanner(SerialPlanner):
 
     def save(self, last: bool) -> None:
         if last:
-            sample = Sample(self._folder.manifest.id, self._among, self._done, self._hindrance)
+            sample = Sample(
+                self._folder.manifest.id,
+                self._among,
+                self._done,
+                self._hindrance,
+                tuple(self._deaths),
+            )
             write_steps(self._folder, pa.concat_tables(self._tables), sample)

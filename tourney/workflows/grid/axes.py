@@ -2,21 +2,20 @@
 
 import math
 from collections.abc import Iterator, Mapping
+from pathlib import Path
 from typing import Any
 
 from tourney.children.terms import Terms
 from tourney.config.request import key_and_value, request
+from tourney.entrants.candidates import Candidate
+from tourney.entrants.entrant import input_key
+from tourney.entrants.files import Bundle
+from tourney.entrants.spec import split_list
 from tourney.errors import InputError, at
 from tourney.messages import quoted
-from tourney.plugins.bundle import Bundle
-from tourney.plugins.candidates import Candidate
-from tourney.plugins.source import Entrant
-from tourney.plugins.spec import read_value, split_list
-from tourney.spelling import fold, spelt_as
+from tourney.spelling import spelt_as
 from tourney.tabletop.rules import PRESETS, Rules
-from tourney.tournament.grid import MAX_CELLS, TABLE_KEYS
-
-Axes = dict[str, list[Any]]
+from tourney.tournament.grid import MAX_CELLS, TABLE_KEYS, GridRecord
 
 
 def _written(vary: list[Any], prefix: str = "") -> Iterator[tuple[str, list[Any]]]:
@@ -28,36 +27,6 @@ def _written(vary: list[Any], prefix: str = "") -> Iterator[tuple[str, list[Any]
                 text = isinstance(values, str) and not values.startswith("[")
                 listed = split_list(f"[{values}]" if text else values)
                 yield f"{prefix}{key}", [values] if listed is None else listed
-
-
-def _parameter(
-    key: str,
-    values: list[Any],
-    entrants: list[Entrant],
-    bundles: Mapping[str, Bundle],
-    terms: Terms,
-) -> tuple[str, list[Any]]:
-    by_label = {one.label: one for one in entrants}
-    label, _, name = key.rpartition(".")
-    entrant = by_label[spelt_as(label, by_label, "entrant")]
-    if entrant.source.kind == "object":
-        raise InputError("an object's parameters cannot be varied. Put the strategy into a file.")
-    # The stored code is asked, since the file that it came from may have changed.
-    found = Candidate(
-        entrant.name,
-        "",
-        entrant.source,
-        bundles.get(entrant.source.folder),
-        at_home=entrant.at_home,
-    )
-    others = {key: value for key, value in entrant.parameters.items() if fold(key) != fold(name)}
-    variants = [
-        variant
-        for value in values
-        for variant in found.variants(others | {name: value}, 1, MAX_CELLS, terms)
-    ]
-    (name,) = variants[0].checked.keys() - others.keys()
-    return f"{entrant.label}.{name}", [read_value(one.checked[name]) for one in variants]
 
 
 def _setting(key: str, values: list[Any]) -> tuple[str, list[Any]]:
@@ -74,24 +43,54 @@ def require_few_cells(sizes: list[int]) -> None:
         raise InputError(f"these values make {cells:,} cells, and a grid may have {MAX_CELLS:,}")
 
 
-def read_axes(
-    vary: list[Any], entrants: list[Entrant], bundles: Mapping[str, Bundle], terms: Terms
-) -> Axes:
-    """The keys as a grid spells them, each with its checked values."""
-    written = list(_written(vary))
-    require_few_cells([len(values) for _, values in written])
-    axes: Axes = {}
-    for given, values in written:
-        if not values:
-            raise InputError(f"{quoted(given)} has no values")
-        with at(given if "." in given else None):
-            key, checked = (
-                _parameter(given, values, entrants, bundles, terms)
-                if "." in given
-                else _setting(given, values)
+class Axes:
+    """The `inputs` and their `files` are those of the values that name files."""
+
+    def __init__(
+        self, record: GridRecord, bundles: Mapping[str, Bundle], terms: Terms, base: Path | None
+    ) -> None:
+        self._entrants = {one.label: one for one in record.entrants}
+        self._bundles = bundles
+        self._terms = terms
+        self._base = base
+        self.inputs = {label: dict(own) for label, own in record.inputs.items()}
+        self.files: dict[str, Bundle] = {}
+
+    def _parameter(self, key: str, values: list[Any]) -> tuple[str, list[Any]]:
+        label, _, name = key.rpartition(".")
+        entrant = self._entrants[spelt_as(label, self._entrants, "entrant")]
+        if entrant.source.kind == "object":
+            raise InputError(
+                "an object's parameters cannot be varied. Put the strategy into a file."
             )
-        known = axes.setdefault(key, [])
-        known += [
-            value for place, value in enumerate(checked) if value not in known + checked[:place]
-        ]
-    return axes
+        # The stored code is asked, since the file that it came from may have changed.
+        found = Candidate.of(entrant, self._bundles[entrant.folder])
+        checked = []
+        for value in values:
+            name, read, sealed, files = found.varied(entrant, name, value, self._terms, self._base)
+            checked.append(read)
+            if sealed:
+                own = self.inputs.setdefault(entrant.label, {})
+                if own.setdefault(input_key(name, read), sealed) != sealed:
+                    raise InputError(
+                        f"{read} has changed since the grid stored it. Give the new file another "
+                        "name, or use another folder."
+                    )
+                self.files[sealed.digest] = files
+        return f"{entrant.label}.{name}", checked
+
+    def read(self, vary: list[Any]) -> dict[str, list[Any]]:
+        """The keys as a grid spells them, each with its checked values."""
+        written = list(_written(vary))
+        require_few_cells([len(values) for _, values in written])
+        axes: dict[str, list[Any]] = {}
+        for given, values in written:
+            if not values:
+                raise InputError(f"{quoted(given)} has no values")
+            with at(given if "." in given else None):
+                key, checked = (self._parameter if "." in given else _setting)(given, values)
+            known = axes.setdefault(key, [])
+            known += [
+                value for place, value in enumerate(checked) if value not in known + checked[:place]
+            ]
+        return axes

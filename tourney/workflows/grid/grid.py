@@ -6,17 +6,16 @@ from typing import Any, Unpack
 
 from tourney.config.options import GridOptions, PathLike, is_random, takes
 from tourney.config.request import Request, challenger_among, request
+from tourney.entrants.files import Bundle
+from tourney.entrants.places import user_path
 from tourney.errors import InputError, at
 from tourney.messages import notify
-from tourney.plugins.bundle import Bundle
-from tourney.plugins.places import user_path
-from tourney.plugins.source import Entrant
 from tourney.store.grid_folder import GridFolder, is_grid
 from tourney.store.output_folder import locked, new_folder, require_unused
 from tourney.tournament.grid import GridRecord
 from tourney.tournament.manifest import Settings
 from tourney.workflows.crew import workers_for
-from tourney.workflows.grid.axes import read_axes, require_few_cells
+from tourney.workflows.grid.axes import Axes, require_few_cells
 from tourney.workflows.grid.grid_planner import GridPlanner
 from tourney.workflows.grid.grid_results import Grid
 from tourney.workflows.play_loop import play
@@ -50,7 +49,8 @@ def _taken_up(asked: Request, folder: GridFolder) -> tuple[GridRecord, dict[str,
     if "strategies" in asked.written:
         again = asked.roster(stored.config).entrants
         if len(again) != len(stored.entrants) or not all(
-            map(Entrant.plays_as, again, stored.entrants)
+            new.plays_as(old) or folder.plugins.is_unsealed_form(old, new)
+            for new, old in zip(again, stored.entrants, strict=True)
         ):
             changed.append("strategies")
     if (
@@ -67,29 +67,27 @@ def _taken_up(asked: Request, folder: GridFolder) -> tuple[GridRecord, dict[str,
         raise InputError(
             f"games: the grid has {stored.config.games:,} in each cell, and cannot shrink"
         )
-    config = Settings.model_validate(
-        dict(stored.config) | given | {"plugins": stored.config.plugins}
-    )
-    return stored.model_copy(update={"config": config}), folder.bundles()
+    config = Settings.model_validate(dict(stored.config) | given)
+    return stored.model_copy(update={"config": config}), folder.plugins.bundles(stored.entrants)
 
 
 def _planned(asked: Request, home: Path) -> tuple[GridRecord, dict[str, Bundle]]:
     """Nothing is written. A key that the call does not name keeps its values."""
     record, bundles = _taken_up(asked, GridFolder(home)) if is_grid(home) else _founded(asked)
     with at(asked.place("vary")):
-        axes = read_axes(asked.config.vary, record.entrants, bundles, asked.terms(record.config))
-        vary = record.vary | axes
+        axes = Axes(record, bundles, asked.terms(record.config), asked.base("vary"))
+        vary = record.vary | axes.read(asked.config.vary)
         if not vary:
             raise InputError("a grid needs something to vary, such as --vary players=2,3,4")
         require_few_cells(list(map(len, vary.values())))
-        widened = record.model_copy(update={"vary": vary})
+        widened = record.model_copy(update={"vary": vary, "inputs": axes.inputs})
         list(widened.cells())
     for key, values in record.vary.items():
         if left_out := [str(value) for value in values if value not in vary[key]]:
             notify(
                 f"The cells of {key} = {', '.join(left_out)} are now left out. They stay stored."
             )
-    return widened, bundles
+    return widened, axes.files if is_grid(home) else bundles | axes.files
 
 
 @takes(GridOptions)
@@ -111,7 +109,7 @@ def grid(
     if not is_grid(home):
         require_unused(home, "grid")
     record, bundles = _planned(asked, home)
-    workers = workers_for(asked, record.config, record.entrants, bundles, home)
+    workers = workers_for(asked, record.config, home)
     with locked(new_folder(home, "")):
         if is_grid(home) and GridFolder(home).record.id != record.id:
             raise InputError(f"{home} is in use: another process has just begun a grid there")

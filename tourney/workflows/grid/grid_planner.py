@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Iterator, Sequence
 
+from tourney.entrants.entrant import BUNDLED
 from tourney.errors import RunError
 from tourney.report.commands import command
 from tourney.report.progress import Progress
@@ -10,6 +11,7 @@ from tourney.store.grid_folder import GridFolder
 from tourney.tournament.grid import spell_cell
 from tourney.workers.batch import Batch
 from tourney.workflows.play_loop import Planner, Stage
+from tourney.workflows.rechecks import rechecks
 from tourney.workflows.run.run_planner import RunPlanner
 
 AT_ONCE = 8  # Cells, so that no worker waits at the end of one.
@@ -25,15 +27,25 @@ class GridPlanner(Planner):
         self._path = folder.path
         self._waiting: deque[_CellPlanner] = deque()
         self._playing: dict[Stage, _CellPlanner] = {}
-        bundles = folder.bundles()
+        self._rechecks: list[Stage] = []
+        checked: set[str] = set()
+        stored = []
         for cell in {cell.name: cell for cell in folder.record.cells()}.values():
             run = folder.cell(cell)
             survey = run.survey()
-            planner = _CellPlanner(run, survey.sound, bundles)
+            planner = _CellPlanner(run, survey.sound)
+            run.bundles()  # A changed copy is refused before anything is played.
+            stored.append((run, survey.sound))
             planner.title = spell_cell(cell.values)
             if planner.games_stored < planner.games:
                 run.take_up(cell.manifest, survey)
                 self._waiting.append(planner)
+        # An entrant is checked once, under any of the values of its parameters.
+        for run, parts in stored if self._waiting else ():
+            if parts and not checked.issuperset(run.manifest.labels):
+                self._rechecks += (found := rechecks(run, parts))
+                checked.update(label for one in found for label in one.labels)
+                checked.update(one.label for one in run.manifest.entrants if one.origin == BUNDLED)
 
     def progress(self, shown: bool) -> Progress:
         games = sum(planner.games - planner.games_stored for planner in self._waiting)
@@ -45,6 +57,10 @@ class GridPlanner(Planner):
         return f"The finished blocks are saved. To go on: {command('grid', self._path)}"
 
     def wanted(self, playing: Sequence[Stage]) -> Iterator[Stage]:
+        if self._rechecks or any(stage.job.again for stage in playing):
+            yield from self._rechecks
+            self._rechecks = []
+            return
         # A cell with a gap in its stored blocks has another stage to come.
         self._waiting.extendleft(
             self._playing.pop(one) for one in self._playing.keys() - set(playing)
@@ -59,5 +75,6 @@ class GridPlanner(Planner):
         self._playing[stage].keep_logs(stage, batch)
 
     def failed(self, stage: Stage, failure: RunError) -> None:
-        failure.add_note(f"That was in the cell {self._playing[stage].title}.")
+        if stage in self._playing:
+            failure.add_note(f"That was in the cell {self._playing[stage].title}.")
         raise failure

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from tourney.entrants.spec import read_value, spell_value
 from tourney.errors import InputError
 from tourney.messages import quoted
-from tourney.plugins.spec import read_value, spell_value
 from tourney.report import grid_text
 from tourney.report.alerts import Trouble
 from tourney.spelling import spelt_as

@@ -3,16 +3,19 @@
 import math
 import secrets
 from itertools import count
+from pathlib import Path
 
 from tourney.config.options import is_random
 from tourney.config.request import Request, margin_for
+from tourney.entrants.catalogue import Catalogue
+from tourney.entrants.entrant import absent_entrant
+from tourney.entrants.files import Bundle
+from tourney.entrants.roster import Roster
 from tourney.errors import InputError, at
 from tourney.messages import notify
-from tourney.plugins.bundle import Bundle
-from tourney.plugins.catalogue import Catalogue
-from tourney.plugins.roster import Roster
-from tourney.plugins.source import absent_entrant
 from tourney.spelling import spelt_as
+from tourney.store.league_folder import LeagueFolder
+from tourney.store.plugins import Plugins
 from tourney.tournament.league import (
     CLASS_GAMES,
     MARGIN_PER_ROUND,
@@ -24,6 +27,8 @@ from tourney.tournament.league import (
     Member,
 )
 from tourney.workflows.league.roll import enrolled
+from tourney.workflows.league.unsealed import seal_stored
+from tourney.workflows.rechecks import OUTSIDE
 
 
 def _panel(asked: Request, catalogue: Catalogue) -> Roster:
@@ -54,7 +59,9 @@ def _founded(asked: Request, panel: Roster) -> LeagueRecord:
     return LeagueRecord(config=settings, rules=asked.rules(), panel=panel.entrants)
 
 
-def _require_as_founded(asked: Request, record: LeagueRecord, panel: Roster | None) -> None:
+def _require_as_founded(
+    asked: Request, record: LeagueRecord, panel: Roster | None, plugins: Plugins
+) -> None:
     def refuse(key: str, founded: object) -> InputError:
         return InputError(
             f"{asked.place(key)}: this league was founded with {founded}, which cannot change. "
@@ -71,7 +78,13 @@ def _require_as_founded(asked: Request, record: LeagueRecord, panel: Roster | No
         raise refuse("seed", "another seed")
     if panel and not (
         len(panel.entrants) == len(record.panel)
-        and all(any(one.plays_as(other) for other in panel.entrants) for one in record.panel)
+        and all(
+            any(
+                one.plays_as(other) or plugins.is_unsealed_form(one, other)
+                for other in panel.entrants
+            )
+            for one in record.panel
+        )
     ):
         labels = ", ".join(one.label for one in record.panel)
         raise refuse("panel", f"{labels}, as they were then")
@@ -80,6 +93,8 @@ def _require_as_founded(asked: Request, record: LeagueRecord, panel: Roster | No
 def _change_settings(asked: Request, record: LeagueRecord) -> None:
     config = asked.config
     settings = record.config
+    for member in record.members:  # Its file may have been restored since.
+        member.out = {size: out for size, out in member.out.items() if out.limit != OUTSIDE}
     for limit in {"move_seconds", "memory"} & asked.written.keys():
         if getattr(config, limit) > (getattr(settings, limit) or math.inf):
             for member in record.members:
@@ -139,7 +154,9 @@ def _admit(record: LeagueRecord, new: Member) -> None:
     record.members.append(new)
 
 
-def changed(asked: Request, record: LeagueRecord | None) -> tuple[LeagueRecord, dict[str, Bundle]]:
+def changed(
+    asked: Request, record: LeagueRecord | None, home: Path
+) -> tuple[LeagueRecord, dict[str, Bundle]]:
     """The league as the call would have it, and the bundles that it needs. Nothing is written."""
     catalogue = Catalogue(asked.plugins, asked.terms(record.config if record else None))
     panel = _panel(asked, catalogue) if record is None or asked.config.panel else None
@@ -147,15 +164,16 @@ def changed(asked: Request, record: LeagueRecord | None) -> tuple[LeagueRecord, 
         assert panel is not None
         record = _founded(asked, panel)
     else:
-        _require_as_founded(asked, record, panel)
+        _require_as_founded(asked, record, panel, Plugins(home))
     _change_settings(asked, record)
     roster = Roster(catalogue, MAX_MEMBERS)
-    for member in _candidates(asked, roster):
-        _admit(record, member)
+    entering = _candidates(asked, roster)
     if export := asked.path("submissions"):
         with at(asked.place("submissions")):
-            for member in enrolled(export, roster, record):
-                _admit(record, member)
+            entering += enrolled(export, roster, record)
+    for member in entering:
+        seal_stored(LeagueFolder(home, record), member, roster)
+        _admit(record, member)
     by_label = {member.label: member for member in record.members}
     for label in asked.config.drop:
         with at(asked.place("drop")):
@@ -166,6 +184,6 @@ def changed(asked: Request, record: LeagueRecord | None) -> tuple[LeagueRecord, 
             "a new league needs entrants. Give -s NAME, a pattern such as -s 'class/*/bot.py', "
             "or --submissions."
         )
-    used = {one.source.folder for one in record.entrants}
+    used = {one.folder for one in record.entrants}
     bundles = roster.bundles | (panel.bundles if panel else {})
     return record, {name: bundle for name, bundle in bundles.items() if name in used}

@@ -7,9 +7,9 @@ from typing import Unpack
 
 from tourney.config.options import LeagueOptions, PathLike, takes
 from tourney.config.request import Request, request
+from tourney.entrants.files import Bundle
+from tourney.entrants.places import user_path
 from tourney.errors import at
-from tourney.plugins.bundle import Bundle
-from tourney.plugins.places import user_path
 from tourney.store.league_folder import LeagueFolder, is_league
 from tourney.store.output_folder import locked, new_folder, require_unused
 from tourney.tournament.league import LeagueRecord
@@ -27,8 +27,8 @@ from tourney.workflows.play_loop import play
 def _planned(
     asked: Request, stored: LeagueRecord | None, home: Path
 ) -> tuple[LeagueRecord, dict[str, Bundle], Workers]:
-    record, bundles = changed(asked, stored)
-    return record, bundles, workers_for(asked, record.config, record.entrants, bundles, home)
+    record, bundles = changed(asked, stored, home)
+    return record, bundles, workers_for(asked, record.config, home)
 
 
 @takes(LeagueOptions)

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, pairwise
 
 from tourney.analysis.league.board import Board
+from tourney.entrants.entrant import BUNDLED
 from tourney.errors import RunError
 from tourney.report.commands import command
 from tourney.report.league_terminal import LiveBoard
@@ -16,6 +17,7 @@ from tourney.workflows.league.league_results import League
 from tourney.workflows.league.site import Site
 from tourney.workflows.league.tally import Tally
 from tourney.workflows.play_loop import Planner, Stage
+from tourney.workflows.rechecks import Recheck, busiest_block
 
 
 class LeaguePlanner(Planner):
@@ -36,6 +38,18 @@ class LeaguePlanner(Planner):
         self._following: dict[str, tuple[Match, int]] = {}
         self._watches: dict[str, BrokenWatch] = {}
         self._microseconds: Counter[str] = Counter()  # Of play, by the entrant's identity.
+        self._played_before = dict(self._stored_matches())
+        self._checking: dict[Stage, str] = {}
+
+    def _stored_matches(self) -> Iterator[tuple[str, Match]]:
+        """For each strategy of a user's, a match of its that an earlier call has stored."""
+        record = self._record
+        for member in () if record.config.clock else record.members:
+            for players in () if member.broken else member.blocks:
+                for match in reversed(record.panel_matches(member, players)):
+                    own = [side for side in match[:2] if side.origin != BUNDLED]
+                    if own and len(self._tally.scores(match)):
+                        yield from ((side.identity, match) for side in own)
 
     def progress(self, shown: bool) -> LiveBoard:
         self._live = LiveBoard(shown)
@@ -64,9 +78,16 @@ class LeaguePlanner(Planner):
         match, blocks = self._following.pop(self._matches[stage].key, (None, 0))
         # A copy of the entrant may have come to that match first.
         taken = {one.key for one in self._matches.values()}
-        if match is None or match.key in taken or len(self._tally.scores(match)) >= blocks:
+        if (
+            stage.job.again
+            or match is None
+            or match.key in taken
+            or len(self._tally.scores(match)) >= blocks
+        ):
             return None
-        return self._stage(self._record.first_named(match), blocks)
+        return (
+            None if self._unchecked(match) else self._stage(self._record.first_named(match), blocks)
+        )
 
     def wanted(self, playing: Sequence[Stage]) -> Iterator[Stage]:
         self._matches = {stage: self._matches[stage] for stage in playing}
@@ -76,9 +97,28 @@ class LeaguePlanner(Planner):
         taken |= self._not_shown
         every = (chain(self._exhibitions(board), needs) for board, needs in found)
         for match, blocks in chain.from_iterable(every):
-            if match.key not in taken:
+            if unchecked := self._unchecked(match):
+                yield from (stage for one in unchecked for stage in self._recheck(one))
+            elif match.key not in taken:
                 taken.add(match.key)
                 yield self._stage(self._record.first_named(match), blocks)
+
+    def _unchecked(self, match: Match) -> list[str]:
+        """Its sides that an earlier call has played, and that have not been seen to play alike."""
+        return [side.identity for side in match[:2] if side.identity in self._played_before]
+
+    def _recheck(self, identity: str) -> Iterator[Stage]:
+        if identity not in self._checking.values():
+            match = self._record.first_named(self._played_before[identity])
+            folder = self._folder.match(match, 1)
+            stage = Recheck(folder, busiest_block(folder, folder.parts()[0]))
+            self._matches[stage] = match
+            self._checking[stage] = identity
+            yield stage
+
+    def checked(self, stage: Stage, batch: Batch) -> int:
+        del self._played_before[self._checking.pop(stage)]
+        return 0
 
     def _exhibitions(self, board: Board) -> Iterator[tuple[Match, int]]:
         """For all who have a rating, and so are likely to get through a game."""
@@ -90,24 +130,27 @@ class LeaguePlanner(Planner):
     def take(self, stage: Stage, batch: Batch) -> None:
         match = self._matches[stage]
         self._microseconds[match.entrant.identity] += int(1e6 * batch.seconds)
-        scores = self._tally.scores(match).extended(batch.part.data["results"], stage.job.manifest)
+        results, deaths = (batch.part.data[kind] for kind in ("results", "deaths"))
+        scores = self._tally.scores(match).extended(results, deaths, stage.job.manifest)
         self._tally.set(match, scores)
 
     def failed(self, stage: Stage, failure: RunError) -> None:
         if not isinstance(failure, StrategyFailure):
             raise failure
         match = self._matches[stage]
-        del self._watches[match.key]
-        if match.exhibition:
+        self._watches.pop(match.key, None)
+        if match.exhibition and not stage.job.again:
             self._not_shown.add(match.key)
             return
         culprit = stage.job.manifest.entrants[failure.entrant].identity
         if culprit in (opponent.identity for opponent in self._record.panel):
             raise RunError(f"the panel cannot play, so nobody can be rated: {failure}")
+        self._checking.pop(stage, None)
         for member in self._record.members:
             if member.entrant.identity == culprit:
                 out = Out(reason=failure.reason, limit=failure.limit)
-                member.out.setdefault(match.players, out)
+                sizes = self._record.config.players if stage.job.again else [match.players]
+                member.out = dict.fromkeys(sizes, out) | member.out
 
     def save(self, last: bool) -> None:
         if last:
@@ -146,7 +189,7 @@ class LeaguePlanner(Planner):
             for part in sound:
                 if not watch.satisfied:
                     watch.see(folder.scores_and_faults(part))
-        job = Job(folder.manifest, self._folder.bundles(folder.manifest.entrants))
+        job = Job(folder.manifest, folder.bundles())
         watch = self._watches[match.key]
         stage = Stage(job, range(stored, blocks), watch, folder, not match.exhibition, blocks)
         self._matches[stage] = match

@@ -2,7 +2,7 @@
 
 from tourney.analysis.league.board import Board
 from tourney.report import exports, league_text
-from tourney.report.alerts import Trouble, fault_trouble
+from tourney.report.alerts import Trouble, death_trouble, fault_trouble
 from tourney.report.gallery import league_drawers
 from tourney.report.numerals import Link
 from tourney.report.pages import Replays, league_page
@@ -48,7 +48,8 @@ def _faults(league: League, board: Board, replays: Replays) -> list[Trouble]:
             links = watch(league, replays, sides, fault["game"], fault["round"], fault["turn"])
             count = counts[member.label]
             troubles.append(fault_trouble(member.label, count, league.record.rules, fault, *links))
-    return troubles
+    died = rows(board.standings[board.standings["deaths"] > 0])
+    return troubles + [death_trouble(row.strategy, row.deaths) for row in died]
 
 
 def write_league_report(league: League) -> None:

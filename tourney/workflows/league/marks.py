@@ -3,6 +3,7 @@
 from tourney.report import exports
 from tourney.report.pages import feedback_page
 from tourney.store.files import file_names, write_atomically, writing
+from tourney.tournament.league import Member
 from tourney.workflows.league.league_games import exhibition_of, first_fault, log_of
 from tourney.workflows.league.league_results import League
 
@@ -10,6 +11,13 @@ from tourney.workflows.league.league_results import League
 def write_marks(league: League) -> None:
     # Without the byte order mark, Excel would misread accents.
     write_atomically(league.path / "marks.csv", exports.to_csv(league.marks).encode("utf-8-sig"))
+
+
+def _notebook_code(league: League, member: Member) -> str:
+    """What was played of a notebook. Other work is played as it is."""
+    sealed = member.entrant.files.get(member.entrant.source.file)
+    is_notebook = sealed and member.entrant.origin.lower().endswith(".ipynb")
+    return league.folder.plugins.text(sealed.sha256) if sealed and is_notebook else ""
 
 
 def write_feedback(league: League) -> None:
@@ -25,6 +33,7 @@ def write_feedback(league: League) -> None:
             faults=[found[1] for found in faults if found],
             log=log_of(league, member),
             timings=league.timings,
+            code=_notebook_code(league, member),
         )
         written.add(file := folder / f"{names[member.student]}.html")
         write_atomically(file, page)

@@ -3,12 +3,12 @@
 from collections import Counter
 from pathlib import Path
 
+from tourney.entrants.entrant import absent_entrant
+from tourney.entrants.roster import Roster
 from tourney.errors import InputError
 from tourney.messages import notify
-from tourney.plugins.roster import Roster
-from tourney.plugins.source import absent_entrant
-from tourney.plugins.submissions.students import Student, opened_export
 from tourney.tournament.league import MAX_MEMBERS, LeagueRecord, Member
+from tourney.workflows.league.students import Student, opened_export
 
 
 def _numbered(name: str, key: str) -> str:

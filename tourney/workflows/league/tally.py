@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from tourney.analysis.league.scores import MatchScores
+from tourney.analysis.league.scores import COLUMNS, MatchScores
 from tourney.messages import notify
 from tourney.store.files import replacing
 from tourney.store.league_folder import LeagueFolder
@@ -14,7 +14,7 @@ from tourney.store.run_folder import DamagedPart
 from tourney.tournament.league import Match
 
 CACHE = ".scores.parquet"
-_SCHEMA = pa.schema({"match": pa.string(), "stamp": pa.string(), "rows": pa.binary()})
+_SCHEMA = pa.schema({"match": pa.string(), "stamp": pa.string(), "blocks": pa.binary()})
 
 
 class Tally:
@@ -36,21 +36,24 @@ class Tally:
         if (key := match.key) not in self._scores:
             stamp = self._folder.stamp(key)
             cached = self._cached.get(key)
-            if cached and cached["stamp"] == stamp and isinstance(cached["rows"], bytes):
-                self._scores[key] = MatchScores(np.frombuffer(cached["rows"]).reshape(-1, 4))
+            if cached and cached["stamp"] == stamp and isinstance(cached["blocks"], bytes):
+                self._scores[key] = MatchScores(
+                    np.frombuffer(cached["blocks"]).reshape(-1, COLUMNS)
+                )
             else:
                 self._cached.pop(key, None)
-                self._scores[key] = self._read(match) if stamp else MatchScores()
+                self._scores[key] = self.read(match) if stamp else MatchScores()
         return self._scores[key]
 
-    def _read(self, match: Match) -> MatchScores:
-        folder = self._folder.match(match, 1)
+    def read(self, match: Match) -> MatchScores:
+        folder = self._folder.match(self._folder.record.first_named(match), 1)
         scores = MatchScores()
         for blocks in folder.parts():
             try:
                 if blocks.start == len(scores):
                     folder.read("moves", blocks)
-                    scores = scores.extended(folder.read("results", blocks), folder.manifest)
+                    results, deaths = (folder.read(kind, blocks) for kind in ("results", "deaths"))
+                    scores = scores.extended(results, deaths, folder.manifest)
             except DamagedPart as error:
                 self.damage.append(str(error))
                 notify(f"{error}. Its blocks are left out until they are played again.")
@@ -69,7 +72,7 @@ class Tally:
                 self._cached[key] = {
                     "match": key,
                     "stamp": self._folder.stamp(key),
-                    "rows": scores.rows.tobytes(),
+                    "blocks": scores.rows.tobytes(),
                 }
             with replacing(self._folder.path / CACHE) as file:
                 table = pa.Table.from_pylist(list(self._cached.values()), _SCHEMA)

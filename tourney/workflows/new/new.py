@@ -4,12 +4,12 @@ import keyword
 import re
 from pathlib import Path
 
+from tourney.entrants.bot_file import BOT_FILE
+from tourney.entrants.catalogue import Catalogue
+from tourney.entrants.entrant import BUNDLED
+from tourney.entrants.places import bundled_folder
 from tourney.errors import InputError, at
 from tourney.messages import quoted
-from tourney.plugins.catalogue import Catalogue
-from tourney.plugins.places import bundled_folder
-from tourney.plugins.programs.bot_file import BOT_FILE
-from tourney.plugins.source import BUNDLED
 from tourney.spelling import fold, spelt_as
 
 _TEMPLATE = '''from pydantic import Field
@@ -27,7 +27,7 @@ class {kind}(Strategy):
     def play(self, turn: Turn) -> Play | None:
         # This is called whenever something can be laid. None lays nothing.
         # See also turn.rack, turn.melds, turn.opponents, turn.unseen, turn.scores and turn.plays().
-        # For randomness use turn.rng, so that games repeat.
+        # turn.rng, random and np.random are seeded for each game, so that games repeat.
         def weight(tile: Tile) -> float:
             return self.joker if tile.is_joker else tile.points
 

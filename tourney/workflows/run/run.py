@@ -7,10 +7,9 @@ from typing import Unpack
 
 from tourney.config.options import PathLike, ResumeOptions, RunOptions, takes
 from tourney.config.request import Request, request
+from tourney.entrants.files import Bundle
+from tourney.entrants.places import bundled_folder
 from tourney.errors import InputError, at
-from tourney.plugins.building import require_restorable
-from tourney.plugins.bundle import Bundle
-from tourney.plugins.places import bundled_folder
 from tourney.store.output_folder import locked, new_folder, require_unused
 from tourney.store.run_folder import RunFolder
 from tourney.tournament.manifest import Manifest
@@ -49,8 +48,8 @@ def _finish(
         if on_results:
             on_results(results)
         if isinstance(results, Comparison) and _lacks_effects(results):
-            play(EffectsPlanner(results, seconds), workers, progress)
-            vars(results).pop("_steps")
+            play(EffectsPlanner(results, seconds, stored), workers, progress)
+            results = open_results(folder.path)
     if report:
         from tourney.workflows.run.run_report import write_report  # Loads matplotlib.
 
@@ -70,7 +69,7 @@ def start(
     """Makes a run folder and plays the run."""
     if out := asked.path("out"):
         require_unused(out)
-    workers = workers_for(asked, manifest.config, manifest.entrants, bundles, out)
+    workers = workers_for(asked, manifest.config, out)
     path = new_folder(out, stem)
     with locked(path):
         folder = RunFolder.create(path, manifest, bundles)
@@ -123,9 +122,7 @@ def resume(
         manifest = folder.manifest.with_settings(**asked.settings(given_only=True))
         with at(path):
             manifest.require_same_games()
-        bundles = folder.bundles()
-        for entrant in manifest.entrants:
-            require_restorable(entrant)
+        folder.bundles()  # A changed copy is refused before anything is written.
         survey = folder.survey()
         played = survey.reach * Schedule.of(manifest).games_per_block
         if played > Schedule.of(manifest).whole(manifest.config.games):
@@ -133,6 +130,6 @@ def resume(
                 f"games: {path} already has {played:,} games. Give the new total, not the number "
                 "to add."
             )
-        workers = workers_for(asked, manifest.config, manifest.entrants, bundles, path)
+        workers = workers_for(asked, manifest.config, path)
         folder.take_up(manifest, survey)
         return _finish(folder, survey.sound, workers, report, progress, on_results)

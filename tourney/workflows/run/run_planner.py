@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 
 from tourney.messages import nearby
-from tourney.plugins.bundle import Bundle
 from tourney.report.commands import command
 from tourney.report.progress import Progress
 from tourney.store.logs import Logs
@@ -12,6 +11,7 @@ from tourney.tournament.schedule import Schedule
 from tourney.workers.batch import Batch, Job
 from tourney.workers.faults import BrokenWatch
 from tourney.workflows.play_loop import SerialPlanner, Stage
+from tourney.workflows.rechecks import rechecks
 
 
 class RunPlanner(SerialPlanner):
@@ -20,12 +20,9 @@ class RunPlanner(SerialPlanner):
     first_batch = 1
     done_early = False
 
-    def __init__(
-        self, folder: RunFolder, stored: list[range], bundles: dict[str, Bundle] | None = None
-    ) -> None:
-        self._bundles = bundles
+    def __init__(self, folder: RunFolder, stored: list[range]) -> None:
         self.folder = folder
-        self._stored = stored
+        self._stored = self._unchecked = stored
         self._logs = Logs(folder.path, folder.manifest.labels)
         self._watch = BrokenWatch(folder.manifest.labels)
         self._schedule = Schedule.of(folder.manifest)
@@ -33,15 +30,21 @@ class RunPlanner(SerialPlanner):
         self.games_stored = sum(map(len, stored)) * self._schedule.games_per_block
 
     def steps(self) -> Iterator[Sequence[Stage]]:
-        job = Job(self.folder.manifest, self._bundles or self.folder.bundles())
+        job = Job(self.folder.manifest, self.folder.bundles())
         end = self._schedule.blocks_for(self.games)
         reached = 0
         for blocks in [*self._stored, range(end, end)]:
             if (missing := range(reached, blocks.start)) and not self.done_early:
+                yield self.rechecks()
                 yield [Stage(job, missing, self._watch, self.folder, size=self.first_batch)]
             if blocks and not self.done_early:
                 self.read(blocks)
             reached = blocks.stop
+
+    def rechecks(self) -> Sequence[Stage]:
+        """What has to come out as it is stored, before anything is added. They are given once."""
+        stored, self._unchecked = self._unchecked, []
+        return rechecks(self.folder, stored)
 
     def keep_logs(self, stage: Stage, batch: Batch) -> None:
         for number, text in batch.logs.items():

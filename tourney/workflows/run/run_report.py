@@ -11,6 +11,7 @@ import pandas as pd
 from tourney.analysis.effects import typical_step
 from tourney.errors import InputError
 from tourney.report import effects_text, exports, tables
+from tourney.report.commands import verify_command
 from tourney.report.gallery import worth_drawing
 from tourney.report.numerals import signed
 from tourney.report.pages import Replays, report_page
@@ -95,6 +96,9 @@ def write_report(results: Results, folder: Path | None = None) -> None:
             replays,
             explanation=_explanation(results, replays),
             troubles=results.troubles_with(partial(_embed, results, replays)),
+            commands=[
+                verify_command(path.name if results.paths[1:] else ".") for path in results.paths
+            ],
             thinking=results.thinking_table,
         )
         write_atomically(folder / "report.html", page)

@@ -110,7 +110,10 @@ class Results:
     @cached_property
     def summary(self) -> Summary:
         """Every table of the report."""
-        return summarise(self.manifest, self._totals, [run.manifest for run, _ in self._runs])
+        deaths = list(self._deaths["strategy"])
+        return summarise(
+            self.manifest, self._totals, [run.manifest for run, _ in self._runs], deaths
+        )
 
     @property
     def standings(self) -> pd.DataFrame:
@@ -131,6 +134,10 @@ class Results:
     def repeats(self) -> pd.DataFrame:
         """For each strategy whose games do not repeat, the first turn that went differently."""
         return self._firsts("repeats")
+
+    @property
+    def _deaths(self) -> pd.DataFrame:
+        return pd.concat(self._stretches("deaths"))
 
     def _firsts(self, kind: str) -> pd.DataFrame:
         firsts = (stretch.drop_duplicates("strategy") for stretch in self._stretches(kind))
@@ -201,7 +208,8 @@ class Results:
         return self.troubles_with(None)
 
     def troubles_with(self, embed: Callable[[int, int, int], str] | None) -> list[Trouble]:
-        found = alerts.troubles(self.summary, self.faults, self.repeats, self.replay_command, embed)
+        firsts = (self.faults, self.repeats, self._deaths.drop_duplicates("strategy"))
+        found = alerts.troubles(self.summary, *firsts, self.replay_command, embed)
         return [*map(Trouble, self.shortfalls), *found]
 
     def plot(self, name: str = "standings", ax: "Axes | None" = None) -> "Figure":

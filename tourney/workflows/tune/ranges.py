@@ -2,17 +2,20 @@
 
 import math
 from collections.abc import Sequence
+from contextlib import chdir
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 
 from tourney.engine.strategy import parameter_model
+from tourney.entrants.code import Code
+from tourney.entrants.entrant import Entrant
+from tourney.entrants.parameters import naming_files
 from tourney.errors import InputError, at
 from tourney.messages import quoted
-from tourney.plugins.building import Code
-from tourney.plugins.source import Entrant
 from tourney.spelling import spelt_as
 from tourney.tabletop.validation import fixed_choices, validate
 
@@ -101,13 +104,27 @@ class Space(NamedTuple):
 
     ranges: dict[str, Range]
     start: dict[str, Any]
+    files: list[tuple[str, Any]]
+    """The parameters and values among the choices that name files."""
 
 
 def space_of(model: type[BaseModel], tuned: Entrant, written: Sequence[str]) -> Space:
     with at(tuned.name):
         ranges = _ranges_for(model, tuned.parameters, written)
-    return Space(ranges, {key: _plain_value(model, tuned.parameters, key) for key in ranges})
+    start = {key: _plain_value(model, tuned.parameters, key) for key in ranges}
+    files = [
+        (key, value)
+        for key, allowed in ranges.items()
+        for value in allowed.choices
+        if naming_files(
+            model,
+            {key: getattr(validate(model, tuned.parameters | {key: value}, "parameter"), key)},
+        )
+    ]
+    return Space(ranges, start, files)
 
 
-def space_in(code: Code, tuned: Entrant, written: Sequence[str]) -> Space:
-    return space_of(parameter_model(code.kind()), tuned, written)
+def space_in(code: Code, tuned: Entrant, written: Sequence[str], here: Path) -> Space:
+    model = parameter_model(code.kind())
+    with chdir(here):  # Where its paths start from.
+        return space_of(model, tuned, written)

@@ -3,15 +3,18 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict
+from pathlib import Path
 from typing import Unpack
 
+from tourney.children.terms import Terms
 from tourney.config.options import PathLike, SearchOptions, TuneOptions, is_random, takes
 from tourney.config.request import request
+from tourney.entrants.bot_file import read_bot_file
+from tourney.entrants.candidates import Candidate
+from tourney.entrants.entrant import Entrant, input_key
+from tourney.entrants.roster import StrategyLike
 from tourney.errors import InputError
 from tourney.messages import nearby, notify, quoted
-from tourney.plugins.bundle import working_copies
-from tourney.plugins.programs.bot_file import read_bot_file
-from tourney.plugins.roster import Roster, StrategyLike, as_spec
 from tourney.report.exports import to_json
 from tourney.spelling import fold
 from tourney.store.files import write_atomically
@@ -26,24 +29,21 @@ from tourney.workflows.tune.tune_report import write_tune_report
 from tourney.workflows.tune.tune_results import Tuning, tuning_of
 
 
-def _space(roster: Roster, strategy: str, ranges: Sequence[str]) -> Space:
-    tuned = roster.entrants[0]
-    found = roster.catalogue.find(as_spec(strategy))[0]
+def _space(found: Candidate, tuned: Entrant, ranges: Sequence[str], terms: Terms) -> Space:
     keys = [text.partition("=")[0].strip() for text in ranges]
     for key, count in Counter(map(fold, keys)).items():
         if count > 1:
             notify(f"range: {quoted(key)} is given more than once. The last counts.")
     if found.source.kind != "program":
         place = f"{tuned.name} does not import"
-        return found.ask(space_in, tuned, ranges, terms=roster.catalogue.terms, place=place)
-    with working_copies(found.bundles) as plugins:
-        bot = read_bot_file(plugins / found.source.folder / found.source.file)
-    allowed, start = space_of(bot.parameter_model([*tuned.parameters, *keys]), tuned, ranges)
+        return found.ask(space_in, tuned, ranges, Path.cwd(), terms=terms, place=place)
+    bot = read_bot_file(found.plugin.files[found.source.file].read())
+    allowed, start, _ = space_of(bot.parameter_model([*tuned.parameters, *keys]), tuned, ranges)
     for key, one in allowed.items():
         if not one.choices and isinstance(one.low, int):
             notify(f"{key} is tried in whole numbers. For fractions, write {one.low}.0:{one.high}.")
     # A program's own default for a parameter is not known, so it is left to the program.
-    return Space(allowed, {key: value for key, value in start.items() if value is not None})
+    return Space(allowed, {key: value for key, value in start.items() if value is not None}, [])
 
 
 @takes(TuneOptions)
@@ -72,14 +72,23 @@ def tune(
     roster = asked.roster()
     tuned = roster.enter_one(strategy)
     asked.enter(roster, "against")
-    ranges, start = _space(roster, strategy, chosen.ranges)
+    found = Candidate.of(tuned, roster.bundles[tuned.folder])
+    ranges, start, files = _space(found, tuned, chosen.ranges, roster.catalogue.terms)
+    inputs = {}
+    for key, value in files:
+        _, _, sealed, bundle = found.varied(tuned, key, value, roster.catalogue.terms, None)
+        if sealed:
+            inputs[input_key(key, value)] = sealed
+            roster.bundles[sealed.digest] = bundle
     manifest = asked.manifest(
         roster, challenger=tuned.label, players=chosen.players or 2, record_moves=False
     )
-    workers = workers_for(asked, manifest.config, manifest.entrants, roster.bundles, out)
+    workers = workers_for(asked, manifest.config, out)
     path = new_folder(out or usual_folder(manifest), "").absolute()
     with locked(path), workers.closing():
-        folder = TuningFolder(path, manifest, roster.bundles, "on_fault" in asked.rule_settings())
+        folder = TuningFolder(
+            path, manifest, roster.bundles, inputs, "on_fault" in asked.rule_settings()
+        )
         final_games = chosen.final_games or 5 * chosen.games
         planner = TunePlanner(folder, ranges, start, chosen.trials, final_games, chosen.prune)
         play(planner, workers, progress)

@@ -9,13 +9,15 @@ import numpy as np
 import pandas as pd
 
 from tourney.analysis.sequential import block_means
+from tourney.entrants.entrant import BUNDLED, input_key
 from tourney.messages import nearby
 from tourney.report.progress import Progress
 from tourney.store.tuning_folder import TuningFolder
 from tourney.tournament.schedule import Schedule
 from tourney.workers.batch import Batch, Job
-from tourney.workers.faults import BrokenWatch
+from tourney.workers.faults import BrokenWatch, FaultError
 from tourney.workflows.play_loop import SerialPlanner, Stage
+from tourney.workflows.rechecks import CHANGED
 from tourney.workflows.tune.ranges import Range
 from tourney.workflows.tune.searching import is_behind, new_study, suggest
 
@@ -69,7 +71,7 @@ class TunePlanner(SerialPlanner):
         steps = min(STEPS, cycles)
         self._edges = [cycle * (cycles * step // steps) for step in range(steps + 1)]
         self._means: list[float] = []
-        self._faults = self.faults = self._played = 0
+        self._faults = self.faults = self._deaths = self.deaths = self._played = 0
 
     @property
     def leader(self) -> Trial:
@@ -90,9 +92,11 @@ class TunePlanner(SerialPlanner):
     def take(self, stage: Stage, batch: Batch) -> None:
         rounds = batch.part.data["results"].to_pandas()
         self._faults += int(rounds["faults"].sum())
+        self._deaths += len(batch.part.data["deaths"])
         self._means += list(block_means(rounds, stage.job.manifest, stage.job.manifest.labels[0]))
 
     def steps(self) -> Iterator[Sequence[Stage]]:
+        yield from self._recheck()
         yield from self._try(self.start)
         study = new_study(self._folder.manifest.config.seed)
         for _ in range(self._trials - 1):
@@ -104,8 +108,19 @@ class TunePlanner(SerialPlanner):
         self.best = self.leader.values
         self.after = self.before = yield from self._scores(self.best, self.fresh)
         self.faults = self._faults
+        self.deaths = self._deaths
         if self.best != self.start:
             self.before = yield from self._scores(self.start, self.fresh)
+
+    def _recheck(self) -> Iterator[Sequence[Stage]]:
+        """A search stores no games, so the first step of its first trial stands in for a block."""
+        manifest = self._folder.manifest
+        own = [one.label for one in manifest.entrants if one.origin != BUNDLED]
+        stored = (self._folder.steps or {}).get(_key(self.start))
+        if stored and own and not manifest.config.clock:
+            again = yield from self._scores(self.start, range(self._edges[1]))
+            if not math.isclose(again.mean(), stored[0], abs_tol=1e-9):
+                raise FaultError(f"{' or '.join(own)} {CHANGED}", 0, CHANGED)
 
     def _try(self, values: Values) -> Iterator[Sequence[Stage]]:
         folder = self._folder
@@ -148,11 +163,13 @@ class TunePlanner(SerialPlanner):
     ) -> Generator[Sequence[Stage], None, "pd.Series[float]"]:
         """Plays with these values, for the mean score a game or the share of wins in each block."""
         tuned, *opponents = self._folder.manifest.entrants
-        changed = tuned.with_parameters(values)
+        # Its own value of a parameter stays as it was sealed.
+        kept = {input_key(key, self.start.get(key)): one for key, one in tuned.inputs.items()}
+        changed = tuned.with_parameters(values, kept | self._folder.inputs)
         manifest = self._folder.manifest.model_copy(update={"entrants": [changed, *opponents]})
         self._means = []
-        self._faults = 0
-        job = Job(manifest, self._folder.bundles)
+        self._faults = self._deaths = 0
+        job = Job(manifest, self._folder.plugins.bundles(manifest.entrants))
         yield [Stage(job, blocks, BrokenWatch(manifest.labels), exacting=True)]
         self._played += len(blocks)
         return pd.Series(self._means, blocks, float)

@@ -7,8 +7,8 @@ from functools import partial
 
 import pandas as pd
 
-from tourney.plugins.spec import spell_value
-from tourney.report.numerals import UNITS, counted, listed, styled
+from tourney.entrants.spec import spell_value
+from tourney.report.numerals import UNITS, listed, mishaps, styled
 from tourney.report.tables import Table
 from tourney.store.files import write_atomically
 from tourney.workflows.tune.tune_planner import Trial
@@ -17,7 +17,7 @@ from tourney.workflows.tune.tune_results import Tuning
 
 def verdict(tuning: Tuning) -> list[str]:
     unit = UNITS[tuning.by]
-    faults = f"There were {counted(tuning.faults, 'fault')} in the final games."
+    faults = f"The final games had {mishaps(tuning)}."
     return [
         "The winner is a real gain over the starting parameters."
         if tuning.improved
@@ -25,7 +25,7 @@ def verdict(tuning: Tuning) -> list[str]:
         f"On {tuning.games:,} fresh games with {listed(list(tuning.against))}, the winner scores "
         f"{unit.own(*astuple(tuning.score))}.",
         f"Less the starting parameters, on the same deals: {unit.gap(*astuple(tuning.gain))}.",
-        *[f"{faults} `tourney check` shows the cause."] * bool(tuning.faults),
+        *[f"{faults} `tourney check` shows the cause."] * bool(mishaps(tuning)),
     ]
 
 

@@ -7,8 +7,7 @@ import pandas as pd
 
 from tourney.analysis.intervals import estimate
 from tourney.analysis.pairs import FEWEST_DIFFERING
-from tourney.plugins.roster import as_spec
-from tourney.plugins.spec import Spec
+from tourney.entrants.spec import Spec, as_spec
 from tourney.store.tuning_folder import TuningFolder
 from tourney.tournament.manifest import Measure
 from tourney.tournament.schedule import Schedule
@@ -50,6 +49,7 @@ class Tuning:
     """By the label of each opponent."""
     search_games: int = 0
     """The games of all trials."""
+    deaths: int = 0
 
 
 def _interval(blocks: pd.DataFrame, column: str) -> Interval:
@@ -77,6 +77,7 @@ def tuning_of(played: TunePlanner, folder: TuningFolder) -> Tuning:
         improved=overall.gain.ci_low > 0 and int((blocks["gain"] != 0).sum()) >= FEWEST_DIFFERING,
         games=len(played.fresh) * manifest.config.players,
         faults=played.faults,
+        deaths=played.deaths,
         path=folder.path,
         by=manifest.config.by,
         against={

@@ -1,0 +1,141 @@
+from pathlib import Path
+
+import pytest
+
+import tourney
+from tests.support.git import commit, git
+from tests.support.plugins import plugin
+
+GOOD = "return turn.best_play()"
+BAD = "return None"
+GATE = ["--fail-if", "worse,undecided", "--margin", 10, "--rounds", 1, "--workers", 0]
+
+
+def in_a_file(good, remark=""):
+    plugin("mine.py", GOOD if good else BAD, top=f"# {remark}")
+    return "mine.py"
+
+
+def in_a_folder(good, remark=""):
+    plugin("bots/mine/bot.py", f"{GOOD} if helper.KEEN else None", top="import helper")
+    Path("bots/mine/helper.py").write_text(f"KEEN = {good}  # {remark}\n")
+    return "bots/mine"
+
+
+def in_c(good, remark=""):
+    from tourney.workflows.new.new import new_strategy
+
+    source = Path("strategies/mine/bot.c")
+    if not source.exists():
+        new_strategy("mine", "c")
+    idle = "#include <stdio.h>\n#include <string.h>\nint main(void) { static char l[1 << 16];"
+    idle += ' while (fgets(l, sizeof l, stdin)) if (strstr(l, "\\"turn\\""))'
+    idle += ' { puts("{\\"lay\\": []}"); fflush(stdout); } }'
+    source.write_text((source.read_text() if good else idle) + f"// {remark}\n")
+    return "strategies/mine/bot.toml"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "write", [in_a_file, in_a_folder, pytest.param(in_c, marks=pytest.mark.thorough)]
+)
+def test_a_gate_passes_a_harmless_edit_and_stops_a_bad_one(cli, write):
+    path = write(True)
+    commit()
+    write(True, "A remark")
+    done = cli("compare", path, f"{path}@HEAD", *GATE, "--markdown", "summary.md")
+    assert done.exit_code == 0, done.output
+    write(False)
+    index = Path(".git/index").read_bytes()
+    done = cli("compare", path, f"{path}@HEAD", *GATE, "--markdown", "summary.md")
+    assert done.exit_code == 3, done.output
+    assert Path(".git/index").read_bytes() == index
+    assert git("diff", "--name-only")
+    written = Path("summary.md").read_text()
+    assert written.count("### ") == 2
+    assert "@HEAD ` |" in written
+
+
+def test_a_revision_plays_as_it_did_and_is_recorded_by_its_commit(run):
+    plugin("mine.py", GOOD, name="mine", fields="depth: int = 1")
+    first = commit()
+    then = run("mine.py", "random").rounds["score"]
+    git("tag", "release/v1.2")
+    plugin("mine.py", BAD, name="mine")
+    commit()
+    Path("mine.py").unlink()
+    found = run("mine.py@release/v1.2:depth=2", "random")
+    assert found.rounds["score"].equals(then)
+    assert found.manifest.labels[0] == "mine@release/v1.2:depth=2"
+    assert first in (found.path / "run.json").read_text()
+    assert f"mine.py@{first[:12]}::" in found.manifest.entrants[0].spec
+    assert run(found.manifest.entrants[0].spec).manifest.labels == found.manifest.labels[:1]
+
+
+def test_a_name_a_plugin_folder_and_a_link_have_revisions_too(run):
+    plugin("strategies/idea.py", GOOD, name="idea")
+    in_a_folder(True)
+    Path("bots/mine/helper.py").rename("shared.py")
+    Path("bots/mine/helper.py").symlink_to("../../shared.py")
+    commit()
+    Path("shared.py").write_text("KEEN = False")
+    found = run("idea@HEAD", "bots/mine/bot.py@HEAD", plugins=["bots/mine"], strict=True)
+    assert (found.rounds.groupby("strategy", observed=True)["opened"].sum() > 0).all()
+
+
+@pytest.mark.parametrize("name", ["mine.py@HEAD", "me@home/mine.py", "mine@2.py"])
+def test_a_file_that_really_has_such_a_name_wins(run, name):
+    in_a_file(True)
+    commit()
+    plugin(name, BAD, name="real")
+    assert run(name).manifest.labels == ["real"]
+
+
+def test_a_league_holds_commits_and_a_broken_one_is_out():
+    for body in (GOOD, "return (", BAD):
+        plugin("mine.py", body, name="mine")
+        commit()
+    specs = [f"mine.py@HEAD~{back}" for back in range(3)]
+    small = {"max_games": 32, "rounds": 1, "final": 0, "workers": 0, "report": False}
+    found = tourney.league("l", strategies=specs, panel=["random"], **small).standings
+    assert found["strategy"].tolist() == ["mine@HEAD~2", "mine@HEAD~0", "mine@HEAD~1"]
+    assert found["reason"][2].startswith("mine.py@HEAD~1 does not import")
+
+
+def test_what_cannot_be_had_is_explained(cli):
+    def refusal(spec):
+        done = cli("compare", "random", spec)
+        assert done.exit_code == 2
+        return done.stderr
+
+    in_a_file(True)
+    assert "mine.py is in no git repository" in refusal("mine.py@HEAD")
+    commit()
+    commit()
+    plugin("new.py", GOOD)
+    assert 'has no revision "v9"' in refusal("mine.py@v9")
+    assert 'has no revision "--all"' in refusal("mine.py@--all")
+    assert 'new.py is not in revision "HEAD"' in refusal("new.py@HEAD")
+    git("clone", "-q", "--depth", 1, Path.cwd().as_uri(), "shallow")
+    assert "shallow clone" in refusal("shallow/mine.py@HEAD~1")
+    git("config", "uploadpack.allowFilter", "true")
+    git("clone", "-q", "--filter=blob:none", "--no-checkout", Path.cwd().as_uri(), "partial")
+    assert "nothing is fetched" in refusal("partial/mine.py@HEAD")
+
+
+def test_a_misspelt_verdict_or_an_unusable_file_is_refused_before_play(cli):
+    assert '"worse"' in cli("compare", "random", "novice", "--fail-if", "wrose").stderr
+    assert "cannot write" in cli("compare", "random", "novice", "--markdown", ".").stderr
+    assert not Path("reports").exists()
+
+
+def test_labels_stay_text_in_markdown():
+    from markdown_it import MarkdownIt
+
+    label = "<b>a|b</b> `*x*` @all"
+    options = {"games": 4, "workers": 0, "report": False, "markdown": "m.md"}
+    found = tourney.compare(f"random:label={label}", "novice", fail_if="undecided", **options)
+    page = MarkdownIt().enable("table").render(Path("m.md").read_text())
+    assert not found.passed
+    assert "<td><code>&lt;b&gt;a|b&lt;/b&gt; `*x*` @all</code></td>" in page
+    assert "<b>" not in page

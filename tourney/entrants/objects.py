@@ -1,0 +1,135 @@
+"""Strategy objects, which travel and are stored as pickles."""
+
+import dis
+import hashlib
+import io
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path, PurePosixPath
+from types import CodeType, FunctionType, ModuleType
+from typing import Any
+
+import cloudpickle
+
+from tourney.engine.strategy import Strategy, given_parameters, parameter_model
+from tourney.entrants.candidates import Candidate
+from tourney.entrants.code import PYTHON
+from tourney.entrants.entrant import Source
+from tourney.entrants.files import File, digest_of, folder_name
+from tourney.entrants.importing import PREFIX, is_strategy
+from tourney.entrants.parameters import Variant, naming_files
+from tourney.entrants.places import Place, is_installed
+from tourney.entrants.sealing import Plugin
+from tourney.entrants.spec import spell_value
+from tourney.entrants.tracebacks import user_code
+from tourney.errors import InputError
+from tourney.jit import PACKAGE
+
+_FILE = "strategy.pickle"
+# What Python notes on a class as it is used, or that says where it was written.
+_INCIDENTAL = {"__slotnames__", "__firstlineno__", "__dict__", "__weakref__", "_abc_impl"}
+
+
+class _Fingerprint(cloudpickle.Pickler):  # type: ignore[misc]
+    """Pickles without what differs between sessions: ids of classes, cell names, order of sets.
+
+    On the way it notes the `modules` that the object needs, and the `texts` that may name files.
+    """
+
+    def __init__(self) -> None:
+        super().__init__(file := io.BytesIO())
+        self.file = file
+        self.modules: set[str] = set()
+        self.texts: set[str] = set()
+
+    def persistent_id(self, value: Any) -> Any:
+        if type(value) is str:
+            self.texts.add(value)
+            return value.encode(errors="replace") + b"\0"  # A new object, whoever shares the text.
+        if type(value) in (set, frozenset):
+            return sorted(value, key=repr)
+        return None
+
+    def reducer_override(self, value: Any) -> Any:
+        if isinstance(value, CodeType):
+            steps = dis.get_instructions(value)
+            for module in (step.argval for step in steps if step.opname == "IMPORT_NAME"):
+                self.modules |= {module, *(f"{module}.{name}" for name in value.co_names)}
+            return tuple, ((value.co_code, value.co_consts, value.co_names),)
+        usual = super().reducer_override(value)
+        if isinstance(value, type | FunctionType) and usual is NotImplemented:
+            self.modules.add(value.__module__ or "builtins")
+        if (
+            isinstance(value, ModuleType)
+            and value.__name__ not in cloudpickle.list_registry_pickle_by_value()
+        ):
+            self.modules.add(value.__name__)
+        if isinstance(value, type) and usual is not NotImplemented:
+            members = {key: item for key, item in vars(value).items() if key not in _INCIDENTAL}
+            return str, (value.__name__,), (value.__bases__, sorted(members.items()))
+        return usual
+
+
+def _own_modules() -> list[ModuleType]:
+    return [
+        module
+        for name, module in list(sys.modules.items())
+        if isinstance(module, ModuleType) and vars(module).get("__name__") == name
+        if name.startswith(PREFIX)
+        or not is_installed(Path(vars(module).get("__file__") or PACKAGE))
+    ]
+
+
+@contextmanager
+def _by_value(modules: Iterable[ModuleType]) -> Iterator[None]:
+    """Makes pickles carry the code and the present state of these modules."""
+    before = cloudpickle.list_registry_pickle_by_value()
+    own = [module for module in modules if module.__name__ not in before]
+    for module in own:
+        cloudpickle.register_pickle_by_value(module)
+    try:
+        yield
+    finally:
+        for module in own:
+            cloudpickle.unregister_pickle_by_value(module)
+
+
+def _pickled(strategy: Strategy) -> tuple[bytes, _Fingerprint]:
+    def carrying(modules: Iterable[ModuleType]) -> tuple[bytes, _Fingerprint]:
+        with _by_value(modules):
+            content = cloudpickle.dumps(strategy)
+            (steady := _Fingerprint()).dump(strategy)
+        return content, steady
+
+    own = _own_modules()
+    with suppress(Exception):
+        return carrying(own)
+    # A helper holds something like a lock, so the helpers are sealed as files instead.
+    homes = {base.__module__ for base in type(strategy).__mro__ if issubclass(base, Strategy)}
+    return carrying(module for module in own if module.__name__ in homes)
+
+
+def found_object(given: Strategy | type, place: Place) -> tuple[Candidate, Variant]:
+    kind = given if isinstance(given, type) else type(given)
+    if not is_strategy(kind):
+        raise InputError(f"{kind.__name__} is not a Strategy subclass with a play method")
+    with user_code(f"{kind.__name__} cannot be copied for the workers"):
+        strategy = given() if isinstance(given, type) else given
+        content, steady = _pickled(strategy)
+    plugin = Plugin(place, Path.cwd(), {}, confined=False)
+    plugin.add_named(sorted(steady.texts), [(PurePosixPath(), Path.cwd())])
+    for module in sorted(steady.modules):
+        plugin.add_module(module)
+    mark = hashlib.sha256(steady.file.getbuffer())
+    mark.update(digest_of(plugin.files).encode() if plugin.files else b"")
+    plugin.files[_FILE] = File.of(content)
+    stem = folder_name(kind.__name__, "")[:-1]
+    source = Source(kind="object", version=PYTHON, folder=stem, file=_FILE)
+    found = Candidate(
+        strategy.name, "a Python object", source, plugin, fingerprint=mark.hexdigest()
+    )
+    shown = {key: spell_value(value)[:40] for key, value in given_parameters(strategy).items()}
+    model = parameter_model(kind)
+    paths = naming_files(model, {key: getattr(strategy, key, None) for key in model.model_fields})
+    return found, Variant(shown, shown, {}, paths, [])

@@ -1,0 +1,151 @@
+"""A program as a player."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from random import Random
+from typing import Any
+from weakref import WeakSet
+
+from tourney.children.child import MAX_LINE, Child, LineTooLong, Overdue, Stopped
+from tourney.engine.play import Play
+from tourney.engine.referee import Unscorable
+from tourney.engine.scoreboard import RoundResult
+from tourney.engine.turn import Turn
+from tourney.errors import BrokenStrategy, TourneyError
+from tourney.messages import quoted
+from tourney.players import protocol
+from tourney.players.supervision import Berth, SupervisedPlayer
+
+MAX_QUESTIONS = 1_000  # In one turn.
+MAX_BANNER = 1_000  # Lines.
+START_SECONDS = 5.0  # The most that a program may take to start without being charged for it.
+Overhear = Callable[[str, bytes], None]  # Told each line, after ">" if sent and "<" if read.
+_ANSWERED: WeakSet[Child] = WeakSet()
+
+
+def _wait_until_idle(child: Child) -> None:
+    """A program does not say when it has started, but then it stops using the processor."""
+    before = -1.0
+    for _ in range(int(START_SECONDS / 0.05)):
+        if before == (before := child.usage.seconds()) and child.usage.asleep:
+            return
+        child.allow(1)
+        child.wait()
+
+
+def require_silence_after_rounds(berth: Berth, command: list[str]) -> None:
+    """A line after a round would be taken for the next answer, in whatever game that falls.
+
+    So when a program seems to misbehave, a fresh one is tried for that, to name the true cause.
+    """
+    if berth.facts.get("silent") or "round_over" not in berth.facts:
+        return
+    child = berth.code.start(command, berth.terms)
+    line = b""
+    with suppress(Stopped, LineTooLong):
+        child.allow(1.5)
+        child.send(berth.facts["game"] + berth.facts["round_over"])
+        for _ in range(berth.facts.get("banner", 0)):
+            child.line()
+        line = child.line()
+    child.close()
+    if line:
+        advice = "Only turn and answer lines are answered. Standard error is the place for a log."
+        said = quoted(line.decode(errors="replace"))
+        raise Unscorable(f"wrote a stray line, {said},", f" when no answer was due. {advice}")
+    berth.facts["silent"] = True
+
+
+class ProgramPlayer(SupervisedPlayer):
+    """Its process is found, and told of the game, at its first turn."""
+
+    hang_advice = "Does it answer with a JSON object and a newline, and flush that? "
+
+    def __init__(
+        self,
+        berth: Berth,
+        command: list[str],
+        parameters: dict[str, Any],
+        overhear: Overhear | None,
+    ) -> None:
+        super().__init__(berth)
+        self._command = command
+        self._parameters = parameters
+        self._overhear = overhear
+        self._told = 0
+
+    def round_over(self, result: RoundResult) -> None:
+        if self._child:
+            super().round_over(result)
+        else:
+            self._past.append((self._round_over, result))
+
+    def _start(self) -> Child:
+        try:
+            child = self.berth.code.start(self._command, self.berth.terms)
+        except BrokenStrategy as error:
+            raise Unscorable("cannot be loaded", f": {error}") from None
+        child.listen = self.berth.listen
+        if self.berth.terms.clock:
+            with suppress(Overdue):
+                _wait_until_idle(child)
+        return child
+
+    def _begin(self, subject: Turn | RoundResult) -> Child:
+        assert isinstance(subject, Turn)
+        berth = self.berth
+        child = berth.children.get((berth.label, berth.code, subject.seat), self._start)
+        seed = Random(int.from_bytes(self._key)).getrandbits(53)
+        berth.facts["game"] = protocol.game_line(subject, seed, self._parameters)
+        self._send(child, berth.facts["game"])
+        self._told = 0
+        return child
+
+    def _send(self, child: Child, line: bytes) -> None:
+        child.send(line)
+        if self._overhear:
+            self._overhear(">", line)
+
+    def _round_over(self, child: Child, result: RoundResult) -> None:
+        self._told = 0
+        self.berth.facts["round_over"] = protocol.round_over_line(result)
+        self._send(child, self.berth.facts["round_over"])
+
+    def _first_answer(self, child: Child) -> bytes:
+        """Before it, a launcher may print a banner, which goes to the log."""
+        count = 0
+        while not protocol.looks_like_an_answer(line := child.line()) and count < MAX_BANNER:
+            child.note(line + b"\n")
+            count += 1
+        self.berth.facts["banner"] = max(count, self.berth.facts.get("banner", 0))
+        _ANSWERED.add(child)
+        return line
+
+    def _play(self, child: Child, turn: Turn) -> Play | None:
+        line, self._told = protocol.turn_line(turn, self._told)
+        offered = None
+        try:
+            for _ in range(MAX_QUESTIONS + 1):
+                self._send(child, line)
+                line = child.line() if child in _ANSWERED else self._first_answer(child)
+                if self._overhear:
+                    self._overhear("<", line)
+                answer = protocol.read_answer(line, turn, offered)
+                if not isinstance(answer, protocol.Question):
+                    if line := child.unread.strip():
+                        raise protocol.BadAnswer("it had already answered")
+                    return answer
+                asked, offered = line, answer.best
+                line = protocol.answer_line(turn, offered)
+            line = asked
+            cause = f"it asked more than {MAX_QUESTIONS:,} questions in one turn"
+        except LineTooLong as error:
+            line = error.args[0]
+            cause = f"a line may have at most {MAX_LINE:,} bytes"
+        except TourneyError as error:
+            cause = str(error)
+        # Its real answer may still be on the way, and must not be taken for the next one.
+        log = child.stop(Stopped, "").log
+        self._start_afresh()
+        require_silence_after_rounds(self.berth, self._command)
+        raise protocol.BadAnswer(f"it wrote {quoted(line.decode(errors='replace'))}: {cause}{log}")

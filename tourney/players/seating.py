@@ -1,0 +1,179 @@
+"""Giving each seat of a game its player, in this process or in a child."""
+
+import pickle
+import tempfile
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack
+from functools import partial
+from pathlib import Path
+from time import thread_time
+from typing import Any
+
+from tourney.children.child import Stopped
+from tourney.children.terms import Terms
+from tourney.engine.play import Play
+from tourney.engine.referee import NO_FAULTS, Player, Unscorable, listens
+from tourney.engine.scoreboard import RoundResult
+from tourney.engine.strategy import Strategy
+from tourney.engine.turn import Turn
+from tourney.entrants.bot_file import BotFile
+from tourney.entrants.build import prepare
+from tourney.entrants.code import Code, Factory, require_restorable
+from tourney.entrants.entrant import BUNDLED, Entrant
+from tourney.entrants.files import HELD, Bundle, write_copy
+from tourney.entrants.importing import Namespace
+from tourney.entrants.tracebacks import explain
+from tourney.errors import BrokenStrategy
+from tourney.players.host import HostedPlayer
+from tourney.players.program_player import (
+    Overhear,
+    ProgramPlayer,
+    require_silence_after_rounds,
+)
+from tourney.players.supervision import Berth, Children, out_of_time, too_slow
+
+TIGHT_SECONDS = 1.0  # No bundled strategy comes near this in one move.
+Maker = Callable[[int], Player]  # Given how many copies of the entrant are at the table already.
+
+
+class Guest:
+    """A plugin's strategy in this process."""
+
+    def __init__(self, strategy: Strategy, namespace: Namespace) -> None:
+        self.strategy = strategy
+        self._namespace = namespace
+        if not listens(strategy):
+            self.round_over = strategy.round_over  # type: ignore[method-assign]
+
+    def play(self, turn: Turn) -> Play | None:
+        if Namespace.active is not self._namespace:
+            self._namespace.enter()
+        return self.strategy.play(turn)
+
+    def round_over(self, result: RoundResult) -> None:
+        self._namespace.enter()
+        self.strategy.round_over(result)
+
+
+class _Clocked:
+    """A bundled strategy on the clock. It has no threads and no children."""
+
+    def __init__(self, strategy: Strategy, clock: float) -> None:
+        self._strategy = strategy
+        self._clock = clock
+        self.round_over = strategy.round_over
+        self.seconds = 0.0
+
+    def play(self, turn: Turn) -> Play | None:
+        if self.seconds <= self._clock:
+            turn._dice.time_left = self._clock - self.seconds
+            began = thread_time()
+            play = self._strategy.play(turn)
+            self.seconds += thread_time() - began
+        if self.seconds > self._clock:
+            raise out_of_time(self._clock)
+        return play
+
+
+class Timed:
+    """A bundled strategy under a tight limit. It never hangs, so a move is judged afterwards."""
+
+    def __init__(self, player: Player, seconds: float) -> None:
+        self.strategy = player
+        self._most = seconds
+        self.round_over = player.round_over
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self.strategy, name)
+
+    def play(self, turn: Turn) -> Play | None:
+        began = thread_time()
+        play = self.strategy.play(turn)
+        if thread_time() - began > self._most:
+            raise too_slow(self._most, "over one move", Stopped("", "", ""))
+        return play
+
+
+class Players(ExitStack):
+    """One worker's working copies and children. The workers of a node share `within`."""
+
+    def __init__(self, within: Path | None = None) -> None:
+        super().__init__()
+        scratch = tempfile.TemporaryDirectory(
+            prefix="tourney-", dir=within, ignore_cleanup_errors=True
+        )
+        self.plugins = Path(self.enter_context(scratch)).resolve()
+        self.children = Children()
+        self.overhear: Overhear | None = None
+        self.shown: dict[str, dict[str, Path]] = {}
+        """For an entrant's folder, where a debugger is to find each of its files."""
+        self._large_files = (within or self.plugins).resolve() / ".files"
+        self._bundles: dict[str, Bundle] = {}
+        self._linked: dict[str, list[Path]] = {}
+        self._codes: dict[tuple[str, str, str], Code] = {}
+        self._programs: dict[Path, tuple[BotFile, list[str]]] = {}
+        self.callback(self.children.keep, 0, least=0)
+        self.callback(Namespace.leave)
+
+    def provide(self, bundles: Mapping[str, Bundle]) -> None:
+        self._bundles = {**bundles, **self._bundles}
+
+    def _code(self, entrant: Entrant) -> Code:
+        source = entrant.source
+        root = self.plugins / (entrant.folder or "installed")
+        if entrant.folder not in self._linked:
+            bundle = {
+                name: file.kept_in(self._large_files) if file.size > HELD else file
+                for name, file in self._bundles[entrant.folder].items()
+            }
+            self._linked[entrant.folder] = write_copy(bundle, root, source.kind != "program")
+        how = (entrant.origin == BUNDLED, entrant.is_sealed, entrant.at_home)
+        code = Code(
+            source, root, *how, self._linked[entrant.folder], self.shown.get(entrant.folder, {})
+        )
+        return self._codes.setdefault(
+            (entrant.folder, source.module or source.file, source.attribute), code
+        )
+
+    def berth(self, entrant: Entrant, terms: Terms, listen: Callable[[bytes], None]) -> Berth:
+        return Berth(entrant.label, self._code(entrant), terms, self.children, listen)
+
+    def maker(self, entrant: Entrant, berth: Berth) -> Maker:
+        """Raises Unscorable, as the function that it returns may."""
+        require_restorable(entrant)
+        code = berth.code
+        try:
+            if code.source.kind == "program":
+                if code.root not in self._programs:
+                    self._programs[code.root] = prepare(code, berth.terms)
+                bot, command = self._programs[code.root]
+                parameters = bot.parameters(entrant.parameters)
+                return lambda _: ProgramPlayer(berth, command, parameters, self.overhear)
+            if code.bundled or berth.terms.isolation == "none":
+                return partial(self._here, berth, code.factory(entrant.sealed_parameters))
+        except BrokenStrategy as error:
+            cause = str(error).replace(str(self.plugins), "plugins")
+            raise Unscorable("cannot be loaded", f": {cause}") from None
+        return partial(HostedPlayer, berth, pickle.dumps(entrant.sealed_parameters))
+
+    def _here(self, berth: Berth, factory: Factory, copy: int) -> Player:
+        if namespace := berth.code.namespace:
+            namespace.enter()
+        try:
+            strategy = factory()
+        except NO_FAULTS:
+            raise
+        except BaseException as error:
+            raise Unscorable(
+                "could not be built", f":\n{explain(error, self.plugins)[1]}"
+            ) from None
+        if namespace:
+            return Guest(strategy, namespace)
+        player = _Clocked(strategy, berth.terms.clock) if berth.terms.clock else strategy
+        is_tight = berth.code.bundled and berth.terms.move_seconds < TIGHT_SECONDS
+        return Timed(player, berth.terms.move_seconds) if is_tight else player
+
+    def explain_difference(self, berth: Berth) -> None:
+        """Raises Unscorable if there is a truer cause than games that do not repeat."""
+        if berth.code.root in self._programs:
+            require_silence_after_rounds(berth, self._programs[berth.code.root][1])

@@ -1,0 +1,215 @@
+"""A player that lives in a child: keeping children, and what follows when one stops answering."""
+
+import hashlib
+import math
+import sys
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
+from typing import Any
+
+import psutil
+
+from tourney.children.child import Child, Ended, OutOfCpu, OutOfMemory, Overdue, Stopped
+from tourney.children.terms import Terms
+from tourney.engine.play import Play
+from tourney.engine.referee import OutOfTime, Unscorable
+from tourney.engine.scoreboard import RoundResult
+from tourney.engine.turn import Turn
+from tourney.entrants.code import Code, ShortOfResources
+from tourney.entrants.tracebacks import RemoteFault
+
+MOST_CHILDREN = 64  # In one worker. Beyond that, the longest idle is ended.
+SEATS = 4
+ATTEMPTS = 6  # Processes that one turn may cost, if they die at different places.
+_FILES_EACH = 4
+_FILES_SPARE = 32
+Step = Callable[[Child, Any], Play | None]
+
+
+def _files_left() -> float:
+    if sys.platform == "win32":
+        return math.inf
+    import resource
+
+    most = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
+    return math.inf if most < 0 else most - psutil.Process().num_fds()
+
+
+class Children:
+    """The children of one worker, kept from game to game. The longest idle is first."""
+
+    def __init__(self) -> None:
+        self.most = MOST_CHILDREN
+        self.living: dict[Hashable, Child] = {}
+
+    def get(self, key: Hashable, start: Callable[[], Child]) -> Child:
+        child = self.living.pop(key, None)
+        if child is None or child.closed:
+            self.living = {key: one for key, one in self.living.items() if not one.closed}
+            room = (_files_left() - _FILES_SPARE) / _FILES_EACH
+            self.keep(min(self.most, len(self.living) + room) - 1)
+            try:
+                child = start()
+            except ShortOfResources:
+                self.keep(0)
+                child = start()
+        self.living[key] = child
+        return child
+
+    def keep(self, count: float, least: int = SEATS - 1) -> None:
+        """Ends all but so many. The latest few may be in the middle of a game."""
+        while len(self.living) > max(count, least):
+            self.living.pop(next(iter(self.living))).close()
+
+
+@dataclass
+class Berth:
+    """All that an entrant's children have in common."""
+
+    label: str
+    code: Code
+    terms: Terms
+    children: Children
+    listen: Callable[[bytes], None]
+    """Given what they write to their logs."""
+    died: Callable[[str], None] = lambda _: None
+    """Told how, whenever one of them ends by itself."""
+    facts: dict[str, Any] = field(default_factory=dict)
+    """What one game has found out about the strategy, for the next."""
+
+
+def out_of_time(seconds: float) -> OutOfTime:
+    return OutOfTime(f"it has used up its {seconds:g} s of CPU time for this game")
+
+
+def out_of_memory(known: str = "") -> Unscorable:
+    advice = "Look for data that it keeps between games, on its class or module."
+    return Unscorable("ran out of memory", f"{known}. {advice}", "memory")
+
+
+class SupervisedPlayer(ABC):
+    """One seat's game in a child. If that dies, another is told the game so far."""
+
+    hang_advice = ""
+
+    def __init__(self, berth: Berth) -> None:
+        self.berth = berth
+        self.seconds = 0.0
+        """The CPU time that it has used, if there is a clock."""
+        self._child: Child | None = None
+        self._past: list[tuple[Step, Any]] = []
+        self._key = b""
+        self._reading = 0.0
+
+    @abstractmethod
+    def _begin(self, subject: Turn | RoundResult) -> Child:
+        """A child that is ready for this game."""
+
+    @abstractmethod
+    def _play(self, child: Child, turn: Turn) -> Play | None: ...
+
+    @abstractmethod
+    def _round_over(self, child: Child, result: RoundResult) -> None: ...
+
+    def play(self, turn: Turn) -> Play | None:
+        self._key = self._key or turn._dice._key
+        if not (clock := self.berth.terms.clock):
+            return self._call(self._play, turn)
+        if self.seconds < clock:
+            turn._dice.time_left = clock - self.seconds
+            play = self._call(self._play, turn)
+        if self.seconds >= clock:
+            raise out_of_time(clock)
+        return play
+
+    def round_over(self, result: RoundResult) -> None:
+        if self.seconds < (self.berth.terms.clock or math.inf):
+            self._call(self._round_over, result)
+
+    def remembers(self) -> bool:
+        """Whether anything that it has seen in this game could change its play."""
+        return True
+
+    def _call(self, step: Step, subject: Turn | RoundResult) -> Play | None:
+        died_here = False
+        for _ in range(ATTEMPTS):
+            here = False
+            try:
+                child = self._child or self._catch_up(subject)
+                here = True
+                return self._step(child, step, subject)
+            except Ended as ended:
+                self._child = None
+                last = ended
+                self.berth.died(f"{ended}{ended.line}")
+                if here and died_here:
+                    self._start_afresh()
+                    raise self._death(ended) from None
+                died_here |= here
+            except OutOfCpu:
+                self._child = None
+                return None  # The caller finds that the time is up.
+            except Stopped as stop:
+                raise self._unscorable(stop) from None
+        raise Unscorable("keeps dying", f"{last.line}. The last time, its process {last}{last.log}")
+
+    def _step(self, child: Child, step: Step, subject: object) -> Play | None:
+        child.allow(self.berth.terms.move_seconds)
+        self._past.append((step, subject))
+        if clock := self.berth.terms.clock:
+            child.cpu_limit = self._reading + clock - self.seconds
+        try:
+            return step(child, subject)
+        except Stopped:
+            self._past.pop()
+            raise
+        except KeyboardInterrupt:
+            child.close()  # Its answer may still come, and must not be taken for the next one.
+            raise
+        finally:
+            if clock:
+                reading = child.usage.seconds()
+                self.seconds += reading - self._reading
+                self._reading = reading
+                child.cpu_limit = math.inf
+
+    def _catch_up(self, subject: Turn | RoundResult) -> Child:
+        child = self._begin(subject)
+        child.listen = lambda _: None
+        for step, earlier in self._past:
+            child.allow(self.berth.terms.move_seconds)
+            try:
+                step(child, earlier)
+            except RemoteFault:
+                continue  # It was counted the first time.
+        child.listen = self.berth.listen
+        if isinstance(subject, Turn):
+            subject._dice.notes = None
+        if self.berth.terms.clock:
+            self._reading = child.usage.seconds()
+        self._child = child
+        return child
+
+    def _start_afresh(self) -> None:
+        """After a fault that cost the process. Old randomness would only lead to it again."""
+        self._child = None
+        self._past = []
+        self._key = self._key and hashlib.blake2b(self._key, digest_size=16).digest()
+
+    def _death(self, ended: Ended) -> RemoteFault:
+        cause = f"its process {ended}{ended.line}, twice in this turn"
+        return RemoteFault(cause, cause + ended.log)
+
+    def _unscorable(self, stop: Stopped) -> Unscorable:
+        if isinstance(stop, OutOfMemory):
+            return out_of_memory(stop.line)
+        assert isinstance(stop, Overdue)
+        return too_slow(self.berth.terms.move_seconds, "over one move", stop, self.hang_advice)
+
+
+def too_slow(seconds: float, doing: str, stop: Stopped, advice: str = "") -> Unscorable:
+    more = (
+        f"{stop.line}. {advice}If it needs that long, go on with a higher --move-seconds.{stop.log}"
+    )
+    return Unscorable(f"took more than {seconds:g} s {doing}", more, "move_seconds")

@@ -1,1 +1,0 @@
-"""Finding strategies, and building them from a name and parameters."""

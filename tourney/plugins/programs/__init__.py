@@ -1,1 +1,0 @@
-"""Bots in any language: programs that speak JSON lines."""

@@ -1,0 +1,94 @@
+"""plugins/: the files of a folder's entrants. Each content is stored once, under its hash."""
+
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from pathlib import Path, PurePosixPath
+
+from tourney.entrants.code import require_restorable
+from tourney.entrants.entrant import Entrant
+from tourney.entrants.files import Bundle, File, digest_of
+from tourney.errors import InputError
+from tourney.store.files import replacing
+
+_DIGITS = 16  # Of the hash, in a name.
+
+
+class Plugins:
+    """A file is checked against its hash when it is first asked for."""
+
+    def __init__(self, folder: Path) -> None:
+        self.path = folder / "plugins"
+        self._sound: dict[str, tuple[Path, File]] = {}
+        self._whole: dict[str, Bundle] = {}
+
+    def _find(self, sha256: str) -> tuple[Path, File] | None:
+        if sha256 not in self._sound:
+            with suppress(OSError):
+                for path in sorted((self.path / sha256[:_DIGITS]).iterdir()):
+                    if (file := File.at(path)).sha256 == sha256:
+                        self._sound.setdefault(sha256, (path, file))
+        return self._sound.get(sha256)
+
+    def add(self, bundles: Mapping[str, Bundle]) -> None:
+        """Stores the files that it lacks."""
+        for bundle in bundles.values():
+            for name, file in bundle.items():
+                if not self._find(file.sha256):
+                    path = self.path / file.sha256[:_DIGITS] / PurePosixPath(name).name
+                    with replacing(path) as stream:
+                        stream.writelines(file.chunks())
+                    stored = self._sound[file.sha256] = (path, File.at(path))
+                    stored[1].sha256 = file.sha256
+
+    def text(self, sha256: str) -> str:
+        found = self._find(sha256)
+        return found[1].read().decode(errors="replace") if found else ""
+
+    def whole(self, folder: str) -> Bundle:
+        """A plugin as formats 1 to 3 store it."""
+        if folder not in self._whole:
+            home = self.path / folder
+            names = (path.relative_to(home) for path in home.rglob("*") if path.is_file())
+            self._whole[folder] = {
+                name.as_posix(): File.at(home / name)
+                for name in names
+                if not any(part.startswith(".") or part == "__pycache__" for part in name.parts)
+            }
+        return self._whole[folder]
+
+    def _bundle(self, entrant: Entrant) -> Bundle:
+        require_restorable(entrant)
+        source = entrant.source
+        lost = "is missing or has been changed, so it might play other games. Restore it."
+        bundle = dict(self.whole(source.folder)) if source.folder and not source.files else {}
+        if source.folder and not source.files and digest_of(bundle) != source.sha256:
+            raise InputError(f"{self.path / source.folder} {lost}")
+        for name, sealed in entrant.files.items():
+            if not (found := self._find(sealed.sha256)):
+                place = self.path / sealed.sha256[:_DIGITS]
+                raise InputError(f"{name} of {entrant.label}, in {place}, {lost}")
+            bundle[name] = found[1].with_run_bit(sealed.runnable)
+        return bundle
+
+    def bundles(self, entrants: Iterable[Entrant]) -> dict[str, Bundle]:
+        """Refuses an entrant that could not be built here as it was. It runs no code."""
+        return {one.folder: self._bundle(one) for one in entrants}
+
+    def is_unsealed_form(self, stored: Entrant, new: Entrant) -> bool:
+        """Whether formats 1 to 3 would have stored `new` as this. They left some files out."""
+        if stored.is_sealed or not stored.source.folder or stored.source.kind == "object":
+            return False
+        files = self.whole(stored.source.folder)
+        both = files.keys() & new.files.keys()
+        return (
+            (stored.source.attribute, stored.spelt_parameters)
+            == (new.source.attribute, new.spelt_parameters)
+            and stored.source.file == new.source.file in both
+            and all(files[name].sha256 == new.files[name].sha256 for name in both)
+        )
+
+    def paths(self, entrant: Entrant) -> dict[str, Path]:
+        """Where each of its files is stored."""
+        home = self.path / entrant.source.folder
+        whole = {name: home / name for name in self._bundle(entrant)}
+        return whole | {name: self._sound[one.sha256][0] for name, one in entrant.files.items()}
