@@ -15,9 +15,9 @@ import pytest
 
 from tests.support.plugins import ROOT
 
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
 WITH_EXAMPLES = ["write-a-strategy", "search-and-learn", "leagues", "other-languages", "isolation"]
-WITH_EXAMPLES += ["grids", "analysis"]
+WITH_EXAMPLES += ["grids", "analysis", "entrants"]
 
 
 @pytest.fixture(scope="module")

@@ -100,16 +100,15 @@ def test_a_model_that_was_pickled_from_a_sibling_module_loads(run, isolation):
     assert "model" not in sys.modules
 
 
-def test_by_default_only_a_lone_plugin_without_workers_plays_in_this_process(run):
+def test_a_plugin_plays_in_this_process_only_on_request(run):
     def played_here(*others, **options):
         Path("pid").unlink(missing_ok=True)
         mark = f"Path({str(Path('pid').resolve())!r}).write_text(str(os.getpid()))\n{RANDOM}"
         run(plugin("a.py", mark), *others, games=2, **options)
         return int(Path("pid").read_text()) == os.getpid()
 
-    assert played_here("hoarder")
-    assert not played_here(plugin("b.py", name="b"))
-    assert not played_here(clock=9)
+    assert not played_here("hoarder")
+    assert played_here(isolation="none")
     with pytest.raises(InputError, match="none cannot enforce"):
         played_here(clock=9, isolation="none")
 
@@ -166,15 +165,15 @@ def test_native_libraries_get_one_thread_unless_the_user_says_more(run, monkeypa
     assert run(f"{file}:most=3", games=2, isolation="process", strict=True).finished
 
 
-def test_an_object_that_is_too_large_to_send_is_refused_before_play(run, monkeypatch):
+def test_an_object_that_is_too_large_is_refused_before_play(run, monkeypatch):
     class Heavy(Strategy):
         weights = np.ones(10**6)
 
         def play(self, turn):
             return turn.best_play()
 
-    monkeypatch.setattr("tourney.workflows.crew.MAX_OBJECT_BYTES", 10**6)
-    with pytest.raises(InputError, match="too large to send to the workers: 8 MB"):
+    monkeypatch.setattr("tourney.entrants.files.MAX_BYTES", 10**6)
+    with pytest.raises(InputError, match=r"strategy.pickle alone has 8,00"):
         run(Heavy(), workers=1, out="r")
     assert not Path("r").exists()
 

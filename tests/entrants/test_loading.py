@@ -107,10 +107,10 @@ def test_two_folders_may_each_have_a_sibling_module_of_one_name(run):
     assert (sys.path, "shared" in sys.modules) == (before, False)
 
 
-def test_a_lone_file_that_needs_its_neighbours_is_told_of_plugins(run):
+def test_a_lone_file_that_needs_a_file_without_naming_it_is_told_of_plugins(run):
     Path("data.txt").write_text("1")
     with pytest.raises(InputError, match="--plugins"):
-        run(plugin("a.py", top="Path(__file__).with_name('data.txt').read_text()"))
+        run(plugin("a.py", top="Path(__file__).with_name('data' + '.txt').read_text()"))
 
 
 def test_an_edited_file_is_loaded_anew_in_the_same_process(run):

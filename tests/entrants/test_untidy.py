@@ -122,12 +122,10 @@ def test_a_dataclass_is_a_strategy_like_any_other(run, how):
 
 
 @pytest.mark.parametrize("line", ["from .helpers import W", "from . import helpers"])
-def test_a_relative_import_works_in_a_folder_and_a_lone_file_is_told_so(run, line):
+def test_a_relative_import_works_in_a_folder_and_in_a_lone_file(run, line):
     file = plugin("kit/a.py", top=line)
     Path("kit/helpers.py").write_text("W = 2")
-    with pytest.raises(InputError, match="add --plugins kit") as raised:
-        run(file)
-    assert "tourney_plugin" not in str(raised.value)
+    assert run(file, strict=True).finished
     assert run(file, plugins="kit", strict=True).finished
 
 

@@ -136,7 +136,8 @@ def test_params_reach_a_bot_and_can_be_tuned():
 @pytest.mark.parametrize(
     ("on_turn", "cause"),
     [
-        ("print('hello', flush=True)", 'it wrote "hello": this is not JSON'),
+        ("print('{hello', flush=True)", 'it wrote "{hello": this is not JSON'),
+        (f"{ASK}; input(); print('hello', flush=True)", 'it wrote "hello": this is not JSON'),
         ("say(dict(lay=['r1'] * 3))", "cannot lay r1 r1 r1"),
         ("say(dict(table=[['r1', 'r2']]))", "is not a meld"),
         ("say(dict(play=[]))", 'needs "lay", "table" or "ask"'),
@@ -149,6 +150,14 @@ def test_params_reach_a_bot_and_can_be_tuned():
 def test_a_bad_line_is_a_fault_that_quotes_it_and_the_log(run, on_turn, cause):
     fault = run(program("bot", on_turn), "random", games=2, rounds=1).faults.iloc[0]
     assert (cause in fault.traceback, "thinking hard" in fault.traceback) == (True, True)
+
+
+def test_a_banner_before_the_first_answer_goes_to_the_log(run):
+    script = Path(program("bot"), "bot.py")
+    script.write_text("print('> bot@1.0 start\\n[INFO] ready', flush=True)" + script.read_text())
+    results = run("bot", "random", strict=True)
+    assert "[INFO] ready" in (results.path / "logs/bot.log").read_text()
+    assert results.rounds["score"].equals(run("most-tiles", "random").rounds["score"])
 
 
 def test_a_flood_on_standard_error_blocks_nothing(run):

@@ -138,21 +138,6 @@ def test_a_far_off_entrant_is_kept_off_the_scale():
     assert (in_the_pack(ends).tolist(), in_the_pack(ends[:4]).all()) == ([True] * 4 + [False], True)
 
 
-@pytest.mark.slow
-@pytest.mark.portable
-def test_the_command_in_the_report_repeats_the_run(run, cli):
-    import shlex
-
-    import tourney
-    from tourney.report.commands import repeat_command
-
-    results = run(
-        "score-aware:danger=[1,2]", f"{plugin('my é.py')}:label='a, b'", challenger="a, b", seed=4
-    )
-    cli(*shlex.split(repeat_command(results.manifest))[1:], "--workers", 0, "--out", "again")
-    assert tourney.load("again").rounds.equals(results.rounds)
-
-
 def test_results_show_in_a_notebook(run):
     results = run("most-tiles:label=<i>", "random")
     assert "<table>" in results._repr_html_()

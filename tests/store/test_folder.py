@@ -140,7 +140,7 @@ def test_another_play_version_opens_but_does_not_resume(run):
 @pytest.mark.portable
 def test_load_report_and_replay_run_no_stored_code_and_resume_refuses_changed_code(run, cli):
     path = run(plugin("a.py"), "random").path
-    next(path.glob("plugins/a-*/a.py")).write_text("open('ran', 'w')")
+    next(path.glob("plugins/*/a.py")).write_text("open('ran', 'w')")
     assert [
         cli(*words).exit_code for words in (["report", path], ["replay", path, "--game", 1])
     ] == [0, 0]
@@ -195,7 +195,7 @@ def test_a_folder_of_format_1_resumes_to_what_its_release_would_have_played(cli,
     replayed, rerun = (cli("replay", path, "--game", 0, *how).stdout for how in ([], ["--rerun"]))
     assert re.sub(r"\(.*\)", "", replayed) == re.sub(r"\(.*\)", "", rerun) != ""
     assert digest(tourney.resume(path, games=40, workers=0, report=name == "faults")) == released
-    assert json.loads((path / "run.json").read_text())["format_version"] == 3
+    assert json.loads((path / "run.json").read_text())["format_version"] == 4
     assert tourney.load(path).summary.games == 40
 
 

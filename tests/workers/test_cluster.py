@@ -76,7 +76,7 @@ def test_a_plugin_folder_plays_on_nodes_that_join_and_are_lost(cluster, run, tmp
         top="import weights\nBIAS = int(Path(__file__).with_name('bias.txt').read_text())",
     )
     Path("kit/weights.py").write_text("def weigh(tile, bias):\n    return tile.points + bias\n")
-    Path("kit/bias.txt").write_text("3")
+    Path("kit/bias.txt").write_text("3".ljust(20_000_000))  # So that it travels in chunks.
     expected = run("mine", "random", plugins="kit", games=800).rounds
     node("head")
     words = [
@@ -94,7 +94,7 @@ def test_a_plugin_folder_plays_on_nodes_that_join_and_are_lost(cluster, run, tmp
     ]
     with started("run", *words, "--address", address, "--out", "r") as command:
         wait_for(lambda: parts("r") or command.process.poll() is not None)
-        # The second node can now get the files from nowhere but the driver's memory.
+        # The second node can now get the files from nowhere but the driver's Ray.
         shutil.rmtree("kit")
         Path("r/plugins").rename("r/plugins-aside")
         second = node("second")

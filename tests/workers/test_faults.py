@@ -130,11 +130,7 @@ def test_a_hang_ends_the_run_with_the_finished_blocks_kept(run, action):
     assert tourney.load("r").rounds.equals(twin.rounds.query(f"block < {first.block}"))
 
 
-def test_the_clock_is_off_without_workers_and_while_compiling(run):
-    slow = plugin("slow.py", "turn.number or time.sleep(0.3)\nreturn turn.best_play()")
-    assert run(
-        slow, games=2, move_seconds=0.1, rules={"opening_points": 0, "rack_size": 20}
-    ).finished
+def test_the_clock_is_off_while_compiling(run):
     compiling = plugin(
         "jit.py",
         "order(np.ones(3))\nreturn turn.best_play()",

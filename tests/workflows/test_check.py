@@ -10,7 +10,7 @@ from tests.support.plugins import plugin
 @pytest.mark.parametrize(
     ("body", "fields", "message"),
     [
-        ("return turn.best_play(lambda _: 1 + random.random())", "", "global random generator"),
+        ("return turn.best_play(lambda _: 1 + random.Random().random())", "", "without a seed"),
         (
             "self.seen.append(1)\nreturn turn.best_play() if len(self.seen) % 7 else None",
             "seen = []",

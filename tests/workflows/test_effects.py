@@ -67,7 +67,7 @@ def test_what_carries_over_from_round_to_round_is_a_kind_of_its_own():
     ("body", "options", "cause"),
     [
         ("return turn.best_play()", {"clock": 5}, "games with a clock"),
-        ("return turn.best_play(lambda _: 1 + random.random())", {}, "do not repeat"),
+        ("return turn.best_play(lambda _: 1 + random.Random().random())", {}, "do not repeat"),
     ],
 )
 @pytest.mark.slow

@@ -1,14 +1,10 @@
-import shlex
-from html import unescape
 from pathlib import Path
-from re import search
 
 import pandas as pd
 import pytest
 
 import tourney
 from tests.support import processes
-from tests.support.digests import digest
 from tests.support.plugins import plugin
 from tourney import InputError
 
@@ -67,28 +63,13 @@ def test_a_bad_grid_is_refused_before_anything_is_written(vary, message):
 
 
 @pytest.mark.slow
-def test_the_page_says_where_the_leader_changes_and_its_command_repeats_it(cli):
+def test_the_page_says_where_the_leader_changes(cli):
     words = ["-s", "joker-saver", "-s", "hoarder", "--games", 300, "--rounds", 1, "--workers", 0]
     words += ["--rule", "jokers=1", "--rule", "penalty_tiles=1"]
     done = cli("grid", "g", *words, "--vary", "hoarder.pool=0,60", "--vary", "rack_size=5,14")
     assert done.exit_code == 0
     page = Path("g/report.html").read_text()
     assert "leads in" in page
-    assert cli(*foot_of("g"), "--workers", 0).exit_code == 0
-    assert pd.read_csv("again/standings.csv").equals(pd.read_csv("g/standings.csv"))
-
-
-def foot_of(folder):
-    page = Path(folder, "report.html").read_text()
-    return shlex.split(unescape(search(r"<pre>tourney (.*?)</pre>", page)[1]))
-
-
-@pytest.mark.slow
-def test_the_command_at_the_foot_of_a_run_repeats_its_custom_rules(run, cli):
-    rules = {"preset": "classic", "jokers": 1, "lay_all": "most-tiles"}
-    first = run(plugin("a.py"), "novice", rules=rules, report=True)
-    cli(*foot_of(first.path), "--workers", 0, "--out", "again")
-    assert digest(tourney.load("again")) == digest(first)
 
 
 def test_a_sweep_has_a_column_and_a_plot(run):

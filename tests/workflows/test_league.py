@@ -230,7 +230,7 @@ BROKEN = {
     "raises": ({"body": "return best_play()"}, "NameError"),
     "hangs": ({"body": "while True: pass"}, "over one move (bot.py, line"),
     "forgets": (
-        {"body": "return turn.best_play(lambda _: 1 + random.random() ** 4 * 99)"},
+        {"body": "return turn.best_play(lambda _: 1 + random.Random().random() ** 4 * 99)"},
         "does not repeat",
     ),
     "kills": ({"body": "os._exit(1)"}, "its process exited with status 1"),

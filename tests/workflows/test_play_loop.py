@@ -70,7 +70,7 @@ def test_a_crash_at_every_turn_is_named_with_its_line(job):
 @pytest.mark.slow
 def test_games_that_do_not_repeat_are_named(job):
     assert "not repeat" in told(
-        job, "return turn.best_play(lambda _: 1 + 99 * random.random() ** 4)"
+        job, "return turn.best_play(lambda _: 1 + 99 * random.Random().random() ** 4)"
     )
 
 

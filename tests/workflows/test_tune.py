@@ -67,6 +67,8 @@ def test_a_parameter_that_only_stirs_the_dice_claims_no_gain_from_its_luckiest_t
 @pytest.mark.parametrize("ranges", [[], ["mood=0,1"], ["mood=0,1", "book=a.txt,b.txt"]])
 @pytest.mark.slow
 def test_parameters_that_json_cannot_hold_are_tuned_by_their_plain_values(ranges):
+    Path("a.txt").touch()
+    Path("b.txt").touch()
     top = "import enum\nMood = enum.Enum('Mood', {'SULKY': 0, 'KEEN': 1})"
     fields = "mood: Mood = Mood.SULKY\nbook: Path = Path('a.txt')"
     file = plugin(

@@ -188,7 +188,7 @@ class Candidate:
         read = read_value(variant.checked[name])
         if name not in variant.paths:
             return name, read, None, {}
-        with reading():
+        with at(name), reading():
             return name, read, *self.plugin.input(name, variant.paths[name], base, given=True)
 
     def _source_with(self, files: Bundle) -> Source:

@@ -4,7 +4,7 @@ import re
 
 from tourney.entrants.archives import ARCHIVE, Item, in_archive, unpacking
 from tourney.entrants.files import MAX_FILES, Bundle, File
-from tourney.entrants.notebooks import as_module
+from tourney.entrants.notebooks.cells import as_module
 from tourney.errors import InputError
 from tourney.messages import quoted
 

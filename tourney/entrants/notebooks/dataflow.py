@@ -10,7 +10,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import astuple, dataclass, field
 
-from tourney.entrants import known_calls as known
+from tourney.entrants.notebooks import known_calls as known
 
 WORLD = "<world>"  # Files, the global generators, and whatever else libraries keep.
 ANYTHING = "<anything>"  # What `exec` and `globals` bind.

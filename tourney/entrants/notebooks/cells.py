@@ -6,7 +6,7 @@ import textwrap
 import warnings
 from pathlib import PureWindowsPath
 
-from tourney.entrants.dataflow import needed_statements
+from tourney.entrants.notebooks.dataflow import needed_statements
 from tourney.errors import InputError
 from tourney.messages import quoted
 
