@@ -8,6 +8,7 @@ from hypothesis import HealthCheck, settings
 from typer.testing import CliRunner
 
 import tourney
+from tourney.children.sandbox import why_unavailable
 from tourney.cli.app import app
 from tourney.engine.warmup import compile_engine
 from tourney.jit import CACHE_VARIABLE, cache_folder
@@ -51,6 +52,13 @@ def _without_a_spare_core(monkeypatch):
 
 
 @pytest.fixture(autouse=True)
+def _with_a_known_seed(monkeypatch, request):
+    """In this process the seed that is drawn is always 0, unless a test is about drawing it."""
+    if not request.node.get_closest_marker("draws_seeds"):
+        monkeypatch.setattr("tourney.config.options.new_seed", lambda: 0)
+
+
+@pytest.fixture(autouse=True)
 def _in_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
@@ -70,6 +78,12 @@ def run():
 def impatient(monkeypatch):
     """Imports get no more time than moves."""
     monkeypatch.setattr("tourney.children.terms.LEAST_IMPORT_SECONDS", 0)
+
+
+@pytest.fixture
+def with_a_sandbox():
+    if cause := why_unavailable():
+        pytest.skip(f"there is no sandbox here: {cause}")
 
 
 @pytest.fixture

@@ -52,7 +52,18 @@ def test_a_program_plays_in_a_grid():
 def test_a_league_takes_a_pattern_and_a_zip():
     export({"Sam/bot.py": "print('hi')\n" + POINTS, "Bo/bot.py": "oops"}, "class")
     work = export(moodle({"Zoë?": CLASS["Cy"], "Flo": CLASS["Flo"]}))
-    shown = done("league", "l", "-s", "class/*/bot.py", "--submissions", work, "--json", *LEAGUE)
+    shown = done(
+        "league",
+        "l",
+        "-s",
+        "class/*/bot.py",
+        "--submissions",
+        work,
+        "--isolation",
+        "process",
+        "--json",
+        *LEAGUE,
+    )
     found = tourney.load("l").standings.set_index("strategy")
     assert found["rating"].dropna().to_dict() == {"Sam": 11, "Zoë?": 11}
     assert "bot.py, line 1" in found["reason"]["Bo"]

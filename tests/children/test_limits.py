@@ -125,6 +125,8 @@ def test_a_league_keeps_its_clock_and_ranks_those_that_read_it():
     "deed",
     [
         "self.kept = bytearray(300 * 10**6)",
+        "import mmap; self.kept = mmap.mmap(-1, 300 * 10**6); "
+        "[self.kept.write(b'x' * 10**6) for _ in range(300)]",
         "self.kept = b'x' * 6 * 10**7; "
         "subprocess.run([sys.executable, '-c', 'x = 9 * 10**7 * chr(9)\\nwhile x: pass'])",
     ],
@@ -133,6 +135,18 @@ def test_past_the_memory_limit_a_run_stops(run, deed):
     with pytest.raises(RunError, match=r"mine ran out of memory in game 0 \(a.py, line"):
         run(first_move(deed), "novice", memory="130 MB", out="r", **SMALL)
     assert tourney.load("r").rounds.empty
+
+
+@pytest.mark.parametrize(
+    "deed",
+    [
+        "import multiprocessing; self.pool = multiprocessing.get_context('fork').Pool(4)",
+        "[threading.Thread(target=time.sleep, args=[9], daemon=True).start() for _ in range(16)]",
+    ],
+)
+def test_idle_processes_and_threads_use_little_memory(run, deed):
+    file = first_move(f"{deed}; time.sleep(0.2)")
+    assert run(file, "novice", memory="100MB", strict=True, games=2, rounds=1).finished
 
 
 @pytest.mark.slow

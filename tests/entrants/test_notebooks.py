@@ -110,7 +110,7 @@ def test_each_notebook_defines_what_its_script_does_or_is_refused(statements, pl
     with patch.multiple(tourney, run=lambda **_: RESULTS, compare=lambda *_: RESULTS):
         try:
             expected = repr(weights_after("\n".join(cells), "__main__"))
-        except (RecursionError, TypeError, SyntaxError, MemoryError):
+        except (RecursionError, TypeError, SyntaxError, StopIteration):
             return  # It is no working notebook.
     module, _ = as_module(notebook(*cells).encode())
     try:

@@ -283,6 +283,7 @@ class TestFormat3:
         assert rows["games"]["bot"] == 16
 
     @pytest.mark.slow
+    @pytest.mark.usefixtures("with_a_sandbox")
     def test_a_class_takes_its_export_again_with_no_new_version(self):
         before = tourney.load(shutil.copytree(DATA / "format-3-class", Path("old"))).standings
         after = tourney.league("old", submissions=export(moodle(CLASS)), **QUIET).standings

@@ -16,6 +16,7 @@ from tests.support.exports import BOT, CLASS, POINTS, canvas, classroom, export,
 SMALL = {"workers": 0, "progress": False, "rounds": 1, "max_games": 8, "final": 0}
 SMALL |= {"panel": ["hoarder", "novice"]}
 SEED = 1234567890123
+pytestmark = pytest.mark.usefixtures("with_a_sandbox")
 
 
 def marked(files, path="class.zip", **options):
@@ -122,7 +123,7 @@ def test_a_student_finds_their_entry_and_nothing_that_is_not_theirs(browser, tmp
         assert page.evaluate("document.documentElement.scrollWidth") <= width
         board = page.locator(".sheet").first
         board.locator("input").fill("flo")
-        assert "no strategy in essay.pdf" in board.locator("tbody tr:visible").text_content()
+        assert board.locator("tbody tr:visible").text_content().split() == ["out", "Flo"]
         board.locator("input").fill("gil <")
         board.locator("tbody tr:visible a").click()
         page.click("text=Against hoarder")

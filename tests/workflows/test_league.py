@@ -122,6 +122,7 @@ def test_a_conflicting_option_is_refused_and_changes_nothing(option, message):
     assert league(**FOUNDING | {"max_games": 4, "seed": "random"}).finished
 
 
+@pytest.mark.draws_seeds
 def test_the_seed_is_random_by_default_and_a_config_file_founds_a_league():
     Path("a.toml").write_text(
         'strategies = ["novice"]\nMax Games = 8\nplayers = [2]\nrounds = 1\nworkers = 0'

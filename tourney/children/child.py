@@ -79,6 +79,7 @@ class Child:
         self.closed = False
         self.cpu_limit = math.inf
         """The reading of `usage.seconds()` at which it is stopped."""
+        self.after_closing: Callable[[], None] = lambda: None
         self._root = root
         self._is_python = not launch.command
         self._process = Process(launch)
@@ -88,7 +89,7 @@ class Child:
         self._compile_left = COMPILE_SECONDS
         self._most_memory = launch.memory or math.inf
         if launch.memory and self._is_python:
-            self._most_memory += self.usage.memory()  # The engine's share is not the entrant's.
+            self._most_memory += self.usage.engine_share()
 
     @cached_property
     def usage(self) -> Usage:
@@ -173,7 +174,7 @@ class Child:
         self._unread += output
         if now > self._look_at:
             self._look_at = now + _SLICE / 4
-            if self._most_memory < math.inf and self.usage.memory() > self._most_memory:
+            if self._most_memory < math.inf and self.usage.uses_more_than(self._most_memory):
                 raise self.stop(OutOfMemory, "ran out of memory")
             if self.cpu_limit < math.inf and self.usage.seconds() > self.cpu_limit:
                 raise self.stop(OutOfCpu, "ran out of time")
@@ -233,6 +234,7 @@ class Child:
         if not self.closed:
             self.closed = True
             self._process.close()
+            self.after_closing()
 
 
 def _unescaped(found: re.Match[str]) -> str:

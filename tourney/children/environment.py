@@ -13,7 +13,7 @@ _THREADS = [
 _THREADS += ["VECLIB_MAXIMUM_THREADS"]
 # Variables that say how software is to run, and hold no secrets.
 _HARMLESS = ("PATH", "LANG", "LC_", "TZ", "PYTHON", "PYENV_", "LD_", "DYLD_", "JAVA_HOME", "NUMBA_")
-_HARMLESS += ("OPENBLAS_", "NPY_", "TOURNEY_", *_THREADS)  # type: ignore[assignment]
+_HARMLESS += ("OPENBLAS_", "NPY_", "RUSTUP_TOOLCHAIN", "GOROOT", "TOURNEY_", *_THREADS)  # type: ignore[assignment]
 
 
 def environment(plain: bool = False) -> dict[str, str]:

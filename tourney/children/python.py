@@ -22,6 +22,7 @@ from tourney.children.launch import SIZE, Launch
 from tourney.engine.warmup import compile_engine
 
 compile_engine()
+RESERVED_BYTES = 2**31
 
 
 class Link:
@@ -112,7 +113,8 @@ def settle_in(launch: Launch) -> Link:
     if launch.memory and sys.platform == "linux":
         import resource
 
-        most = psutil.Process().memory_info().data + launch.memory
+        # Threads and libraries reserve far more than they use. The parent watches what is used.
+        most = psutil.Process().memory_info().data + 2 * launch.memory + RESERVED_BYTES
         resource.setrlimit(resource.RLIMIT_DATA, (most, most))
     return link
 

@@ -19,6 +19,7 @@ from importlib import import_module
 import psutil
 
 from tourney.children.launch import adopt_orphans, become_child
+from tourney.children.sandbox import why_unavailable
 
 NUMBER = struct.Struct("<q")  # A process id or an exit status. A negative id is an errno.
 _PRELOADED = ("tourney.children.python", "tourney.players.host", "tourney.entrants.inspection")
@@ -135,6 +136,8 @@ class _Server:
 def main(control: int, forking: bool) -> None:
     for module in _PRELOADED if forking else ():
         import_module(module)
+    if forking:
+        why_unavailable()  # It loads the sandbox's libraries, which takes longer than a fork.
     gc.freeze()  # So that children go on sharing these pages.
     # A Ray worker that exits kills its own children, so a grandchild has to do the tidying.
     if os.fork():

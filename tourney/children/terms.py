@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from tourney.children.environment import HASH_SEED, environment, import_path
+from tourney.children.landlock import working_abi
 from tourney.children.launch import Launch
-from tourney.children.sandbox import Sandbox, installed_software, require_sandbox
+from tourney.children.sandbox import Sandbox, installed_software, require_sandbox, rustup_home
 
 if TYPE_CHECKING:
     from tourney.children.python import Link
@@ -51,7 +52,13 @@ class Terms:
             private = Path(tempfile.mkdtemp(prefix=".", dir=own.parent))
             folder = own if at_home else private
             variables |= dict.fromkeys(("HOME", "TMPDIR"), str(private))
-            sandbox = Sandbox((*installed_software(), *linked), (private, own))
+            variables["RUSTUP_HOME"] = str(rustup_home())
+            sandbox = Sandbox((*installed_software(), *linked), (private, own), working_abi())
+        if self.memory:  # Or Java would size its heap from the whole machine.
+            java = f"-XX:MaxRAM={self.memory} -XX:MaxRAMPercentage=50"
+            variables["JAVA_TOOL_OPTIONS"] = (
+                f"{java} {variables.get('JAVA_TOOL_OPTIONS', '')}".strip()
+            )
         variables["PYTHONHASHSEED"] = self.hash_seed
         command, task = ((), pickle.dumps(work)) if callable(work) else (tuple(work), b"")
         spins = SPINS if self.spare_core and not self.clock else 0

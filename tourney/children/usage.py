@@ -1,10 +1,12 @@
 """The processor time and the memory of a child, with all its threads and descendants."""
 
 import math
+import re
 import sys
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 
 import psutil
 
@@ -20,10 +22,25 @@ def _seconds(process: psutil.Process) -> float:
     return own + times.children_user + times.children_system
 
 
-def _bytes(process: psutil.Process) -> int:
-    """What is resident, without the libraries and other files that are mapped."""
-    found = process.memory_info()
-    return found.rss - int(getattr(found, "shared", 0))
+def _kilobytes(process: psutil.Process, file: str, *fields: str) -> int:
+    text = Path(f"/proc/{process.pid}/{file}").read_text()
+    return sum(map(int, re.findall(rf"(?m)^(?:{'|'.join(fields)}):\s+(\d+)", text)))
+
+
+def _resident(process: psutil.Process) -> int:
+    """Private and shared memory, without the libraries and other files that are mapped."""
+    if sys.platform != "linux":
+        return process.memory_info().rss
+    return 1024 * _kilobytes(process, "status", "RssAnon", "RssShmem")
+
+
+def _proportional(process: psutil.Process) -> int:
+    """The same, with each page divided among the processes that have it. It takes far longer."""
+    if sys.platform != "linux":
+        return _resident(process)
+    with suppress(PermissionError):  # A process can hide these figures, but not the others.
+        return 1024 * _kilobytes(process, "smaps_rollup", "Pss_Anon", "Pss_Shmem")
+    return _resident(process)
 
 
 class Usage:
@@ -52,9 +69,13 @@ class Usage:
     @property
     def asleep(self) -> bool:
         """Whether none of them is running, or waiting for a core or the disk."""
-        if sys.platform == "win32":
-            return True  # There, every process counts as running.
+        if sys.platform != "linux":
+            return True  # Elsewhere, every process counts as running.
         return not self._total(lambda process: process.status() in ("running", "disk-sleep"))
 
-    def memory(self) -> float:
-        return self._total(_bytes)
+    def engine_share(self) -> float:
+        """For a Python child that has just started. Forked from the server, it has at most half."""
+        return max(self._total(_proportional), self._total(_resident) / 2)
+
+    def uses_more_than(self, most: float) -> bool:
+        return self._total(_resident) > most and self._total(_proportional) > most

@@ -51,8 +51,12 @@ def is_random(seed: Any) -> bool:
     return isinstance(seed, str) and fold(seed) == "random"
 
 
+def new_seed() -> int:
+    return secrets.randbits(63)
+
+
 def _drawn(seed: Any) -> Any:
-    return secrets.randbits(63) if is_random(seed) else seed
+    return new_seed() if is_random(seed) else seed
 
 
 def _percent(margin: Any) -> Any:
@@ -142,7 +146,10 @@ class PlayOptions(WorkerOptions, PluginOptions, RuleOptions, total=False):
     seed: Annotated[
         Count,
         Option(
-            "The same seed gives the same games. Or: random.", least=0, most=2**63 - 1, read=_drawn
+            "The same seed gives the same games. By default a new one.",
+            least=0,
+            most=2**63 - 1,
+            read=_drawn,
         ),
     ]
     by: Annotated[str | None, Option("What counts.", "points|wins", ("points", "wins"), "points")]
@@ -236,9 +243,18 @@ class LeagueOptions(EntrantOptions, PlayOptions, MarginOptions, total=False):
     submissions: Annotated[
         PathLike | None, Option("A class's work, as its course site exports it.", "ZIP|DIR", str)
     ]
+    layout: Annotated[
+        str | None,
+        Option(
+            "How the export is laid out, such as '{name}_{id}/*'. Or a site's name.", "TEXT", str
+        ),
+    ]
+    course_files: Annotated[
+        PathLike | None, Option("Modules and data that every student may use.", "DIR", str)
+    ]
     publish: Annotated[PathLike | None, Option("A folder for the public board.", "SITE", str)]
     panel: Annotated["Specs", _specs("An opponent that all are rated against.")]
-    drop: Annotated[Texts, Option("An entrant that leaves.", "LABEL", str, many=True)]
+    drop: Annotated[Texts, Option("An entrant or a student that leaves.", "LABEL", str, many=True)]
     final: Annotated[
         Count, Option("How many of the best meet each other.", default=6, least=0, most=32)
     ]

@@ -11,6 +11,7 @@ from pydantic import BaseModel, BeforeValidator, Field, create_model
 
 from tourney.children.sandbox import require_sandbox
 from tourney.children.terms import Isolation, Terms
+from tourney.config import options as options_module
 from tourney.config.options import (
     GridOptions,
     LeagueOptions,
@@ -18,6 +19,7 @@ from tourney.config.options import (
     PathLike,
     RunOptions,
     declared,
+    is_random,
 )
 from tourney.entrants.catalogue import Catalogue
 from tourney.entrants.entrant import Entrant
@@ -111,6 +113,11 @@ class Request:
     def path(self, key: str) -> Path | None:
         given = getattr(self.config, key)
         return None if given is None else nearby(user_path(given, self.base(key)))
+
+    @property
+    def names_seed(self) -> bool:
+        """If not, one has been drawn, and a folder that lives on keeps its own."""
+        return "seed" in self.written and not is_random(self.written["seed"])
 
     @property
     def plugins(self) -> list[Path]:
@@ -247,6 +254,8 @@ def request(
     asked = Request(
         validate(model, written, "key"), file, frozenset(stored.keys() - given), written
     )
+    if getattr(asked.config, "seed", 0) is None:
+        asked.config.seed = options_module.new_seed()
     if written.keys() & {"rules", "rule"} and options not in (LeagueOptions, GridOptions):
         asked.rules()  # Those two put them on top of what they have stored or vary.
     if "address" in written and asked.config.workers == 0:

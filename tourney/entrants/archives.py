@@ -7,9 +7,11 @@ import lzma
 import os
 import re
 import stat
+import struct
 import tarfile
 import unicodedata
 import zipfile
+import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -107,16 +109,32 @@ def _read_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
         return file.read(member.file_size + 1)  # No more than it says, whatever it holds.
 
 
+def _unicode_path(member: zipfile.ZipInfo, raw_name: bytes) -> str:
+    """The name in Info-ZIP's field 0x7075. Only Python 3.12 and later read that themselves."""
+    extra = member.extra
+    while len(extra) >= 4:
+        kind, size = struct.unpack_from("<HH", extra)
+        if kind == 0x7075 and extra[4:9] == struct.pack("<BL", 1, zlib.crc32(raw_name)):
+            return extra[9 : 4 + size].decode(errors="replace")
+        extra = extra[4 + size :]
+    return ""
+
+
 def in_zip(file: IO[bytes]) -> Iterator[Item]:
     archive = zipfile.ZipFile(file)
     members = archive.infolist()
     # A zip need not say how its names are encoded. macOS writes UTF-8, and Windows a DOS page.
-    unmarked = {one: one.filename.encode("cp437") for one in members if not one.flag_bits & 0x800}
+    unmarked = {
+        one: one.orig_filename.encode("cp437") for one in members if not one.flag_bits & 0x800
+    }
     found = chardet.detect(b"\n".join(unmarked.values()), include_encodings=["utf-8", "cp850"])
     for member in members:
         name = member.filename
         if member in unmarked:
-            name = unmarked[member].decode(found["encoding"] or "utf-8", "replace")
+            name = (
+                unmarked[member].decode(found["encoding"] or "utf-8", "replace").partition("\0")[0]
+            )
+            name = _unicode_path(member, unmarked[member]) or name
         flaw = ""
         if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
             flaw = "is packed by an unusual method. Make an ordinary zip"

@@ -33,6 +33,7 @@ def _is_main(path: PurePosixPath) -> bool:
 
 
 def _may_hold_one(code: bytes) -> bool:
+    code = code.replace(b"\0", b"")  # So that a file in UTF-16 is told of that.
     speaks_of_one = b"Strategy" in code or b"def play" in code or b"bundled" in code
     return speaks_of_one and bool(re.search(rb"\bclass\s+\w+\s*\(", code))
 

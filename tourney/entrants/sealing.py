@@ -16,7 +16,7 @@ from tourney.entrants.files import Bundle, require_small
 from tourney.entrants.importing import RESERVED
 from tourney.entrants.parameters import MARK, with_paths
 from tourney.entrants.places import Place, holds_packages, is_installed, user_path
-from tourney.errors import InputError
+from tourney.errors import BrokenStrategy, InputError
 from tourney.messages import nearby, notify, quoted
 
 _ENDINGS = ("/__init__.py", *EXTENSION_SUFFIXES, ".py")
@@ -94,6 +94,10 @@ class Plugin:
             return
         self._seen.add(name)
         code = self.files[name].read()
+        if b"\0" in code[:4]:
+            raise BrokenStrategy(
+                f"{name} is saved as UTF-16, which Python cannot read. Save it as UTF-8."
+            )
         modules, texts = _mentions(code)
         here = PurePosixPath(name).parent
         folders = [(here, path.parent), (PurePosixPath(), Path.cwd())]

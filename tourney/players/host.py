@@ -27,7 +27,7 @@ from tourney.entrants.code import Code
 from tourney.entrants.tracebacks import RemoteFault, explain, line_of
 from tourney.errors import BrokenStrategy
 from tourney.messages import printable
-from tourney.players.supervision import Berth, SupervisedPlayer, out_of_memory, too_slow
+from tourney.players.supervision import Berth, Sitting, SupervisedPlayer, out_of_memory, too_slow
 
 if TYPE_CHECKING:
     from tourney.children.python import Link
@@ -144,18 +144,17 @@ def _done(child: Child, answer: bytes) -> bool:
 
 
 class HostedPlayer(SupervisedPlayer):
-    """The parent's end. Each `copy` of an entrant at one table has its own process."""
+    """The parent's end. Each copy of an entrant at one table has its own process."""
 
-    def __init__(self, berth: Berth, parameters: bytes, copy: int) -> None:
-        super().__init__(berth)
+    def __init__(self, berth: Berth, parameters: bytes, sitting: Sitting) -> None:
+        super().__init__(berth, sitting)
         self._parameters = parameters
-        self._copy = copy
         if not berth.facts.get("listens", True):
             self.round_over = Strategy.round_over.__get__(self)  # type: ignore[method-assign]
 
     def _start(self) -> Child:
         berth = self.berth
-        child = berth.code.start(partial(_host, berth.code, self._parameters), berth.terms)
+        child = berth.start(lambda code: partial(_host, code, self._parameters))
         child.listen = berth.listen
         child.allow(berth.terms.import_seconds)
         try:
@@ -171,7 +170,9 @@ class HostedPlayer(SupervisedPlayer):
         berth = self.berth
         self._unsent = framed(bytes([GAME]) + self._parameters)
         self._board: Scoreboard | None = None
-        return berth.children.get((berth.label, berth.code, self._copy), self._start)
+        return berth.children.get(
+            (berth.label, berth.code, self.sitting.process), self._start, self.sitting
+        )
 
     def _play(self, child: Child, turn: Turn) -> Play | None:
         if (board := turn._board) is not self._board:

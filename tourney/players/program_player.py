@@ -14,7 +14,7 @@ from tourney.engine.turn import Turn
 from tourney.errors import BrokenStrategy, TourneyError
 from tourney.messages import quoted
 from tourney.players import protocol
-from tourney.players.supervision import Berth, SupervisedPlayer
+from tourney.players.supervision import Berth, Sitting, SupervisedPlayer
 
 MAX_QUESTIONS = 1_000  # In one turn.
 MAX_BANNER = 1_000  # Lines.
@@ -33,6 +33,11 @@ def _wait_until_idle(child: Child) -> None:
         child.wait()
 
 
+def _started(berth: Berth, command: list[str]) -> Child:
+    root = str(berth.code.root)
+    return berth.start(lambda code: [word.replace(root, str(code.root)) for word in command])
+
+
 def require_silence_after_rounds(berth: Berth, command: list[str]) -> None:
     """A line after a round would be taken for the next answer, in whatever game that falls.
 
@@ -40,7 +45,7 @@ def require_silence_after_rounds(berth: Berth, command: list[str]) -> None:
     """
     if berth.facts.get("silent") or "round_over" not in berth.facts:
         return
-    child = berth.code.start(command, berth.terms)
+    child = _started(berth, command)
     line = b""
     with suppress(Stopped, LineTooLong):
         child.allow(1.5)
@@ -67,8 +72,9 @@ class ProgramPlayer(SupervisedPlayer):
         command: list[str],
         parameters: dict[str, Any],
         overhear: Overhear | None,
+        sitting: Sitting,
     ) -> None:
-        super().__init__(berth)
+        super().__init__(berth, sitting)
         self._command = command
         self._parameters = parameters
         self._overhear = overhear
@@ -82,7 +88,7 @@ class ProgramPlayer(SupervisedPlayer):
 
     def _start(self) -> Child:
         try:
-            child = self.berth.code.start(self._command, self.berth.terms)
+            child = _started(self.berth, self._command)
         except BrokenStrategy as error:
             raise Unscorable("cannot be loaded", f": {error}") from None
         child.listen = self.berth.listen
@@ -94,7 +100,8 @@ class ProgramPlayer(SupervisedPlayer):
     def _begin(self, subject: Turn | RoundResult) -> Child:
         assert isinstance(subject, Turn)
         berth = self.berth
-        child = berth.children.get((berth.label, berth.code, subject.seat), self._start)
+        process = self.sitting.process if self.sitting.deal else subject.seat
+        child = berth.children.get((berth.label, berth.code, process), self._start, self.sitting)
         seed = Random(int.from_bytes(self._key)).getrandbits(53)
         berth.facts["game"] = protocol.game_line(subject, seed, self._parameters)
         self._send(child, berth.facts["game"])

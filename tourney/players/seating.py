@@ -30,10 +30,10 @@ from tourney.players.program_player import (
     ProgramPlayer,
     require_silence_after_rounds,
 )
-from tourney.players.supervision import Berth, Children, out_of_time, too_slow
+from tourney.players.supervision import Berth, Children, Sitting, out_of_time, too_slow
 
 TIGHT_SECONDS = 1.0  # No bundled strategy comes near this in one move.
-Maker = Callable[[int], Player]  # Given how many copies of the entrant are at the table already.
+Maker = Callable[[Sitting], Player]
 
 
 class Guest:
@@ -148,7 +148,7 @@ class Players(ExitStack):
                     self._programs[code.root] = prepare(code, berth.terms)
                 bot, command = self._programs[code.root]
                 parameters = bot.parameters(entrant.parameters)
-                return lambda _: ProgramPlayer(berth, command, parameters, self.overhear)
+                return partial(ProgramPlayer, berth, command, parameters, self.overhear)
             if code.bundled or berth.terms.isolation == "none":
                 return partial(self._here, berth, code.factory(entrant.sealed_parameters))
         except BrokenStrategy as error:
@@ -156,7 +156,7 @@ class Players(ExitStack):
             raise Unscorable("cannot be loaded", f": {cause}") from None
         return partial(HostedPlayer, berth, pickle.dumps(entrant.sealed_parameters))
 
-    def _here(self, berth: Berth, factory: Factory, copy: int) -> Player:
+    def _here(self, berth: Berth, factory: Factory, _: Sitting) -> Player:
         if namespace := berth.code.namespace:
             namespace.enter()
         try:

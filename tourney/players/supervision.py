@@ -2,11 +2,16 @@
 
 import hashlib
 import math
+import shutil
 import sys
+import tempfile
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+from weakref import WeakKeyDictionary
 
 import psutil
 
@@ -18,6 +23,9 @@ from tourney.engine.scoreboard import RoundResult
 from tourney.engine.turn import Turn
 from tourney.entrants.code import Code, ShortOfResources
 from tourney.entrants.tracebacks import RemoteFault
+
+if TYPE_CHECKING:
+    from tourney.children.python import Link
 
 MOST_CHILDREN = 64  # In one worker. Beyond that, the longest idle is ended.
 SEATS = 4
@@ -36,15 +44,30 @@ def _files_left() -> float:
     return math.inf if most < 0 else most - psutil.Process().num_fds()
 
 
+class Sitting(NamedTuple):
+    """Which of an entrant's processes takes a seat in one game."""
+
+    process: Hashable = 0
+    deal: tuple[int, int] | None = None
+    """In the sandbox, the seed and the block."""
+    scored: bool = False
+    """If so, a process that may have met the deal before will not do."""
+
+
 class Children:
     """The children of one worker, kept from game to game. The longest idle is first."""
 
     def __init__(self) -> None:
         self.most = MOST_CHILDREN
         self.living: dict[Hashable, Child] = {}
+        self._reached: WeakKeyDictionary[Child, dict[int, int]] = WeakKeyDictionary()
+        """By seed, the last block that each has met."""
 
-    def get(self, key: Hashable, start: Callable[[], Child]) -> Child:
+    def get(self, key: Hashable, start: Callable[[], Child], sitting: Sitting) -> Child:
         child = self.living.pop(key, None)
+        seed, block = sitting.deal or (0, 0)
+        if child and sitting.scored and self._reached[child].get(seed, -1) >= block:
+            child.close()
         if child is None or child.closed:
             self.living = {key: one for key, one in self.living.items() if not one.closed}
             room = (_files_left() - _FILES_SPARE) / _FILES_EACH
@@ -55,6 +78,8 @@ class Children:
                 self.keep(0)
                 child = start()
         self.living[key] = child
+        reached = self._reached.setdefault(child, {})
+        reached[seed] = max(block, reached.get(seed, 0))
         return child
 
     def keep(self, count: float, least: int = SEATS - 1) -> None:
@@ -78,6 +103,17 @@ class Berth:
     facts: dict[str, Any] = field(default_factory=dict)
     """What one game has found out about the strategy, for the next."""
 
+    def start(self, work: "Callable[[Code], Sequence[str] | Callable[[Link], None]]") -> Child:
+        """In the sandbox each child has a copy of its own, and so no way to write to another."""
+        code = self.code
+        if self.terms.isolation != "sandbox":
+            return code.start(work(code), self.terms)
+        home = Path(tempfile.mkdtemp(prefix=".", dir=code.root.parent))
+        code = replace(code, root=shutil.copytree(code.root, home / code.root.name, symlinks=True))
+        child = code.start(work(code), self.terms)
+        child.after_closing = partial(shutil.rmtree, home, ignore_errors=True)
+        return child
+
 
 def out_of_time(seconds: float) -> OutOfTime:
     return OutOfTime(f"it has used up its {seconds:g} s of CPU time for this game")
@@ -93,8 +129,9 @@ class SupervisedPlayer(ABC):
 
     hang_advice = ""
 
-    def __init__(self, berth: Berth) -> None:
+    def __init__(self, berth: Berth, sitting: Sitting) -> None:
         self.berth = berth
+        self.sitting = sitting
         self.seconds = 0.0
         """The CPU time that it has used, if there is a clock."""
         self._child: Child | None = None

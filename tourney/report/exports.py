@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
@@ -14,14 +15,13 @@ from tourney.analysis.summary import Summary
 from tourney.report import league_text
 from tourney.report.verdict import cautions, verdict
 
+# Where a cell may start, also for a spreadsheet that splits on semicolons or tabs.
+_FORMULA = re.compile(r'(?:^|(?<=[;\t\r\n]))(?=[\s"]*[=+\-@])')
+
 
 def _as_text(cell: Any) -> Any:
     """A spreadsheet would run a cell that starts like a formula. An apostrophe makes it text."""
-    return (
-        f"'{cell}"
-        if isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@"))
-        else cell
-    )
+    return _FORMULA.sub("'", cell) if isinstance(cell, str) else cell
 
 
 def to_csv(table: pd.DataFrame) -> str:
@@ -57,6 +57,7 @@ def comparison(summary: Summary) -> dict[str, Any] | None:
         "games": summary.games,
         "margin": summary.manifest.config.compare.margin,
         "by": summary.manifest.config.by,
+        "seed": summary.manifest.config.seed,
         "a": a,
         "b": b,
     }

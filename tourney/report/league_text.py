@@ -71,13 +71,16 @@ def leaderboard(board: Board) -> Table:
     return Table(header, cells, (0, 1), (1,), ranked=True)
 
 
-def page_leaderboard(board: Board, watch: Mapping[str, str]) -> Table:
-    """With a game for each that is ranked, and a row for each that is out."""
+def page_leaderboard(board: Board, watch: Mapping[str, str], public: bool) -> Table:
+    """With a game for each that is ranked, and a row for each that is out: in public, no reason."""
     table = leaderboard(board)
     blank = [""] * (len(table.header) - 2)
     cells = [[*row, watch.get(row[1], "")] for row in table.rows]
-    cells += [["out", label, *blank, first_sentence(reason)] for label, reason in out(board)]
-    header = [*table.header, "Notes" if out(board) else "Replay"]
+    cells += [
+        ["out", label, *blank, "" if public else first_sentence(reason)]
+        for label, reason in out(board)
+    ]
+    header = [*table.header, "Notes" if out(board) and not public else "Replay"]
     return replace(table, header=header, rows=cells, names=(0, 1, len(table.header)))
 
 
@@ -105,7 +108,7 @@ def standing(board: Board, label: str) -> list[str]:
     """For a student."""
     (row,) = rows(board.standings[board.standings["strategy"] == label])
     if row.status == "out":
-        return [f"Not ranked: {first_sentence(row.reason)}"]
+        return ["Not ranked."]
     if not row.games:
         return ["No games have been played yet."]
     level = UNITS[board.record.config.by].own(row.rating, row.ci_low, row.ci_high)

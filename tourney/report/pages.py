@@ -97,12 +97,13 @@ def games_page(member: Member, replays: Replays) -> str:
 
 
 def feedback_page(
-    member: Member, boards: Sequence[Board], replays: Replays, log: str, **more: Any
+    member: Member, boards: Sequence[Board], replays: Replays, log: str | None, **more: Any
 ) -> str:
-    """`more` has the first `faults` and the league's `timings`."""
+    """`more` has the `reasons`, `rated_faults`, practice `faults`, `timings` and `code`."""
     # Outside the sandbox, a strategy can read the seed and print it.
     secret = str(boards[0].record.config.seed)
-    log = log[:LOG_SHOWN] + "\n[The rest is left out.]" * (len(log) > LOG_SHOWN)
+    if log and len(log) > LOG_SHOWN:
+        log = log[:LOG_SHOWN] + "\n[The rest is left out.]"
     page = _render(
         "feedback.html",
         member=member,

@@ -17,6 +17,7 @@ from tourney.entrants.roster import Roster, StrategyLike
 from tourney.errors import InputError
 from tourney.messages import quoted
 from tourney.players.seating import Players
+from tourney.players.supervision import Sitting
 from tourney.rl.episodes import Episodes
 from tourney.rl.observations import ACTIONS, Mask, Observation, Picking, observation_space, observe
 from tourney.tabletop.rules import RulesLike
@@ -83,7 +84,9 @@ class RummyGymEnv(gymnasium.Env[Observation, Any]):
             self._paid = 0
             self._told = 0
             self._opponents: dict[int, Player] = {
-                (self.seat + step) % players: self._makers[(step - 1) % len(self._makers)](step)
+                (self.seat + step) % players: self._makers[(step - 1) % len(self._makers)](
+                    Sitting(step)
+                )
                 for step in range(1, players)
             }
             self._let_others_play()

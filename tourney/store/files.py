@@ -6,7 +6,7 @@ import sys
 import time
 import unicodedata
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
@@ -45,8 +45,8 @@ def _put_in_place(scratch: Path, path: Path) -> None:
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[BinaryIO]:
-    """A file that takes the place of `path` once it is whole."""
+def replacing(path: Path, make_way: Callable[[Path], None] | None = None) -> Iterator[BinaryIO]:
+    """A file that takes the place of `path` once it is whole, and has been shown to `make_way`."""
     # pandas and Arrow pass over names that start with a dot.
     scratch = path.with_name(f".{path.name}.{os.getpid()}{UNFINISHED}")
     with writing(path):
@@ -56,6 +56,8 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
                 yield file
                 file.flush()
                 os.fsync(file.fileno())
+            if make_way:
+                make_way(scratch)
             _put_in_place(scratch, path)
         finally:
             with suppress(OSError):
@@ -66,7 +68,8 @@ def clear_unfinished(folder: Path) -> None:
     """Deletes what a killed process left half written. Only for the holder of the lock."""
     with writing(folder):
         for path in folder.rglob(f".*{UNFINISHED}"):
-            path.unlink(missing_ok=True)
+            if re.fullmatch(rf"\..+\.\d+{UNFINISHED}", path.name):
+                path.unlink(missing_ok=True)
 
 
 def file_names(labels: Iterable[str]) -> dict[str, str]:

@@ -7,6 +7,7 @@ from pathlib import Path
 from tourney.entrants.files import Bundle
 from tourney.store.files import clear_unfinished
 from tourney.store.output_folder import GRID, founding, write_record
+from tourney.store.outputs import Outputs
 from tourney.store.plugins import Plugins
 from tourney.store.run_folder import RunFolder
 from tourney.tournament.grid import Cell, GridRecord
@@ -26,7 +27,7 @@ class GridFolder:
     def save(self, bundles: Mapping[str, Bundle]) -> None:
         with nullcontext() if is_grid(self.path) else founding(self.path, "grid"):
             self.plugins.add(bundles)
-            write_record(self.path / GRID, self.record)
+            write_record(Outputs(self.path), GRID, self.record)
         clear_unfinished(self.path)
 
     def cell(self, cell: Cell) -> RunFolder:

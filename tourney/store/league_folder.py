@@ -9,16 +9,15 @@ from typing import Self
 from tourney.entrants.files import Bundle
 from tourney.errors import InputError
 from tourney.messages import notify
-from tourney.store.files import clear_unfinished, writing
+from tourney.store.files import clear_unfinished
 from tourney.store.logs import Logs
 from tourney.store.output_folder import (
     LEAGUE,
-    SET_ASIDE,
     Ownership,
     founding,
-    set_aside,
     write_record,
 )
+from tourney.store.outputs import Outputs
 from tourney.store.plugins import Plugins
 from tourney.store.run_folder import RunFolder
 from tourney.tournament.league import LeagueRecord, Match
@@ -26,6 +25,7 @@ from tourney.tournament.manifest import DamagedRecord, read_record
 
 # The matches mean nothing without the record, so it is written twice.
 SPARE = f"{LEAGUE}.bak"
+PRACTICE = "practice"
 
 
 def is_league(path: Path) -> bool:
@@ -49,6 +49,7 @@ class LeagueFolder:
         self.record = record or _read(path)
         self.ownership = Ownership(self.path / LEAGUE, self.record.id)
         self.plugins = Plugins(self.path)
+        self.outputs = Outputs(self.path)
 
     @classmethod
     def create(cls, path: Path, record: LeagueRecord, bundles: Mapping[str, Bundle]) -> Self:
@@ -61,11 +62,6 @@ class LeagueFolder:
     def take_up(self, bundles: Mapping[str, Bundle]) -> None:
         """Stores a call's changes. Plugins go first, so the record never names a missing one."""
         self.plugins.add(bundles)
-        try:
-            read_record(self.path / LEAGUE, LeagueRecord)
-        except DamagedRecord:
-            with writing(self.path):
-                set_aside(self.path / LEAGUE, self.path / SET_ASIDE)
         self._write()
         clear_unfinished(self.path)
 
@@ -75,12 +71,16 @@ class LeagueFolder:
 
     def _write(self) -> None:
         for name in (LEAGUE, SPARE):
-            write_record(self.path / name, self.record)
+            write_record(self.outputs, name, self.record)
 
     @property
     def logs(self) -> Logs:
         everybody = [*(member.entrant for member in self.record.members), *self.record.panel]
         return Logs(self.path, [one.label for one in everybody])
+
+    def practice_log(self, exhibition: Match) -> Logs:
+        """It is apart from `logs`, which tell of rated deals. Its one label is PRACTICE."""
+        return Logs(self.path / "matches" / exhibition.key, [PRACTICE])
 
     def match(self, match: Match, blocks: int) -> RunFolder:
         manifest = self.record.manifest(match, blocks)

@@ -16,6 +16,17 @@ class Logs:
             label: folder / "logs" / f"{name}.log" for label, name in file_names(labels).items()
         }
 
+    @property
+    def exists(self) -> bool:
+        return any(file.exists() for file in self._files.values())
+
+    def begin(self) -> None:
+        """Makes the files, so that an entrant which has printed nothing has an empty one."""
+        for file in self._files.values():
+            with writing(file):
+                file.parent.mkdir(parents=True, exist_ok=True)
+                file.touch()
+
     def add(self, label: str, text: str) -> None:
         file = self._files[label]
         with writing(file):

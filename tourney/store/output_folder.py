@@ -1,7 +1,6 @@
 """What every kind of output folder shares: making, locking and founding it."""
 
 import re
-import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import datetime
@@ -11,7 +10,8 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from tourney.errors import InputError, RunError
-from tourney.store.files import UNFINISHED, write_atomically, writing
+from tourney.store.files import UNFINISHED, writing
+from tourney.store.outputs import Outputs
 from tourney.store.part import SCHEMAS
 from tourney.tournament.manifest import Record, read_record
 
@@ -22,7 +22,7 @@ GRID = "grid.json"
 SET_ASIDE = "set-aside"
 _RECORDS = {"run": MANIFEST, "league": LEAGUE, "search": TRIALS, "grid": GRID}
 _REPORT = ("standings.csv", "pairs.csv", "summary.json", "report.html", "plots")
-_FOUNDING = f".founding{UNFINISHED}"  # While this is there, plugins/ is ours to replace.
+_FOUNDING = f".founding{UNFINISHED}"  # While this is there, plugins/ is a stopped founding's.
 
 
 class FolderGone(RunError):
@@ -70,11 +70,18 @@ def new_folder(out: Path | None, stem: str) -> Path:
     return path
 
 
+def _claim(marker: Path) -> None:
+    """Our markers are empty."""
+    if marker.is_dir() or (marker.exists() and marker.stat().st_size):
+        Outputs(marker.parent).keep(marker)
+
+
 @contextmanager
 def locked(path: Path) -> Iterator[None]:
     """The sole right to write a folder. The system releases it however the process ends."""
     lock = FileLock(path / ".lock", blocking=False)
     try:
+        _claim(path / ".lock")
         lock.acquire()
     except Timeout:
         raise InputError(f"{path} is in use: another process is writing it") from None
@@ -97,6 +104,8 @@ def require_unused(path: Path, kind: str = "run") -> None:
         if (path / record).exists():
             raise InputError(f"{path} holds a {other}, not a {kind}. {remedy}")
     names = ["plugins"] * (not (path / _FOUNDING).exists())
+    names += [f"logs/{log.name}" for log in path.glob("logs/*.log")]
+    names += ["logs"] if (path / "logs").is_file() else []
     for name in (*names, *SCHEMAS, *_REPORT, "games", "matches", *["cells"] * (kind == "grid")):
         if (path / name).exists():
             raise InputError(
@@ -109,19 +118,11 @@ def founding(path: Path, kind: str) -> Iterator[None]:
     """For writing a new folder's plugins and then its record. If that stops, it can start again."""
     require_unused(path, kind)
     with writing(path):
+        _claim(path / _FOUNDING)
         (path / _FOUNDING).touch()
-        shutil.rmtree(path / "plugins", ignore_errors=True)
         yield
         (path / _FOUNDING).unlink()
 
 
-def write_record(file: Path, record: Record) -> None:
-    write_atomically(file, record.model_dump_json(indent=2) + "\n")
-
-
-def set_aside(file: Path, home: Path) -> None:
-    """Moves a file that cannot be used into `home`, under a name that is free."""
-    home.mkdir(parents=True, exist_ok=True)
-    names = (file.name if copy == 1 else f"{file.stem}.{copy}{file.suffix}" for copy in count(1))
-    with suppress(FileNotFoundError):
-        file.rename(next(home / name for name in names if not (home / name).exists()))
+def write_record(outputs: Outputs, name: str, record: Record) -> None:
+    outputs.write(name, record.model_dump_json(indent=2) + "\n")

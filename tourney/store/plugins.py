@@ -5,11 +5,13 @@ from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
 from tourney.entrants.code import require_restorable
-from tourney.entrants.entrant import Entrant
+from tourney.entrants.entrant import Entrant, Listing
 from tourney.entrants.files import Bundle, File, digest_of
 from tourney.errors import InputError
 from tourney.store.files import replacing
+from tourney.store.outputs import Outputs
 
+_LOST = "is missing or has been changed, so it might play other games. Restore it."
 _DIGITS = 16  # Of the hash, in a name.
 
 
@@ -35,14 +37,22 @@ class Plugins:
             for name, file in bundle.items():
                 if not self._find(file.sha256):
                     path = self.path / file.sha256[:_DIGITS] / PurePosixPath(name).name
+                    Outputs(self.path.parent).keep(path)  # It has been edited.
                     with replacing(path) as stream:
                         stream.writelines(file.chunks())
                     stored = self._sound[file.sha256] = (path, File.at(path))
                     stored[1].sha256 = file.sha256
 
-    def text(self, sha256: str) -> str:
-        found = self._find(sha256)
-        return found[1].read().decode(errors="replace") if found else ""
+    def code(self, entrant: Entrant) -> dict[str, str]:
+        """The text of its Python files, or nothing if they are lost."""
+        with suppress(InputError):
+            files = self._bundle(entrant).items()
+            return {
+                name: one.read().decode(errors="replace")
+                for name, one in files
+                if name.endswith(".py")
+            }
+        return {}
 
     def whole(self, folder: str) -> Bundle:
         """A plugin as formats 1 to 3 store it."""
@@ -59,14 +69,17 @@ class Plugins:
     def _bundle(self, entrant: Entrant) -> Bundle:
         require_restorable(entrant)
         source = entrant.source
-        lost = "is missing or has been changed, so it might play other games. Restore it."
         bundle = dict(self.whole(source.folder)) if source.folder and not source.files else {}
         if source.folder and not source.files and digest_of(bundle) != source.sha256:
-            raise InputError(f"{self.path / source.folder} {lost}")
-        for name, sealed in entrant.files.items():
+            raise InputError(f"{self.path / source.folder} {_LOST}")
+        return bundle | self.listed(entrant.files, entrant.label)
+
+    def listed(self, files: Listing, whose: str) -> Bundle:
+        bundle = {}
+        for name, sealed in files.items():
             if not (found := self._find(sealed.sha256)):
                 place = self.path / sealed.sha256[:_DIGITS]
-                raise InputError(f"{name} of {entrant.label}, in {place}, {lost}")
+                raise InputError(f"{name} of {whose}, in {place}, {_LOST}")
             bundle[name] = found[1].with_run_bit(sealed.runnable)
         return bundle
 

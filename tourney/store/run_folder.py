@@ -20,9 +20,9 @@ from tourney.store.output_folder import (
     SET_ASIDE,
     Ownership,
     founding,
-    set_aside,
     write_record,
 )
+from tourney.store.outputs import Outputs, set_aside
 from tourney.store.part import EMPTY, OWNER, SCHEMAS, EncodedPart, Part, encode, known_columns
 from tourney.store.plugins import Plugins
 from tourney.tournament.manifest import Manifest, read_record
@@ -65,6 +65,7 @@ class RunFolder:
         grid = self.path.parent.parent
         in_grid = self.path.parent.name == "cells" and (grid / GRID).exists()
         self.plugins = Plugins(league or (grid if in_grid else self.path))
+        self.outputs = Outputs(self.path)
         self.manifest = manifest or read_record(path / MANIFEST, Manifest)
         record = league / LEAGUE if league else self.path / MANIFEST
         self.ownership = Ownership(record, self.manifest.id.partition("/")[0])
@@ -74,7 +75,7 @@ class RunFolder:
         folder = cls(path, manifest)
         with founding(path, "run"):
             folder.plugins.add(bundles)
-            write_record(path / MANIFEST, manifest)
+            write_record(folder.outputs, MANIFEST, manifest)
         return folder
 
     def take_up(self, manifest: Manifest, survey: Survey) -> None:
@@ -85,7 +86,7 @@ class RunFolder:
         clear_unfinished(self.path)
         unmarked = min(manifest.unmarked_blocks, survey.reach)
         self.manifest = manifest.model_copy(update={"unmarked_blocks": unmarked})
-        write_record(self.path / MANIFEST, self.manifest)
+        write_record(self.outputs, MANIFEST, self.manifest)
 
     def bundles(self) -> dict[str, Bundle]:
         return self.plugins.bundles(self.manifest.entrants)

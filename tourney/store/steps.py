@@ -7,7 +7,6 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from pydantic import TypeAdapter
 
-from tourney.store.files import replacing
 from tourney.store.run_folder import RunFolder
 
 _FILE = "steps.parquet"
@@ -39,7 +38,7 @@ class Sample:
 def write_steps(folder: RunFolder, steps: pa.Table, sample: Sample) -> None:
     folder.ownership.require()
     marked = steps.replace_schema_metadata({_KEY: TypeAdapter(Sample).dump_json(sample)})
-    with replacing(folder.path / _FILE) as file:
+    with folder.outputs.replacing(_FILE) as file:
         pq.write_table(marked, file, compression="zstd", write_page_checksum=True)
 
 

@@ -12,8 +12,9 @@ from typing import Any
 from tourney.entrants.entrant import BUNDLED, Entrant, Input, Source
 from tourney.entrants.files import Bundle, digest_of
 from tourney.errors import InputError
-from tourney.store.files import clear_unfinished, write_atomically
+from tourney.store.files import clear_unfinished
 from tourney.store.output_folder import TRIALS, founding
+from tourney.store.outputs import Outputs
 from tourney.store.plugins import Plugins
 from tourney.tournament.manifest import FORMAT_VERSION, Manifest
 
@@ -52,9 +53,20 @@ def search_hash(manifest: Manifest) -> str:
     return hashlib.sha256(text.encode()).hexdigest()
 
 
-def usual_folder(manifest: Manifest) -> Path:
-    name = manifest.entrants[0].source.folder.rpartition("-")[0] or "installed"
-    return Path("reports", f"tune-{name}-{search_hash(manifest)[:8]}")
+def usual_folder(manifest: Manifest, seed_given: bool) -> Path:
+    """Without a given seed the name owes nothing to it, so that the same command finds it again."""
+
+    def named(seed: int) -> Path:
+        seeded = manifest.model_copy(
+            update={"config": manifest.config.model_copy(update={"seed": seed})}
+        )
+        name = manifest.entrants[0].source.folder.rpartition("-")[0] or "installed"
+        return Path("reports", f"tune-{name}-{search_hash(seeded)[:8]}")
+
+    if seed_given:
+        return named(manifest.config.seed)
+    # Up to format 3, a search without a given seed had seed 0.
+    return named(0 if stored_trials(named(0)).get("format_version", 4) < 4 else -1)
 
 
 def stored_trials(path: Path) -> dict[str, Any]:
@@ -82,6 +94,7 @@ class TuningFolder:
         self.path = path
         self.manifest = manifest
         self.plugins = Plugins(path)
+        self.outputs = Outputs(path)
         stored = stored_trials(path)
         self.scores: dict[str, float] = stored.get("scores", {})
         self.inputs = inputs
@@ -142,4 +155,4 @@ class TuningFolder:
             "scores": self.scores,
             "steps": self.steps,
         }
-        write_atomically(self.path / TRIALS, json.dumps(content, indent=1))
+        self.outputs.write(TRIALS, json.dumps(content, indent=1))

@@ -5,7 +5,8 @@ from typing import Literal, NamedTuple
 
 from pydantic import BaseModel, Field
 
-from tourney.entrants.entrant import Entrant
+from tourney.courses.exports import Reading
+from tourney.entrants.entrant import Entrant, Listing
 from tourney.tabletop.rules import Rules
 from tourney.tournament.manifest import Manifest, Measure, Record, Settings
 
@@ -33,6 +34,8 @@ class LeagueSettings(BaseModel):
     move_seconds: float = 30
     memory: int | None = None
     isolation: Literal["sandbox"] | None = None
+    reading: Reading = Reading()
+    course_files: Listing = {}
 
 
 class Out(BaseModel):
@@ -50,6 +53,8 @@ class Member(BaseModel):
     student: str = ""
     """Whose work it is, if it came from a course site's export."""
     student_key: str = ""
+    stored_label: str = ""
+    """The label that its stored games carry, if the student has been renamed since."""
     entered: int = 0
     """Highest for the version of a family that was handed in last."""
     dropped: bool = False
@@ -129,11 +134,13 @@ class LeagueRecord(Record, frozen=True):
 
     def first_named(self, match: Match) -> Match:
         """Copies share their matches, whose parts must all carry the same labels."""
-        entrant, opponent = (
-            next(one for one in self.entrants if one.identity == side.identity)
-            for side in match[:2]
-        )
+        entrant, opponent = map(self._as_stored, match[:2])
         return match._replace(entrant=entrant, opponent=opponent)
+
+    def _as_stored(self, side: Entrant) -> Entrant:
+        first = next(one for one in self.entrants if one.identity == side.identity)
+        label = next((one.stored_label for one in self.members if one.entrant is first), "")
+        return first.model_copy(update={"label": label}) if label else first
 
     def as_played(self, match: Match) -> Match:
         """At two seats a match and its mirror image are the same games, so only one is played."""

@@ -134,7 +134,13 @@ def _from_format_2(content: dict[str, Any]) -> dict[str, Any]:
 
 
 def _from_format_3(content: dict[str, Any]) -> dict[str, Any]:
-    """Entrants listed no files. Such a one still plays from its folder in plugins/."""
+    """Entrants listed no files. Such a one still plays from its folder in plugins/.
+
+    A class was in the sandbox only on request.
+    """
+    with suppress(AttributeError, KeyError, TypeError):
+        if any(member.get("student") for member in content.get("members", ())):
+            content["config"]["isolation"] = "sandbox"
     return content | {"format_version": 4}
 
 

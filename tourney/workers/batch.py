@@ -22,7 +22,7 @@ from tourney.entrants.importing import Namespace
 from tourney.entrants.tracebacks import line_of
 from tourney.errors import RunError
 from tourney.players.seating import Maker, Players
-from tourney.players.supervision import MOST_CHILDREN, out_of_memory
+from tourney.players.supervision import MOST_CHILDREN, Sitting, out_of_memory
 from tourney.store.part import EMPTY, SCHEMAS, EncodedPart, Part
 from tourney.store.steps import STEPS
 from tourney.tournament.manifest import Manifest
@@ -48,6 +48,8 @@ class Job:
     """If set, the blocks are played for their effects, and one may take this long."""
     again: bool = False
     """Whether the blocks are only played to be compared with stored ones."""
+    practice: bool = False
+    """Whether students will read its logs, so that its processes must never meet a rated deal."""
 
 
 @dataclass(frozen=True)
@@ -87,7 +89,9 @@ class BatchPlayer:
         self.manifest = manifest = job.manifest
         config = manifest.config
         players.provide(job.bundles)
-        players.children.most = LEAGUE_CHILDREN if config.match else MOST_CHILDREN
+        # In the sandbox, each seat of each game of a block has its own process.
+        least = config.players**2 + 2 if terms.isolation == "sandbox" else 0
+        players.children.most = max(least, LEAGUE_CHILDREN) if config.match else MOST_CHILDREN
         self._players = players
         self._schedule = Schedule.of(manifest)
         self._labels = manifest.labels
@@ -100,6 +104,8 @@ class BatchPlayer:
         for berth in self._berths:
             berth.died = partial(self._on_death, berth.label)
         self._has_guests = terms.isolation == "none"
+        self._is_sandboxed = terms.isolation == "sandbox"
+        self._scoring = False
         self._makers: dict[int, Maker] = {}
         on_fault = (lambda _: None) if job.handover_seconds else self._on_fault
         self._referee = Referee(
@@ -110,7 +116,6 @@ class BatchPlayer:
         self._seating = self._schedule.seating(0)
         self._played = Played()
         self._fault_counts: Counter[int] = Counter()
-        self._reserve = mmap.mmap(-1, RESERVE)
 
     @property
     def _culprit(self) -> int:
@@ -135,6 +140,20 @@ class BatchPlayer:
             self._labels.index(label), f"In game {self._game}, its process {cause}."
         )
 
+    def _sitting(self, seating: tuple[int, ...], seat: int) -> Sitting:
+        """In the sandbox no process meets a deal twice, so it knows only what its seat may know."""
+        copy = seating[:seat].count(seating[seat])
+        if not self._is_sandboxed:
+            return Sitting(copy)
+        block, place = divmod(self._game, self._schedule.games_per_block)
+        deal = (self.manifest.config.seed, block)
+        if self.job.handover_seconds:
+            return Sitting(("handover", seat), deal)
+        earlier = sum(
+            one.count(seating[seat]) for one in self._schedule.block(block).seatings[:place]
+        )
+        return Sitting((self.job.practice, earlier + copy), deal, self._scoring)
+
     def seat(self, seating: tuple[int, ...]) -> list[Player]:
         """Fresh players for one game."""
         self._seating = seating
@@ -143,7 +162,7 @@ class BatchPlayer:
             if entrant not in self._makers:
                 given = self.manifest.entrants[entrant]
                 self._makers[entrant] = self._players.maker(given, self._berths[entrant])
-            seated.append(self._makers[entrant](seating[: len(seated)].count(entrant)))
+            seated.append(self._makers[entrant](self._sitting(seating, len(seated))))
         return seated
 
     def _play_game(self, game: int, seating: tuple[int, ...]) -> Played:
@@ -168,17 +187,19 @@ class BatchPlayer:
     def _playing(self) -> Iterator[None]:
         """Puts whatever keeps a game from being scored down to the strategy that was running."""
         self._fault_counts.clear()
+        reserve = mmap.mmap(-1, RESERVE if self._has_guests else 1)
         try:
             with self._transcript.capturing() if self._has_guests else nullcontext():
                 yield
         except MemoryError as error:
-            self._reserve.close()
+            reserve.close()
             raise self._failure(
                 out_of_memory(line_of(error, self._berths[self._culprit].code.root))
             ) from None
         except Unscorable as error:
             raise self._failure(error) from None
         finally:
+            reserve.close()
             Namespace.leave()
 
     def _failure(self, error: Unscorable) -> StrategyFailure:
@@ -193,8 +214,10 @@ class BatchPlayer:
 
     def _play_block(self, number: int, block: Block) -> Played:
         played = Played()
+        self._scoring = True
         for game, seating in enumerate(block.seatings, start=number * len(block.seatings)):
             played.add(self._play_game(game, seating))
+        self._scoring = False
         if self._spot_checks and (again := self._spot_checks.after(number, block, played.logs)):
             counts = self._fault_counts.copy()
             with self._transcript.muted():

@@ -13,6 +13,7 @@ from tourney.entrants.tracebacks import explain
 from tourney.errors import InputError, RunError
 from tourney.messages import quoted
 from tourney.players.seating import Players
+from tourney.players.supervision import Sitting
 from tourney.tabletop.rules import Rules
 
 
@@ -69,7 +70,7 @@ def _answer(
     berth = players.berth(entrant, asked.terms(), lambda _: None)
     game = turn.imagine()
     try:
-        player = players.maker(entrant, berth)(0)
+        player = players.maker(entrant, berth)(Sitting())
         while (now := game.turn) and now.number == turn.number:  # An opening may go on.
             game.step(player.play(now))
     except Unscorable as error:

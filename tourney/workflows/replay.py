@@ -19,7 +19,7 @@ from tourney.messages import notify
 from tourney.players.seating import Players
 from tourney.report.commands import command, replay_command
 from tourney.report.game_record import GameRecord
-from tourney.store.files import write_atomically
+from tourney.store.outputs import Outputs
 from tourney.store.run_folder import DamagedPart, RunFolder
 from tourney.tournament.schedule import Schedule
 from tourney.workers.batch import BatchPlayer, Job, terms_of
@@ -154,4 +154,4 @@ def write_page(record: GameRecord, file: Path) -> None:
         raise InputError(
             f"html: {file} exists and is not a page. Give a file name such as game.html."
         )
-    write_atomically(file, replay_page(record))
+    Outputs.around(file).write(file.name, replay_page(record))

@@ -1,6 +1,6 @@
 """What the reports of runs and of leagues share: writing plots, and embedding games."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -10,9 +10,10 @@ from tourney.messages import notify
 from tourney.report.canvas import render
 from tourney.report.commands import command
 from tourney.report.gallery import Drawers
+from tourney.report.game_record import GameRecord
 from tourney.report.pages import Replays
 from tourney.report.privacy import without_paths
-from tourney.store.files import write_atomically
+from tourney.store.outputs import Outputs
 from tourney.store.run_folder import RunFolder
 from tourney.workflows.replay import replay
 
@@ -32,16 +33,16 @@ def reporting(*folders: Path) -> Iterator[None]:
         ) from None
 
 
-def write_plots(folder: Path, drawers: Drawers) -> dict[str, bytes]:
+def write_plots(outputs: Outputs, drawers: Drawers) -> dict[str, bytes]:
     """Returns the SVG of each."""
     svgs = {}
     for name, draw in drawers.items():
         plot = draw()
-        write_atomically(folder / "plots" / f"{name}.png", render(plot, "png"))
+        outputs.write(f"plots/{name}.png", render(plot, "png"))
         # The layout is settled, and working it out is most of the time.
         plot.set_layout_engine("none")
         svgs[name] = render(plot, "svg")
-        write_atomically(folder / "plots" / f"{name}.svg", svgs[name])
+        outputs.write(f"plots/{name}.svg", svgs[name])
     return svgs
 
 
@@ -54,7 +55,7 @@ def embed(
     *,
     key: str = "",
     shown_as: int | None = None,
-    notes: bool = True,
+    censor: Callable[[GameRecord], GameRecord] = lambda record: record,
 ) -> str:
     """The address of a turn of a game that the page now carries. Empty if it cannot."""
     key = key or str(game)
@@ -72,8 +73,7 @@ def embed(
             record = replace(
                 record, faults={at: without_paths(why) for at, why in record.faults.items()}
             )
-        if not notes:
-            record = replace(record, notes={})
+        record = censor(record)
         replays.games[key] = replace(record, game=game if shown_as is None else shown_as).for_page()
     return f"#game={key}&round={round_}&turn={turn}"
 

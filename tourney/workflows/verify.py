@@ -79,7 +79,7 @@ def _matches(folder: LeagueFolder) -> Iterator[RunFolder]:
         seats, *sides = name.split("-")[:3]
         if seats.isdecimal() and len(sides) == 2 and entrants.keys() >= set(sides):
             match = Match(entrants[sides[0]], entrants[sides[1]], int(seats), name.count("-") > 2)
-            yield folder.match(match, 1)
+            yield folder.match(record.first_named(match), 1)
             if not np.array_equal(tally.scores(match).rows, tally.read(match).rows):
                 raise _Differs(f"The cached scores of {name} are not those of its parts.")
     for member in (member for member in record.members if not member.broken):

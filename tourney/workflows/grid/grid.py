@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, Unpack
 
-from tourney.config.options import GridOptions, PathLike, is_random, takes
+from tourney.config.options import GridOptions, PathLike, takes
 from tourney.config.request import Request, challenger_among, request
 from tourney.entrants.files import Bundle
 from tourney.entrants.places import user_path
@@ -41,8 +41,8 @@ def _taken_up(asked: Request, folder: GridFolder) -> tuple[GridRecord, dict[str,
     with at(folder.path):
         stored.require_same_games()
     given = asked.settings(given_only=True)
-    if is_random(asked.written.get("seed")):
-        del given["seed"]
+    if not asked.names_seed:
+        given.pop("seed", None)
     changed = [key for key in _FIXED if given.get(key) not in (None, getattr(stored.config, key))]
     if _spelt(asked.rule_settings(stored.rules)) != _spelt(stored.rules):
         changed.append("rules")

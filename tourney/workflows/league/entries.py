@@ -1,18 +1,23 @@
 """What a call changes in a league: its settings, and who comes and goes."""
 
 import math
-import secrets
+from collections import Counter, defaultdict
+from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
-from tourney.config.options import is_random
+from tourney.children.sandbox import require_sandbox
+from tourney.children.terms import Terms
 from tourney.config.request import Request, margin_for
+from tourney.courses.exports import Reading
 from tourney.entrants.catalogue import Catalogue
-from tourney.entrants.entrant import absent_entrant
+from tourney.entrants.entrant import absent_entrant, listing_of
 from tourney.entrants.files import Bundle
+from tourney.entrants.places import Place
 from tourney.entrants.roster import Roster
 from tourney.errors import InputError, at
-from tourney.messages import notify
+from tourney.messages import nearby, notify
+from tourney.report.numerals import listed
 from tourney.spelling import spelt_as
 from tourney.store.league_folder import LeagueFolder
 from tourney.store.plugins import Plugins
@@ -43,13 +48,12 @@ def _panel(asked: Request, catalogue: Catalogue) -> Roster:
 
 def _founded(asked: Request, panel: Roster) -> LeagueRecord:
     config = asked.config
-    seed = secrets.randbits(63) if config.seed is None else config.seed
     margin = margin_for(config.by, None, MARGIN_PER_ROUND * config.rounds)
     is_class = config.submissions and "max_games" not in asked.written
     games = CLASS_GAMES if is_class else config.max_games
     settings = LeagueSettings(
         rounds=config.rounds,
-        seed=seed,
+        seed=config.seed,
         clock=config.clock,
         by=config.by,
         margin=margin,
@@ -74,7 +78,7 @@ def _require_as_founded(
         raise refuse("rounds", record.config.rounds)
     if asked.config.clock not in (None, clock := record.config.clock):
         raise refuse("clock", f"{clock:g} s" if clock else "no clock")
-    if asked.config.seed not in (None, record.config.seed) and not is_random(asked.written["seed"]):
+    if asked.names_seed and asked.config.seed != record.config.seed:
         raise refuse("seed", "another seed")
     if panel and not (
         len(panel.entrants) == len(record.panel)
@@ -123,21 +127,29 @@ def _candidates(asked: Request, roster: Roster) -> list[Member]:
     return sound + broken
 
 
-def _admit(record: LeagueRecord, new: Member) -> None:
+def _is_same(member: Member, new: Member) -> bool:
+    if new.broken or member.broken:
+        return new.broken == member.broken
+    return member.entrant.plays_as(new.entrant)
+
+
+def _admit(record: LeagueRecord, new: Member) -> str:
+    """Says whether it is new, changed, unchanged or dropped."""
     family = [member for member in record.members if member.family == new.family]
     latest = max((member.entered for member in family), default=0)
     new.entered = latest + 1
-    for member in family:
-        member.student = new.student or member.student
-        member.student_key = new.student_key or member.student_key
-    for member in family:
-        if not (new.broken or member.broken) and member.entrant.plays_as(new.entrant):
-            member.dropped = False
-            member.entered = latest + (member.entered < latest)
-            return
-    if family and family[-1].broken == new.broken != "" and family[-1].entered == latest:
-        family[-1].dropped = False
-        return
+    if family and family[0].student_key != new.student_key:
+        raise InputError(
+            f"{new.family} is a student of this league. Give the strategy a :label=NAME."
+        )
+    for member in (member for member in family if _is_same(member, new)):
+        if member.entered < latest:
+            member.entered = new.entered
+        elif member.student:  # The same export does not bring back a student who was dropped.
+            return "dropped" if member.dropped else "unchanged"
+        member.dropped = False
+        return "changed"
+    news = "changed" if family else "new"
     if family and family[-1].broken:
         record.members.remove(family.pop())  # It never played, so its label is free again.
     if len(record.members) >= MAX_MEMBERS:
@@ -152,13 +164,82 @@ def _admit(record: LeagueRecord, new: Member) -> None:
         notify(f"{new.family} is not what the league has under that name, and enters as {label}.")
         new.entrant = new.entrant.model_copy(update={"label": label})
     record.members.append(new)
+    return news
+
+
+def _drop(record: LeagueRecord, name: str) -> None:
+    """A student, by name or id, leaves with all their versions. Any other label is one entrant."""
+    named = {member.label: [member] for member in record.members}
+    for field in ("student_key", "student"):
+        students = defaultdict(list)
+        for member in (member for member in record.members if member.student):
+            students[getattr(member, field)].append(member)
+        named = {**students, **named} if field == "student_key" else named | students
+    for member in named[spelt_as(name, named, "entrant")]:
+        member.dropped = True
+
+
+def _course_files(asked: Request, record: LeagueRecord, home: Path) -> Bundle:
+    """The league keeps its own copy, until it is given the folder again."""
+    if not (folder := asked.path("course_files")):
+        return Plugins(home).listed(record.config.course_files, "the course")
+    with at(asked.place("course_files")):
+        if not folder.is_dir():
+            raise InputError(f"there is no folder {folder}")
+        for secret in filter(None, [home, asked.path("submissions")]):
+            if secret.resolve().is_relative_to(folder.resolve()):
+                raise InputError(f"{folder} holds {nearby(secret)}, which students must not read")
+        files = Place().below(folder)
+        record.config.course_files = listing_of(files)
+    if not asked.config.submissions:
+        notify("Students get the course files when their work is next given with --submissions.")
+    return files
+
+
+def _enrol(asked: Request, record: LeagueRecord, roster: Roster, given: Bundle, home: Path) -> None:
+    export = asked.path("submissions")
+    assert export is not None
+    for own in filter(None, [home, asked.path("publish")]):
+        if own.resolve().is_relative_to(export.resolve()):
+            raise InputError(
+                f"{nearby(own)} lies inside {export}, and would be read as a student's work. Give "
+                "the work a folder of its own."
+            )
+    if roster.catalogue.terms.isolation == "sandbox":
+        require_sandbox([export])
+    members, title = enrolled(export, roster, record, given)
+    keys = {member.student_key for member in members}
+    missing = [one.student for one in record.students if one.student_key not in keys]
+    counts = Counter(_enter(record, member, roster, home) for member in members)
+    tally = [f"{counts[news]:,} {news}" for news in ("new", "changed", "unchanged")]
+    tally += [f"{counts['dropped']:,} dropped earlier"] if counts["dropped"] else []
+    rest = f" ({listed(missing)}), who keep their marks" if missing else ""
+    notify(
+        f"The export is read as {title}. Students: {', '.join(tally)}, {len(missing):,} missing{rest}."
+    )
+
+
+def _enter(record: LeagueRecord, member: Member, roster: Roster, home: Path) -> str:
+    seal_stored(LeagueFolder(home, record), member, roster)
+    return _admit(record, member)
+
+
+def _terms(asked: Request, record: LeagueRecord | None) -> Terms:
+    """A class is in the sandbox, unless each call says otherwise."""
+    is_class = asked.config.submissions or (record and record.students)
+    if is_class and asked.config.isolation == "none":
+        raise InputError("isolation: students' code never runs in this process. Leave it out.")
+    if not is_class or asked.config.isolation:
+        return asked.terms(record.config if record else None)
+    require_sandbox([Path.cwd(), *asked.plugins])
+    return replace(asked.terms(record.config if record else None), isolation="sandbox")
 
 
 def changed(
     asked: Request, record: LeagueRecord | None, home: Path
 ) -> tuple[LeagueRecord, dict[str, Bundle]]:
     """The league as the call would have it, and the bundles that it needs. Nothing is written."""
-    catalogue = Catalogue(asked.plugins, asked.terms(record.config if record else None))
+    catalogue = Catalogue(asked.plugins, _terms(asked, record))
     panel = _panel(asked, catalogue) if record is None or asked.config.panel else None
     if record is None:
         assert panel is not None
@@ -167,17 +248,18 @@ def changed(
         _require_as_founded(asked, record, panel, Plugins(home))
     _change_settings(asked, record)
     roster = Roster(catalogue, MAX_MEMBERS)
-    entering = _candidates(asked, roster)
-    if export := asked.path("submissions"):
+    for member in _candidates(asked, roster):
+        _enter(record, member, roster, home)
+    if asked.config.layout:
+        record.config.reading = Reading(layout=asked.config.layout, given=True)
+    given = _course_files(asked, record, home)
+    if asked.config.submissions:
+        record.config.isolation = "sandbox"
         with at(asked.place("submissions")):
-            entering += enrolled(export, roster, record)
-    for member in entering:
-        seal_stored(LeagueFolder(home, record), member, roster)
-        _admit(record, member)
-    by_label = {member.label: member for member in record.members}
-    for label in asked.config.drop:
+            _enrol(asked, record, roster, given, home)
+    for name in asked.config.drop:
         with at(asked.place("drop")):
-            by_label[spelt_as(label, by_label, "entrant")].dropped = True
+            _drop(record, name)
     catalogue.report_oddities()
     if not record.members:
         raise InputError(
@@ -186,4 +268,6 @@ def changed(
         )
     used = {one.folder for one in record.entrants}
     bundles = roster.bundles | (panel.bundles if panel else {})
-    return record, {name: bundle for name, bundle in bundles.items() if name in used}
+    return record, {name: bundle for name, bundle in bundles.items() if name in used} | {
+        ".course": given
+    }

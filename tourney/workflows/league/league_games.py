@@ -1,13 +1,17 @@
 """Picking a league's games for its pages: typical ones, faults and exhibitions."""
 
 from contextlib import suppress
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from tourney.errors import InputError
 from tourney.report.commands import command
+from tourney.report.game_record import GameRecord
 from tourney.report.pages import Replays
+from tourney.store.league_folder import PRACTICE
 from tourney.tournament.league import Match, Member
 from tourney.workflows.league.league_results import League
 from tourney.workflows.report_files import embed
@@ -41,11 +45,9 @@ def watch(
     return address, command(*words, "--html", "game.html")
 
 
-def first_fault(
-    league: League, member: Member, players: int
-) -> tuple[Match, dict[str, Any]] | None:
-    """Against the panel, if it is ranked."""
-    for match in [] if member.reason(players) else league.record.panel_matches(member, players):
+def first_fault(league: League, matches: list[Match]) -> tuple[Match, dict[str, Any]] | None:
+    """The entrant's own, in any of these matches."""
+    for match in matches:
         folder = league.folder.match(league.record.first_named(match), 1)
         for blocks in folder.parts("faults"):
             with suppress(InputError):
@@ -55,21 +57,34 @@ def first_fault(
     return None
 
 
-def log_of(league: League, member: Member) -> str:
-    """A late copy of a strategy has played nothing itself, so the log is under the first name."""
-    logs = league.folder.logs
-    same = (one for one in league.record.entrants if one.identity == member.entrant.identity)
-    return logs.read(member.label) or logs.read(next(same, member.entrant).label)
+def practice_log(league: League, member: Member) -> str | None:
+    """What it printed in its exhibitions. None if it has played none with a log."""
+    record = league.record
+    every = (one for size in record.config.players for one in record.exhibitions(member, size))
+    logs = [log for log in map(league.folder.practice_log, every) if log.exists]
+    return "".join(log.read(PRACTICE) for log in logs) if logs else None
 
 
-def exhibition_of(league: League, member: Member) -> Replays:
+def _only_of(seat: int | None, record: GameRecord) -> GameRecord:
+    """Without the notes and the error text of any other seat."""
+
+    def is_own(place: tuple[int, int]) -> bool:
+        return record.rounds[place[0]].turns[place[1]].seen.seat == seat
+
+    faults = {place: cause for place, cause in record.faults.items() if is_own(place)}
+    notes = {place: note for place, note in record.notes.items() if is_own(place)}
+    return replace(record, faults=faults, notes=notes)
+
+
+def exhibition_of(league: League, member: Member, for_student: bool = False) -> Replays:
     replays = Replays()
     for match in league.exhibitions(member):
         folder = league.folder.match(match, 1)
         for game in range(SHOWN):
             number = len(replays.games)
+            censor = partial(_only_of, game if for_student else None)
             if address := embed(
-                replays, folder, game, shown_as=number, key=str(number), notes=False
+                replays, folder, game, shown_as=number, key=str(number), censor=censor
             ):
                 where = f"at {match.players} seats, in seat {game}"
                 replays.links.append((f"Against {match.opponent.label} {where}", address, ""))

@@ -5,11 +5,12 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, pairwise
 
 from tourney.analysis.league.board import Board
+from tourney.analysis.league.scores import FAULTS
 from tourney.entrants.entrant import BUNDLED
 from tourney.errors import RunError
 from tourney.report.commands import command
 from tourney.report.league_terminal import LiveBoard
-from tourney.store.league_folder import LeagueFolder
+from tourney.store.league_folder import PRACTICE, LeagueFolder
 from tourney.tournament.league import Match, Out
 from tourney.workers.batch import Batch, Job
 from tourney.workers.faults import BrokenWatch, StrategyFailure
@@ -17,7 +18,9 @@ from tourney.workflows.league.league_results import League
 from tourney.workflows.league.site import Site
 from tourney.workflows.league.tally import Tally
 from tourney.workflows.play_loop import Planner, Stage
-from tourney.workflows.rechecks import Recheck, busiest_block
+from tourney.workflows.rechecks import OUTSIDE, Recheck, busiest_block
+
+FAULTY_PRACTICE = 16  # Blocks, so that a student's fault is likely to show in them too.
 
 
 class LeaguePlanner(Planner):
@@ -57,7 +60,11 @@ class LeaguePlanner(Planner):
 
     def keep_logs(self, stage: Stage, batch: Batch) -> None:
         """Copies of a strategy share their matches, and so get the same log."""
-        for number, text in () if self._matches[stage].exhibition else batch.logs.items():
+        if (match := self._matches[stage]).exhibition:
+            (log := self._folder.practice_log(match)).begin()
+            log.add(PRACTICE, batch.logs.get(0, ""))
+            return
+        for number, text in batch.logs.items():
             identity = stage.job.manifest.entrants[number].identity
             for label in {one.label for one in self._record.entrants if one.identity == identity}:
                 self._logs.add(label, text)
@@ -121,11 +128,23 @@ class LeaguePlanner(Planner):
         return 0
 
     def _exhibitions(self, board: Board) -> Iterator[tuple[Match, int]]:
-        """For all who have a rating, and so are likely to get through a game."""
-        for member in self._record.competing if self._exhibits else ():
-            if member.blocks.get(board.players) and not member.reason(board.players):
-                every = self._record.exhibitions(member, board.players)
-                yield from ((match, 1) for match in every if not len(self._tally.scores(match)))
+        """For all who have a rating, and for students who are out, whose feedback needs a log."""
+        record = self._record
+        for member in record.competing if self._exhibits else ():
+            out = member.out.get(board.players)
+            every = record.exhibitions(member, board.players)
+            if member.student and out and out.limit != OUTSIDE:
+                every = [one for one in every[:1] if not self._folder.practice_log(one).exists]
+            elif out or not member.blocks.get(board.players):
+                continue
+            rated = map(self._tally.scores, record.panel_matches(member, board.players))
+            faulty = member.student and any(one.rows[:, FAULTS].any() for one in rated)
+            for match in every:
+                played = len(self._tally.scores(match))
+                unlogged = member.student and not self._folder.practice_log(match).exists
+                blocks = max(FAULTY_PRACTICE if faulty and not out else 1, played + bool(unlogged))
+                if blocks > played:
+                    yield match, blocks
 
     def take(self, stage: Stage, batch: Batch) -> None:
         match = self._matches[stage]
@@ -189,7 +208,7 @@ class LeaguePlanner(Planner):
             for part in sound:
                 if not watch.satisfied:
                     watch.see(folder.scores_and_faults(part))
-        job = Job(folder.manifest, folder.bundles())
+        job = Job(folder.manifest, folder.bundles(), practice=match.exhibition)
         watch = self._watches[match.key]
         stage = Stage(job, range(stored, blocks), watch, folder, not match.exhibition, blocks)
         self._matches[stage] = match

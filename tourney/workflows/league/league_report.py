@@ -7,7 +7,6 @@ from tourney.report.gallery import league_drawers
 from tourney.report.numerals import Link
 from tourney.report.pages import Replays, league_page
 from tourney.report.verdict import rows
-from tourney.store.files import write_atomically
 from tourney.workflows.league.league_games import first_fault, typical_game, watch
 from tourney.workflows.league.league_results import League
 from tourney.workflows.league.marks import write_feedback, write_marks
@@ -42,7 +41,8 @@ def _faults(league: League, board: Board, replays: Replays) -> list[Trouble]:
     counts = dict(zip(board.standings["strategy"], board.standings["faults"], strict=True))
     troubles = []
     for member in board.by_rating:
-        if counts[member.label] and (found := first_fault(league, member, board.players)):
+        matches = league.record.panel_matches(member, board.players)
+        if counts[member.label] and (found := first_fault(league, matches)):
             match, fault = found
             sides = (member.label, match.opponent.label, board.players)
             links = watch(league, replays, sides, fault["game"], fault["round"], fault["turn"])
@@ -53,13 +53,13 @@ def _faults(league: League, board: Board, replays: Replays) -> list[Trouble]:
 
 
 def write_league_report(league: League) -> None:
-    folder = league.path
+    outputs = league.folder.outputs
     boards = league.boards
     replays = Replays()
-    with reporting(folder):
+    with reporting(league.path):
         for name in ("standings", "matches", "equilibrium"):
-            write_atomically(folder / f"{name}.csv", exports.to_csv(getattr(league, name)))
-        write_atomically(folder / "summary.json", exports.league_json(boards, league.identical))
+            outputs.write(f"{name}.csv", exports.to_csv(getattr(league, name)))
+        outputs.write("summary.json", exports.league_json(boards, league.identical))
         drawers = {
             f"{name}-{board.players}": draw
             for board in boards
@@ -70,7 +70,7 @@ def write_league_report(league: League) -> None:
             _leaders_games(league, board, replays)
         page = league_page(
             boards,
-            write_plots(folder, drawers),
+            write_plots(outputs, drawers),
             replays,
             watch={board.players: _everybodys_games(league, board, replays) for board in boards},
             faults=faults,
@@ -78,7 +78,7 @@ def write_league_report(league: League) -> None:
             + league_text.identical(league.identical),
             timings=league.timings,
         )
-        write_atomically(folder / "report.html", page)
+        outputs.write("report.html", page)
         if league.record.students:
             write_marks(league)
             write_feedback(league)

@@ -70,7 +70,9 @@ class League:
         """A row for each student and table size, in the order of their names."""
         every = pd.concat([board.standings for board in self.class_boards], ignore_index=True)
         ordered = every.sort_values(["student", "players"], ignore_index=True)
-        return ordered[MARKS].assign(reason=[one.partition("\n")[0] for one in ordered["reason"]])
+        keys = {one.student: one.student_key for one in self.record.students}
+        reasons = [one.partition("\n")[0] for one in ordered["reason"]]
+        return ordered[MARKS].assign(reason=reasons, id=[keys[one] for one in ordered["student"]])
 
     @cached_property
     def identical(self) -> list[list[str]]:
@@ -132,7 +134,7 @@ class League:
 
     def exhibitions(self, member: Member) -> list[Match]:
         """Those of its matches for showing that have been played."""
-        sizes = [size for size in self.record.config.players if not member.reason(size)]
+        sizes = [] if member.broken else self.record.config.players
         every = (match for size in sizes for match in self.record.exhibitions(member, size))
         return [match for match in every if len(self._tally.scores(match))]
 

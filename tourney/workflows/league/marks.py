@@ -2,41 +2,51 @@
 
 from tourney.report import exports
 from tourney.report.pages import feedback_page
-from tourney.store.files import file_names, write_atomically, writing
+from tourney.report.privacy import reason_for_student, type_and_line
+from tourney.store.files import file_names
 from tourney.tournament.league import Member
-from tourney.workflows.league.league_games import exhibition_of, first_fault, log_of
+from tourney.workflows.league.league_games import exhibition_of, first_fault, practice_log
 from tourney.workflows.league.league_results import League
 
 
 def write_marks(league: League) -> None:
     # Without the byte order mark, Excel would misread accents.
-    write_atomically(league.path / "marks.csv", exports.to_csv(league.marks).encode("utf-8-sig"))
+    league.folder.outputs.write("marks.csv", exports.to_csv(league.marks).encode("utf-8-sig"))
 
 
-def _notebook_code(league: League, member: Member) -> str:
-    """What was played of a notebook. Other work is played as it is."""
-    sealed = member.entrant.files.get(member.entrant.source.file)
-    is_notebook = sealed and member.entrant.origin.lower().endswith(".ipynb")
-    return league.folder.plugins.text(sealed.sha256) if sealed and is_notebook else ""
+def _page(league: League, member: Member) -> str:
+    """Of rated games it has only figures, and a fault's type and line. The rest is practice."""
+    record = league.record
+    entrant = member.entrant
+    code = {} if member.broken else league.folder.plugins.code(entrant)
+    reasons = {}
+    rated = {}
+    practised = []
+    for size in record.config.players:
+        if reason := member.reason(size):
+            reasons[size] = member.broken or reason_for_student(reason, code)
+        elif found := first_fault(league, record.panel_matches(member, size)):
+            rated[size] = type_and_line(found[1]["error"], found[1]["traceback"], code)
+        if found := first_fault(league, record.exhibitions(member, size)):
+            practised.append(found[1])
+    is_notebook = entrant.origin.lower().endswith(".ipynb")
+    return feedback_page(
+        member,
+        league.class_boards,
+        exhibition_of(league, member, for_student=True),
+        reasons=reasons,
+        rated_faults=rated,
+        faults=practised,
+        log=practice_log(league, member),
+        timings=league.timings,
+        code=code.get(entrant.source.file, "") if is_notebook else "",
+    )
 
 
 def write_feedback(league: League) -> None:
-    folder = league.path / "feedback"
+    outputs = league.folder.outputs
     names = file_names(member.student for member in league.record.members if member.student)
-    written = set()
-    for member in league.record.students:
-        faults = (first_fault(league, member, board.players) for board in league.boards)
-        page = feedback_page(
-            member,
-            league.class_boards,
-            exhibition_of(league, member),
-            faults=[found[1] for found in faults if found],
-            log=log_of(league, member),
-            timings=league.timings,
-            code=_notebook_code(league, member),
-        )
-        written.add(file := folder / f"{names[member.student]}.html")
-        write_atomically(file, page)
-    with writing(folder):
-        for stale in set(folder.glob("*.html")) - written:
-            stale.unlink()
+    pages = {f"feedback/{names[member.student]}.html": member for member in league.record.students}
+    for name, member in pages.items():
+        outputs.write(name, _page(league, member))
+    outputs.clear("feedback/*.html", pages)

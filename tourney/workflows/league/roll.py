@@ -3,55 +3,82 @@
 from collections import Counter
 from pathlib import Path
 
+from tourney.courses.exports import PLAIN, opened_export
+from tourney.courses.plain import stem
+from tourney.courses.sites import Student
 from tourney.entrants.entrant import absent_entrant
+from tourney.entrants.files import Bundle
 from tourney.entrants.roster import Roster
 from tourney.errors import InputError
 from tourney.messages import notify
 from tourney.tournament.league import MAX_MEMBERS, LeagueRecord, Member
-from tourney.workflows.league.students import Student, opened_export
 
 
-def _numbered(name: str, key: str) -> str:
-    return f"{name} ({key})"
+def _take_over_numbers(students: list[Student], record: LeagueRecord) -> None:
+    """A site may number a whole class anew. One new number beside a known name is a namesake."""
+    known = {one.student: one.student_key for one in record.students}
+    once = Counter(student.name for student in students)
+    keys = {
+        known[one.name]: one.key for one in students if one.name in known and once[one.name] == 1
+    }
+    is_whole = len(keys) > 1 and 2 * len(keys) > max(len(students), len(known))
+    if is_whole and set(known.values()).isdisjoint(student.key for student in students):
+        notify(f"No id in this export is known, but {len(keys):,} names are. They get the new ids.")
+        for member in record.members:
+            member.student_key = keys.get(member.student_key, member.student_key)
 
 
-def _names(students: list[Student], record: LeagueRecord) -> list[str]:
-    """Each keeps the name that the league knows them by, until somebody else has it too."""
-    known = {one.student_key: one.student for one in record.members if one.student}
-    keys = {student.key for student in students}
-    namesakes = Counter(student.name for student in students)
-    names = []
-    for student in students:
-        name = known.get(student.key, student.name)
-        # A site's numbers are unique, but a class may be exported again with other numbers.
-        if student.key.isdigit() and name != _numbered(student.name, student.key):
-            name = student.name
-        earlier = [key for key, other in known.items() if other == name and key != student.key]
-        if namesakes[name] > 1 or keys.intersection(earlier):
-            for member in record.members:
-                if member.student == name:
-                    member.student = member.family = _numbered(name, member.student_key)
-            name = _numbered(name, student.key)
-        elif earlier and known.get(student.key) != name:
-            notify(f"{name} was {earlier[-1]} and is now {student.key}. They count as one student.")
-        names.append(name)
-    return names
+def _names(students: list[Student], record: LeagueRecord) -> dict[str, str]:
+    """By key, for the league's other students too. Namesakes get their keys as well."""
+    names = {
+        one.student_key: one.student.removesuffix(f" ({one.student_key})")
+        for one in record.members
+        if one.student
+    }
+    names |= {student.key: student.name for student in students}
+    others = {one.family for one in record.members if not one.student}
+    counts = Counter([*names.values(), *others])
+    return {key: name if counts[name] == 1 else f"{name} ({key})" for key, name in names.items()}
 
 
-def enrolled(export: Path, roster: Roster, record: LeagueRecord) -> list[Member]:
+def _rename(member: Member, name: str) -> None:
+    """Its stored games keep the label that they were played under."""
+    member.stored_label = member.stored_label or member.label
+    label = name + member.label.removeprefix(member.family)
+    if not member.label.startswith(member.family):  # Format 3 renamed a student, but not the label.
+        label = name + "".join(member.label.partition("@")[1:])
+    member.entrant = member.entrant.model_copy(update={"label": label})
+    member.student = member.family = name
+
+
+def enrolled(
+    export: Path, roster: Roster, record: LeagueRecord, given: Bundle
+) -> tuple[list[Member], str]:
+    """The export's students, and what it was read as. `given` has the course's own files."""
+    config = record.config
+    known = {stem(one.student_key) for one in record.members if one.student}
     members = []
-    with opened_export(export) as students:
+    with opened_export(export, config.reading, known) as (students, config.reading, title):
         if len(students) > MAX_MEMBERS:
             raise InputError(
                 f"{export} has {len(students):,} students, and a league takes {MAX_MEMBERS:,}"
             )
-        for student, name in zip(students, _names(students, record), strict=True):
+        if config.reading.layout == PLAIN:
+            for member in record.members:  # Format 3 kept a file's ending in the key.
+                member.student_key = stem(member.student_key)
+        _take_over_numbers(students, record)
+        names = _names(students, record)
+        for member in record.members:
+            if member.student and names.get(member.student_key, member.student) != member.student:
+                _rename(member, names[member.student_key])
+        for student in students:
+            name = names[student.key]
             member = Member(
                 entrant=absent_entrant(name), family=name, student=name, student_key=student.key
             )
             try:
-                member.entrant = roster.enter_work(student.items, name)
+                member.entrant = roster.enter_work(student.items, name, given)
             except InputError as error:
                 member.broken = str(error)
             members.append(member)
-    return members
+    return members, title

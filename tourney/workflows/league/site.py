@@ -7,7 +7,8 @@ from urllib.parse import quote
 from tourney.errors import InputError
 from tourney.report.numerals import Link
 from tourney.report.pages import GENERATOR, board_page, games_page
-from tourney.store.files import file_names, write_atomically, writing
+from tourney.store.files import file_names
+from tourney.store.outputs import KEPT, Outputs
 from tourney.workflows.league.league_games import exhibition_of
 from tourney.workflows.league.league_results import League
 
@@ -18,6 +19,7 @@ class Site:
     def __init__(self, path: Path, league: Path) -> None:
         self._path = path.resolve()
         self._index = self._path / "index.html"
+        self._outputs = Outputs(self._path, kept=league / KEPT / "site")  # Which is not public.
         self._due = 0.0
         self._watchable: set[tuple[str, int]] = set()
         if league.is_relative_to(self._path):
@@ -45,20 +47,19 @@ class Site:
         shown = league.record.competing
         boards = [board.among(shown, final=True) for board in league.boards]
         if not self._index.exists():
-            write_atomically(self._index, board_page(boards, {}))  # It marks the folder as ours.
+            self._outputs.write(
+                "index.html", board_page(boards, {})
+            )  # It marks the folder as ours.
         names = file_names(member.label for member in league.record.members)
         links = {}
         files = set()
         for member in shown:
-            file = self._path / "games" / f"{names[member.label]}.html"
-            if ready := len(league.exhibitions(member)):
+            file = f"games/{names[member.label]}.html"
+            if ready := sum(not member.reason(one.players) for one in league.exhibitions(member)):
                 if (member.label, ready) not in self._watchable:
-                    write_atomically(file, games_page(member, exhibition_of(league, member)))
+                    self._outputs.write(file, games_page(member, exhibition_of(league, member)))
                     self._watchable.add((member.label, ready))
-                links[member.label] = Link("Watch", f"games/{quote(file.name)}")
+                links[member.label] = Link("Watch", quote(file))
                 files.add(file)
-        write_atomically(self._index, board_page(boards, links))
-        with writing(self._path):
-            for stale in set(self._path.glob("games/*.html")) - files:
-                if GENERATOR.encode() in stale.read_bytes():
-                    stale.unlink()
+        self._outputs.write("index.html", board_page(boards, links))
+        self._outputs.clear("games/*.html", files)

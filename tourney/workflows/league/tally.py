@@ -8,7 +8,6 @@ import pyarrow.parquet as pq
 
 from tourney.analysis.league.scores import COLUMNS, MatchScores
 from tourney.messages import notify
-from tourney.store.files import replacing
 from tourney.store.league_folder import LeagueFolder
 from tourney.store.run_folder import DamagedPart
 from tourney.tournament.league import Match
@@ -74,6 +73,6 @@ class Tally:
                     "stamp": self._folder.stamp(key),
                     "blocks": scores.rows.tobytes(),
                 }
-            with replacing(self._folder.path / CACHE) as file:
+            with self._folder.outputs.replacing(CACHE) as file:
                 table = pa.Table.from_pylist(list(self._cached.values()), _SCHEMA)
                 pq.write_table(table, file, compression="zstd", write_page_checksum=True)

@@ -14,7 +14,7 @@ from tourney.engine.turn import Turn
 from tourney.engine.written_turn import words
 from tourney.errors import InputError, at
 from tourney.spelling import spelt_as
-from tourney.store.files import replacing
+from tourney.store.outputs import Outputs
 from tourney.tournament.manifest import Manifest
 from tourney.workflows.run.pieces import Piece
 
@@ -120,7 +120,10 @@ def export(found: Iterator[Seen], file: Path) -> int:
     if file.is_dir() or file.suffix.lower() != ".parquet":
         raise InputError(f"out: {file} must be the name of a file that ends in .parquet")
     total = 0
-    with replacing(file) as opened, pq.ParquetWriter(opened, EXPORT, compression="zstd") as writer:
+    with (
+        Outputs.around(file).replacing(file.name) as opened,
+        pq.ParquetWriter(opened, EXPORT, compression="zstd") as writer,
+    ):
         while rows := [_row(seen) for seen in islice(found, _ROWS)]:
             writer.write_table(pa.Table.from_pylist(rows, EXPORT))
             total += len(rows)

@@ -16,7 +16,7 @@ from tourney.report.gallery import worth_drawing
 from tourney.report.numerals import signed
 from tourney.report.pages import Replays, report_page
 from tourney.report.verdict import rows
-from tourney.store.files import write_atomically
+from tourney.store.outputs import Outputs
 from tourney.workflows.compare.compare_results import Comparison
 from tourney.workflows.replay import stored_turn
 from tourney.workflows.report_files import embed, reporting, write_plots
@@ -73,7 +73,7 @@ def _explanation(results: Results, replays: Replays) -> dict[str, Any]:
     if isinstance(results, Comparison):
         found["why"] = results.why
         if results.sample.blocks and len(effects := results.effects):
-            write_atomically(results.path / "effects.csv", exports.to_csv(effects))
+            results.folder.outputs.write("effects.csv", exports.to_csv(effects))
             found["effects"] = effects_text.table(results.summary, effects)
             found["examples"] = list(_examples(results, replays))
         if results.explicable and len(results.kinds):
@@ -83,12 +83,12 @@ def _explanation(results: Results, replays: Replays) -> dict[str, Any]:
 
 def write_report(results: Results, folder: Path | None = None) -> None:
     summary = results.summary
-    folder = folder or results.path
+    outputs = Outputs(folder or results.path)
     with reporting(*results.paths):
-        write_atomically(folder / "standings.csv", exports.to_csv(summary.standings))
-        write_atomically(folder / "pairs.csv", exports.to_csv(summary.pairs))
-        write_atomically(folder / "summary.json", exports.summary_json(summary))
-        svgs = write_plots(folder, worth_drawing(summary))
+        outputs.write("standings.csv", exports.to_csv(summary.standings))
+        outputs.write("pairs.csv", exports.to_csv(summary.pairs))
+        outputs.write("summary.json", exports.summary_json(summary))
+        svgs = write_plots(outputs, worth_drawing(summary))
         replays = _telling_games(results)
         page = report_page(
             summary,
@@ -101,4 +101,4 @@ def write_report(results: Results, folder: Path | None = None) -> None:
             ],
             thinking=results.thinking_table,
         )
-        write_atomically(folder / "report.html", page)
+        outputs.write("report.html", page)

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Unpack
 
 from tourney.children.terms import Terms
-from tourney.config.options import PathLike, SearchOptions, TuneOptions, is_random, takes
+from tourney.config.options import PathLike, SearchOptions, TuneOptions, takes
 from tourney.config.request import request
 from tourney.entrants.bot_file import read_bot_file
 from tourney.entrants.candidates import Candidate
@@ -17,7 +17,6 @@ from tourney.errors import InputError
 from tourney.messages import nearby, notify, quoted
 from tourney.report.exports import to_json
 from tourney.spelling import fold
-from tourney.store.files import write_atomically
 from tourney.store.output_folder import locked, new_folder
 from tourney.store.tuning_folder import TuningFolder, stored_trials, usual_folder
 from tourney.workflows.crew import workers_for
@@ -67,8 +66,6 @@ def tune(
     if not chosen.against:
         raise InputError("against: give at least one opponent, such as --against most-points")
     out = asked.path("out")
-    if out and is_random(asked.written.get("seed")):
-        chosen.seed = stored_trials(out).get("seed", chosen.seed)
     roster = asked.roster()
     tuned = roster.enter_one(strategy)
     asked.enter(roster, "against")
@@ -84,7 +81,10 @@ def tune(
         roster, challenger=tuned.label, players=chosen.players or 2, record_moves=False
     )
     workers = workers_for(asked, manifest.config, out)
-    path = new_folder(out or usual_folder(manifest), "").absolute()
+    out = out or usual_folder(manifest, "seed" in asked.written)
+    if not asked.names_seed and (stored := stored_trials(out)):
+        manifest = manifest.with_settings(seed=stored.get("seed", 0))
+    path = new_folder(out, "").absolute()
     with locked(path), workers.closing():
         folder = TuningFolder(
             path, manifest, roster.bundles, inputs, "on_fault" in asked.rule_settings()
@@ -94,7 +94,7 @@ def tune(
         play(planner, workers, progress)
     tuning = tuning_of(planner, folder)
     result = asdict(tuning) | {"path": str(nearby(path))}
-    write_atomically(path / "result.json", to_json(result) + "\n")
+    folder.outputs.write("result.json", to_json(result) + "\n")
     if report:
         write_tune_report(tuning, planner.tried)
     return tuning

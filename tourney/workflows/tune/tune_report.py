@@ -10,7 +10,7 @@ import pandas as pd
 from tourney.entrants.spec import spell_value
 from tourney.report.numerals import UNITS, listed, mishaps, styled
 from tourney.report.tables import Table
-from tourney.store.files import write_atomically
+from tourney.store.outputs import Outputs
 from tourney.workflows.tune.tune_planner import Trial
 from tourney.workflows.tune.tune_results import Tuning
 
@@ -22,8 +22,8 @@ def verdict(tuning: Tuning) -> list[str]:
         "The winner is a real gain over the starting parameters."
         if tuning.improved
         else "No gain is shown over the starting parameters.",
-        f"On {tuning.games:,} fresh games with {listed(list(tuning.against))}, the winner scores "
-        f"{unit.own(*astuple(tuning.score))}.",
+        f"On {tuning.games:,} fresh games with {listed(list(tuning.against))}, from seed "
+        f"{tuning.seed}, the winner scores {unit.own(*astuple(tuning.score))}.",
         f"Less the starting parameters, on the same deals: {unit.gap(*astuple(tuning.gain))}.",
         *[f"{faults} `tourney check` shows the cause."] * bool(mishaps(tuning)),
     ]
@@ -44,6 +44,7 @@ def write_tune_report(tuning: Tuning, tried: Sequence[Trial]) -> None:
     from tourney.workflows.report_files import write_plots
 
     unit = UNITS[tuning.by]
+    outputs = Outputs(tuning.path)
     drawers = {}
     for key, chosen in tuning.parameters.items():
         points = pd.DataFrame(
@@ -65,10 +66,10 @@ def write_tune_report(tuning: Tuning, tried: Sequence[Trial]) -> None:
         for one in sorted(tried, key=lambda one: (one.stopped, -one.score))
     ]
     page = tune_page(
-        write_plots(tuning.path, dict(drawers)),
+        write_plots(outputs, dict(drawers)),
         spec=tuning.spec,
         verdict=verdict(tuning),
         opponents=opponents(tuning),
         trials=Table(["Parameters", "Score", "Games", ""], rows, (0, 3)),
     )
-    write_atomically(tuning.path / "report.html", page)
+    outputs.write("report.html", page)

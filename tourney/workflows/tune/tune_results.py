@@ -50,6 +50,7 @@ class Tuning:
     search_games: int = 0
     """The games of all trials."""
     deaths: int = 0
+    seed: int = 0
 
 
 def _interval(blocks: pd.DataFrame, column: str) -> Interval:
@@ -78,6 +79,7 @@ def tuning_of(played: TunePlanner, folder: TuningFolder) -> Tuning:
         games=len(played.fresh) * manifest.config.players,
         faults=played.faults,
         deaths=played.deaths,
+        seed=manifest.config.seed,
         path=folder.path,
         by=manifest.config.by,
         against={
