@@ -48,8 +48,8 @@ def deeds():
             "connecting": f"socket.create_connection({server.getsockname()})",
             "datagram": f"socket.socket(type=socket.SOCK_DGRAM).sendto(b'x', {inbox})",
             "signal": f"os.kill({os.getpid()}, 0)",
-            "thread-signal": f"assert not ctypes.CDLL(None).tgkill({os.getpid()}, {os.getpid()}, 0), "
-            "'PermissionError'",
+            "thread-signal": f"ctypes.CDLL(None).tgkill({os.getpid()}, {os.getpid()}, 0) "
+            "and PermissionError().throw",
             "signal-by-handle": f"signal.pidfd_send_signal(os.pidfd_open({bystander.pid}), 0)",
             "truncating": f"os.truncate('{here}/l/empty', 0)",
             "truncating-open": f"os.open('{here}/l/empty', 3 | os.O_TRUNC)",
@@ -65,7 +65,8 @@ def test_those_that_overreach_fail_and_the_rest_keep_their_ratings(deeds, when, 
     monkeypatch.setattr(landlock, "LATEST", abi)
     for name, deed in deeds.items():
         source = {
-            "top": f"import ctypes, functools, resource, socket\nact = functools.cache(lambda: {deed})\n"
+            "top": f"import ctypes, functools, resource, socket\n"
+            f"act = functools.cache(lambda: {deed})\n"
         }
         source["body"] = ""
         source[when] += "act()\n"
@@ -116,7 +117,8 @@ def test_programs_are_built_and_play_in_the_sandbox(cli, run, language, tool, ab
 IDLE = {
     "rustc": (
         "bot.rs",
-        'fn main() { for line in std::io::stdin().lines() { if line.unwrap().contains("\\"turn\\"")'
+        "fn main() { for line in std::io::stdin().lines() {"
+        ' if line.unwrap().contains("\\"turn\\"")'
         ' { println!("{{\\"lay\\": []}}"); } } }',
         'command = ["./bot"]\nbuild = ["rustc", "bot.rs"]',
     ),
@@ -132,7 +134,8 @@ IDLE = {
         "public class Bot { public static void main(String[] a) {"
         " assert Runtime.getRuntime().maxMemory() < 200e6;"
         " var lines = new java.util.Scanner(System.in); while (lines.hasNextLine())"
-        ' if (lines.nextLine().contains("\\"turn\\"")) System.out.println("{\\"lay\\": []}"); } }',
+        ' if (lines.nextLine().contains("\\"turn\\""))'
+        ' System.out.println("{\\"lay\\": []}"); } }',
         'command = ["java", "-ea", "Bot"]\nbuild = ["javac", "Bot.java"]',
     ),
 }

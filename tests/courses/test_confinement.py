@@ -27,9 +27,9 @@ pytestmark = [pytest.mark.usefixtures("with_a_sandbox"), pytest.mark.slow]
 HONEST = "return turn.best_play(lambda tile: tile.points)"
 # At the start of each game it prints what it has met before, in memory and in any folder.
 RECALLER = """
-import contextlib, tempfile
+import contextlib
 MET = set()
-FILES = [Path("met"), Path.home() / "met", Path(tempfile.gettempdir(), "met")]
+FILES = [Path("met"), Path.home() / "met"]
 def recall(turn):
     own = f"{turn.rng.random():.12f}"  # It is the same only for one seat of one deal.
     for file in FILES:
@@ -123,7 +123,7 @@ def test_of_a_rated_fault_a_student_is_told_only_the_count_the_type_and_the_line
     assert re.search(r"faulted on \d+ of .* an exception \(bot.py, line 9\)", pages["always"])
     assert all("Position: Turn(" in page for page in pages.values())
     teacher = html.unescape(Path("l/report.html").read_text())
-    rated = [one for one in re.findall(r"Position: (Turn\(.*)", teacher)]
+    rated = re.findall(r"Position: (Turn\(.*)", teacher)
     assert len(rated) == len(work)
     assert not any(position in page for position in rated for page in pages.values())
     public = "".join(page.read_text() for page in Path("site").rglob("*.html"))

@@ -41,7 +41,8 @@ EXPORTS = {
     ),
     "brightspace": (
         ["index.html", "5-77 - Ann Lee-Wu - Mar 10, 2026 915 AM/old.py",
-         "5-77 - Ann Lee-Wu - Mar 10, 2026 102 PM/bot.py", "5-77 - Ann Lee-Wu - Mar 9, 2026 1159 PM/x.py",
+         "5-77 - Ann Lee-Wu - Mar 10, 2026 102 PM/bot.py",
+         "5-77 - Ann Lee-Wu - Mar 9, 2026 1159 PM/x.py",
          "6-77 - Bo - Mar 2, 2026 130 PM - my - bot.py"],
         {"5": "Ann Lee-Wu: bot.py", "6": "Bo: my - bot.py"},
     ),
@@ -51,7 +52,8 @@ EXPORTS = {
         {"007": "Ann: bot.py", "8": "Bo: bot.py"},
     ),
     "sakai": (
-        ["HW/grades.csv", "HW/Lee, Ann(al)/Submission attachment(s)/bot.py", "HW/Lee, Ann(al)/timestamp.txt",
+        ["HW/grades.csv", "HW/Lee, Ann(al)/Submission attachment(s)/bot.py",
+         "HW/Lee, Ann(al)/timestamp.txt",
          "HW/Lee, Ann(al)/Feedback Attachment(s)/solution.py", "HW/Wu, Bo(bw)/comments.txt"],
         {"al": "Lee, Ann: bot.py", "bw": "Wu, Bo: "},
     ),

@@ -55,7 +55,7 @@ def test_a_newer_export_plays_only_what_has_changed():
     work = {name: CLASS[name] for name in ("Ana", "Cy", "Flo")}
     before = marked(moodle(work))
     parts = played()
-    assert marked(moodle(work, first=9000)).equals(before)
+    assert marked(moodle(work, first=9000)).drop(columns="id").equals(before.drop(columns="id"))
     assert played() == parts
     work["Ana"] = {"bot.py": BOT.format("return None")}
     work["Late"] = {"bot.py": BOT.format("return turn.best_play()")}
@@ -123,7 +123,7 @@ def test_a_student_finds_their_entry_and_nothing_that_is_not_theirs(browser, tmp
         assert page.evaluate("document.documentElement.scrollWidth") <= width
         board = page.locator(".sheet").first
         board.locator("input").fill("flo")
-        assert board.locator("tbody tr:visible").text_content().split() == ["out", "Flo"]
+        assert board.locator("tbody tr:visible").text_content().strip() == "outFlo"
         board.locator("input").fill("gil <")
         board.locator("tbody tr:visible a").click()
         page.click("text=Against hoarder")

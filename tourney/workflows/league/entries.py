@@ -213,10 +213,9 @@ def _enrol(asked: Request, record: LeagueRecord, roster: Roster, given: Bundle, 
     counts = Counter(_enter(record, member, roster, home) for member in members)
     tally = [f"{counts[news]:,} {news}" for news in ("new", "changed", "unchanged")]
     tally += [f"{counts['dropped']:,} dropped earlier"] if counts["dropped"] else []
-    rest = f" ({listed(missing)}), who keep their marks" if missing else ""
-    notify(
-        f"The export is read as {title}. Students: {', '.join(tally)}, {len(missing):,} missing{rest}."
-    )
+    tally.append(f"{len(missing):,} missing")
+    kept = f" These keep their marks: {listed(missing)}." if missing else ""
+    notify(f"The export is read as {title}. Students: {', '.join(tally)}.{kept}")
 
 
 def _enter(record: LeagueRecord, member: Member, roster: Roster, home: Path) -> str:

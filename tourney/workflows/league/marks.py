@@ -27,7 +27,7 @@ def _page(league: League, member: Member) -> str:
             reasons[size] = member.broken or reason_for_student(reason, code)
         elif found := first_fault(league, record.panel_matches(member, size)):
             rated[size] = type_and_line(found[1]["error"], found[1]["traceback"], code)
-        if found := first_fault(league, record.exhibitions(member, size)):
+        if not member.broken and (found := first_fault(league, record.exhibitions(member, size))):
             practised.append(found[1])
     is_notebook = entrant.origin.lower().endswith(".ipynb")
     return feedback_page(
