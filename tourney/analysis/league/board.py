@@ -81,7 +81,7 @@ class Board:
         needs = []
         for member, own, blocks in zip(members, rated, needed, strict=True):
             if member.student:
-                blocks = next((stage for stage in stages(most) if stage > len(own)), most)
+                blocks = most if len(own) else next(iter(stages(most)))
             blocks = max(blocks, member.blocks.get(self.players, 0))
             if blocks > len(own) and not member.reason(self.players):
                 needs.append((member, blocks))
