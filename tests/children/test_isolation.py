@@ -187,7 +187,8 @@ def test_few_or_high_descriptors_are_nobodys_fault(run, limit, held):
         plugin(f"class/{number}.py", f"turn.rng.seed({number})\n{RANDOM}")
     script = (
         f"import os, tourney; held = [os.dup(0) for _ in range({held})]\n"
-        "tourney.run(strategies='class/*.py', games=60, rounds=2, workers=0, out='r', report=False)"
+        "tourney.run(strategies='class/*.py', games=60, rounds=2, workers=0, out='r', seed=0,"
+        " report=False)"
     )
     limited = lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (limit, limit))  # noqa: E731
     subprocess.run([sys.executable, "-c", script], check=True, preexec_fn=limited)
@@ -278,7 +279,7 @@ def test_after_kill_9_no_child_is_left_and_the_results_are_unbroken(run, victim,
     file = plugin("a.py", rarely(stall), top=top)
     Path("hold").touch()
     words = ["run", "-s", file, "-s", "novice", "--games", 300, "--rounds", 2, "--out", "r"]
-    words += ["--isolation", "process"]
+    words += ["--isolation", "process", "--seed", 0]
     with processes.started(
         *words, "--workers", int(victim == "worker"), TOURNEY_START=start
     ) as command:

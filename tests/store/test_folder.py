@@ -85,7 +85,7 @@ def test_after_a_failed_write_the_run_is_unfinished_and_resumes_to_the_same_resu
         resource.setrlimit(resource.RLIMIT_FSIZE, (40_000, 40_000))
 
     words = ["-s", "random", "-s", "most-tiles", "--games", 1500, "--rounds", 2, "--workers", 0]
-    failed = processes.tourney("run", *words, "--out", "r", preexec_fn=small_disk)
+    failed = processes.tourney("run", *words, "--seed", 0, "--out", "r", preexec_fn=small_disk)
     assert (failed.returncode, "Traceback" in failed.stderr) == (1, False)
     assert f"cannot write {Path('r').resolve()}" in failed.stderr
     assert "tourney resume r" in failed.stderr

@@ -92,7 +92,7 @@ def test_a_plugin_folder_plays_on_nodes_that_join_and_are_lost(cluster, run, tmp
         2,
         "--strict",
     ]
-    with started("run", *words, "--address", address, "--out", "r") as command:
+    with started("run", *words, "--seed", 0, "--address", address, "--out", "r") as command:
         wait_for(lambda: parts("r") or command.process.poll() is not None)
         # The second node can now get the files from nowhere but the driver's Ray.
         shutil.rmtree("kit")

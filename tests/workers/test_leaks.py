@@ -42,6 +42,7 @@ def test_spot_checks_cost_a_large_run_under_two_percent():
     assert 0 < sum(map(bool, again)) < 0.02 * len(again)
 
 
+@pytest.mark.draws_seeds
 def test_a_random_seed_is_drawn_stored_and_resumed(run):
     one, other = (run("random", "most-tiles", seed="Random") for _ in range(2))
     seed = tourney.load(one.path).manifest.config.seed

@@ -74,7 +74,9 @@ def test_a_local_run_stays_on_loopback_asks_the_web_for_nothing_and_leaves_no_pr
         check=False,
     )
     assert asked == ["http://127.0.0.1:9/control"]
-    assert tourney.load("r").rounds.equals(run(file, "random", games=60, rounds=4).rounds)
+    stored = tourney.load("r")
+    seed = stored.manifest.config.seed
+    assert stored.rounds.equals(run(file, "random", games=60, rounds=4, seed=seed).rounds)
 
 
 # Shows that the mock would have seen a request.
@@ -84,6 +86,7 @@ CONTROL = "import requests; requests.get('http://127.0.0.1:9/control')"
 def test_a_run_that_is_stopped_and_killed_again_and_again_ends_as_an_unbroken_one(run):
     file = plugin("a.py")
     words = ["run", "-s", file, "-s", "most-tiles", "--games", 10**9, "--rounds", 1, "--out", "r"]
+    words += ["--seed", 0]
     for stop, workers in [
         (signal.SIGINT, 2),
         (signal.SIGKILL, 1),

@@ -68,7 +68,7 @@ def clear_unfinished(folder: Path) -> None:
     """Deletes what a killed process left half written. Only for the holder of the lock."""
     with writing(folder):
         for path in folder.rglob(f".*{UNFINISHED}"):
-            if re.fullmatch(rf"\..+\.\d+{UNFINISHED}", path.name):
+            if re.fullmatch(rf"\..+\.\d+{UNFINISHED}", path.name) or not path.stat().st_size:
                 path.unlink(missing_ok=True)
 
 

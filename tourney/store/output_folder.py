@@ -10,7 +10,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from tourney.errors import InputError, RunError
-from tourney.store.files import UNFINISHED, writing
+from tourney.store.files import UNFINISHED, clear_unfinished, writing
 from tourney.store.outputs import Outputs
 from tourney.store.part import SCHEMAS
 from tourney.tournament.manifest import Record, read_record
@@ -121,7 +121,7 @@ def founding(path: Path, kind: str) -> Iterator[None]:
         _claim(path / _FOUNDING)
         (path / _FOUNDING).touch()
         yield
-        (path / _FOUNDING).unlink()
+    clear_unfinished(path)
 
 
 def write_record(outputs: Outputs, name: str, record: Record) -> None:

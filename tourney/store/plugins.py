@@ -8,7 +8,7 @@ from tourney.entrants.code import require_restorable
 from tourney.entrants.entrant import Entrant, Listing
 from tourney.entrants.files import Bundle, File, digest_of
 from tourney.errors import InputError
-from tourney.store.files import replacing
+from tourney.store.files import UNFINISHED, replacing
 from tourney.store.outputs import Outputs
 
 _LOST = "is missing or has been changed, so it might play other games. Restore it."
@@ -27,7 +27,7 @@ class Plugins:
         if sha256 not in self._sound:
             with suppress(OSError):
                 for path in sorted((self.path / sha256[:_DIGITS]).iterdir()):
-                    if (file := File.at(path)).sha256 == sha256:
+                    if path.suffix != UNFINISHED and (file := File.at(path)).sha256 == sha256:
                         self._sound.setdefault(sha256, (path, file))
         return self._sound.get(sha256)
 
