@@ -8,8 +8,9 @@ test thorough quick: export OPENBLAS_NUM_THREADS = 1
 
 .PHONY: run test quick thorough windows cluster lint bench
 
+# Workers are named, so that it plays on Ray however quick the machine is.
 run: .venv/.run
-	$(BIN)/tourney run $(ARGS)
+	$(BIN)/tourney run --workers $$(getconf _NPROCESSORS_ONLN) $(ARGS)
 
 # More processes than two cores, since many tests wait for Ray or for a time limit.
 test: .venv/.dev

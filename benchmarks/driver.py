@@ -28,8 +28,9 @@ from tourney.players.seating import Players
 from tourney.store.part import EncodedPart, encode
 from tourney.store.run_folder import RunFolder
 from tourney.workers import private_ray, ray_workers
-from tourney.workers.batch import Batch, BatchPlayer, Job
+from tourney.workers.batch import BatchPlayer
 from tourney.workers.dispatch import Workers
+from tourney.workers.job import Batch, Job
 from tourney.workflows.play_loop import Interrupted, play
 from tourney.workflows.run.run_planner import RunPlanner
 

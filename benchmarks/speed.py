@@ -10,7 +10,7 @@ from pathlib import Path
 from statistics import mean, median
 from time import perf_counter
 
-from benchmarks import interfaces, isolation, peer, positions
+from benchmarks import batches, interfaces, isolation, peer, positions
 from benchmarks.timing import Row, played, show, timed
 from tourney import Play, Turn
 from tourney.config.request import request
@@ -19,8 +19,8 @@ from tourney.store.run_folder import RunFolder
 from tourney.tabletop.melds import flaw
 from tourney.tabletop.tiles import rack_code
 from tourney.workers.backlog import Backlog
-from tourney.workers.batch import Job
 from tourney.workers.dispatch import Workers
+from tourney.workers.job import Job
 
 DUEL = ["most-tiles", "most-points"]
 CUBE = "rummy-cube"
@@ -125,6 +125,24 @@ def small_answer() -> Row:
     )
 
 
+def short_run() -> Row:
+    words = ("-m", "tourney", "run", "--games", "600")
+    turns = [[whole_command(*words, *more) for more in ((), ("--workers", "0"))] for _ in range(3)]
+    ours, theirs = map(median, zip(*turns, strict=True))
+    return Row(
+        "600 games, by default against --workers 0",
+        f"{ours:.1f} s",
+        f"{theirs:.1f} s",
+        ours / theirs,
+    )
+
+
+def whole_command(*words: str) -> float:
+    with tempfile.TemporaryDirectory() as scratch:
+        command = [sys.executable, *words]
+        return timed(partial(subprocess.run, command, cwd=scratch, check=True, capture_output=True))
+
+
 def steady_rate(workers: int, seed: int) -> float:
     """Blocks a second once all workers are playing."""
     asked = request(None, {"strategies": DUEL, "seed": seed})
@@ -199,6 +217,7 @@ def commands(seed: int) -> list[Row]:
             theirs / ours,
         ),
         small_answer(),
+        short_run(),
     ]
 
 
@@ -209,6 +228,7 @@ def main(seed: int) -> None:
     say(f"Seed {seed}. Both sides gave legal answers, and the peer never laid more tiles.\n")
     show("Searches", [*cube, *classic, slowest_search(seed, cube_call)])
     show("Rounds on one core", whole_rounds(seed, {CUBE: cube_call, CLASSIC: classic_call}))
+    show("Many games at once", batches.rows(seed, cube_call))
     show("Interfaces", interfaces.rows(seed))
     show("Isolation", isolation.rows(seed))
     show("Commands", commands(seed))

@@ -1,6 +1,9 @@
+from collections.abc import Sequence
+
+import numpy as np
 from pydantic import Field
 
-from tourney import Play, Strategy, Tile, Turn
+from tourney import MENU, Play, Strategy, Tile, Turn, Turns
 
 
 def points(tile: Tile) -> float:
@@ -24,3 +27,11 @@ class Hoarder(Strategy):
         if nearest <= self.panic or turn.pool_size <= self.pool:
             return turn.best_play(points)
         return turn.best_play(points, keep="j") if turn.opening or nearest <= self.danger else None
+
+    def play_many(self, turns: Turns) -> Sequence[Play | None]:
+        """The same for many games at once. If you change `play`, change this or delete it."""
+        nearest = turns.opponents.min(axis=1)
+        ending = turns.can_go_out | (nearest <= self.panic) | (turns.pool_size <= self.pool)
+        sheds = turns.opening | (nearest <= self.danger)
+        entries = [MENU.index("all"), MENU.index("all-but-jokers")]
+        return turns.from_menu(np.select([ending, sheds], entries, MENU.index("nothing")))

@@ -1,6 +1,9 @@
+from collections.abc import Sequence
+
+import numpy as np
 from pydantic import Field
 
-from tourney import Play, Strategy, Turn
+from tourney import MENU, Play, Strategy, Turn, Turns
 
 
 class JokerSaver(Strategy):
@@ -23,3 +26,9 @@ class JokerSaver(Strategy):
         ):
             return best
         return turn.best_play(lambda tile: tile.points, keep="j")
+
+    def play_many(self, turns: Turns) -> Sequence[Play | None]:
+        """The same for many games at once. If you change `play`, change this or delete it."""
+        ending = (turns.pool_size == 0) | (turns.opponents.min(axis=1) <= self.release_at)
+        spends = turns.can_go_out | ending | (turns.opening & self.open_with)
+        return turns.from_menu(np.where(spends, MENU.index("all"), MENU.index("all-but-jokers")))

@@ -7,12 +7,14 @@ __version__ = "0.4.0"
 
 if TYPE_CHECKING:
     from tourney.engine.game import Game as Game
+    from tourney.engine.kernel.menu import MENU as MENU
     from tourney.engine.play import Play as Play
     from tourney.engine.scoreboard import RoundResult as RoundResult
     from tourney.engine.solution import Solution as Solution
     from tourney.engine.solution import solve as solve
     from tourney.engine.strategy import Strategy as Strategy
     from tourney.engine.turn import Turn as Turn
+    from tourney.engine.turns import Turns as Turns
     from tourney.entrants.catalogue import bundled as bundled
     from tourney.errors import IllegalPlay as IllegalPlay
     from tourney.errors import InputError as InputError
@@ -39,6 +41,8 @@ _HOMES = {
     "RoundResult": "engine.scoreboard",
     "IllegalPlay": "errors",
     "InputError": "errors",
+    "MENU": "engine.kernel.menu",
+    "Turns": "engine.turns",
     "Meld": "tabletop.melds",
     "Play": "engine.play",
     "Results": "workflows.run.run_results",

@@ -23,6 +23,7 @@ import numba
 import numba.extending
 import numpy as np
 from filelock import FileLock
+from numpy.typing import NDArray
 from platformdirs import user_cache_path
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -106,6 +107,26 @@ def _type_as_record(typing_context: Any, buffer: Any, kind: Any) -> Any:
 
 # In compiled code, as_record(buffer, KIND) is the buffer's memory with named fields.
 as_record: Callable[[Buffer, np.dtype[Any]], Record] = numba.extending.intrinsic(_type_as_record)
+
+
+def _type_record_at(typing_context: Any, buffer: Any, place: Any, kind: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        data = context.make_array(buffer)(context, builder, values[0]).data
+        start = builder.mul(values[1], context.get_constant(numba.int64, kind.dtype.size))
+        return builder.bitcast(builder.gep(data, [start]), context.get_value_type(kind.dtype))
+
+    return kind.dtype(buffer, numba.int64, kind), generate
+
+
+# The same for one of many records that follow each other in a buffer.
+record_at: Callable[[Buffer, int, np.dtype[Any]], Record] = numba.extending.intrinsic(
+    _type_record_at
+)
+
+
+def flat(array: NDArray[Any]) -> NDArray[np.uint8]:
+    """A contiguous array's own memory, as the Buffer that an entry point takes."""
+    return array.reshape(-1).view(np.uint8)
 
 
 @contextmanager

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 import tourney
 from tests.support.exports import notebook
 from tourney import InputError
-from tourney.engine.referee import Unscorable
+from tourney.engine.player import Unscorable
 from tourney.entrants.left_out import tournaments_left_out
 from tourney.entrants.notebooks.cells import as_module
 

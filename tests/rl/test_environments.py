@@ -12,6 +12,7 @@ from gymnasium.utils.env_checker import check_env
 from pettingzoo.test import api_test, seed_test
 
 from tests.support.brute_force import brute_force
+from tests.support.masks import masks_digest
 from tests.support.plugins import plugin
 from tests.support.reference import in_rack, random_position, words
 from tourney import Game, IllegalPlay, Turn, rl
@@ -116,11 +117,34 @@ def test_a_forbidden_action_is_refused_or_forfeits():
     assert (over, info["fault"], reward < -300) == (True, True, True)
 
 
+@pytest.mark.parametrize(
+    ("rules", "digest"),
+    {
+        "rummy-cube": "14667899577aefbe",
+        "classic": "881c843bc1c06e3b",
+        "must-lay": "ba5afcff540b36cc",
+        "most-tiles": "91085bac80de392c",
+        "continues": "9d7141d0ed0237ee",
+    }.items(),
+)
+def test_the_masks_of_large_racks_are_those_that_a_search_for_each_pick_gives(rules, digest):
+    """The fingerprints are from release 0.3, which searched anew for every pick."""
+    assert masks_digest(rules, 80) == digest
+
+
+def test_the_encoders_need_no_mask_and_lead_back_to_the_play(run):
+    for seen in run("hoarder", "most-points", games=4, rules="classic").positions():
+        picking = Picking(seen.turn)
+        assert (picking.observation == rl.observe(seen.turn)).all()
+        assert [picking.take(action) for action in rl.actions(seen.play)][-1]
+        assert picking.play == seen.play
+
+
 @pytest.mark.slow
-def test_only_tourney_rl_needs_the_extra():
+def test_only_the_environments_need_the_extra():
     code = (
         "import sys; sys.modules['pettingzoo'] = sys.modules['gymnasium'] = None\n"
-        "from tourney import *\nprint('fine')\nimport tourney.rl"
+        "from tourney import Turn, rl\nprint(rl.observe(Turn('r1-3')).dtype)\nrl.vector_env(2)"
     )
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
-    assert (done.stdout, "Install the rl extra" in done.stderr) == ("fine\n", True)
+    assert (done.stdout, "Install the rl extra" in done.stderr) == ("float32\n", True)

@@ -21,8 +21,8 @@ from tourney.jit import CACHE_VARIABLE, cache_folder
 from tourney.store.part import EncodedPart
 from tourney.workers import private_ray
 from tourney.workers.backlog import AHEAD, Backlog
-from tourney.workers.batch import Batch, Job
 from tourney.workers.dispatch import Workers
+from tourney.workers.job import Batch, Job
 
 
 def job_of(*strategies):

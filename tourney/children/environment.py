@@ -2,6 +2,8 @@
 
 import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from tourney.jit import CACHE_VARIABLE, PACKAGE, cache_folder
@@ -16,12 +18,28 @@ _HARMLESS = ("PATH", "LANG", "LC_", "TZ", "PYTHON", "PYENV_", "LD_", "DYLD_", "J
 _HARMLESS += ("OPENBLAS_", "NPY_", "RUSTUP_TOOLCHAIN", "GOROOT", "TOURNEY_", *_THREADS)  # type: ignore[assignment]
 
 
+_SETTLED: list[dict[str, str]] = []
+
+
+@contextmanager
+def settled_environment() -> Iterator[None]:
+    """Children get the variables as they are now, while Ray's start changes them."""
+    _SETTLED.append(dict(os.environ) | {"HOME": str(Path.home())})
+    try:
+        yield
+    finally:
+        _SETTLED.pop()
+
+
+def home() -> Path:
+    return Path(_SETTLED[0]["HOME"]) if _SETTLED else Path.home()
+
+
 def environment(plain: bool = False) -> dict[str, str]:
     """This process's, or its `plain` part. Native libraries get one thread unless it says more."""
-    usual = dict.fromkeys(_THREADS, os.environ.get("OMP_NUM_THREADS") or "1")
-    own = {
-        key: value for key, value in os.environ.items() if not plain or key.startswith(_HARMLESS)
-    }
+    now = _SETTLED[0] if _SETTLED else os.environ
+    usual = dict.fromkeys(_THREADS, now.get("OMP_NUM_THREADS") or "1")
+    own = {key: value for key, value in now.items() if not plain or key.startswith(_HARMLESS)}
     return usual | own | {CACHE_VARIABLE: str(cache_folder().parent)}
 
 

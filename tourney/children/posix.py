@@ -15,7 +15,7 @@ from contextlib import ExitStack, suppress
 from multiprocessing.connection import wait
 from pathlib import Path
 
-from tourney.children.environment import environment, python_path
+from tourney.children.environment import environment, home, python_path
 from tourney.children.launch import CannotStart, Launch, framed
 from tourney.children.server import NUMBER
 from tourney.engine.warmup import announce_compiling
@@ -81,7 +81,7 @@ _LOCK = threading.Lock()
 
 def start_server(hash_seed: str) -> _ServerLink:
     """The server for this environment. It may still be loading, and lasts as this process does."""
-    variables = environment(plain=True) | {"HOME": str(Path.home()), "PYTHONHASHSEED": hash_seed}
+    variables = environment(plain=True) | {"HOME": str(home()), "PYTHONHASHSEED": hash_seed}
     with _LOCK:
         if (key := frozenset(variables.items())) not in _SERVERS or _SERVERS[key].gone:
             _SERVERS[key] = _ServerLink(variables)

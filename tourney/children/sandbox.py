@@ -11,6 +11,7 @@ from functools import cache
 from pathlib import Path
 
 from tourney.children import landlock, seccomp
+from tourney.children.environment import home
 from tourney.errors import InputError
 
 _SYSTEM = """
@@ -41,7 +42,7 @@ def why_unavailable() -> str:
 
 def rustup_home() -> Path:
     """It holds the compilers that rustup's `cargo` and `rustc` only stand for."""
-    return Path(os.environ.get("RUSTUP_HOME") or Path.home() / ".rustup")
+    return Path(os.environ.get("RUSTUP_HOME") or home() / ".rustup")
 
 
 def _linked_programs(bins: Iterable[Path]) -> Iterator[Path]:
@@ -70,8 +71,8 @@ def installed_software() -> tuple[Path, ...]:
         Path(sys.base_prefix),
         *(one.parent for one in bins if one.name == "bin"),
     ]
-    found += [home / name for home in homes for name in _BESIDE_BIN]
-    found += [home / name for home in homes if (home / "pkg/tool").is_dir() for name in _BESIDE_GO]
+    found += [one / name for one in homes for name in _BESIDE_BIN]
+    found += [one / name for one in homes if (one / "pkg/tool").is_dir() for name in _BESIDE_GO]
     found += [one.parent for one in bins if one.name == "shims"]  # pyenv and its like.
     return tuple({path.resolve() for path in found if os.path.exists(path)})  # noqa: PTH110
 

@@ -68,7 +68,8 @@ def show_check(check: "Check", lines: bool = False) -> None:
         say(f"Its play does not repeat. With one seed, under {check.difference}.", "bold red")
         say(
             "Look for state kept between games (on the class or module), the clock, a generator "
-            "without a seed, or looping over a set of strings.\n"
+            "without a seed, looping over a set of strings, or a play() and a play_many() that "
+            "disagree.\n"
         )
     if not check.laid_any and not faulty:
         say("It never laid a tile. Does play() return its play?", "bold yellow")

@@ -1,6 +1,7 @@
 """A game that can be stepped and copied. Everything that plays drives the engine through it."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cache
 from operator import add, index
 from struct import Struct
@@ -32,7 +33,7 @@ _read_next_added = reader(ROUND, "next_added")
 
 
 @cache
-def _blank_round(rules: Rules, players: int) -> bytes:
+def blank_round(rules: Rules, players: int) -> bytes:
     ready_engine()
     memory = bytearray(ROUND.itemsize)
     view.set_rules(fields(memory, ROUND)["public"], rules, players)
@@ -43,6 +44,12 @@ def _whole(name: str, value: int, least: int, most: int) -> int:
     if not (hasattr(value, "__index__") and least <= value <= most):
         raise InputError(f"{name}: {quoted(value)} must be a whole number from {least} to {most}")
     return index(value)
+
+
+def illegal_play(play: Play | None) -> IllegalPlay:
+    with suppress(IndexError):  # A forged play may have no tiles to name.
+        return IllegalPlay(f"{play} is not a legal play in this turn")
+    return IllegalPlay("this is no play")
 
 
 class FinishedRound(bytes):
@@ -93,7 +100,7 @@ class Game:
         players = _whole("players", players, 2, 4)
         seed, block = _whole("seed", seed, 0, 2**63 - 1), _whole("block", block, 0, 2**63 - 1)
         zeros = (0,) * players
-        self._memory = bytearray(_blank_round(rules, players))
+        self._memory = bytearray(blank_round(rules, players))
         self._board = Scoreboard(rules, 0, _whole("rounds", rounds, 1, 10**9), zeros, zeros)
         self._dice = [Dice(seed, block, seat) for seat in range(players)]
         self._deals: tuple[int, int] | None = (seed, block)
@@ -169,7 +176,7 @@ class Game:
         """
         first, second = play._packed if type(play) is Play else packed_answer(play)
         if not self._advance(MOVE, first, second):
-            raise IllegalPlay(f"{play} is not a legal play in this turn")
+            raise illegal_play(play)
 
     def fault(self) -> None:
         """Counts the turn as a fault, with what follows under `rules.on_fault`."""
@@ -260,7 +267,7 @@ class Game:
 
 def dealt_round(rules: Rules, players: int, seed: int, block: int, number: int) -> bytearray:
     """A ROUND record, before its first turn."""
-    memory = bytearray(_blank_round(rules, players))
+    memory = bytearray(blank_round(rules, players))
     entry_point(deal)(memory, seed, block, number)
     return memory
 

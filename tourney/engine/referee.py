@@ -1,32 +1,25 @@
-"""Playing games: the loop that asks players for their plays."""
+"""Playing games: asking players for their plays, in one game or in many side by side."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from time import perf_counter
-from typing import Protocol
 
-from tourney.engine.game import Game
+import numpy as np
+from numpy.typing import NDArray
+
+from tourney.engine.answers import ManyPlayer
+from tourney.engine.game import Game, illegal_play
+from tourney.engine.games import Games, Rows, orders_of
 from tourney.engine.kernel.state import OUTCOME
+from tourney.engine.kernel.turns import FAULTED
 from tourney.engine.notes import Note
-from tourney.engine.play import Play
+from tourney.engine.play import make_play
+from tourney.engine.player import NO_FAULTS, OutOfTime, Player, listens
 from tourney.engine.scoreboard import RoundResult
-from tourney.engine.strategy import Strategy
 from tourney.engine.turn import Turn
-from tourney.errors import TourneyError
-from tourney.jit import fields
+from tourney.jit import Record, fields
 from tourney.tabletop.rules import Rules
-
-
-class Player(Protocol):
-    """A Strategy, or what stands in for one during a game."""
-
-    def play(self, turn: Turn) -> Play | None: ...
-
-    def round_over(self, result: RoundResult) -> None: ...
-
-
-def listens(player: Player) -> bool:
-    return getattr(player.round_over, "__func__", None) is not Strategy.round_over
 
 
 @dataclass(frozen=True)
@@ -39,26 +32,8 @@ class Fault:
     seat: int
     round: int
     number: int
-
-
-class OutOfTime(TourneyError):
-    """A seat has used up its clock. That is a fault, now and in each later round of the game."""
-
-
-class Unscorable(BaseException):
-    """No score may follow from what befell a move. Its words follow the strategy's name.
-
-    `limit` is the option that it ran into, if any.
-    """
-
-    def __init__(self, deed: str, more: str = "", limit: str = "") -> None:
-        super().__init__(deed + more)
-        self.deed = deed
-        self.more = more
-        self.limit = limit
-
-
-NO_FAULTS = (KeyboardInterrupt, MemoryError, Unscorable)
+    row: int = 0
+    """Among games in flight, the place of its own."""
 
 
 class Referee:
@@ -72,13 +47,13 @@ class Referee:
         self.rounds = rounds
         self.seed = seed
         self.on_fault = on_fault
-        self.seat = 0
-        """Whose code is running, or ran last."""
+        self.seat = self.row = 0
+        """Whose code is running or ran last, and in which of the games in flight."""
         self.outcomes = bytearray()
         """An OUTCOME record for each round played."""
         self.logs: list[bytes] = []
-        self.notes: dict[tuple[int, int, int], Note] = {}
-        """By round, turn and seat."""
+        self.notes: dict[tuple[int, int, int, int], Note] = {}
+        """By row, round, turn and seat."""
 
     def deal(self, block: int) -> Game:
         return Game(self.players, self.rounds, self.rules, self.seed, block)
@@ -112,20 +87,86 @@ class Referee:
             thinking[seat] += ended - began
             began = ended
             if note := turn._dice.notes:
-                self.notes.setdefault((turn.round, turn.number, seat), {}).update(note)
+                self._note(0, turn, note)
                 turn._dice.notes = None
+
+    def _note(self, row: int, turn: Turn, note: Note) -> None:
+        self.notes.setdefault((row, turn.round, turn.number, turn.seat), {}).update(note)
+
+    def _tell(
+        self, tell: Callable[[RoundResult], None], result: RoundResult, number: int, outcome: Record
+    ) -> None:
+        try:
+            tell(result)
+        except NO_FAULTS:
+            raise
+        except BaseException as error:
+            self.on_fault(Fault(None, error, self.seat, number, int(outcome["turns"]), self.row))
+            outcome["faults"][self.seat] += 1
 
     def _close_round(self, game: Game, number: int, listeners: list[tuple[int, Player]]) -> None:
         ended = game.finished[number]
         outcome = bytearray(ended.outcome)
         for self.seat, player in listeners:
-            try:
-                player.round_over(game.result(number))
-            except NO_FAULTS:
-                raise
-            except BaseException as error:
-                record = fields(outcome, OUTCOME)
-                self.on_fault(Fault(None, error, self.seat, number, int(record["turns"])))
-                record["faults"][self.seat] += 1
+            self._tell(player.round_over, game.result(number), number, fields(outcome, OUTCOME))
         self.outcomes += outcome
         self.logs.append(ended.log)
+
+    def play_games(
+        self, players: Sequence[ManyPlayer], owners: NDArray[np.int64], games: Games
+    ) -> NDArray[np.float64]:
+        """Plays games side by side. `owners` has each seat's player, by its place among `players`.
+
+        A game waits when it comes to a seat that has none. Returns each seat's thinking time.
+        """
+        thinking = np.zeros(owners.shape)
+        every = np.arange(len(games))
+        asked = True
+        while asked:
+            asked = False
+            for number, player in enumerate(players):
+                self._close_rounds(players, owners, games)
+                due = (games.movers >= 0) & (owners[every, games.movers] == number)
+                if len(rows := np.flatnonzero(due)):
+                    asked = True
+                    seats = games.movers[rows]
+                    self.row, self.seat = int(rows[0]), int(seats[0])
+                    began = perf_counter()
+                    self._ask(player, games, rows)
+                    thinking[rows, seats] += (perf_counter() - began) / len(rows)
+        return thinking
+
+    def _ask(self, player: ManyPlayer, games: Games, rows: Rows) -> None:
+        answers = player.answer(games.turns(rows))
+        orders = answers.orders
+        errors = answers.errors
+        if answers.notes or errors:
+            turns = games.turns(rows)  # A fresh copy, in case the strategy has tampered with it.
+            for place, note in answers.notes.items():
+                self._note(int(rows[place]), turns[place], note)
+            for place, error in errors.items():
+                self._fault(int(rows[place]), turns[place], error)
+                orders[place] = (FAULTED, 0, 0)
+        if illegal := games.step(rows, orders, answers.weights):
+            for place, turn in zip(illegal, games.turns(rows[illegal]), strict=True):
+                play = make_play(turn, tuple(orders[place, 1:].tolist()))
+                self._fault(int(rows[place]), turn, illegal_play(play))
+            games.step(rows[illegal], orders_of(FAULTED, len(illegal)))
+
+    def _fault(self, row: int, turn: Turn, error: BaseException) -> None:
+        self.on_fault(Fault(turn, error, turn.seat, turn.round, turn.number, row))
+
+    def _close_rounds(
+        self, players: Sequence[ManyPlayer], owners: NDArray[np.int64], games: Games
+    ) -> None:
+        if not any(player.listens for player in players):
+            return
+        for row in np.flatnonzero(games.told < games.finished).tolist():
+            self.row = row
+            for number in range(games.told[row], games.finished[row]):
+                result = games.result(row, number)
+                for self.seat, owner in enumerate(owners[row].tolist()):
+                    if owner >= 0 and players[owner].listens:
+                        tell = partial(players[owner].round_over, row * self.players + self.seat)
+                        self._tell(tell, result, number, games.ended["outcome"][row, number])
+        games.told[:] = games.finished

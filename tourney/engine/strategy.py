@@ -3,9 +3,18 @@
 import dataclasses
 import inspect
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from copy import deepcopy
-from typing import TYPE_CHECKING, Any, ClassVar, dataclass_transform, get_origin, get_type_hints
+from itertools import takewhile
+from typing import (
+    TYPE_CHECKING,
+    Any,
+    ClassVar,
+    Literal,
+    dataclass_transform,
+    get_origin,
+    get_type_hints,
+)
 from weakref import WeakKeyDictionary
 
 from pydantic import BaseModel, ConfigDict, Field, create_model
@@ -17,11 +26,12 @@ if TYPE_CHECKING:
     from tourney.engine.play import Play
     from tourney.engine.scoreboard import RoundResult
     from tourney.engine.turn import Turn
+    from tourney.engine.turns import Turns
 
 
 @dataclass_transform(kw_only_default=True, eq_default=False, field_specifiers=(Field,))
 class Strategy:
-    """A way of playing. Subclass it, and write `play`.
+    """A way of playing. Subclass it, and write `play` or `play_many`.
 
     Every typed field is a parameter. Give `pydantic.Field(default, ge=..., le=...)` to declare its
     range. Each game gets a fresh object, so state on `self` lasts for one game.
@@ -54,7 +64,19 @@ class Strategy:
 
     def play(self, turn: "Turn") -> "Play | None":
         """The play to make, or None to lay nothing. Only called when something can be laid."""
-        raise NotImplementedError
+        if type(self).play_many is Strategy.play_many:
+            raise NotImplementedError
+        from tourney.engine.answers import listed_plays
+        from tourney.engine.turns import Turns
+
+        return listed_plays(self.play_many(Turns([turn])), 1)[0]
+
+    def play_many(self, turns: "Turns") -> "Sequence[Play | None]":
+        """In place of `play`, or beside it: a play or None for each of many games' turns.
+
+        One object then serves many games, so it must keep nothing about any one of them.
+        """
+        return [self.play(turn) for turn in turns]
 
     def round_over(self, result: "RoundResult") -> None:
         """Called after each round, for a strategy that learns within a game."""
@@ -133,6 +155,21 @@ def builder(kind: type[Strategy], parameters: Mapping[str, Any]) -> Callable[[],
         return strategy
 
     return build
+
+
+# Whether a strategy is asked through `play_many`, and if so, whether it has a `play` too.
+Batching = Literal["", "alone", "beside"]
+
+
+def batching(kind: type[Strategy]) -> Batching:
+    """An inherited `play_many` is passed over if a subclass has the methods of a single game."""
+    has_play = kind.play is not Strategy.play
+    for base in takewhile(lambda base: base is not Strategy, kind.__mro__):
+        if "play_many" in vars(base):
+            return "beside" if has_play else "alone"
+        if has_play and vars(base).keys() & {"play", "round_over", "__init__"}:
+            break
+    return ""
 
 
 def summary(kind: type[Strategy]) -> str:

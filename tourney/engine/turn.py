@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from tourney.engine import view, written_turn
 from tourney.engine.dice import Dice
 from tourney.engine.history import PastTurn, by_face, parse_history, read_log
+from tourney.engine.kernel.menu import MENU
 from tourney.engine.legal_plays import list_plays
 from tourney.engine.named_plays import legal_play, play_leaving
 from tourney.engine.notes import with_values
@@ -25,6 +26,7 @@ from tourney.jit import entry_point
 from tourney.solver.best_play import BAD_WEIGHT, RANKED, WEIGHTED, WHOLE_RACK, best_play
 from tourney.solver.search import MEMORY, arrange
 from tourney.solver.typed_table import parse_table
+from tourney.spelling import spelt_as
 from tourney.tabletop.melds import Meld
 from tourney.tabletop.notation import (
     MeldsLike,
@@ -147,6 +149,17 @@ class Turn:
         """The play that lays the whole rack, or None. On a large rack it beats `best_play`."""
         packed = entry_point(best_play)(MEMORY, self._view, b"", b"", WHOLE_RACK)
         return make_play(self, packed) if packed[0] > 0 else None
+
+    def from_menu(self, entry: str | int) -> Play | None:
+        """One of `tourney.MENU`, by its name or index: a whole play that is always legal, or None.
+
+        `least` is a small play that keeps the jokers if it can. `all` goes out if it can, and
+        otherwise sheds the most points, as `all-but-jokers` does without a joker.
+        """
+        from tourney.engine.turns import Turns
+
+        choice = MENU.index(spelt_as(entry, MENU, "entry")) if isinstance(entry, str) else entry
+        return Turns([self]).from_menu([choice])[0]
 
     def could_go_out(self, racks: ArrayLike, table: TilesLike | None = None) -> NDArray[np.bool_]:
         """For each of many racks, whether it could all be laid on the table by one who has opened.

@@ -16,6 +16,7 @@ from tourney.tabletop.tiles import CODES, FACES, JOKER, LAID_JOKER, Tile, tile_s
 
 Item = TypeVar("Item")
 
+SIZE = VIEW.itemsize
 RACK = span(VIEW, "position", "rack")
 IN_REACH = slice(offset(VIEW, "position", "table"), offset(VIEW, "position", "points"))
 POINTS = offset(VIEW, "position", "points")

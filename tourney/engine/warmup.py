@@ -4,6 +4,7 @@ from functools import cache
 
 from tourney.engine.kernel.dealing import deal
 from tourney.engine.kernel.judging import judge
+from tourney.engine.kernel.many import step_games, study_turns
 from tourney.engine.kernel.picks import narrow_picks
 from tourney.engine.kernel.playouts import play_out
 from tourney.engine.kernel.turns import advance
@@ -33,7 +34,8 @@ def ready_engine() -> None:
 
 def compile_engine() -> None:
     """Compiles every entry point, or loads it from the cache."""
-    for function in (best_play, advance, deal, judge, split_off_groups, play_out, narrow_picks):
+    single = (best_play, advance, deal, judge, split_off_groups, play_out, narrow_picks)
+    for function in (*single, step_games, study_turns):
         entry_point(function)
     (cache_folder() / "complete").touch()
 

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from tourney.children.terms import Terms
+from tourney.engine.strategy import Batching
 from tourney.entrants.build import prepare
 from tourney.entrants.code import Code, installed_version
 from tourney.entrants.entrant import BUNDLED, Entrant, Input, Source, listing_of
@@ -45,6 +46,7 @@ class Candidate:
     path: str = ""
     """What a SPEC says to find it again."""
     fingerprint: str = ""
+    batched: Batching = ""
     sealed: bool = True
     """False for an entrant of formats 1 to 3, which may need the working tree."""
 
@@ -114,9 +116,9 @@ class Candidate:
 
     def described_as(self, found: Description) -> "Candidate":
         source = self.source.model_copy(update={"attribute": found.attribute})
-        return replace(
-            self, name=found.name, source=source, summary=found.summary, parameters=found.parameters
-        )
+        about = found._asdict()
+        del about["attribute"]
+        return replace(self, source=source, **about)
 
     def variants(
         self, written: dict[str, Any], room: int, most: int, terms: Terms, base: Path | None
@@ -171,6 +173,7 @@ class Candidate:
             spec="",
             inputs=inputs,
             at_home=True,
+            batched=self.batched,
             fingerprint=self.fingerprint,
             libraries={} if self.origin == BUNDLED else _libraries(self.plugin.imported, files),
         )

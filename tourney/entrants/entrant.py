@@ -9,6 +9,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BaseModel, Field
 
+from tourney.engine.strategy import Batching
 from tourney.entrants.files import Bundle
 from tourney.entrants.spec import spell_value
 
@@ -93,6 +94,7 @@ class Entrant(BaseModel, frozen=True):
     """Whether its copy is its working folder. In formats 1 to 3 that was not always so."""
     fingerprint: str = ""
     """For an object, a hash of its code and state. Unlike its pickle's, it never varies."""
+    batched: Batching = ""
     libraries: dict[str, str] = {}
     """The versions of the installed packages that it imports."""
     first_identity: str = ""

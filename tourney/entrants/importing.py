@@ -183,9 +183,9 @@ class Namespace:
 
 
 def is_strategy(value: object) -> bool:
-    return (
-        isinstance(value, type) and issubclass(value, Strategy) and value.play is not Strategy.play
-    )
+    if not (isinstance(value, type) and issubclass(value, Strategy)):
+        return False
+    return value.play is not Strategy.play or value.play_many is not Strategy.play_many
 
 
 def strategies_in(module: ModuleType) -> dict[str, type[Strategy]]:

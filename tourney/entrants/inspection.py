@@ -19,7 +19,7 @@ from pydantic_core import to_json
 
 from tourney.children.child import Child, Ended, Overdue, Stopped
 from tourney.children.terms import Terms
-from tourney.engine.strategy import Strategy, parameter_model, summary
+from tourney.engine.strategy import Batching, Strategy, batching, parameter_model, summary
 from tourney.entrants.code import Code
 from tourney.entrants.importing import is_strategy, strategies_in
 from tourney.entrants.parameters import Variant, variants
@@ -47,6 +47,7 @@ class Description(NamedTuple):
     summary: str
     parameters: list[str]
     """A line for each."""
+    batched: Batching
 
 
 def parameter_lines(model: type[BaseModel]) -> list[str]:
@@ -65,7 +66,7 @@ def _described(kinds: dict[str, type[Strategy]], origin: str) -> list[Descriptio
         name = kind.name if isinstance(kind.name, str) else ""
         with user_code(f"{origin}: the parameters of {kind.__name__}"):
             lines = parameter_lines(parameter_model(kind))
-        found.append(Description(attribute, name, summary(kind), lines))
+        found.append(Description(attribute, name, summary(kind), lines, batching(kind)))
     return found
 
 

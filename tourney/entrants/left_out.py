@@ -7,7 +7,7 @@ from linecache import getline
 from typing import Any, NoReturn
 
 import tourney
-from tourney.engine.referee import Unscorable
+from tourney.engine.player import Unscorable
 from tourney.messages import quoted
 
 TOURNAMENTS = ("run", "compare", "league", "grid", "tune", "resume", "verify")

@@ -12,7 +12,7 @@ from typing import Any
 
 import cloudpickle
 
-from tourney.engine.strategy import Strategy, given_parameters, parameter_model
+from tourney.engine.strategy import Strategy, batching, given_parameters, parameter_model
 from tourney.entrants.candidates import Candidate
 from tourney.entrants.code import PYTHON
 from tourney.entrants.entrant import Source
@@ -127,7 +127,12 @@ def found_object(given: Strategy | type, place: Place) -> tuple[Candidate, Varia
     stem = folder_name(kind.__name__, "")[:-1]
     source = Source(kind="object", version=PYTHON, folder=stem, file=_FILE)
     found = Candidate(
-        strategy.name, "a Python object", source, plugin, fingerprint=mark.hexdigest()
+        strategy.name,
+        "a Python object",
+        source,
+        plugin,
+        fingerprint=mark.hexdigest(),
+        batched=batching(kind),
     )
     shown = {key: spell_value(value)[:40] for key, value in given_parameters(strategy).items()}
     model = parameter_model(kind)

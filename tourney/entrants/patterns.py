@@ -58,7 +58,9 @@ def count_strategies(text: str, base: Path | None) -> int:
     count = len(paths)
     for path in paths if glob.has_magic(pattern.name) else ():
         with suppress(OSError):
-            if path.suffix == ".py" and not re.search(rb"def play\b", (root / path).read_bytes()):
+            if path.suffix == ".py" and not re.search(
+                rb"def play(_many)?\b", (root / path).read_bytes()
+            ):
                 count -= 1  # It may be a helper module.
     return count
 

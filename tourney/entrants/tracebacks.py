@@ -8,7 +8,7 @@ from contextlib import chdir, contextmanager, redirect_stdout
 from pathlib import Path
 
 from tourney.children.child import innermost_line
-from tourney.engine.referee import Unscorable
+from tourney.engine.player import Unscorable
 from tourney.entrants.importing import PREFIX
 from tourney.errors import BrokenStrategy, InputError
 from tourney.jit import PACKAGE

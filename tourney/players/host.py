@@ -1,46 +1,46 @@
-"""A Python strategy in a process of its own: both ends of the conversation.
-
-The parent sends the bytes of each turn's view. It reads only integers and JSON back, since the
-child may be hostile.
-"""
+"""The child's end of the conversation with a Python strategy in a process of its own."""
 
 import json
 import pickle
 import random
 import struct
-from contextlib import suppress
-from functools import lru_cache, partial
+from base64 import b64decode, b64encode
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from tourney.children.child import Child, Ended, Overdue, Stopped
-from tourney.children.launch import framed
+from tourney.engine.answers import Answers, Batched
 from tourney.engine.dice import Dice
+from tourney.engine.kernel.many import ASKED
 from tourney.engine.memory import Memory
-from tourney.engine.play import Play, make_play, packed_answer
-from tourney.engine.referee import Unscorable, listens
+from tourney.engine.play import packed_answer
+from tourney.engine.player import listens
 from tourney.engine.scoreboard import RoundResult, Scoreboard
 from tourney.engine.strategy import Strategy
-from tourney.engine.turn import Turn, make_turn
+from tourney.engine.turn import make_turn
+from tourney.engine.turns import Turns, chairs_of, make_turns
 from tourney.entrants.code import Code
-from tourney.entrants.tracebacks import RemoteFault, explain, line_of
+from tourney.entrants.tracebacks import explain, line_of
 from tourney.errors import BrokenStrategy
-from tourney.messages import printable
-from tourney.players.supervision import Berth, Sitting, SupervisedPlayer, out_of_memory, too_slow
+from tourney.players.supervision import (
+    out_of_memory,
+)
 
 if TYPE_CHECKING:
     from tourney.children.python import Link
 
 # A message's first byte, from the parent and from the child. A NOTE comes before a turn's answer.
-GAME, BOARD, TURN, ROUND_OVER, MEMORY = b"GBTRM"
-PLAY, NOTE, DONE, FAULT, FAILURE = b"pndfx"
-_TURN = struct.Struct("<Bd")  # With the time left, or -1. The view follows.
-_FRAMED_TURN = struct.Struct("<IBd")
-_PLAY = struct.Struct("<Bqq")
+GAME, SWITCH, BOARD, TURN, ROUND_OVER, MEMORY, MANY = b"GSBTRMN"
+PLAY, PLAYS, NOTE, DONE, FAULT, FAILURE = b"pmndfx"
+CHAIR = struct.Struct("<Bq")  # For GAME, the parameters follow.
+TURN_HEAD = struct.Struct("<Bd")  # With the time left, or -1. The view follows.
+ONE_PLAY = struct.Struct("<Bqq")
+PLAYS_HEAD = struct.Struct("<BII")  # With the bytes of the orders and the weights. JSON follows.
 _TWISTER_WORDS = 624
 _unpickled = lru_cache(4)(pickle.loads)
-_pickled = lru_cache(4)(pickle.dumps)
 
 
 def _said(kind: int, *content: object) -> bytes:
@@ -53,9 +53,19 @@ def _generators_were_used() -> bool:
     return bool(random.getstate()[1][-1] != _TWISTER_WORDS or state[2] != _TWISTER_WORDS)
 
 
-class _Host:
-    """The child's end."""
+@dataclass
+class _Game:
+    """A plain strategy's seat in one game."""
 
+    strategy: Strategy | None = None
+    dice: Any = None
+    board: Any = None
+    memory: Any = None
+    generators: Any = None
+    """The state of the global ones, while another game has its turn."""
+
+
+class _Host:
     def __init__(self, code: Code, parameters: bytes) -> None:
         from tourney.children.python import seed_generators  # That module is for children alone.
 
@@ -63,59 +73,128 @@ class _Host:
         self._code = code
         self._parameters = parameters
         self._factory = code.factory(pickle.loads(parameters))
-        self._strategy: Strategy | None = None
-        self._dice: Any = None
+        self._games: defaultdict[int, _Game] = defaultdict(_Game)
+        self._game = self._games[0]
+        self._batched: Batched | None = None
+        self._flight = b""
+        self._dice: dict[int, Dice] = {}
 
     def serve(self, link: "Link") -> None:
         while True:
             message = link.receive()
+            game = self._game
             if message[0] in (TURN, ROUND_OVER):
-                answer = self._answer(message)
-                if message[0] == TURN and self._dice.notes:
-                    link.send(_said(NOTE, self._dice.notes))
-                    self._dice.notes = None
+                answer = self._answer(message, game)
+                if message[0] == TURN and game.dice.notes:
+                    link.send(_said(NOTE, game.dice.notes))
+                    game.dice.notes = None
                 link.send(answer)
+            elif message[0] == MANY:
+                link.send(self._answer_many(*pickle.loads(message[1:])))
             elif message[0] == MEMORY:
-                link.send(_said(DONE, self._memory.is_used(self._dice) or _generators_were_used()))
-            elif message[0] == GAME:
-                self._new_game(message[1:])
-            else:
+                link.send(_said(DONE, game.memory.is_used(game.dice) or _generators_were_used()))
+            elif message[0] == BOARD:
                 rules, key, *standing = pickle.loads(message[1:])
-                self._board = Scoreboard(_unpickled(rules), *standing)
-                self._dice = self._dice or Dice.from_key(key)
+                game.board = Scoreboard(_unpickled(rules), *standing)
+                game.dice = game.dice or Dice.from_key(key)
+            else:
+                self._switch(CHAIR.unpack_from(message)[1])
+                if message[0] == GAME:
+                    self._take_up(message[CHAIR.size :])
+                    self._game.strategy = self._game.dice = None
 
-    def _new_game(self, parameters: bytes) -> None:
+    def _switch(self, chair: int) -> None:
+        """Each game has the global generators as if it were alone."""
+        if (game := self._games[chair]) is not self._game:
+            self._game.generators = (random.getstate(), np.random.get_state())
+            self._game = game
+            if game.generators:
+                random.setstate(game.generators[0])
+                np.random.set_state(game.generators[1])
+
+    def _take_up(self, parameters: bytes) -> None:
         if parameters != self._parameters:
             self._parameters = parameters
             self._factory = self._code.factory(pickle.loads(parameters))
-        self._strategy = None
-        self._dice = None
+            self._batched = None
 
-    def _answer(self, message: bytes) -> bytes:
+    def _answer(self, message: bytes, game: _Game) -> bytes:
         try:
-            if self._strategy is None:
-                self._seed(self._dice._key if self._dice else b"")
-                self._strategy = self._factory()
-                self._memory = Memory(self._strategy)
+            if game.strategy is None:
+                self._seed(game.dice._key if game.dice else b"")
+                game.strategy = self._factory()
+                game.memory = Memory(game.strategy)
             if message[0] == ROUND_OVER:
-                self._strategy.round_over(pickle.loads(message[1:]))
-                return _said(DONE, listens(self._strategy))
-            left = _TURN.unpack_from(message)[1]
-            self._dice.time_left = None if left < 0 else left
-            turn = make_turn(message[_TURN.size :], self._board, self._dice)
-            return _PLAY.pack(PLAY, *packed_answer(self._strategy.play(turn)))
-        except MemoryError as error:
-            self._strategy = None
+                game.strategy.round_over(pickle.loads(message[1:]))
+                return _said(DONE, listens(game.strategy))
+            left = TURN_HEAD.unpack_from(message)[1]
+            game.dice.time_left = None if left < 0 else left
+            turn = make_turn(message[TURN_HEAD.size :], game.board, game.dice)
+            return ONE_PLAY.pack(PLAY, *packed_answer(game.strategy.play(turn)))
+        except BaseException as error:
+            return self._mishap(error, built=game.strategy is not None)
+
+    def _mishap(self, error: BaseException, built: bool) -> bytes:
+        if isinstance(error, MemoryError):
+            self._games.clear()
+            self._game.strategy = self._batched = None
             lack = out_of_memory(line_of(error, self._code.root))
             return _said(FAILURE, lack.deed, lack.more, lack.limit)
+        cause, trace = explain(error, self._code.root.parent)
+        if not built:
+            return _said(FAILURE, "could not be built", f":\n{trace}", "")
+        return _said(FAULT, cause, trace)
+
+    def _answer_many(
+        self,
+        parameters: bytes,
+        flight: bytes,
+        asked: RoundResult | tuple[bytes, bytes, dict[int, str]],
+    ) -> bytes:
+        """It is asked for turns, with their rules and what it has told of their `rng` before."""
+        try:
+            self._take_up(parameters)
+            if self._batched is None:
+                self._seed(b"")
+                self._batched = Batched(self._factory())
+            if isinstance(asked, RoundResult):
+                self._batched.round_over(0, asked)
+                return _said(DONE, self._batched.listens)
+            rows, rules, states = asked
+            self._dice = self._dice if flight == self._flight else {}
+            self._flight = flight
+            table = np.frombuffer(rows, np.uint8).reshape(-1, ASKED.itemsize)
+            turns = make_turns(table, _unpickled(rules), self._dice)
+            for place, state in states.items():
+                turns[place].rng.setstate(pickle.loads(b64decode(state)))
+            self._seed(rows[: ASKED.itemsize])
+            return self._spelt(self._batched.answer(turns), turns)
         except BaseException as error:
-            cause, trace = explain(error, self._code.root.parent)
-            if self._strategy is None:
-                return _said(FAILURE, "could not be built", f":\n{trace}", "")
-            return _said(FAULT, cause, trace)
+            return self._mishap(error, built=self._batched is not None)
+
+    def _spelt(self, answers: Answers, turns: Turns) -> bytes:
+        plugins = self._code.root.parent
+        distinct = {id(error): error for error in answers.errors.values()}
+        places = {key: place for place, key in enumerate(distinct)}
+        used = (self._dice.get(chair) for chair in (chairs_of(turns) if self._dice else ()))
+        rest = {
+            "causes": [explain(error, plugins) for error in distinct.values()],
+            "errors": {place: places[id(error)] for place, error in answers.errors.items()},
+            "notes": answers.notes,
+            "states": {
+                place: b64encode(pickle.dumps(dice._rng.getstate())).decode()
+                for place, dice in enumerate(used)
+                if dice and dice._rng
+            },
+            "listens": bool(self._batched and self._batched.listens),
+        }
+        arrays = (answers.orders.tobytes(), answers.weights.tobytes())
+        return b"".join(
+            [PLAYS_HEAD.pack(PLAYS, *map(len, arrays)), *arrays, json.dumps(rest).encode()]
+        )
 
 
-def _host(code: Code, parameters: bytes, link: "Link") -> None:
+def host(code: Code, parameters: bytes, link: "Link") -> None:
     try:
         host = _Host(code, parameters)
     except BrokenStrategy as error:
@@ -124,85 +203,3 @@ def _host(code: Code, parameters: bytes, link: "Link") -> None:
         return
     link.send(_said(DONE, True))
     host.serve(link)
-
-
-def _done(child: Child, answer: bytes) -> bool:
-    """The flag of an answer that is DONE. Any other is raised."""
-    try:
-        content = json.loads(answer[1:])
-    except (ValueError, RecursionError):
-        content = None
-    match answer and answer[0], content:
-        case kind, [bool(flag)] if kind == DONE:
-            return flag
-        case kind, [str(cause), str(trace)] if kind == FAULT:
-            raise RemoteFault(cause, trace)
-        case kind, [str(deed), str(more), str(limit)] if kind == FAILURE:
-            child.close()
-            raise Unscorable(printable(deed[:200]), printable(more[:20_000], keep="\n"), limit)
-    raise child.stop(Ended, "wrote nonsense to the harness")
-
-
-class HostedPlayer(SupervisedPlayer):
-    """The parent's end. Each copy of an entrant at one table has its own process."""
-
-    def __init__(self, berth: Berth, parameters: bytes, sitting: Sitting) -> None:
-        super().__init__(berth, sitting)
-        self._parameters = parameters
-        if not berth.facts.get("listens", True):
-            self.round_over = Strategy.round_over.__get__(self)  # type: ignore[method-assign]
-
-    def _start(self) -> Child:
-        berth = self.berth
-        child = berth.start(lambda code: partial(_host, code, self._parameters))
-        child.listen = berth.listen
-        child.allow(berth.terms.import_seconds)
-        try:
-            _done(child, child.ask())
-        except Overdue as overdue:
-            raise too_slow(berth.terms.import_seconds, "to import", overdue) from None
-        except BaseException:
-            child.close()
-            raise
-        return child
-
-    def _begin(self, subject: Turn | RoundResult) -> Child:
-        berth = self.berth
-        self._unsent = framed(bytes([GAME]) + self._parameters)
-        self._board: Scoreboard | None = None
-        return berth.children.get(
-            (berth.label, berth.code, self.sitting.process), self._start, self.sitting
-        )
-
-    def _play(self, child: Child, turn: Turn) -> Play | None:
-        if (board := turn._board) is not self._board:
-            self._board = board
-            standing = (board.round, board.rounds, board.scores, board.rounds_won)
-            told = pickle.dumps((_pickled(board.rules), self._key, *standing))
-            self._unsent += framed(bytes([BOARD]) + told)
-        unsent, self._unsent = self._unsent, b""
-        head = _FRAMED_TURN.pack(_TURN.size + len(turn._view), TURN, turn._dice.time_left or -1)
-        answer = child.ask(unsent + head + turn._view)
-        if answer and answer[0] == NOTE:
-            try:
-                turn.note(**json.loads(answer[1:])[0])
-            except (ValueError, TypeError, LookupError, RecursionError):
-                raise child.stop(Ended, "wrote nonsense to the harness") from None
-            answer = child.ask()
-        if len(answer) != _PLAY.size or answer[0] != PLAY:
-            _done(child, answer)
-            raise child.stop(Ended, "wrote nonsense to the harness")
-        packed = _PLAY.unpack(answer)[1:]
-        return make_play(turn, packed) if any(packed) else None
-
-    def _round_over(self, child: Child, result: RoundResult) -> None:
-        unsent, self._unsent = self._unsent, b""
-        answer = child.ask(unsent + framed(bytes([ROUND_OVER]) + pickle.dumps(result)))
-        self.berth.facts["listens"] = _done(child, answer)
-
-    def remembers(self) -> bool:
-        with suppress(Stopped):
-            if child := self._child:
-                return _done(child, child.ask(framed(bytes([MEMORY]))))
-        self._child = None
-        return True

@@ -8,7 +8,7 @@ from weakref import WeakSet
 
 from tourney.children.child import MAX_LINE, Child, LineTooLong, Overdue, Stopped
 from tourney.engine.play import Play
-from tourney.engine.referee import Unscorable
+from tourney.engine.player import Unscorable
 from tourney.engine.scoreboard import RoundResult
 from tourney.engine.turn import Turn
 from tourney.errors import BrokenStrategy, TourneyError
@@ -100,7 +100,7 @@ class ProgramPlayer(SupervisedPlayer):
     def _begin(self, subject: Turn | RoundResult) -> Child:
         assert isinstance(subject, Turn)
         berth = self.berth
-        process = self.sitting.process if self.sitting.deal else subject.seat
+        process = self.sitting.process if self.sitting.deals else (subject.seat, self.sitting.chair)
         child = berth.children.get((berth.label, berth.code, process), self._start, self.sitting)
         seed = Random(int.from_bytes(self._key)).getrandbits(53)
         berth.facts["game"] = protocol.game_line(subject, seed, self._parameters)

@@ -7,12 +7,13 @@ from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 from time import thread_time
-from typing import Any
+from typing import Any, cast
 
 from tourney.children.child import Stopped
 from tourney.children.terms import Terms
+from tourney.engine.answers import Batched, ManyPlayer, OneByOne
 from tourney.engine.play import Play
-from tourney.engine.referee import NO_FAULTS, Player, Unscorable, listens
+from tourney.engine.player import NO_FAULTS, Player, Unscorable, listens
 from tourney.engine.scoreboard import RoundResult
 from tourney.engine.strategy import Strategy
 from tourney.engine.turn import Turn
@@ -24,7 +25,7 @@ from tourney.entrants.files import HELD, Bundle, write_copy
 from tourney.entrants.importing import Namespace
 from tourney.entrants.tracebacks import explain
 from tourney.errors import BrokenStrategy
-from tourney.players.host import HostedPlayer
+from tourney.players.hosted import HostedMany, HostedPlayer
 from tourney.players.program_player import (
     Overhear,
     ProgramPlayer,
@@ -94,6 +95,10 @@ class Timed:
         return play
 
 
+def is_timed(berth: Berth) -> bool:
+    return berth.code.bundled and berth.terms.move_seconds < TIGHT_SECONDS
+
+
 class Players(ExitStack):
     """One worker's working copies and children. The workers of a node share `within`."""
 
@@ -156,6 +161,23 @@ class Players(ExitStack):
             raise Unscorable("cannot be loaded", f": {cause}") from None
         return partial(HostedPlayer, berth, pickle.dumps(entrant.sealed_parameters))
 
+    def many(self, entrant: Entrant, berth: Berth, sitting: Sitting) -> ManyPlayer:
+        """For games in flight. Raises Unscorable, as what it returns may."""
+        maker = self.maker(entrant, berth)
+        if not entrant.batched or is_timed(berth):
+            return OneByOne(lambda chair: maker(sitting._replace(chair=chair)))
+        parameters = pickle.dumps(entrant.sealed_parameters)
+        if not (berth.code.bundled or berth.terms.isolation == "none"):
+            return HostedMany(berth, parameters, sitting)
+        if "batched" not in berth.facts:
+            player = maker(sitting)
+            strategy = cast(Strategy, player.strategy if isinstance(player, Guest) else player)
+            namespace = berth.code.namespace
+            berth.facts["batched"] = (
+                Batched(strategy, namespace.enter) if namespace else Batched(strategy)
+            )
+        return cast(Batched, berth.facts["batched"])
+
     def _here(self, berth: Berth, factory: Factory, _: Sitting) -> Player:
         if namespace := berth.code.namespace:
             namespace.enter()
@@ -170,8 +192,7 @@ class Players(ExitStack):
         if namespace:
             return Guest(strategy, namespace)
         player = _Clocked(strategy, berth.terms.clock) if berth.terms.clock else strategy
-        is_tight = berth.code.bundled and berth.terms.move_seconds < TIGHT_SECONDS
-        return Timed(player, berth.terms.move_seconds) if is_tight else player
+        return Timed(player, berth.terms.move_seconds) if is_timed(berth) else player
 
     def explain_difference(self, berth: Berth) -> None:
         """Raises Unscorable if there is a truer cause than games that do not repeat."""

@@ -18,7 +18,7 @@ import psutil
 from tourney.children.child import Child, Ended, OutOfCpu, OutOfMemory, Overdue, Stopped
 from tourney.children.terms import Terms
 from tourney.engine.play import Play
-from tourney.engine.referee import OutOfTime, Unscorable
+from tourney.engine.player import OutOfTime, Unscorable
 from tourney.engine.scoreboard import RoundResult
 from tourney.engine.turn import Turn
 from tourney.entrants.code import Code, ShortOfResources
@@ -48,10 +48,12 @@ class Sitting(NamedTuple):
     """Which of an entrant's processes takes a seat in one game."""
 
     process: Hashable = 0
-    deal: tuple[int, int] | None = None
-    """In the sandbox, the seed and the block."""
-    scored: bool = False
-    """If so, a process that may have met the deal before will not do."""
+    deals: tuple[int, range] | None = None
+    """In the sandbox, the seed and the blocks that it is about to meet."""
+    occasion: object = None
+    """If they count, something unique. A process that may have met one on another will not do."""
+    chair: int | None = None
+    """Its seat among games in flight, if the process plays in several at once."""
 
 
 class Children:
@@ -60,14 +62,16 @@ class Children:
     def __init__(self) -> None:
         self.most = MOST_CHILDREN
         self.living: dict[Hashable, Child] = {}
-        self._reached: WeakKeyDictionary[Child, dict[int, int]] = WeakKeyDictionary()
-        """By seed, the last block that each has met."""
+        self._reached: WeakKeyDictionary[Child, dict[int, tuple[int, object]]] = WeakKeyDictionary()
+        """By seed, the last block that each has met, and on what occasion."""
 
     def get(self, key: Hashable, start: Callable[[], Child], sitting: Sitting) -> Child:
         child = self.living.pop(key, None)
-        seed, block = sitting.deal or (0, 0)
-        if child and sitting.scored and self._reached[child].get(seed, -1) >= block:
-            child.close()
+        seed, blocks = sitting.deals or (0, range(1))
+        if child and sitting.occasion:
+            last, occasion = self._reached[child].get(seed, (-1, None))
+            if last >= blocks.start and occasion is not sitting.occasion:
+                child.close()
         if child is None or child.closed:
             self.living = {key: one for key, one in self.living.items() if not one.closed}
             room = (_files_left() - _FILES_SPARE) / _FILES_EACH
@@ -79,7 +83,7 @@ class Children:
                 child = start()
         self.living[key] = child
         reached = self._reached.setdefault(child, {})
-        reached[seed] = max(block, reached.get(seed, 0))
+        reached[seed] = (max(blocks[-1], reached.get(seed, (0, None))[0]), sitting.occasion)
         return child
 
     def keep(self, count: float, least: int = SEATS - 1) -> None:
@@ -173,7 +177,9 @@ class SupervisedPlayer(ABC):
         for _ in range(ATTEMPTS):
             here = False
             try:
-                child = self._child or self._catch_up(subject)
+                # Another game in flight may have seen the process die.
+                if (child := self._child) is None or child.closed:
+                    child = self._catch_up(subject)
                 here = True
                 return self._step(child, step, subject)
             except Ended as ended:
@@ -182,13 +188,15 @@ class SupervisedPlayer(ABC):
                 self.berth.died(f"{ended}{ended.line}")
                 if here and died_here:
                     self._start_afresh()
-                    raise self._death(ended) from None
+                    raise death_fault(ended) from None
                 died_here |= here
             except OutOfCpu:
                 self._child = None
                 return None  # The caller finds that the time is up.
             except Stopped as stop:
-                raise self._unscorable(stop) from None
+                raise unscorable(
+                    stop, self.berth.terms.move_seconds, "over one move", self.hang_advice
+                ) from None
         raise Unscorable("keeps dying", f"{last.line}. The last time, its process {last}{last.log}")
 
     def _step(self, child: Child, step: Step, subject: object) -> Play | None:
@@ -234,15 +242,17 @@ class SupervisedPlayer(ABC):
         self._past = []
         self._key = self._key and hashlib.blake2b(self._key, digest_size=16).digest()
 
-    def _death(self, ended: Ended) -> RemoteFault:
-        cause = f"its process {ended}{ended.line}, twice in this turn"
-        return RemoteFault(cause, cause + ended.log)
 
-    def _unscorable(self, stop: Stopped) -> Unscorable:
-        if isinstance(stop, OutOfMemory):
-            return out_of_memory(stop.line)
-        assert isinstance(stop, Overdue)
-        return too_slow(self.berth.terms.move_seconds, "over one move", stop, self.hang_advice)
+def death_fault(ended: Ended) -> RemoteFault:
+    cause = f"its process {ended}{ended.line}, twice in this turn"
+    return RemoteFault(cause, cause + ended.log)
+
+
+def unscorable(stop: Stopped, seconds: float, doing: str, advice: str = "") -> Unscorable:
+    if isinstance(stop, OutOfMemory):
+        return out_of_memory(stop.line)
+    assert isinstance(stop, Overdue)
+    return too_slow(seconds, doing, stop, advice)
 
 
 def too_slow(seconds: float, doing: str, stop: Stopped, advice: str = "") -> Unscorable:

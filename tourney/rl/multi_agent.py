@@ -7,7 +7,8 @@ from gymnasium import spaces
 from pettingzoo import AECEnv
 
 from tourney.rl.episodes import Episodes
-from tourney.rl.observations import ACTIONS, Picking, observation_space, observe
+from tourney.rl.observations import ACTIONS, Picking, observe
+from tourney.rl.spaces import observation_space
 from tourney.tabletop.rules import RulesLike
 
 

@@ -8,18 +8,17 @@ import numpy as np
 from gymnasium import spaces
 
 from tourney.children.terms import Terms
-from tourney.engine.referee import Player
-from tourney.entrants.catalogue import Catalogue
+from tourney.engine.player import Player
 from tourney.entrants.files import File
 from tourney.entrants.importing import Namespace
-from tourney.entrants.places import user_path
 from tourney.entrants.roster import Roster, StrategyLike
 from tourney.errors import InputError
 from tourney.messages import quoted
 from tourney.players.seating import Players
 from tourney.players.supervision import Sitting
-from tourney.rl.episodes import Episodes
-from tourney.rl.observations import ACTIONS, Mask, Observation, Picking, observation_space, observe
+from tourney.rl.episodes import Episodes, opponents_from
+from tourney.rl.observations import ACTIONS, Mask, Observation, Picking, observe
+from tourney.rl.spaces import observation_space
 from tourney.tabletop.rules import RulesLike
 
 
@@ -153,13 +152,7 @@ def gym_env(
     render_mode: str | None = None,
 ) -> RummyGymEnv:
     """A Gymnasium environment. The opponents follow the agent, repeated to fill the seats."""
-    roster = Roster(Catalogue([user_path(plugin) for plugin in plugins]))
-    for given in [opponents] if isinstance(opponents, str) else opponents:
-        roster.enter(given)
-    if not 1 <= len(roster.entrants) < (players or 4):
-        raise InputError(
-            f"opponents: give from 1 to {(players or 4) - 1}, not {len(roster.entrants)}"
-        )
+    roster = opponents_from(opponents, players, plugins)
     return RummyGymEnv(
         roster, Episodes(players or len(roster.entrants) + 1, rounds, rules), render_mode
     )

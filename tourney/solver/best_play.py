@@ -187,6 +187,29 @@ def find_most(search: Record) -> None:
     find_best(search)
 
 
+@compiled
+def choose_most(search: Record, position: Record) -> int:
+    """Counts the tiles of a largest play into `search.laid`, and gives their number.
+
+    It names no joker, and the table need not be all melds without them.
+    """
+    if not can_go_out(search, position):
+        for code in range(KINDS):
+            search.gain[code] = 1
+        _choose_tiles(search, 0)
+    tiles = 0
+    for code in range(KINDS):
+        tiles += search.laid[code]
+    return tiles
+
+
+@compiled
+def can_go_out(search: Record, position: Record) -> bool:
+    search.found[0] = search.found[1] = NO_PLAY
+    copy_position(position, search.asked)
+    return _settle_whole_rack(search, _begin(search))
+
+
 def best_play(
     memory: Buffer, asked: Buffer, weighed: Buffer, ranked: Buffer, flags: int
 ) -> tuple[int, int]:
@@ -196,9 +219,7 @@ def best_play(
     """
     search, position = as_record(memory, SEARCH), as_record(asked, POSITION)
     if flags & WHETHER:
-        search.found[0] = search.found[1] = NO_PLAY
-        copy_position(position, search.asked)
-        return int(_settle_whole_rack(search, _begin(search))), 0
+        return int(can_go_out(search, position)), 0
     weights, ranking = as_record(weighed, WEIGHTS), as_record(ranked, RANKING)
     given = 0
     for code in range(KINDS):

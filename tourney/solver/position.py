@@ -105,7 +105,7 @@ def _has_room_for_a_joker(position: Record) -> bool:
 @compiled
 def can_lay(search: Record, position: Record, only_with: int) -> bool:
     """`only_with` is a face that any play has to lay, or ANY_TILE."""
-    if only_with != ANY_TILE and not _has_partners(position, only_with):
+    if only_with != ANY_TILE and not has_partners(position, only_with):
         return False
     # A large rack, whose search would be slow, nearly always has a meld in plain sight.
     if _holds_a_meld(position) and (position.points == 0 or _opens_plainly(position)):
@@ -131,7 +131,7 @@ def can_lay(search: Record, position: Record, only_with: int) -> bool:
 
 
 @compiled
-def _has_partners(position: Record, code: int) -> bool:
+def has_partners(position: Record, code: int) -> bool:
     """Whether the rack and the table have two tiles that would make a meld with this one."""
     number = code % NUMBERS
     jokers = position.rack[JOKER] + position.loose

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from typing import TypeVar
 
 from tourney.errors import RunError
-from tourney.workers.batch import Batch, Job
+from tourney.workers.flights import Flights
+from tourney.workers.job import Batch, Job
 
 AHEAD = 3  # Finished batches for each worker that may wait for an earlier one.
 
@@ -15,6 +16,7 @@ class Backlog:
 
     def __init__(self, job: Job, blocks: range, size: int = 1) -> None:
         self.job = job
+        self._flights = Flights(job.manifest)
         self._next = blocks.start
         self._stop = blocks.stop
         self._to_play = [(blocks.start, blocks.stop)]
@@ -48,7 +50,10 @@ class Backlog:
         size = max(1, min(self._size, int(seconds / self._pace))) if self._pace else self._size
         if workers > 1:
             size = min(size, max(size // 4, (self._stop - start) // (2 * workers), 1))
-        if (end := min(stop, start + size)) < stop:
+        end = start + size
+        if self._flights.are_whole and not self.job.handover_seconds:
+            end = self._flights.span(end - 1).stop  # Or two workers would fly the same span.
+        if (end := min(stop, end)) < stop:
             heapq.heappush(self._to_play, (end, stop))
         return range(start, end)
 

@@ -4,13 +4,16 @@ import math
 import os
 import subprocess
 import sys
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+import threading
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager, nullcontext
 from dataclasses import replace
 from importlib.util import find_spec
 from time import monotonic
 from typing import TYPE_CHECKING
 
+from tourney.children.environment import settled_environment
 from tourney.children.terms import Isolation
 from tourney.engine.warmup import announce_compiling, ready_engine
 from tourney.errors import InputError
@@ -18,16 +21,17 @@ from tourney.jit import CACHE_VARIABLE, PACKAGE, cache_folder
 from tourney.messages import notify
 from tourney.players.seating import Players
 from tourney.workers import private_ray
-from tourney.workers.backlog import Books
-from tourney.workers.batch import Batch, BatchPlayer, terms_of
+from tourney.workers.backlog import Backlog, Books
+from tourney.workers.batch import BatchPlayer
 from tourney.workers.demand import USUAL, Demand
 from tourney.workers.interrupts import deferred
+from tourney.workers.job import Batch, terms_of
 
 if TYPE_CHECKING:
     from tourney.workers.ray_workers import RayWorkers
 
-# Ray takes longer to start than many a comparison takes to play, so it waits this many seconds.
-BEFORE_RAY = 3.0
+RAY_SECONDS = 6.0  # About what it costs to start Ray and its workers, and to stop them.
+GLANCE_SECONDS = 1.0  # Of play, before its pace is believed.
 
 
 @contextmanager
@@ -51,7 +55,7 @@ def _compiling_meanwhile() -> Iterator[None]:
 
 
 class Workers(ExitStack):
-    """Plays jobs. Ray starts with the first, and if it is ours, ends when this is closed."""
+    """Plays jobs. Unless Ray is asked for, it starts once that pays. Ours ends with this."""
 
     def __init__(
         self,
@@ -69,9 +73,13 @@ class Workers(ExitStack):
         elif workers == 0 and demand != USUAL:
             notify("Without workers, --worker-cpus, --worker-gpus and --worker-memory do nothing.")
         self._demand = demand
+        self._pace = 0.0
+        """The seconds for a block of the last batch that was played here."""
         self._workers = workers
         self._isolation: Isolation = isolation
         self._ray: RayWorkers | None = None
+        self._players: Players | None = None
+        self._player: BatchPlayer | None = None
         self._address = None if workers == 0 else private_ray.cluster_to_join(address)
 
     @contextmanager
@@ -88,20 +96,21 @@ class Workers(ExitStack):
 
         At each None the caller takes out those that are finished, and may add others.
         """
-        job = backlogs[0].job
-        in_a_hurry = (
-            job.manifest.config.compare
-            and not self._workers
-            and self._needs_own_ray
-            and self._demand == USUAL
+        optional = (
+            not (self._workers or self._ray) and self._needs_own_ray and self._demand == USUAL
         )
-        if self._workers == 0 or (in_a_hurry and job.handover_seconds):
-            yield from self._play_here(backlogs, math.inf)
-        elif in_a_hurry:
-            yield from self._play_here(backlogs, BEFORE_RAY)
-        if backlogs:
-            self._ray = self._ray or self._start_ray()
-            yield from self._ray.play(backlogs)
+        if self._workers == 0 or optional:
+            yield from self._play_here(backlogs)
+        if backlogs and not self._ray:
+            with self._playing_meanwhile(backlogs) if optional else nullcontext():
+                self._ray = self._start_ray()
+        for found in self._ray.play(backlogs) if self._ray else ():
+            yield found
+            if optional and not (found or self._ray is None or self._ray.is_staffed):
+                self._play_a_batch(backlogs)
+            elif self._ray and self._ray.is_staffed:
+                self._stop_playing_here()
+        self._stop_playing_here()
 
     @property
     def _needs_own_ray(self) -> bool:
@@ -123,27 +132,66 @@ class Workers(ExitStack):
         self.callback(workers.close)
         return workers
 
-    def _play_here(
-        self, backlogs: list[Books], seconds: float
-    ) -> Iterator[tuple[Books, Batch] | None]:
-        ready_engine()
-        players = self.enter_context(Players())
-        until = monotonic() + seconds
-        player: BatchPlayer | None = None
-        while backlogs and monotonic() < until:
-            backlog = backlogs[0]
-            manifest = backlog.job.manifest
+    def _is_worth_ray(self, backlogs: Sequence[Backlog], played: float) -> bool:
+        """Work that is unplanned, or may end at any block, is taken to be as long as that done."""
+        job = backlogs[0].job
+        if self._workers == 0 or job.handover_seconds or played < GLANCE_SECONDS:
+            return False
+        planned = (
+            0
+            if job.manifest.config.compare
+            else self._pace * sum(one.blocks_left for one in backlogs)
+        )
+        return max(planned, played) * (1 - 1 / private_ray.allowed_cores()) > RAY_SECONDS
+
+    def _play_a_batch(self, backlogs: Sequence[Backlog]) -> bool:
+        """Returns whether there was one."""
+        for backlog in backlogs:
             if blocks := backlog.take(1, 0.5):
-                if player is None or player.job is not backlog.job:
-                    terms = replace(
-                        terms_of(manifest, self._isolation),
-                        spare_core=private_ray.allowed_cores() > 1,
-                    )
-                    player = BatchPlayer(
-                        backlog.job, players, terms, echo=not manifest.config.match
-                    )
-                backlog.finish(blocks, player.play(blocks, 1.0))
-            for batch in backlog.in_order():
-                yield backlog, batch
+                manifest = backlog.job.manifest
+                self._players = self._players or self.enter_context(Players())
+                if self._player is None or self._player.job is not backlog.job:
+                    terms = terms_of(manifest, self._isolation)
+                    terms = replace(terms, spare_core=private_ray.allowed_cores() > 1)
+                    echo = not manifest.config.match
+                    self._player = BatchPlayer(backlog.job, self._players, terms, echo)
+                backlog.finish(blocks, batch := self._player.play(blocks, 1.0))
+                self._pace = batch.seconds / max(1, len(batch.blocks))
+                return True
+        return False
+
+    def _play_here(self, backlogs: list[Books]) -> Iterator[tuple[Books, Batch] | None]:
+        ready_engine()
+        began = None  # The first batch does not count, since processes start in it.
+        while backlogs and not (began and self._is_worth_ray(backlogs, monotonic() - began)):
+            self._play_a_batch(backlogs)
+            began = began or monotonic()
+            for backlog in list(backlogs):
+                for batch in backlog.in_order():
+                    yield backlog, batch
             yield None
-        players.close()
+
+    @contextmanager
+    def _playing_meanwhile(self, backlogs: Sequence[Backlog]) -> Iterator[None]:
+        """In a thread, since Ray's processes would end with any other than the main one."""
+        started = threading.Event()
+
+        def play() -> None:
+            # Without isolation, play takes over the streams and the modules of the whole process.
+            while (
+                self._isolation != "none" and not started.is_set() and self._play_a_batch(backlogs)
+            ):
+                pass
+
+        with settled_environment(), ThreadPoolExecutor(1) as threads:
+            playing = threads.submit(play)
+            try:
+                yield
+            finally:
+                started.set()
+            playing.result()
+
+    def _stop_playing_here(self) -> None:
+        if self._players:
+            self._players.close()
+        self._players = self._player = None

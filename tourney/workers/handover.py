@@ -17,7 +17,8 @@ from tourney.engine.dice import Dice
 from tourney.engine.game import Game
 from tourney.engine.memory import Memory
 from tourney.engine.play import Play, make_play, packed_answer
-from tourney.engine.referee import NO_FAULTS, Player, Referee, listens
+from tourney.engine.player import NO_FAULTS, Player, listens
+from tourney.engine.referee import Referee
 from tourney.engine.scoreboard import RoundResult
 from tourney.engine.turn import Turn, make_turn
 from tourney.errors import RunError

@@ -22,8 +22,8 @@ from tourney.errors import RunError
 from tourney.messages import notify
 from tourney.tournament.manifest import PLAY_VERSION
 from tourney.workers.backlog import Backlog, Books
-from tourney.workers.batch import Batch
 from tourney.workers.demand import USUAL, Demand
+from tourney.workers.job import Batch
 from tourney.workers.remote import clearing_task, worker_class
 
 QUEUED = 2  # Batches with each worker, so that it never waits for the driver.
@@ -85,9 +85,14 @@ class RayWorkers:
         self._environment = environment
         self._is_own = is_own
         self._demand = demand
-        nodes = [*_node_resources(), *_promised_resources()] if demand != USUAL else []
-        if nodes and not any(map(demand.fitting, nodes)):
-            raise RunError(demand.unmet_by(nodes))
+        nodes = _node_resources()
+        if demand != USUAL and not any(map(demand.fitting, nodes)):
+            if is_own:
+                raise RunError(demand.unmet_by(nodes))
+            notify(f"Waiting for the cluster to add a node, since {demand.unmet_by(nodes)}")
+        # Ray shows every GPU to a worker that asks for none. On a cluster they are other jobs'.
+        if not (is_own or demand.gpus):
+            self._environment = environment | {"CUDA_VISIBLE_DEVICES": ""}
         asked: dict[str, Any] = {
             "num_cpus": demand.cpus,
             "num_gpus": demand.gpus,
@@ -104,6 +109,10 @@ class RayWorkers:
         self._next_count = 0.0
         self._last_staffed = monotonic()
         self._setbacks = 0  # Deaths of workers on living nodes since the last finished batch.
+
+    @property
+    def is_staffed(self) -> bool:
+        return any(not worker.starting for worker in self._workers)
 
     def close(self) -> None:
         # Those still waiting go first, or they would start on the CPUs that the others leave.
@@ -156,7 +165,7 @@ class RayWorkers:
         if now < self._next_count:
             return
         self._next_count = now + 1
-        if any(not worker.starting for worker in self._workers):
+        if self.is_staffed:
             self._last_staffed = now
         elif now - self._last_staffed > PATIENCE:
             raise RunError(f"Ray has had no room for a worker in {PATIENCE / 60:g} minutes")
@@ -263,16 +272,6 @@ class RayWorkers:
 def _node_resources() -> list[Mapping[str, float]]:
     state: Any = ray._private.state
     return list(state.total_resources_per_node().values())
-
-
-def _promised_resources() -> list[Mapping[str, float]]:
-    """Those of each kind of node that an autoscaler may add."""
-    config = ray._private.state.state.get_cluster_config()
-    return (
-        [group.resources for group in config.node_group_configs if group.max_count]
-        if config
-        else []
-    )
 
 
 def _living_nodes() -> list[str]:

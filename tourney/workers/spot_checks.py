@@ -21,6 +21,10 @@ class SpotChecks:
         self._checked: Counter[int] = Counter()
         self._oldest: tuple[int, list[bytes]] | None = None
 
+    def wants(self, span: range) -> bool:
+        """Whether a flight of these blocks is flown again."""
+        return span.start == 0 or span.stop % (EVERY * len(span)) == 0
+
     def after(self, number: int, block: Block, logs: list[bytes]) -> tuple[int, list[bytes]] | None:
         """The block to play again now, if any, and the logs that it should give."""
         self._oldest = self._oldest or (number, logs)

@@ -10,7 +10,8 @@ from tourney.engine.warmup import compile_engine
 from tourney.entrants.files import Bundle
 from tourney.players.seating import Players
 from tourney.store.part import encode
-from tourney.workers.batch import Batch, BatchPlayer, Job, terms_of
+from tourney.workers.batch import BatchPlayer
+from tourney.workers.job import Batch, Job, terms_of
 
 OWN_PART_ROWS = 20_000  # A batch this large is a part by itself, and the worker encodes it.
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from tourney.config.request import Request
-from tourney.engine.referee import NO_FAULTS, Unscorable
+from tourney.engine.player import NO_FAULTS, Unscorable
 from tourney.engine.solution import Solution, solution_of
 from tourney.engine.turn import Turn
 from tourney.entrants.entrant import Entrant

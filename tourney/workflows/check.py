@@ -12,17 +12,17 @@ from tourney.children.child import Stopped
 from tourney.children.terms import Terms
 from tourney.config.options import CheckOptions
 from tourney.config.request import request
-from tourney.engine.history import read_log
 from tourney.engine.warmup import ready_engine
 from tourney.entrants.entrant import Entrant, absent_entrant
 from tourney.entrants.roster import Roster, StrategyLike
 from tourney.errors import RunError
 from tourney.players.seating import Players
 from tourney.tabletop.rules import PRESETS, Rules
-from tourney.tabletop.tiles import TILES, spell
 from tourney.tournament.manifest import Manifest, Settings
-from tourney.workers.batch import BatchPlayer, Job
+from tourney.workers.batch import BatchPlayer
+from tourney.workers.job import Job
 from tourney.workers.private_ray import allowed_cores
+from tourney.workers.spot_checks import first_difference
 
 ROUNDS = 2
 MOST_BLOCKS = 8  # For each preset and table size,
@@ -102,7 +102,14 @@ def _jobs(roster: Roster, entrant: Entrant, opponent: Entrant) -> list[Job]:
     return jobs
 
 
-def _first_pass(player: BatchPlayer) -> tuple[TableCheck, list[list[bytes]]]:
+def _difference(preset: str, players: int, row: dict[str, Any]) -> str:
+    return (
+        f"{preset}, {players} seats, game {row['game']}, round {row['round']}, turn {row['turn']}: "
+        f"it laid {row['first']}, and the next time {row['again']}"
+    )
+
+
+def _first_pass(check: Check, player: BatchPlayer) -> tuple[TableCheck, list[list[bytes]]]:
     batch = player.play(range(MOST_BLOCKS), SECONDS)
     if batch.failure:
         raise batch.failure
@@ -113,6 +120,8 @@ def _first_pass(player: BatchPlayer) -> tuple[TableCheck, list[list[bytes]]]:
         rows = tables[kind].to_pylist()
         return sum(row[column] for row in rows if row["strategy"] == manifest.labels[0])
 
+    for row in tables["repeats"].to_pylist()[: not check.difference]:
+        check.difference = _difference(manifest.rules.preset, manifest.config.players, row)
     logs = tables["moves"]["moves"].to_pylist()
     games = [logs[start : start + ROUNDS] for start in range(0, len(logs), ROUNDS)]
     counts = {
@@ -134,19 +143,9 @@ def _play_again(tables: Sequence[BatchPlayer], games: Sequence[tuple[int, int]])
 
 def _first_difference(check: Check, before: Logs, again: Logs) -> str | None:
     for (table, game), logs in sorted(again.items()):
-        for number, pair in enumerate(zip(before[table, game], logs, strict=True)):
-            turns = zip(*(read_log(log, 0, 1, TILES) for log in pair), strict=False)
-            for count, (one, other) in enumerate(turns):
-                if one != other:
-                    where = (
-                        f"{check.tables[table].preset}, {check.tables[table].players} seats, "
-                        f"game {game}"
-                    )
-                    plays = [spell(turn.laid) or "nothing" for turn in (one, other)]
-                    return (
-                        f"{where}, round {number}, turn {count}: it laid {plays[0]}, and the "
-                        f"next time {plays[1]}"
-                    )
+        if found := first_difference(before[table, game], logs, [0] * ROUNDS, 1):
+            setting = check.tables[table]
+            return _difference(setting.preset, setting.players, found[1] | {"game": game})
     return None
 
 
@@ -155,11 +154,11 @@ def _play_all(check: Check, jobs: list[Job], players: Players, terms: Terms) -> 
     logs = Logs()
     began = perf_counter()
     for table, player in enumerate(tables):
-        found, games = _first_pass(player)
+        found, games = _first_pass(check, player)
         check.tables.append(found)
         logs |= {(table, game): rounds for game, rounds in enumerate(games)}
     check.laid_any = any(table.opened for table in check.tables if not table.completed)
-    if terms.clock:
+    if terms.clock or check.difference:
         return
     # Backwards, so that each game follows other games than it did. A slow strategy repeats fewer.
     step = 1 if perf_counter() - began < 18 * SECONDS else 3

@@ -18,10 +18,10 @@ from tourney.store.run_folder import RunFolder
 from tourney.store.saver import SAVE_SECONDS, Saver
 from tourney.tournament.schedule import Schedule
 from tourney.workers.backlog import Backlog
-from tourney.workers.batch import Batch, Job
 from tourney.workers.dispatch import Workers
 from tourney.workers.faults import BrokenWatch, FaultError, StrategyFailure
 from tourney.workers.interrupts import Interrupts, catching_interrupts
+from tourney.workers.job import Batch, Job
 
 MANY_STAGES = 32  # With so much to play, asking the planner for more can wait a second.
 

@@ -10,8 +10,8 @@ from tourney.entrants.entrant import BUNDLED
 from tourney.store.part import Part
 from tourney.store.run_folder import RunFolder
 from tourney.tournament.schedule import Schedule
-from tourney.workers.batch import Batch, Job
 from tourney.workers.faults import BrokenWatch, FaultError
+from tourney.workers.job import Batch, Job
 from tourney.workers.spot_checks import first_difference
 from tourney.workflows.play_loop import Stage
 

@@ -22,8 +22,9 @@ from tourney.report.game_record import GameRecord
 from tourney.store.outputs import Outputs
 from tourney.store.run_folder import DamagedPart, RunFolder
 from tourney.tournament.schedule import Schedule
-from tourney.workers.batch import BatchPlayer, Job, terms_of
+from tourney.workers.batch import BatchPlayer
 from tourney.workers.faults import describe
+from tourney.workers.job import Job, terms_of
 from tourney.workers.recording import Played
 
 Rows = Sequence[Mapping[str, Any]]

@@ -25,7 +25,8 @@ from tourney.store.run_folder import RunFolder
 from tourney.tournament.league import Match
 from tourney.tournament.manifest import current_versions
 from tourney.tournament.schedule import Schedule
-from tourney.workers.batch import Batch
+from tourney.workers.flights import Flights
+from tourney.workers.job import Batch
 from tourney.workflows.crew import workers_for
 from tourney.workflows.league.tally import Tally
 from tourney.workflows.play_loop import Planner, Stage, play
@@ -127,6 +128,8 @@ def _chosen(run: RunFolder, share: float) -> list[range]:
     if not parts or share >= ends[-1]:
         return parts
     blocks = set()
+    if Flights(run.manifest).are_whole:  # Each block then costs a whole flight.
+        share /= 16
     for drawn in random.SystemRandom().sample(range(ends[-1]), math.ceil(share)):
         place = int(np.searchsorted(ends, drawn, side="right"))
         blocks.add(parts[place][drawn - ends[place]])

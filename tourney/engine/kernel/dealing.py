@@ -91,8 +91,12 @@ def clear_racks(state: Record) -> None:
 
 
 def deal(memory: Buffer, seed: int, block: int, number: int) -> None:
+    deal_round(as_record(memory, ROUND), seed, block, number)
+
+
+@compiled
+def deal_round(state: Record, seed: int, block: int, number: int) -> None:
     """Sets up round `number` of a block, under the rules that the state already holds."""
-    state = as_record(memory, ROUND)
     view = state.public
     clear_racks(state)
     for seat in range(SEATS):

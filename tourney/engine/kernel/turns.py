@@ -19,7 +19,7 @@ from tourney.solver.position import ANY_TILE, can_lay, copy_position
 from tourney.solver.records import KINDS, SEARCH
 from tourney.tabletop.tiles import FACES, JOKER, LAID_JOKER
 
-BEGIN, MOVE, FAULTED, FOLLOW = range(4)  # What `advance` is told.
+BEGIN, MOVE, FAULTED, FOLLOW = range(4)  # What `proceed` is told.
 OVER, REFUSED = -1, -2  # What it answers, other than a seat.
 
 
@@ -219,11 +219,16 @@ def _list_distinct(view: Record) -> None:
 def advance(
     round_memory: Buffer, search_memory: Buffer, action: int, first: int, second: int
 ) -> int:
+    state, search = as_record(round_memory, ROUND), as_record(search_memory, SEARCH)
+    return proceed(search, state, action, first, second)
+
+
+@compiled
+def proceed(search: Record, state: Record, action: int, first: int, second: int) -> int:
     """Makes the mover's play, then all forced draws. Returns the next seat that can lay something.
 
     An illegal play changes nothing.
     """
-    state, search = as_record(round_memory, ROUND), as_record(search_memory, SEARCH)
     view = state.public
     if action == FOLLOW:
         if not _follow(search, state):

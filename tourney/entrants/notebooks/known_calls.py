@@ -46,6 +46,7 @@ _READERS = _words("""
     sort_values set_index reset_index astype tolist item dot reshape idxmax idxmin iterrows
     itertuples to_dict to_numpy to_list to_string to_frame to_markdown plot bar barh hist scatter
     errorbar legend savefig set_title set_xlabel set_ylabel play best_play winning_play plays lay
+    play_many best_plays from_menu
 """)
 _WRITES = re.compile(
     r"open|input|__import__|(write|save|to_)\w*|dump|tofile|mkdir|touch|unlink|rename|set(err|_op\w+)"

@@ -4,7 +4,7 @@ from tourney.analysis.sequential import FEWEST_BLOCKS, ConfidenceSequence, first
 from tourney.report.numerals import UNITS
 from tourney.store.part import Part
 from tourney.store.run_folder import RunFolder
-from tourney.workers.batch import Batch
+from tourney.workers.job import Batch
 from tourney.workflows.play_loop import Stage
 from tourney.workflows.run.run_planner import RunPlanner
 

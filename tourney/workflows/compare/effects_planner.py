@@ -10,8 +10,8 @@ from tourney.report.commands import command
 from tourney.report.progress import Progress
 from tourney.store.steps import STEPS, Sample, write_steps
 from tourney.tournament.schedule import Schedule
-from tourney.workers.batch import Batch, Job
 from tourney.workers.faults import BrokenWatch
+from tourney.workers.job import Batch, Job
 from tourney.workflows.compare.compare_results import Comparison
 from tourney.workflows.play_loop import SerialPlanner, Stage
 from tourney.workflows.rechecks import rechecks

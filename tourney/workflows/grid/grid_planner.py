@@ -9,7 +9,7 @@ from tourney.report.commands import command
 from tourney.report.progress import Progress
 from tourney.store.grid_folder import GridFolder
 from tourney.tournament.grid import spell_cell
-from tourney.workers.batch import Batch
+from tourney.workers.job import Batch
 from tourney.workflows.play_loop import Planner, Stage
 from tourney.workflows.rechecks import rechecks
 from tourney.workflows.run.run_planner import RunPlanner

@@ -12,8 +12,8 @@ from tourney.report.commands import command
 from tourney.report.league_terminal import LiveBoard
 from tourney.store.league_folder import PRACTICE, LeagueFolder
 from tourney.tournament.league import Match, Out
-from tourney.workers.batch import Batch, Job
 from tourney.workers.faults import BrokenWatch, StrategyFailure
+from tourney.workers.job import Batch, Job
 from tourney.workflows.league.league_results import League
 from tourney.workflows.league.site import Site
 from tourney.workflows.league.tally import Tally

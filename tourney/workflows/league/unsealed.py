@@ -7,7 +7,8 @@ from tourney.players.seating import Players
 from tourney.store.league_folder import LeagueFolder
 from tourney.store.run_folder import DamagedPart
 from tourney.tournament.league import Member
-from tourney.workers.batch import BatchPlayer, Job
+from tourney.workers.batch import BatchPlayer
+from tourney.workers.job import Job
 from tourney.workflows.rechecks import difference, stored_part
 
 BLOCKS = 8  # That must come out the same against each of the panel.

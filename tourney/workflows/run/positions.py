@@ -79,14 +79,18 @@ def _in_piece(piece: Piece, joined: Manifest, only: str | None) -> Iterator[Seen
             )
 
 
-def positions(pieces: Sequence[Piece], joined: Manifest, strategy: str | None) -> Iterator[Seen]:
+def with_moves(pieces: Sequence[Piece], joined: Manifest, strategy: str | None) -> str | None:
+    """The label that `strategy` spells. It refuses runs that have no moves."""
     for folder in (piece.folder for piece in pieces):
         if not folder.manifest.config.record_moves:
             raise InputError(
                 f"{folder.path} has no moves (record_moves = false), and so no positions"
             )
     with at("strategy"):
-        only = None if strategy is None else spelt_as(strategy, joined.labels, "entrant")
+        return None if strategy is None else spelt_as(strategy, joined.labels, "entrant")
+
+
+def positions(pieces: Sequence[Piece], joined: Manifest, only: str | None) -> Iterator[Seen]:
     return (seen for piece in pieces for seen in _in_piece(piece, joined, only))
 
 

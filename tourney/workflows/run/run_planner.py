@@ -8,8 +8,8 @@ from tourney.report.progress import Progress
 from tourney.store.logs import Logs
 from tourney.store.run_folder import RunFolder
 from tourney.tournament.schedule import Schedule
-from tourney.workers.batch import Batch, Job
 from tourney.workers.faults import BrokenWatch
+from tourney.workers.job import Batch, Job
 from tourney.workflows.play_loop import SerialPlanner, Stage
 from tourney.workflows.rechecks import rechecks
 

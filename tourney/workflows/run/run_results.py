@@ -23,8 +23,9 @@ from tourney.store.part import SCHEMAS
 from tourney.store.run_folder import DamagedPart, RunFolder
 from tourney.tournament.schedule import Schedule
 from tourney.workflows.replay import replay
+from tourney.workflows.run.arrays import Arrays, arrays_of
 from tourney.workflows.run.pieces import pieces_of, require_joinable
-from tourney.workflows.run.positions import Seen, positions
+from tourney.workflows.run.positions import Seen, positions, with_moves
 from tourney.workflows.run.turns import TURNS, notes_of, turns_in
 
 if TYPE_CHECKING:
@@ -145,7 +146,16 @@ class Results:
 
     def positions(self, strategy: str | None = None) -> Iterator[Seen]:
         """Lazily, every turn in which a strategy, or this one, was asked to play."""
-        return positions(self._pieces, self.manifest, strategy)
+        only = with_moves(self._pieces, self.manifest, strategy)
+        return positions(self._pieces, self.manifest, only)
+
+    def arrays(self, strategy: str | None = None) -> Arrays:
+        """The turns of `positions`, in the same order, as arrays for training.
+
+        They are the `observations`, the count of each tile `laid`, `round_score` and `block`.
+        """
+        only = with_moves(self._pieces, self.manifest, strategy)
+        return arrays_of(self._pieces, self.manifest, only)
 
     def turn_stretches(self) -> Iterator[pd.DataFrame]:
         """`turns` in pieces of whole games, for runs that are too large to hold at once."""

@@ -14,8 +14,8 @@ from tourney.messages import nearby
 from tourney.report.progress import Progress
 from tourney.store.tuning_folder import TuningFolder
 from tourney.tournament.schedule import Schedule
-from tourney.workers.batch import Batch, Job
 from tourney.workers.faults import BrokenWatch, FaultError
+from tourney.workers.job import Batch, Job
 from tourney.workflows.play_loop import SerialPlanner, Stage
 from tourney.workflows.rechecks import CHANGED
 from tourney.workflows.tune.ranges import Range

@@ -1,0 +1,248 @@
+"""The parent's end of the conversation with a Python strategy in a process of its own.
+
+It sends the bytes of each turn's view. It reads only numbers and JSON back, since the child may be
+hostile.
+"""
+
+import json
+import pickle
+import secrets
+import struct
+from collections.abc import Callable
+from contextlib import suppress
+from functools import lru_cache, partial
+from itertools import accumulate
+from typing import Any, TypeVar
+
+import numpy as np
+
+from tourney.children.child import Child, Ended, Overdue, Stopped
+from tourney.children.launch import framed
+from tourney.engine.answers import Answers, singly
+from tourney.engine.kernel.many import FROM_MENU, WEIGHED
+from tourney.engine.kernel.menu import MENU
+from tourney.engine.kernel.turns import MOVE
+from tourney.engine.notes import with_values
+from tourney.engine.play import Play, make_play
+from tourney.engine.player import Unscorable
+from tourney.engine.scoreboard import RoundResult, Scoreboard
+from tourney.engine.strategy import Strategy
+from tourney.engine.turn import Turn
+from tourney.engine.turns import HEAVIEST, Turns, chairs_of
+from tourney.entrants.tracebacks import RemoteFault
+from tourney.messages import printable
+from tourney.players.host import (
+    BOARD,
+    CHAIR,
+    DONE,
+    FAILURE,
+    FAULT,
+    GAME,
+    MANY,
+    MEMORY,
+    NOTE,
+    ONE_PLAY,
+    PLAY,
+    PLAYS,
+    PLAYS_HEAD,
+    ROUND_OVER,
+    SWITCH,
+    TURN,
+    TURN_HEAD,
+    host,
+)
+from tourney.players.supervision import (
+    Berth,
+    Sitting,
+    SupervisedPlayer,
+    death_fault,
+    too_slow,
+    unscorable,
+)
+from tourney.solver.records import KINDS
+
+_FRAMED_TURN = struct.Struct("<IBd")
+_pickled = lru_cache(4)(pickle.dumps)
+_ORDERS = [MOVE, WEIGHED, *range(FROM_MENU, FROM_MENU + len(MENU))]  # That a strategy may give.
+_NONSENSE = "wrote nonsense to the harness"
+Answer = TypeVar("Answer")
+
+
+def _done(child: Child, answer: bytes) -> bool:
+    """The flag of an answer that is DONE. Any other is raised."""
+    try:
+        content = json.loads(answer[1:])
+    except (ValueError, RecursionError):
+        content = None
+    match answer and answer[0], content:
+        case kind, [bool(flag)] if kind == DONE:
+            return flag
+        case kind, [str(cause), str(trace)] if kind == FAULT:
+            raise RemoteFault(cause, trace)
+        case kind, [str(deed), str(more), str(limit)] if kind == FAILURE:
+            child.close()
+            raise Unscorable(printable(deed[:200]), printable(more[:20_000], keep="\n"), limit)
+    raise child.stop(Ended, _NONSENSE)
+
+
+def _start(berth: Berth, parameters: bytes) -> Child:
+    child = berth.start(lambda code: partial(host, code, parameters))
+    child.listen = berth.listen
+    child.allow(berth.terms.import_seconds)
+    try:
+        _done(child, child.ask())
+    except Overdue as overdue:
+        raise too_slow(berth.terms.import_seconds, "to import", overdue) from None
+    except BaseException:
+        child.close()
+        raise
+    return child
+
+
+def _child_for(berth: Berth, parameters: bytes, sitting: Sitting) -> Child:
+    key = (berth.label, berth.code, sitting.process)
+    return berth.children.get(key, partial(_start, berth, parameters), sitting)
+
+
+class HostedPlayer(SupervisedPlayer):
+    """A plain strategy in one game. Each copy of an entrant at one table has its own process."""
+
+    def __init__(self, berth: Berth, parameters: bytes, sitting: Sitting) -> None:
+        super().__init__(berth, sitting)
+        self._parameters = parameters
+        self._switch = b"" if sitting.chair is None else framed(CHAIR.pack(SWITCH, sitting.chair))
+        if not berth.facts.get("listens", True):
+            self.round_over = Strategy.round_over.__get__(self)  # type: ignore[method-assign]
+
+    def _begin(self, subject: Turn | RoundResult) -> Child:
+        self._unsent = framed(CHAIR.pack(GAME, self.sitting.chair or 0) + self._parameters)
+        self._board: Scoreboard | None = None
+        return _child_for(self.berth, self._parameters, self.sitting)
+
+    def _play(self, child: Child, turn: Turn) -> Play | None:
+        if (board := turn._board) is not self._board:
+            self._board = board
+            standing = (board.round, board.rounds, board.scores, board.rounds_won)
+            told = pickle.dumps((_pickled(board.rules), self._key, *standing))
+            self._unsent += framed(bytes([BOARD]) + told)
+        unsent, self._unsent = self._unsent, self._switch
+        head = _FRAMED_TURN.pack(TURN_HEAD.size + len(turn._view), TURN, turn._dice.time_left or -1)
+        answer = child.ask(unsent + head + turn._view)
+        if answer and answer[0] == NOTE:
+            try:
+                turn.note(**json.loads(answer[1:])[0])
+            except (ValueError, TypeError, LookupError, RecursionError):
+                raise child.stop(Ended, _NONSENSE) from None
+            answer = child.ask()
+        if len(answer) != ONE_PLAY.size or answer[0] != PLAY:
+            _done(child, answer)
+            raise child.stop(Ended, _NONSENSE)
+        packed = ONE_PLAY.unpack(answer)[1:]
+        return make_play(turn, packed) if any(packed) else None
+
+    def _round_over(self, child: Child, result: RoundResult) -> None:
+        unsent, self._unsent = self._unsent, self._switch
+        answer = child.ask(unsent + framed(bytes([ROUND_OVER]) + pickle.dumps(result)))
+        self.berth.facts["listens"] = _done(child, answer)
+
+    def remembers(self) -> bool:
+        with suppress(Stopped):
+            if child := self._child:
+                return _done(child, child.ask(framed(bytes([MEMORY]))))
+        self._child = None
+        return True
+
+
+class HostedMany:
+    """A strategy with `play_many`, for one flight. It is asked for all its turns in one message."""
+
+    def __init__(self, berth: Berth, parameters: bytes, sitting: Sitting) -> None:
+        self._berth = berth
+        self._parameters = parameters
+        self._sitting = sitting
+        self._flight = secrets.token_bytes(8)
+        self._child: Child | None = None
+        self._states: dict[int, str] = {}
+        """By chair, the state of its `rng`, for the next process if this one dies."""
+        self._lost: set[int] = set()
+
+    @property
+    def listens(self) -> bool:
+        return bool(self._berth.facts.get("listens", True))
+
+    def _call(self, ask: Callable[[Child], Answer]) -> Answer:
+        """Raises Ended if its process dies twice."""
+        berth = self._berth
+        for last in (False, True):
+            try:
+                if (child := _child_for(berth, self._parameters, self._sitting)) is not self._child:
+                    self._child = child
+                    self._lost = set(self._states)
+                child.listen = berth.listen
+                child.allow(berth.terms.move_seconds)
+                return ask(child)
+            except Ended as ended:
+                berth.died(f"{ended}{ended.line}")
+                if last:
+                    raise
+            except Stopped as stop:
+                raise unscorable(stop, berth.terms.move_seconds, "over one call") from None
+            except KeyboardInterrupt:
+                if self._child:
+                    self._child.close()  # Its answer must not be taken for the next one.
+                raise
+        raise AssertionError
+
+    def _message(self, asked: object) -> bytes:
+        return framed(bytes([MANY]) + pickle.dumps((self._parameters, self._flight, asked)))
+
+    def answer(self, turns: Turns) -> Answers:
+        try:
+            return self._call(partial(self._ask, turns))
+        except Ended as ended:
+            if len(turns) > 1:
+                return singly(turns, self.answer)
+            return Answers(Answers.nothing(1).orders, errors={0: death_fault(ended)})
+
+    def _ask(self, turns: Turns, child: Child) -> Answers:
+        chairs = chairs_of(turns)
+        states = {place: self._states[one] for place, one in enumerate(chairs) if one in self._lost}
+        said = child.ask(self._message((turns._asked.tobytes(), _pickled(turns.rules), states)))
+        if said[:1] != bytes([PLAYS]):
+            with suppress(RemoteFault):
+                _done(child, said)
+        try:
+            answers, rest = _read_plays(said, len(turns))
+            self._states |= {chairs[int(place)]: str(one) for place, one in rest["states"].items()}
+            self._berth.facts["listens"] = bool(rest["listens"])
+        except (ValueError, TypeError, LookupError, AttributeError, RecursionError, struct.error):
+            raise child.stop(Ended, _NONSENSE) from None
+        self._lost.difference_update(chairs)
+        return answers
+
+    def round_over(self, chair: int, result: RoundResult) -> None:
+        try:
+            told = self._call(lambda child: _done(child, child.ask(self._message(result))))
+        except Ended as ended:
+            raise death_fault(ended) from None
+        self._berth.facts["listens"] = told
+
+
+def _read_plays(said: bytes, count: int) -> tuple[Answers, Any]:
+    _, *sizes = PLAYS_HEAD.unpack_from(said)
+    start, middle, end = accumulate([PLAYS_HEAD.size, *sizes])
+    orders = np.frombuffer(said[start:middle], np.int64).reshape(count, 3).copy()
+    weights = np.frombuffer(said[middle:end], np.float64).reshape(-1, KINDS)
+    kinds = set(orders[:, 0].tolist())
+    if kinds.difference(_ORDERS) or (WEIGHED in kinds and len(weights) != count):
+        raise ValueError
+    if not (weights < HEAVIEST).all():
+        raise ValueError
+    rest = json.loads(said[end:])
+    causes = [RemoteFault(str(cause), str(trace)) for cause, trace in rest["causes"]]
+    places = range(count)
+    errors: dict[int, BaseException] = {
+        places[int(at)]: causes[one] for at, one in rest["errors"].items()
+    }
+    notes = {places[int(at)]: with_values(None, note) for at, note in rest["notes"].items()}
+    return Answers(orders, weights, errors, notes), rest
