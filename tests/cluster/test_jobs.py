@@ -62,7 +62,10 @@ def test_a_head_with_no_cpu_grows_to_the_workers_that_are_asked_for():
         "available_node_types": {
             "ray.head.default": node | {"resources": {"CPU": 0}, "max_workers": 0},
             "small": node
-            | {"resources": {"CPU": 1, "object_store_memory": 100_000_000}, "max_workers": 6},
+            | {
+                "resources": {"CPU": 1, "memory": 10**9, "object_store_memory": 100_000_000},
+                "max_workers": 6,
+            },
         },
         "head_node_type": "ray.head.default",
         "upscaling_speed": 10,
@@ -110,6 +113,8 @@ def test_a_head_with_no_cpu_grows_to_the_workers_that_are_asked_for():
             10**9,
             "--workers",
             3,
+            "--worker-memory",
+            "100MB",
             "--address",
             "127.0.0.1:6379",
         )
@@ -117,4 +122,5 @@ def test_a_head_with_no_cpu_grows_to_the_workers_that_are_asked_for():
             lambda: len(list(Path("marks").iterdir())) == 3 or command.process.poll() is not None
         )
         assert command.process.poll() is None, command.output
+        assert "Waiting for the cluster to add a node" in command.output
         assert sum(process.name() == "raylet" for process in head.family()) == 1 + 3

@@ -44,6 +44,16 @@ def test_by_tiles_it_plays_the_games_of_the_single_environment():
         assert total == score
 
 
+def test_its_last_observation_is_that_of_the_single_environment():
+    vector, single = rl.vector_env(1, actions="tiles"), rl.gym_env()
+    vector.reset(seed=4)
+    single.reset(seed=4)
+    over = False
+    while not over:
+        seen, _, over, _, _ = single.step(action := single.action_masks().argmax())
+        assert (vector.step([action])[0] == seen).all()
+
+
 def test_one_environment_goes_on_after_its_episode_and_a_forbidden_pick_forfeits():
     assert len(scores_by_block(rl.vector_env(1), lambda _: [3], 3)) == 3
     env = rl.vector_env(1, actions="tiles")

@@ -61,6 +61,10 @@ class TestOnTheCallersRay:
             run("random", workers=1, address=f"127.0.0.1:{other.getsockname()[1]}")
         assert private_ray.cluster_to_join(ray.get_runtime_context().gcs_address) is None
 
+    def test_a_worker_that_asks_for_no_gpu_is_shown_none(self, run):
+        file = plugin("a.py", "turn.note(gpus=os.environ['CUDA_VISIBLE_DEVICES'] + '.')")
+        assert set(run(file, "random", games=2, workers=1).notes["gpus"]) == {"."}
+
     def test_a_large_batch_is_encoded_by_its_worker(self, run):
         options = {
             "games": 14_000,

@@ -8,7 +8,7 @@ import pytest
 import tourney
 from tests.support import processes
 from tests.support.digests import digest
-from tests.support.plugins import RANDOM, batched, plugin
+from tests.support.plugins import batched, plugin
 from tests.support.sandbox import ISOLATIONS
 from tourney import RunError, rl
 from tourney.workers.flights import Flights
@@ -83,9 +83,11 @@ def test_a_wrong_length_or_shape_or_a_nan_is_a_clear_fault(run, body, cause):
 
 
 def test_a_death_costs_only_its_own_turn_and_the_rng_goes_on(run):
-    choice = f"os._exit(3) if turn.number == 12 else {RANDOM.removeprefix('return ')}"
+    choice = "os._exit(3) if turn.number == 12 else "
+    choice += "turn.note(draw=turn.rng.random()) or turn.best_play()"
     flown = run(batched("a.py", singly(choice)), "hoarder", games=4)
     assert flown.standings["deaths"].sum() > flown.rounds["faults"].sum() > 0
+    assert not flown.notes.duplicated(["game", "draw"]).any()
     assert digest(flown) == digest(run(plugin("b.py", f"return {choice}"), "hoarder", games=4))
 
 

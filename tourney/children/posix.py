@@ -1,6 +1,7 @@
 """The parent's hold on a child on Linux and macOS: starting it through a server, and its pipes."""
 
 import atexit
+import fcntl
 import os
 import pickle
 import select
@@ -145,10 +146,19 @@ class Process:
             pass
         except BrokenPipeError:
             self._unsent = b""  # That it has ended will show in its output.
+        if self._unsent and not blocked:
+            self._widen_pipes()
         if self._unsent:
             self._poll.register(self._input, select.POLLOUT)
         elif blocked:
             self._poll.unregister(self._input)
+
+    def _widen_pipes(self) -> None:
+        """For many turns at once. Only Linux can, and it limits each user's pipes in all."""
+        if sys.platform == "linux":
+            with suppress(OSError):
+                for pipe in (self._input, self._output):
+                    fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, 1 << 18)
 
     def receive(self, seconds: float) -> tuple[bytes | None, bytes]:
         """What it writes within this time, to its output and its log. None once the output ends."""

@@ -124,7 +124,9 @@ class LimitOptions(TypedDict, total=False):
 class WorkerOptions(LimitOptions, total=False):
     workers: Annotated[
         Count,
-        Option("Ray workers, by default one a core. 0 plays without Ray.", least=0, most=10_000),
+        Option(
+            "Ray workers: by default one a core, once that pays. 0 for none.", least=0, most=10_000
+        ),
     ]
     address: Annotated[str | None, Option("Join a running Ray cluster.", "HOST:PORT", str)]
     worker_cpus: Annotated[

@@ -6,19 +6,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tourney.engine import view
 from tourney.engine.dice import Dice
 from tourney.engine.game import FinishedRound, blank_round
-from tourney.engine.kernel.many import ASKED, DEAL, ENDED, GAME, step_games
+from tourney.engine.kernel.many import ASKED, DEAL, ENDED, GAME, LOOK, step_games
 from tourney.engine.kernel.state import LOG_SIZE, ROUND, TURN
 from tourney.engine.kernel.turns import REFUSED
 from tourney.engine.scoreboard import RoundResult, Scoreboard
-from tourney.engine.turn import Turn, make_turn
 from tourney.engine.turns import NO_WEIGHTS, Orders, Turns, Weights, make_turns
 from tourney.jit import entry_point, flat
 from tourney.solver.search import MEMORY
 from tourney.tabletop.rules import Rules
-from tourney.tabletop.tiles import CODES
 
 Rows = NDArray[np.int64]  # Which of the games, by their places.
 MOST_ROUNDS = 2**16  # That a flight should have in all, since each is kept until it lands.
@@ -39,10 +36,13 @@ class Games:
         self._games = np.zeros(count, GAME)
         self._games["state"] = np.frombuffer(blank_round(rules, players), ROUND)
         self._games["board"]["rounds"] = rounds
-        self._keys = np.zeros((count, players, 16), np.uint8)
+        self._keys = self._games["keys"][:, :players]
+        self._memory = flat(self._games)
+        self._asked = np.ndarray(count, (np.void, ASKED.itemsize), self._memory, 0, GAME.itemsize)
         self._scripted = False
         self.ended = np.zeros((count, rounds), ENDED)
         """The last state of each finished round."""
+        self._archive = flat(self.ended)
         self.dice: dict[int, Dice] = {}
         self.movers = self._games["mover"]
         """The seat that is to play in each. Negative if it is over."""
@@ -84,17 +84,12 @@ class Games:
 
     def turns(self, rows: Rows) -> Turns:
         """What the movers of these games see. It is a copy, with no hidden tile."""
-        asked = flat(self._games).reshape(len(self), -1)[rows, : ASKED.itemsize]
-        boards = asked.view(ASKED)["board"][:, 0]
-        movers = self.movers[rows]
-        boards["key"] = self._keys[rows, movers]
-        boards["chair"] = rows * self.players + movers
-        asked[:, ASKED["board"].itemsize + view.SIZE :] = 0
+        asked = self._asked[rows].view(np.uint8).reshape(-1, ASKED.itemsize)
         return make_turns(asked, self.rules, self.dice)
 
     def step(self, rows: Rows, orders: Orders, weights: Weights = NO_WEIGHTS) -> list[int]:
         """Gives the places of the orders that were illegal, and have changed nothing."""
-        held = (flat(self._games), flat(self.ended), MEMORY)
+        held = (self._memory, self._archive, MEMORY)
         given = (flat(rows), flat(orders), flat(weights), len(rows), self._scripted)
         refused = entry_point(step_games)(*held, *given)
         return np.flatnonzero(orders[:, 0] == REFUSED).tolist() if refused else []
@@ -113,12 +108,11 @@ class Games:
     def result(self, row: int, number: int) -> RoundResult:
         return FinishedRound(self.ended[row, number].tobytes()).result(self._board(row))
 
-    def seen_by(self, row: int, seat: int) -> Turn:
-        """What any seat knows now. After the game, that is its last round."""
-        state = self._games["state"][row]
-        rack = view.expand(state["racks"][seat].tolist(), range(CODES))
-        seen = view.for_seat(state["public"].tobytes(), seat, rack, self.rules)
-        return make_turn(seen, self._board(row), Dice.from_key(self._keys[row, seat].tobytes()))
+    def look_back(self, rows: Rows, seats: NDArray[np.int64]) -> None:
+        """Makes `turns` give what these seats see at the end of games that are over."""
+        orders = orders_of(LOOK, len(rows))
+        orders[:, 1] = seats
+        self.step(rows, orders)
 
     def logs(self) -> list[bytes]:
         """Of every round of every game, once all are over."""

@@ -120,20 +120,20 @@ class Referee:
         A game waits when it comes to a seat that has none. Returns each seat's thinking time.
         """
         thinking = np.zeros(owners.shape)
-        every = np.arange(len(games))
-        asked = True
-        while asked:
-            asked = False
+        # The last column is for a game that is over, whose mover is -1.
+        seated = np.pad(owners, ((0, 0), (0, 1)), constant_values=-1)
+        due = seated[np.arange(len(games)), games.movers]
+        self._close_rounds(players, owners, games)
+        while due.max() >= 0:
             for number, player in enumerate(players):
-                self._close_rounds(players, owners, games)
-                due = (games.movers >= 0) & (owners[every, games.movers] == number)
-                if len(rows := np.flatnonzero(due)):
-                    asked = True
+                if len(rows := (due == number).nonzero()[0]):
                     seats = games.movers[rows]
                     self.row, self.seat = int(rows[0]), int(seats[0])
                     began = perf_counter()
                     self._ask(player, games, rows)
                     thinking[rows, seats] += (perf_counter() - began) / len(rows)
+                    due[rows] = seated[rows, games.movers[rows]]
+                    self._close_rounds(players, owners, games)
         return thinking
 
     def _ask(self, player: ManyPlayer, games: Games, rows: Rows) -> None:

@@ -1,7 +1,7 @@
 """What `play_many` is given: turns from many games, and ways to answer all of them at once."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from struct import Struct
 from typing import Any, overload
 
@@ -18,7 +18,7 @@ from tourney.engine.scoreboard import Scoreboard
 from tourney.engine.turn import Turn, make_turn
 from tourney.engine.view import PLAYERS
 from tourney.errors import InputError
-from tourney.jit import entry_point, flat
+from tourney.jit import entry_point, flat, span
 from tourney.solver.records import KINDS
 from tourney.solver.search import MEMORY
 from tourney.tabletop.rules import Rules
@@ -29,11 +29,19 @@ Weights = NDArray[np.float64]
 NO_WEIGHTS: Weights = np.zeros((0, KINDS))
 HEAVIEST = 1e300
 _BOARD = Struct(f"=16sq{SEATS}q{SEATS}qqq")
+_ENTRIES = np.arange(len(MENU))
+_CHAIR = span(BOARD, "chair")
+_LOG_SIZE, _LOG = (span(ASKED, "seen", name) for name in ("log_size", "log"))
 _VIEW = slice(BOARD.itemsize, BOARD.itemsize + VIEW.itemsize)
 
 
 class WrongShape(InputError):
     """An answer is not one for each turn. That is wrong for all of them."""
+
+
+@cache
+def _points(joker_points: int) -> Weights:
+    return np.array([[tile.points for tile in tile_set(joker_points)[:KINDS]]], np.float64)
 
 
 def _row(turn: Turn, chair: int) -> bytes:
@@ -118,8 +126,7 @@ class Turns(Sequence[Turn]):
     @property
     def points(self) -> Weights:
         """The points of each tile, as weights for `best_plays`."""
-        points = [tile.points for tile in tile_set(self.rules.joker_points)[:KINDS]]
-        return np.tile(np.array(points, np.float64), (len(self), 1))
+        return _points(self.rules.joker_points).repeat(len(self), axis=0)
 
     def best_plays(self, weights: ArrayLike) -> "Plays":
         """`best_play` for each turn, given a row of 53 weights by `tile.code`.
@@ -129,16 +136,16 @@ class Turns(Sequence[Turn]):
         given = np.array(weights, np.float64, order="C")
         if given.shape != (len(self), KINDS):
             raise WrongShape(f"weights must have the shape {(len(self), KINDS)}, not {given.shape}")
-        if not (given < HEAVIEST).all():
+        if not given.max(initial=0) < HEAVIEST:
             raise ValueError("weights must not be nan or positive infinity")
-        return Plays(self, np.full(len(self), WEIGHED), given)
+        return Plays(self, WEIGHED, given)
 
     def from_menu(self, choices: ArrayLike) -> "Plays":
         """`from_menu` for each turn, given an index into `tourney.MENU`."""
         given = np.asarray(choices)
         if given.shape != (len(self),):
             raise WrongShape(f"choices must have the shape {(len(self),)}, not {given.shape}")
-        if not (known := np.isin(given, range(len(MENU)))).all():
+        if not (known := (given[:, None] == _ENTRIES).any(axis=1)).all():
             wrong = given[~known][0]
             raise ValueError(
                 f"a choice must be a whole number from 0 to {len(MENU) - 1}, not {wrong}"
@@ -156,14 +163,26 @@ def make_turns(asked: NDArray[np.uint8], rules: Rules, dice: dict[int, Dice]) ->
 
 
 def chairs_of(turns: Turns) -> list[int]:
-    chairs: list[int] = turns._asked.view(ASKED)["board"]["chair"].ravel().tolist()
+    chairs: list[int] = turns._asked[:, _CHAIR].view(np.int64).ravel().tolist()
     return chairs
+
+
+def trimmed(turns: Turns) -> NDArray[np.uint8]:
+    """Its rows without the end of the log, which is most of their size and is seldom used."""
+    longest = turns._asked[:, _LOG_SIZE].view(np.int16).max()
+    return turns._asked[:, : _LOG.start + int(longest)]
+
+
+def untrimmed(rows: bytes, count: int) -> NDArray[np.uint8]:
+    asked = np.zeros((count, ASKED.itemsize), np.uint8)
+    asked[:, : len(rows) // count] = np.frombuffer(rows, np.uint8).reshape(count, -1)
+    return asked
 
 
 class Plays(Sequence[Play | None]):
     """A play or None for each turn. They are searched for only when they are made, or looked at."""
 
-    def __init__(self, turns: Turns, kinds: NDArray[Any], weights: Weights) -> None:
+    def __init__(self, turns: Turns, kinds: ArrayLike, weights: Weights) -> None:
         self._turns = turns
         self._orders: Orders = np.zeros((len(turns), 3), np.int64)
         self._orders[:, 0] = kinds

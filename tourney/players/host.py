@@ -14,14 +14,13 @@ import numpy as np
 
 from tourney.engine.answers import Answers, Batched
 from tourney.engine.dice import Dice
-from tourney.engine.kernel.many import ASKED
 from tourney.engine.memory import Memory
 from tourney.engine.play import packed_answer
 from tourney.engine.player import listens
 from tourney.engine.scoreboard import RoundResult, Scoreboard
 from tourney.engine.strategy import Strategy
 from tourney.engine.turn import make_turn
-from tourney.engine.turns import Turns, chairs_of, make_turns
+from tourney.engine.turns import Turns, chairs_of, make_turns, untrimmed
 from tourney.entrants.code import Code
 from tourney.entrants.tracebacks import explain, line_of
 from tourney.errors import BrokenStrategy
@@ -149,7 +148,7 @@ class _Host:
         self,
         parameters: bytes,
         flight: bytes,
-        asked: RoundResult | tuple[bytes, bytes, dict[int, str]],
+        asked: RoundResult | tuple[bytes, int, bytes, dict[int, str]],
     ) -> bytes:
         """It is asked for turns, with their rules and what it has told of their `rng` before."""
         try:
@@ -160,14 +159,13 @@ class _Host:
             if isinstance(asked, RoundResult):
                 self._batched.round_over(0, asked)
                 return _said(DONE, self._batched.listens)
-            rows, rules, states = asked
+            rows, count, rules, states = asked
             self._dice = self._dice if flight == self._flight else {}
             self._flight = flight
-            table = np.frombuffer(rows, np.uint8).reshape(-1, ASKED.itemsize)
-            turns = make_turns(table, _unpickled(rules), self._dice)
+            turns = make_turns(untrimmed(rows, count), _unpickled(rules), self._dice)
             for place, state in states.items():
                 turns[place].rng.setstate(pickle.loads(b64decode(state)))
-            self._seed(rows[: ASKED.itemsize])
+            self._seed(turns._asked[0].tobytes())
             return self._spelt(self._batched.answer(turns), turns)
         except BaseException as error:
             return self._mishap(error, built=self._batched is not None)

@@ -28,7 +28,7 @@ from tourney.engine.player import Unscorable
 from tourney.engine.scoreboard import RoundResult, Scoreboard
 from tourney.engine.strategy import Strategy
 from tourney.engine.turn import Turn
-from tourney.engine.turns import HEAVIEST, Turns, chairs_of
+from tourney.engine.turns import HEAVIEST, Turns, chairs_of, trimmed
 from tourney.entrants.tracebacks import RemoteFault
 from tourney.messages import printable
 from tourney.players.host import (
@@ -206,8 +206,10 @@ class HostedMany:
 
     def _ask(self, turns: Turns, child: Child) -> Answers:
         chairs = chairs_of(turns)
-        states = {place: self._states[one] for place, one in enumerate(chairs) if one in self._lost}
-        said = child.ask(self._message((turns._asked.tobytes(), _pickled(turns.rules), states)))
+        lost = [one for one in chairs if one in self._lost] if self._lost else []
+        states = {chairs.index(one): self._states[one] for one in lost}
+        rows = trimmed(turns).tobytes()
+        said = child.ask(self._message((rows, len(turns), _pickled(turns.rules), states)))
         if said[:1] != bytes([PLAYS]):
             with suppress(RemoteFault):
                 _done(child, said)
@@ -217,7 +219,7 @@ class HostedMany:
             self._berth.facts["listens"] = bool(rest["listens"])
         except (ValueError, TypeError, LookupError, AttributeError, RecursionError, struct.error):
             raise child.stop(Ended, _NONSENSE) from None
-        self._lost.difference_update(chairs)
+        self._lost.difference_update(lost)
         return answers
 
     def round_over(self, chair: int, result: RoundResult) -> None:
@@ -232,11 +234,11 @@ def _read_plays(said: bytes, count: int) -> tuple[Answers, Any]:
     _, *sizes = PLAYS_HEAD.unpack_from(said)
     start, middle, end = accumulate([PLAYS_HEAD.size, *sizes])
     orders = np.frombuffer(said[start:middle], np.int64).reshape(count, 3).copy()
-    weights = np.frombuffer(said[middle:end], np.float64).reshape(-1, KINDS)
+    weights = np.frombuffer(memoryview(said)[middle:end], np.float64).reshape(-1, KINDS)
     kinds = set(orders[:, 0].tolist())
     if kinds.difference(_ORDERS) or (WEIGHED in kinds and len(weights) != count):
         raise ValueError
-    if not (weights < HEAVIEST).all():
+    if not weights.max(initial=0) < HEAVIEST:
         raise ValueError
     rest = json.loads(said[end:])
     causes = [RemoteFault(str(cause), str(trace)) for cause, trace in rest["causes"]]

@@ -17,7 +17,6 @@ from tourney.engine.kernel.observing import SIZE
 from tourney.engine.kernel.turns import FAULTED, MOVE
 from tourney.engine.play import packed_answer
 from tourney.engine.referee import Fault, Referee
-from tourney.engine.turns import Turns
 from tourney.entrants.importing import Namespace
 from tourney.entrants.roster import Roster, StrategyLike
 from tourney.errors import InputError
@@ -99,19 +98,18 @@ class RummyVectorEnv(VectorEnv[Any, Any, Any]):
 
     def _observe(self) -> tuple[Observations, dict[str, Any]]:
         games = self._games
-        seen = np.empty((self.num_envs, SIZE), np.float32)
-        live = np.flatnonzero(games.movers >= 0)
+        seats = self._seats
+        over = np.flatnonzero(games.movers < 0)
+        games.look_back(over, seats[over])
         if self._pickings is None:
-            self._turns = games.turns(live)
-            seen[live] = self._turns.observations
+            seen = games.turns(self._every).observations
         else:
-            fresh = np.array([row for row in live.tolist() if row not in self._pickings], np.int64)
+            seen = np.empty((self.num_envs, SIZE), np.float32)
+            seen[over] = games.turns(over).observations
+            fresh = np.setdiff1d(self._every, [*self._pickings, *over])
             self._pickings |= zip(fresh.tolist(), map(Picking, games.turns(fresh)), strict=True)
             for row, picking in self._pickings.items():
                 seen[row] = picking.observation
-        seats = self._seats
-        if over := np.flatnonzero(games.movers < 0).tolist():
-            seen[over] = Turns(games.seen_by(row, int(seats[row])) for row in over).observations
         info = {"seat": seats, "block": self._blocks.copy()}
         if self._pickings is not None:
             info["action_mask"] = self.action_masks()
@@ -158,8 +156,8 @@ class RummyVectorEnv(VectorEnv[Any, Any, Any]):
         games = self._games
         live = games.movers >= 0
         if self._pickings is None:
-            plays = self._turns.from_menu(actions[live])
-            games.step(np.flatnonzero(live), plays._orders)
+            rows = np.flatnonzero(live)
+            games.step(rows, games.turns(rows).from_menu(actions[live])._orders)
         else:
             self._pick(self._pickings, actions)
         if live.all():

@@ -6,12 +6,13 @@ from tourney.engine.kernel.dealing import deal_round
 from tourney.engine.kernel.menu import find_entry, find_heaviest
 from tourney.engine.kernel.observing import OBSERVATION, observe
 from tourney.engine.kernel.state import LOG_SIZE, OUTCOME, ROUND, SEATS, VIEW
-from tourney.engine.kernel.turns import BEGIN, MOVE, OVER, REFUSED, proceed
+from tourney.engine.kernel.turns import BEGIN, MOVE, OVER, REFUSED, pose, proceed
 from tourney.jit import Buffer, Record, as_record, compiled, offset, record, record_at
 from tourney.solver.records import KINDS, SEARCH, WEIGHTS
 
 # Orders beyond those that `proceed` takes. FROM_MENU is followed by one for each further entry.
-DEAL, WEIGHED, FROM_MENU = 4, 5, 6
+# LOOK poses a finished game for the seat `first`.
+DEAL, LOOK, WEIGHED, FROM_MENU = range(4, 8)
 ORDER = record(kind=np.int64, first=np.int64, second=np.int64)
 _ROW = record(number=np.int64)
 
@@ -25,7 +26,14 @@ BOARD = record(
 )
 # All that a strategy is given of a turn. A GAME starts with it.
 ASKED = record(board=BOARD, seen=VIEW)
-GAME = record(board=BOARD, state=ROUND, seed=np.int64, block=np.int64, mover=np.int64)
+GAME = record(
+    board=BOARD,
+    state=ROUND,
+    seed=np.int64,
+    block=np.int64,
+    mover=np.int64,
+    keys=(np.uint8, (SEATS, 16)),
+)
 # The start of a ROUND, which is kept when it ends.
 ENDED = record(public=VIEW, outcome=OUTCOME, over=np.bool_, racks=(np.int8, (SEATS, KINDS)))
 _GAME_SIZE, _ENDED_SIZE, _STATE = GAME.itemsize, ENDED.itemsize, offset(GAME, "state")
@@ -76,6 +84,10 @@ def step_games(
         row = record_at(rows, place, _ROW).number
         game, order = record_at(games, row, GAME), record_at(orders, place, ORDER)
         board, state = game.board, game.state
+        if order.kind == LOOK:
+            state.public.seat = order.first
+            pose(state)
+            continue
         _choose(search, state.public, order, weights, place)
         action = order.kind
         while True:
@@ -100,6 +112,9 @@ def step_games(
             refused += 1
         else:
             game.mover = mover
+            board.chair = row * state.public.rules.players + mover
+            for byte in range(16):
+                board.key[byte] = game.keys[mover, byte]
     return refused
 
 

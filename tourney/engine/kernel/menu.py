@@ -40,9 +40,9 @@ def _one_tile(search: Record, position: Record) -> int:
         trial.rack[code] = 0
     for place in range(FACES):
         face = place % 4 * NUMBERS + NUMBERS - 1 - place // 4
-        if position.rack[face] and has_partners(trial, face):
+        if position.rack[face]:
             trial.table[face] += 1
-            if forms_melds(search, trial):
+            if has_partners(trial, face) and forms_melds(search, trial):
                 return 1 << face
             trial.table[face] -= 1
     return 0

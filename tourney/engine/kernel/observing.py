@@ -55,7 +55,7 @@ def observe(search: Record, board: Record, view: Record, row: Record) -> None:
         row.rounds_won[place] = board.won[seat]
     row.free_jokers[0] = view.table_jokers * view.rules.free_jokers
     row.pool_size[0] = view.pool_size
-    row.rounds_left[0] = board.rounds - board.round - 1
+    row.rounds_left[0] = max(0, board.rounds - board.round - 1)
     row.players[0] = view.rules.players
     row.continuing[0] = view.continuing
     row.can_go_out[0] = view.rack_sizes[view.seat] > 0 and can_go_out(search, view.position)
