@@ -4,12 +4,11 @@ import os
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
-from statistics import median
 from typing import Any
 
 import numpy as np
 
-from benchmarks.timing import Row, played, timed
+from benchmarks.timing import Row, played, side_by_side, timed
 from tourney import MENU, Game, bundled, rl
 
 GREEDY = """
@@ -42,12 +41,6 @@ SINGLY = """    def play(self, turn):
 AT_ONCE = 512
 
 
-def _side_by_side(*measures: Callable[[], float]) -> list[float]:
-    """The median of three turns for each."""
-    turns = [[measure() for measure in measures] for _ in range(3)]
-    return list(map(median, zip(*turns, strict=True)))
-
-
 def _rate(strategy: object, games: int, **options: Any) -> Callable[[], float]:
     def measure() -> float:
         with played(strategy, "most-points", games=games, **options) as (_, seconds):
@@ -64,7 +57,7 @@ def greedy(scratch: Path, seed: int, call: float) -> list[Row]:
     (file := scratch / "greedy.py").write_text(GREEDY)
     with played(file, "most-points", games=1000, seed=seed) as (results, _):
         peer = 1 / (results.rounds["turns"].mean() * call)
-    here, apart = _side_by_side(
+    here, apart = side_by_side(
         *(_rate(file, 10_000, seed=seed, isolation=one) for one in ("none", "process"))
     )
     return [
@@ -77,7 +70,7 @@ def network(scratch: Path, seed: int) -> Row:
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # For its process.
     (many := scratch / "many.py").write_text(NETWORK + BATCHED)
     (single := scratch / "single.py").write_text(NETWORK + SINGLY)
-    rates = _side_by_side(_rate(many, 1000, seed=seed), _rate(single, 200, seed=seed))
+    rates = side_by_side(_rate(many, 1000, seed=seed), _rate(single, 200, seed=seed))
     return _rates("four layers of 1,024, batched against singly", *rates)
 
 
@@ -110,7 +103,7 @@ class PlainHoarder(bundled("hoarder")):
 
 def menu(seed: int) -> Row:
     tournament = _rate(PlainHoarder(), 2000, seed=seed, isolation="none")
-    rates = _side_by_side(lambda: _hoarding_rate(seed), tournament)
+    rates = side_by_side(lambda: _hoarding_rate(seed), tournament)
     return _rates("hoarding in vector_env, against hoarder turn by turn in a run", *rates)
 
 
@@ -135,7 +128,7 @@ def _step_seconds(name: str, seed: int, rules: str) -> Callable[[], float]:
 
 
 def mask(seed: int, rules: str) -> Row:
-    ours, theirs = _side_by_side(
+    ours, theirs = side_by_side(
         *(_step_seconds(one, seed, rules) for one in ("hoarder", "most-points"))
     )
     name = f"a step with the mask, hoarder's against most-points', {rules}"

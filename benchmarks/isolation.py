@@ -1,10 +1,10 @@
 """What a process for each strategy costs: python -m benchmarks.isolation"""
 
 import tempfile
+from functools import partial
 from pathlib import Path
-from statistics import median
 
-from benchmarks.timing import Row, played, show
+from benchmarks.timing import Row, played, show, side_by_side
 from tourney.children.sandbox import why_unavailable
 
 SOURCE = """
@@ -35,8 +35,8 @@ def rows(seed: int) -> list[Row]:
 
         rate(0, 2, "process")  # The server starts.
         for name, thought, games in (("greedy", 0, 1500), ("1 ms", 0.001, 60)):
-            turns = [[rate(thought, games, one) for one in ("none", *isolations)] for _ in range(3)]
-            alone, *others = map(median, zip(*turns, strict=True))
+            measures = (partial(rate, thought, games, one) for one in ("none", *isolations))
+            alone, *others = side_by_side(*measures)
             for isolation, own in zip(isolations, others, strict=True):
                 figures = (f"{own:,.0f} /s", f"{alone:,.0f} /s", own / alone)
                 found.append(Row(f"a {name} file, {isolation} against none", *figures))

@@ -1,4 +1,7 @@
-"""Memory and report time as runs grow, as ratios within one run: python -m benchmarks.scale"""
+"""Memory and report time as runs grow, as ratios within one run: python -m benchmarks.scale
+
+With the argument `batched`, it plays a duel in which a file has `play_many`.
+"""
 
 import subprocess
 import sys
@@ -10,8 +13,10 @@ from time import perf_counter, sleep
 
 import psutil
 
+from benchmarks.batches import GREEDY
 from tourney.engine.warmup import ready_engine
 from tourney.report.terminal import say, show_table
+from tourney.workers.private_ray import allowed_cores
 
 ENTRANTS = [
     "most-tiles",
@@ -26,7 +31,7 @@ ENTRANTS = [
 def playing(games: int, out: Path) -> psutil.Popen:
     code = (
         f"import tourney; tourney.run(strategies={ENTRANTS}, games={games}, out={str(out)!r}, "
-        "report=False)"
+        f"workers={allowed_cores()}, report=False)"
     )
     return psutil.Popen([sys.executable, "-c", code], stderr=subprocess.DEVNULL)
 
@@ -72,6 +77,9 @@ def seconds_to_first_block(games: int, out: Path) -> float:
 def main() -> None:
     ready_engine()
     with tempfile.TemporaryDirectory() as scratch:
+        if sys.argv[1:] == ["batched"]:
+            (file := Path(scratch, "greedy.py")).write_text(GREEDY)
+            ENTRANTS[:] = [str(file), "most-points"]
         small, large = (
             measure(rounds, Path(scratch, str(rounds))) for rounds in (100_000, 1_000_000)
         )
@@ -94,7 +102,7 @@ def main() -> None:
         [name, f"{one:.1f}", f"{ten:.1f}", f"{ten / one:.2f}"]
         for name, one, ten in zip(names, small, large, strict=True)
     ]
-    show_table(["Four seats", "100,000 rounds", "1,000,000 rounds", "Ratio"], rows)
+    show_table(["", "100,000 rounds", "1,000,000 rounds", "Ratio"], rows)
     say(
         f"\nFirst block saved: {few:.1f} s for a thousand games, {many:.1f} s for a billion "
         f"(ratio {many / few:.2f})."

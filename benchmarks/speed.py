@@ -5,13 +5,14 @@ import subprocess
 import sys
 import tempfile
 from collections import Counter
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from statistics import mean, median
 from time import perf_counter
 
 from benchmarks import batches, interfaces, isolation, peer, positions
-from benchmarks.timing import Row, played, show, timed
+from benchmarks.timing import Row, played, show, side_by_side, timed
 from tourney import Play, Turn
 from tourney.config.request import request
 from tourney.report.terminal import say
@@ -113,27 +114,21 @@ def seconds_until(mark: str, *words: str) -> float:
     return seconds
 
 
+def _seconds(name: str, ours: Callable[[], float], theirs: Callable[[], float]) -> Row:
+    first, second = side_by_side(ours, theirs)
+    return Row(name, f"{first:.1f} s", f"{second:.1f} s", first / second)
+
+
 def small_answer() -> Row:
     compare = ("is better than", "-m", "tourney", "compare", "most-tiles", "novice")
-    turns = [(seconds_until(*compare), seconds_until("verdict", "-c", BARE_RAY)) for _ in range(3)]
-    ours, theirs = map(median, zip(*turns, strict=True))
-    return Row(
-        "a small verdict against bare Ray",
-        f"{ours:.1f} s",
-        f"{theirs:.1f} s",
-        ours / theirs,
-    )
+    bare = partial(seconds_until, "verdict", "-c", BARE_RAY)
+    return _seconds("a small verdict against bare Ray", partial(seconds_until, *compare), bare)
 
 
 def short_run() -> Row:
-    words = ("-m", "tourney", "run", "--games", "600")
-    turns = [[whole_command(*words, *more) for more in ((), ("--workers", "0"))] for _ in range(3)]
-    ours, theirs = map(median, zip(*turns, strict=True))
-    return Row(
-        "600 games, by default against --workers 0",
-        f"{ours:.1f} s",
-        f"{theirs:.1f} s",
-        ours / theirs,
+    run = partial(whole_command, "-m", "tourney", "run", "--games", "600")
+    return _seconds(
+        "600 games, by default against --workers 0", run, partial(run, "--workers", "0")
     )
 
 

@@ -4,6 +4,7 @@ import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from statistics import median
 from time import perf_counter
 from typing import Any, NamedTuple
 
@@ -24,6 +25,12 @@ def timed(action: Callable[[], object]) -> float:
     began = perf_counter()
     action()
     return perf_counter() - began
+
+
+def side_by_side(*measures: Callable[[], float]) -> list[float]:
+    """The median of three turns for each."""
+    turns = [[measure() for measure in measures] for _ in range(3)]
+    return list(map(median, zip(*turns, strict=True)))
 
 
 @contextmanager

@@ -82,7 +82,8 @@ def test_every_example_runs(installed, page):
         if language in ("sh", "yaml"):
             lines = r"(?m)^(?:\.venv/bin/| *- run: )?((?:tourney|python|git) .*)"
             for line in re.findall(lines, block):
-                run("sh", "-c", line)
+                # On new deals, a gate would fail now and then, as it is allowed to.
+                run("sh", "-c", line.replace("tourney compare ", "tourney compare --seed 0 "))
         elif named := re.match(r"# (\S+\.(?:py|toml))\n", block):
             Path(named[1]).write_text(block)
         elif language == "python":

@@ -55,6 +55,13 @@ def test_a_plain_strategy_at_its_table_keeps_its_memory_and_generators(run, isol
     assert digest(beside) == digest(run(plain, "most-tiles", isolation=isolation))
 
 
+@pytest.mark.parametrize("isolation", ISOLATIONS)
+def test_each_game_keeps_its_own_rng(run, isolation):
+    file = batched("a.py", singly(RANDOM.removeprefix("return ")))
+    flown = run(file, "hoarder", games=60, players=3, isolation=isolation)
+    assert digest(flown) == digest(run(plugin("b.py"), "hoarder", games=60, players=3))
+
+
 @pytest.mark.parametrize("isolation", ["none", "process"])
 @pytest.mark.parametrize("mishap", ["1 / 0", "'r1'", "turn.best_play(lambda tile: float('nan'))"])
 def test_only_the_turns_that_go_wrong_are_forfeited(run, isolation, mishap):

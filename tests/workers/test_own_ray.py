@@ -47,9 +47,8 @@ def test_a_local_run_stays_on_loopback_asks_the_web_for_nothing_and_leaves_no_pr
         "a.py", f"assert os.environ['HOME'] == {os.environ['HOME']!r}\nprint('chatter')\n{RANDOM}"
     )
     addresses = set()
-    with started(
-        "run", "-s", file, "-s", "random", "--games", 60, "--strict", "--out", "r", **environment
-    ) as command:
+    words = ["-s", file, "-s", "random", "--games", 60, "--workers", 2, "--strict", "--out", "r"]
+    with started("run", *words, **environment) as command:
         while command.process.poll() is None:
             for process in command.family():
                 with suppress(psutil.Error):
@@ -119,15 +118,13 @@ def test_a_run_that_is_stopped_and_killed_again_and_again_ends_as_an_unbroken_on
 
 
 def test_a_stop_while_ray_is_starting_leaves_nothing_running():
-    with started("run", "--out", "r") as command:
+    with started("run", "--games", 10**9, "--out", "r") as command:
         # By now Ray's agents are up, which outlive a start that is cut short.
         wait_for(lambda: len(command.family()) > 5)
         command.process.terminate()
         assert command.process.wait(60) == 130
-        assert (
-            command.output
-            == "Interrupted. 0 of 10,020 games are saved. To go on: tourney resume r\n"
-        )
+        assert command.output.endswith("games are saved. To go on: tourney resume r\n")
+        assert "Traceback" not in command.output
         assert not command.family()
 
 

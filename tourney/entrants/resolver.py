@@ -55,7 +55,8 @@ def _every(finder: Finder, path: Path, folder: Path | None) -> list[Candidate]:
         return [finder.in_work(in_bundle({path.name: place.file(path)}))]
     except InputError as error:
         kind = NoStrategy if isinstance(error, NoStrategy) else BrokenStrategy
-        raise kind(f"{nearby(path)}: {error}") from None
+        cause = str(error).removeprefix(f"{path.name}: ")
+        raise kind(f"{nearby(path)}: {cause}") from None
 
 
 def in_path(

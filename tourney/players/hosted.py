@@ -6,7 +6,6 @@ hostile.
 
 import json
 import pickle
-import secrets
 import struct
 from collections.abc import Callable
 from contextlib import suppress
@@ -160,7 +159,6 @@ class HostedMany:
         self._berth = berth
         self._parameters = parameters
         self._sitting = sitting
-        self._flight = secrets.token_bytes(8)
         self._child: Child | None = None
         self._states: dict[int, str] = {}
         """By chair, the state of its `rng`, for the next process if this one dies."""
@@ -194,7 +192,7 @@ class HostedMany:
         raise AssertionError
 
     def _message(self, asked: object) -> bytes:
-        return framed(bytes([MANY]) + pickle.dumps((self._parameters, self._flight, asked)))
+        return framed(bytes([MANY]) + pickle.dumps((self._parameters, self._sitting.flight, asked)))
 
     def answer(self, turns: Turns) -> Answers:
         try:

@@ -54,6 +54,8 @@ class Sitting(NamedTuple):
     """If they count, something unique. A process that may have met one on another will not do."""
     chair: int | None = None
     """Its seat among games in flight, if the process plays in several at once."""
+    flight: bytes = b""
+    """Tells those games from earlier ones that had the same chairs."""
 
 
 class Children:

@@ -3,6 +3,7 @@
 import json
 import math
 import mmap
+import secrets
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
@@ -173,13 +174,14 @@ class BatchPlayer:
 
     def _fly(self, blocks: dict[int, Block], scored: bool) -> dict[int, Landed]:
         deals = (self.manifest.config.seed, range(min(blocks), max(blocks) + 1))
-        occasion = object() if scored else None
+        shared = Sitting(flight=secrets.token_bytes(8))
+        confined = shared._replace(deals=deals, occasion=scored and object())
 
         def player(entrant: int, nth: int) -> ManyPlayer:
-            own = Sitting((self.job.practice, nth), deals, occasion)
-            given = self.manifest.entrants[entrant]
+            own = confined._replace(process=(self.job.practice, nth))
+            sitting = own if self._is_sandboxed else shared
             return self._players.many(
-                given, self._berths[entrant], own if self._is_sandboxed else Sitting()
+                self.manifest.entrants[entrant], self._berths[entrant], sitting
             )
 
         self._flight = Flight(self.manifest, blocks, player)

@@ -81,12 +81,10 @@ def _module(cells: list[str], written: dict[str, str]) -> str:
                 lines = re.sub(r"\A\s*%%(?!timeit).*\n", "", cell).split("\n")
                 places[one] = (number, lines[min(one.lineno, len(lines)) - 1])
         except SyntaxError as error:
-            flaws.append((number, f"cell {number}, line {error.lineno}: {error.msg}"))
+            flaws.append((number, f"cell {number}, line {error.lineno or 1}: {error.msg}"))
     kept = needed_statements(list(places))
-    for (
-        number,
-        flaw,
-    ) in flaws:  # "Run all" stops there, which is harmless only after all that counts.
+    # "Run all" stops at a flaw, which is harmless only after all that counts.
+    for number, flaw in flaws:
         if not kept or number < places[kept[-1]][0] or re.search(r"(?m)^class ", cells[number - 1]):
             raise InputError(flaw)
     texts = {one: ast.unparse(one) for one in kept}
