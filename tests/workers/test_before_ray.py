@@ -50,6 +50,7 @@ def test_no_small_job_starts_ray(without_ray):
 def test_the_driver_plays_on_while_ray_starts_and_workers_take_over(monkeypatch, run):
     monkeypatch.setattr(dispatch, "RAY_SECONDS", 0.001)
     monkeypatch.setattr(dispatch, "GLANCE_SECONDS", 0.001)
+    monkeypatch.setattr(dispatch, "LONG_SECONDS", 600)
     start = Workers._start_ray
 
     def start_ray(self):

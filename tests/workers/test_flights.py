@@ -8,7 +8,7 @@ import pytest
 import tourney
 from tests.support import processes
 from tests.support.digests import digest
-from tests.support.plugins import batched, plugin
+from tests.support.plugins import RANDOM, batched, plugin
 from tests.support.sandbox import ISOLATIONS
 from tourney import RunError, rl
 from tourney.workers.flights import Flights

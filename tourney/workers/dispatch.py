@@ -7,7 +7,7 @@ import sys
 import threading
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from importlib.util import find_spec
 from time import monotonic
@@ -32,6 +32,7 @@ if TYPE_CHECKING:
 
 RAY_SECONDS = 6.0  # About what it costs to start Ray and its workers, and to stop them.
 GLANCE_SECONDS = 1.0  # Of play, before its pace is believed.
+LONG_SECONDS = 4.0  # A batch that takes so long here would keep Ray's workers waiting.
 
 
 @contextmanager
@@ -73,8 +74,8 @@ class Workers(ExitStack):
         elif workers == 0 and demand != USUAL:
             notify("Without workers, --worker-cpus, --worker-gpus and --worker-memory do nothing.")
         self._demand = demand
-        self._pace = 0.0
-        """The seconds for a block of the last batch that was played here."""
+        self._took = self._pace = 0.0
+        """The seconds of the last batch that was played here, and of one of its blocks."""
         self._workers = workers
         self._isolation: Isolation = isolation
         self._ray: RayWorkers | None = None
@@ -96,21 +97,25 @@ class Workers(ExitStack):
 
         At each None the caller takes out those that are finished, and may add others.
         """
-        optional = (
-            not (self._workers or self._ray) and self._needs_own_ray and self._demand == USUAL
-        )
-        if self._workers == 0 or optional:
+        asked_for = self._workers or self._demand != USUAL or not self._needs_own_ray
+        if self._workers == 0 or not (asked_for or self._ray):
             yield from self._play_here(backlogs)
         if backlogs and not self._ray:
-            with self._playing_meanwhile(backlogs) if optional else nullcontext():
+            with self._playing_meanwhile(backlogs):
                 self._ray = self._start_ray()
-        for found in self._ray.play(backlogs) if self._ray else ():
-            yield found
-            if optional and not (found or self._ray is None or self._ray.is_staffed):
-                self._play_a_batch(backlogs)
-            elif self._ray and self._ray.is_staffed:
-                self._stop_playing_here()
+        if ray := self._ray:
+            for found in ray.play(backlogs):
+                yield found
+                if ray.is_staffed:
+                    self._stop_playing_here()
+                elif found is None and self._may_help:
+                    self._play_a_batch(backlogs)
         self._stop_playing_here()
+
+    @property
+    def _may_help(self) -> bool:
+        """Whether to play on here until the workers are ready."""
+        return self._players is not None and self._took < LONG_SECONDS
 
     @property
     def _needs_own_ray(self) -> bool:
@@ -137,12 +142,9 @@ class Workers(ExitStack):
         job = backlogs[0].job
         if self._workers == 0 or job.handover_seconds or played < GLANCE_SECONDS:
             return False
-        planned = (
-            0
-            if job.manifest.config.compare
-            else self._pace * sum(one.blocks_left for one in backlogs)
-        )
-        return max(planned, played) * (1 - 1 / private_ray.allowed_cores()) > RAY_SECONDS
+        blocks = 0 if job.manifest.config.compare else sum(one.blocks_left for one in backlogs)
+        saved = max(self._pace * blocks, played) * (1 - 1 / private_ray.allowed_cores())
+        return saved > RAY_SECONDS
 
     def _play_a_batch(self, backlogs: Sequence[Backlog]) -> bool:
         """Returns whether there was one."""
@@ -156,16 +158,18 @@ class Workers(ExitStack):
                     echo = not manifest.config.match
                     self._player = BatchPlayer(backlog.job, self._players, terms, echo)
                 backlog.finish(blocks, batch := self._player.play(blocks, 1.0))
+                self._took = batch.seconds
                 self._pace = batch.seconds / max(1, len(batch.blocks))
                 return True
         return False
 
     def _play_here(self, backlogs: list[Books]) -> Iterator[tuple[Books, Batch] | None]:
         ready_engine()
-        began = None  # The first batch does not count, since processes start in it.
+        began = None
         while backlogs and not (began and self._is_worth_ray(backlogs, monotonic() - began)):
             self._play_a_batch(backlogs)
-            began = began or monotonic()
+            # Processes start in the first batch, so it counts only if it is long.
+            began = began or monotonic() - (self._took if self._took > LONG_SECONDS else 0)
             for backlog in list(backlogs):
                 for batch in backlog.in_order():
                     yield backlog, batch
@@ -178,10 +182,9 @@ class Workers(ExitStack):
 
         def play() -> None:
             # Without isolation, play takes over the streams and the modules of the whole process.
-            while (
-                self._isolation != "none" and not started.is_set() and self._play_a_batch(backlogs)
-            ):
-                pass
+            while self._may_help and self._isolation != "none" and not started.is_set():
+                if not self._play_a_batch(backlogs):
+                    return
 
         with settled_environment(), ThreadPoolExecutor(1) as threads:
             playing = threads.submit(play)
