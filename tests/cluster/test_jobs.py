@@ -25,6 +25,8 @@ def test_a_job_with_a_working_folder_plays_on_its_cluster(run):
             200,
             "--rounds",
             2,
+            "--seed",
+            0,
             "--strict",
             "--out",
             Path("r").resolve(),
@@ -63,7 +65,7 @@ def test_a_head_with_no_cpu_grows_to_the_workers_that_are_asked_for():
             "ray.head.default": node | {"resources": {"CPU": 0}, "max_workers": 0},
             "small": node
             | {
-                "resources": {"CPU": 1, "memory": 10**9, "object_store_memory": 100_000_000},
+                "resources": {"CPU": 1, "object_store_memory": 100_000_000},
                 "max_workers": 6,
             },
         },
@@ -113,8 +115,8 @@ def test_a_head_with_no_cpu_grows_to_the_workers_that_are_asked_for():
             10**9,
             "--workers",
             3,
-            "--worker-memory",
-            "100MB",
+            "--worker-cpus",
+            0.75,
             "--address",
             "127.0.0.1:6379",
         )
