@@ -59,6 +59,12 @@ def installed(tmp_path_factory):
     assert set(site.rglob("*")) == before
 
 
+def shortened(line):
+    """On new deals a gate would fail now and then, and near twins would play for minutes."""
+    limit = "" if "--games" in line else "--games 600 "
+    return line.replace("tourney compare ", f"tourney compare --seed 0 {limit}")
+
+
 @pytest.mark.slow
 @pytest.mark.xdist_group("wheel")
 @pytest.mark.parametrize("page", ["README.md", *(f"docs/{name}.md" for name in WITH_EXAMPLES)])
@@ -82,8 +88,7 @@ def test_every_example_runs(installed, page):
         if language in ("sh", "yaml"):
             lines = r"(?m)^(?:\.venv/bin/| *- run: )?((?:tourney|python|git) .*)"
             for line in re.findall(lines, block):
-                # On new deals, a gate would fail now and then, as it is allowed to.
-                run("sh", "-c", line.replace("tourney compare ", "tourney compare --seed 0 "))
+                run("sh", "-c", shortened(line))
         elif named := re.match(r"# (\S+\.(?:py|toml))\n", block):
             Path(named[1]).write_text(block)
         elif language == "python":

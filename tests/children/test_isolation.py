@@ -44,7 +44,7 @@ def neighbours():
         Path(f"class/{name}-planner/lib/planner.py").write_text(f"choose = lambda turn: {choice}")
 
 
-@pytest.mark.parametrize("workers", [0, pytest.param(2, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("workers", [0, pytest.param(2, marks=pytest.mark.thorough)])
 @pytest.mark.slow
 def test_each_neighbour_has_the_rating_that_it_has_alone(workers, capfd):
     neighbours()
@@ -218,7 +218,7 @@ print(tourney.run(strategies="a.py", games=4, workers=1, **quiet).rounds["faults
 """
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 def test_a_library_with_threads_plays_from_a_script_that_has_used_it():
     Path("threaded.py").write_text(THREADED)
     Path("script.py").write_text(USES_IT)
@@ -268,7 +268,7 @@ def test_a_leagues_seed_is_nowhere_but_in_its_record():
     [
         ("command", "fork"),
         pytest.param("command", "spawn", marks=pytest.mark.thorough),
-        ("worker", "fork"),
+        pytest.param("worker", "fork", marks=pytest.mark.thorough),
     ],
 )
 def test_after_kill_9_no_child_is_left_and_the_results_are_unbroken(run, victim, start):

@@ -37,7 +37,12 @@ def in_c(good, remark=""):
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    "write", [in_a_file, in_a_folder, pytest.param(in_c, marks=pytest.mark.thorough)]
+    "write",
+    [
+        pytest.param(in_a_file, marks=pytest.mark.thorough),
+        in_a_folder,
+        pytest.param(in_c, marks=pytest.mark.thorough),
+    ],
 )
 def test_a_gate_passes_a_harmless_edit_and_stops_a_bad_one(cli, write):
     path = write(True)

@@ -237,7 +237,7 @@ def test_a_bot_that_exits_is_out_of_a_league():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("workers", [0, 1])
+@pytest.mark.parametrize("workers", [0, pytest.param(1, marks=pytest.mark.thorough)])
 def test_no_program_outlives_a_run_that_is_killed(workers):
     mark = Path("hanging").resolve()
     bot = program("bot", f"{LINGER}; open({str(mark)!r}, 'w'); time.sleep(999)")

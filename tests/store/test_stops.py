@@ -45,7 +45,7 @@ class Killed(BaseException):
     pass
 
 
-@pytest.mark.parametrize("job", [run, league, tune, grid])
+@pytest.mark.parametrize("job", [run, league, tune, pytest.param(grid, marks=pytest.mark.thorough)])
 @pytest.mark.slow
 @pytest.mark.portable
 def test_after_a_stop_at_any_write_the_same_command_ends_with_the_same_results(job, monkeypatch):

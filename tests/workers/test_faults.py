@@ -24,7 +24,7 @@ FAULTS = {
 }
 
 
-@pytest.mark.parametrize("workers", [0, 2])
+@pytest.mark.parametrize("workers", [0, pytest.param(2, marks=pytest.mark.thorough)])
 def test_under_pass_a_fault_lays_nothing_and_the_game_still_counts(run, workers):
     files = [
         plugin(f"p{number}.py", rarely(action), name=f"p{number}")
@@ -83,7 +83,7 @@ def test_strict_stops_at_the_first_fault_whatever_the_workers(run):
         assert tourney.load(f"r{workers}").summary.blocks == first.block
 
 
-@pytest.mark.parametrize("workers", [0, 2])
+@pytest.mark.parametrize("workers", [0, pytest.param(2, marks=pytest.mark.thorough)])
 def test_a_strategy_that_faults_on_most_early_moves_stops_the_run_at_once(run, workers):
     with pytest.raises(RunError, match=r"(?s)mine is broken.*NameError"):
         run(plugin("a.py", "return best_play()"), "random", games=10**9, workers=workers, out="r")
@@ -92,7 +92,13 @@ def test_a_strategy_that_faults_on_most_early_moves_stops_the_run_at_once(run, w
 
 @pytest.mark.parametrize("isolation", ["none", "process"])
 @pytest.mark.parametrize(
-    "death", ["os._exit(1)", "os.kill(os.getpid(), signal.SIGTERM); time.sleep(5)"]
+    "death",
+    [
+        "os._exit(1)",
+        pytest.param(
+            "os.kill(os.getpid(), signal.SIGTERM); time.sleep(5)", marks=pytest.mark.thorough
+        ),
+    ],
 )
 def test_a_death_that_does_not_repeat_changes_no_score(run, tmp_path, death, isolation):
     mark = tmp_path / "died"

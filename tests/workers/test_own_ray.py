@@ -82,6 +82,7 @@ def test_a_local_run_stays_on_loopback_asks_the_web_for_nothing_and_leaves_no_pr
 CONTROL = "import requests; requests.get('http://127.0.0.1:9/control')"
 
 
+@pytest.mark.thorough
 def test_a_run_that_is_stopped_and_killed_again_and_again_ends_as_an_unbroken_one(run):
     file = plugin("a.py")
     words = ["run", "-s", file, "-s", "most-tiles", "--games", 10**9, "--rounds", 1, "--out", "r"]
@@ -146,6 +147,7 @@ def test_the_library_can_start_ray_twice_in_one_script():
     )
 
 
+@pytest.mark.thorough
 def test_a_strategys_printing_never_reaches_standard_output():
     file = plugin(
         "a.py", f"print('chatter'); os.write(1, b'chatter')\n{RANDOM}", top="print('chatter')"

@@ -10,9 +10,8 @@ QUIET = {"workers": 0, "report": False, "progress": False, "effects": False}
 
 @pytest.mark.slow
 def test_a_clear_difference_is_better_after_the_fewest_blocks(cli):
-    answer = json.loads(
-        cli("compare", "most-tiles", "novice", "--json", "--workers", 0, "--out", "r").stdout
-    )
+    words = ["most-tiles", "novice", "--json", "--no-effects", "--out", "r"]
+    answer = json.loads(cli("compare", *words).stdout)
     assert (answer["verdict"], answer["games"]) == ("better", 200)
     assert 0 < answer["ci_low"] < answer["difference"] < answer["ci_high"]
     assert tourney.load("r").pairs["ci_low"].tolist() == [answer["ci_low"]]

@@ -238,7 +238,7 @@ BROKEN = {
 }
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 def test_a_class_with_every_kind_of_broken_gets_a_full_leaderboard_from_one_command():
     mark = Path("imported-by").resolve()
     for number in range(4):
@@ -343,7 +343,7 @@ print(*sorted(found.standings["strategy"]))
 """
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 def test_an_unchanged_object_enters_once_in_any_session():
     def labels(source):
         return subprocess.check_output([sys.executable, "-c", source], text=True).split()
