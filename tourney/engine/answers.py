@@ -75,8 +75,10 @@ def singly(turns: Turns, answer: Callable[[Turns], Answers]) -> Answers:
         one = answer(make_turns(turns._asked[place : place + 1], turns.rules, turns._dice))
         every.orders[place] = one.orders[0]
         every.weights[place : place + len(one.weights)] = one.weights
-        every.errors |= dict.fromkeys([place], one.errors[0]) if one.errors else {}
-        every.notes |= dict.fromkeys([place], one.notes[0]) if one.notes else {}
+        if one.errors:
+            every.errors[place] = one.errors[0]
+        if one.notes:
+            every.notes[place] = one.notes[0]
     return every
 
 

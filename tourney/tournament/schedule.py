@@ -49,6 +49,11 @@ class Block:
     seatings: list[tuple[int, ...]]
     """For each game, the entrant in each seat."""
 
+    @property
+    def members(self) -> set[int]:
+        """The entrants that play in it."""
+        return {*self.seatings[0], *self.seatings[-1]}
+
 
 @dataclass(frozen=True)
 class Schedule:

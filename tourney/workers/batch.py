@@ -85,6 +85,10 @@ class BatchPlayer:
         """The entrant whose code is running, or ran last."""
         return self._flight.running[1] if self._flight else self._seating[self._referee.seat]
 
+    @property
+    def _running_game(self) -> int:
+        return self._flight.running[0] if self._flight else self._game
+
     def _on_fault(self, fault: Fault) -> None:
         entrant = self._seating[fault.seat]
         self._fault_counts[entrant] += 1
@@ -98,7 +102,7 @@ class BatchPlayer:
                 raise FaultError(describe(row), entrant, row["error"])
 
     def _on_death(self, label: str, cause: str) -> None:
-        game = self._flight.running[0] if self._flight else self._game
+        game = self._running_game
         self._deaths.append({"strategy": label, "cause": cause})
         self._transcript.note(self._labels.index(label), f"In game {game}, its process {cause}.")
 
@@ -166,8 +170,7 @@ class BatchPlayer:
             Namespace.leave()
 
     def _failure(self, error: Unscorable) -> StrategyFailure:
-        game = self._flight.running[0] if self._flight else self._game
-        deed = f"{error.deed} in game {game}{error.more}"
+        deed = f"{error.deed} in game {self._running_game}{error.more}"
         self._transcript.note(self._culprit, f"It {deed}")
         message = f"{self._labels[self._culprit]} {deed}"
         return StrategyFailure(message, self._culprit, str(error), error.limit)

@@ -47,20 +47,20 @@ class Flights:
 
     def is_needed(self, block: Block) -> bool:
         """For a user's `play_many`. A program plays one game at a time, and so does its table."""
-        seated = {*block.seatings[0], *block.seatings[-1]}
+        seated = block.members
         return not seated.isdisjoint(self._needy) and seated.isdisjoint(self._programs)
 
     def to_play_singly(self, blocks: Mapping[int, Block]) -> set[int]:
         """A block for each user's strategy that has both methods, to see that they agree."""
         firsts: dict[int, int] = {}
         for number, block in blocks.items():
-            for entrant in self._twofold.intersection(block.seatings[0] + block.seatings[-1]):
+            for entrant in self._twofold & block.members:
                 firsts.setdefault(entrant, number)
         return set(firsts.values())
 
     def is_free(self, block: Block) -> bool:
         """Whether all at the table are bundled and batched, and so play alike in any flight."""
-        return self._bundled.issuperset(block.seatings[0] + block.seatings[-1])
+        return block.members <= self._bundled
 
 
 @dataclass

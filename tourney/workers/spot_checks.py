@@ -31,7 +31,7 @@ class SpotChecks:
         if number % EVERY == EVERY - 1:
             # Every other time it is an old block, which shows what is learnt slowly.
             return self._oldest if number // EVERY % 2 else (number, logs)
-        members = set(block.seatings[0] + block.seatings[-1])
+        members = block.members
         if number in EARLY_BLOCKS or any(self._checked[one] < self._quota for one in members):
             self._checked.update(members)
             return number, logs

@@ -120,8 +120,8 @@ def _first_pass(check: Check, player: BatchPlayer) -> tuple[TableCheck, list[lis
         rows = tables[kind].to_pylist()
         return sum(row[column] for row in rows if row["strategy"] == manifest.labels[0])
 
-    for row in tables["repeats"].to_pylist()[: not check.difference]:
-        check.difference = _difference(manifest.rules.preset, manifest.config.players, row)
+    if not check.difference and (rows := tables["repeats"].to_pylist()):
+        check.difference = _difference(manifest.rules.preset, manifest.config.players, rows[0])
     logs = tables["moves"]["moves"].to_pylist()
     games = [logs[start : start + ROUNDS] for start in range(0, len(logs), ROUNDS)]
     counts = {
