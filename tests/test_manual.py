@@ -17,7 +17,7 @@ from tests.support.plugins import ROOT
 
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
 WITH_EXAMPLES = ["write-a-strategy", "search-and-learn", "leagues", "other-languages", "isolation"]
-WITH_EXAMPLES += ["grids", "analysis", "entrants"]
+WITH_EXAMPLES += ["grids", "analysis", "entrants", "exploits"]
 
 
 @pytest.fixture(scope="module")

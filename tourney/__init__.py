@@ -8,6 +8,7 @@ __version__ = "0.4.0"
 if TYPE_CHECKING:
     from tourney.engine.game import Game as Game
     from tourney.engine.kernel.menu import MENU as MENU
+    from tourney.engine.kernel.observing import LAYOUT as LAYOUT
     from tourney.engine.play import Play as Play
     from tourney.engine.scoreboard import RoundResult as RoundResult
     from tourney.engine.solution import Solution as Solution
@@ -24,6 +25,8 @@ if TYPE_CHECKING:
     from tourney.tabletop.rules import Rules as Rules
     from tourney.tabletop.tiles import Tile as Tile
     from tourney.workflows.compare.compare import compare as compare
+    from tourney.workflows.exploit.exploit import exploit as exploit
+    from tourney.workflows.exploit.exploit_results import Exploit as Exploit
     from tourney.workflows.grid.grid import grid as grid
     from tourney.workflows.grid.grid_results import Grid as Grid
     from tourney.workflows.league.league import league as league
@@ -41,6 +44,7 @@ _HOMES = {
     "RoundResult": "engine.scoreboard",
     "IllegalPlay": "errors",
     "InputError": "errors",
+    "LAYOUT": "engine.kernel.observing",
     "MENU": "engine.kernel.menu",
     "Turns": "engine.turns",
     "Meld": "tabletop.melds",
@@ -55,6 +59,8 @@ _HOMES = {
     "Turn": "engine.turn",
     "bundled": "entrants.catalogue",
     "compare": "workflows.compare.compare",
+    "exploit": "workflows.exploit.exploit",
+    "Exploit": "workflows.exploit.exploit_results",
     "league": "workflows.league.league",
     "League": "workflows.league.league_results",
     "grid": "workflows.grid.grid",

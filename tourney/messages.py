@@ -25,3 +25,7 @@ def quoted(value: object) -> str:
     text = printable(text[:200])
     text = text if len(text) <= 80 else text[:77] + "..."
     return f'"{text}"' if isinstance(value, str) else text
+
+
+def with_article(noun: str) -> str:
+    return f"an {noun}" if noun[0] in "aeiou" else f"a {noun}"

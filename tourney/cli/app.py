@@ -67,6 +67,7 @@ for _command in (
     strategy_commands.check,
     strategy_commands.solve,
     tournament_commands.tune,
+    tournament_commands.exploit,
 ):
     app.command(cls=CarefulCommand)(_with_exit_status(_command))
 

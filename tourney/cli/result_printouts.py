@@ -10,6 +10,7 @@ from tourney.report.numerals import counted
 from tourney.report.terminal import say, show_table, tell
 from tourney.report.verdict import cautions, scope, verdict
 from tourney.workflows.compare.compare_results import Comparison
+from tourney.workflows.exploit.exploit_results import Exploit
 from tourney.workflows.grid.grid_results import Grid
 from tourney.workflows.league.league_results import League
 from tourney.workflows.run.run_results import Results
@@ -73,6 +74,18 @@ def show_grid(grid: Grid) -> None:
     for number, sentence in enumerate(grid_text.verdict(grid.record, grid.standings)):
         tell(sentence, "" if number else "bold")
     say()
+
+
+def show_exploit(found: Exploit) -> None:
+    _show_troubles(found.fresh)
+    for number, sentence in enumerate([*found.verdict, *found.fresh.why]):
+        tell(sentence, "" if number else "bold")
+    say(f"\nSPEC:   {nearby(found.strategy)}")
+
+
+def print_exploit(found: Exploit) -> None:
+    _show_troubles(found.fresh, stderr=True)
+    print(exports.to_json(found.as_json()), flush=True)
 
 
 def print_league(league: League) -> None:

@@ -37,10 +37,11 @@ def replay(
     from tourney.store.league_folder import LeagueFolder, is_league
     from tourney.store.run_folder import RunFolder
     from tourney.workflows import replay as replaying
+    from tourney.workflows.load import with_games
 
     if as_json and html:
         raise tourney.InputError("give either --json or --html")
-    if is_league(home := Path(path).expanduser()):
+    if is_league(home := with_games(path)):
         if not (strategy and opponent):
             raise tourney.InputError(
                 "in a league, name the match with --strategy LABEL --opponent LABEL"

@@ -9,6 +9,7 @@ import tourney
 from tourney.cli.flags import ConfigFile, Folder, Json, Spec, flags_for
 from tourney.config.options import (
     CompareOptions,
+    ExploitOptions,
     GridOptions,
     LeagueOptions,
     ResumeOptions,
@@ -122,6 +123,7 @@ def report(
     """Write a report again from the stored results."""
     from tourney.cli import result_printouts as printouts
     from tourney.store.output_folder import new_folder
+    from tourney.workflows.exploit.exploit_report import write_exploit_report
     from tourney.workflows.grid.grid_report import write_grid_report
     from tourney.workflows.league.league_report import write_league_report
     from tourney.workflows.load import opened
@@ -134,6 +136,9 @@ def report(
     if isinstance(found, tourney.League):
         printouts.show_league(found)
         write_league_report(found)
+    elif isinstance(found, tourney.Exploit):
+        printouts.show_exploit(found)
+        write_exploit_report(found)
     elif isinstance(found, tourney.Grid):
         printouts.show_grid(found)
         write_grid_report(found)
@@ -152,6 +157,17 @@ def tune(strategy: Spec, config: ConfigFile = None, **options: Any) -> None:
     from tourney.cli.strategy_printouts import show_tuning
 
     show_tuning(tourney.tune(strategy, config=config, **options))
+
+
+@flags_for(ExploitOptions)
+def exploit(target: Spec, config: ConfigFile = None, as_json: Json = False, **options: Any) -> None:
+    """Learn a strategy that beats this one. Repeat the command to go on."""
+    from tourney.cli.result_printouts import print_exploit, show_exploit, show_paths
+
+    show = print_exploit if as_json else show_exploit
+    found = tourney.exploit(target, config=config, on_results=show, **options)
+    if not as_json:
+        show_paths(found.path)
 
 
 def export(

@@ -86,6 +86,14 @@ def _specs(help: str, *flags: str) -> Option:
 
 
 Texts = Sequence[str] | str | None
+ROUNDS = Option("Rounds in a game.", default=4, least=1, most=1_000)
+PLAYERS = Option("Seats at the table, 2 to 4.", least=2, most=4)
+SEED = Option(
+    "The same seed gives the same games. By default a new one.",
+    least=0,
+    most=2**63 - 1,
+    read=_drawn,
+)
 
 
 class RuleOptions(TypedDict, total=False):
@@ -144,21 +152,13 @@ class WorkerOptions(LimitOptions, total=False):
 class PlayOptions(WorkerOptions, PluginOptions, RuleOptions, total=False):
     """Those of every command that plays games."""
 
-    rounds: Annotated[Count, Option("Rounds in a game.", default=4, least=1, most=1_000)]
-    seed: Annotated[
-        Count,
-        Option(
-            "The same seed gives the same games. By default a new one.",
-            least=0,
-            most=2**63 - 1,
-            read=_drawn,
-        ),
-    ]
+    rounds: Annotated[Count, ROUNDS]
+    seed: Annotated[Count, SEED]
     by: Annotated[str | None, Option("What counts.", "points|wins", ("points", "wins"), "points")]
 
 
 class TableOptions(PlayOptions, total=False):
-    players: Annotated[Count, Option("Seats at the table, 2 to 4.", least=2, most=4)]
+    players: Annotated[Count, PLAYERS]
     strict: Annotated[bool | None, Option("Stop at the first fault.", kind=bool, default=False)]
     record_moves: Annotated[
         bool | None, Option("Store the plays, for replays.", kind=bool, default=True)
@@ -294,6 +294,37 @@ class SearchOptions(TuneOptions, total=False):
     """With the one that `tune` also takes by position."""
 
     against: Annotated["Specs", _specs("An opponent. All count alike.")]
+
+
+class ExploitOptions(
+    WorkerOptions, PluginOptions, RuleOptions, OutOptions, EffectOptions, total=False
+):
+    minutes: Annotated[
+        Count,
+        Option(
+            "Learn for this long in all. By default 5, or 32,000 rounds.",
+            kind=float,
+            above=0,
+            most=1e7,
+        ),
+    ]
+    games: Annotated[
+        Count, _games("Learn from this many games in all. One seed then gives one strategy.")
+    ]
+    final_games: Annotated[
+        Count, _games("Games on fresh deals, by default a quarter as many.", None, 8)
+    ]
+    borrow: Annotated[
+        "Specs", _specs("A bundled strategy whose play is one more choice. The first is favoured.")
+    ]
+    beliefs: Annotated[
+        bool | None,
+        Option("Also show it the chances that somebody goes out.", kind=bool, default=False),
+    ]
+    also: Annotated["Specs", _specs("One more opponent to learn against.")]
+    rounds: Annotated[Count, ROUNDS]
+    players: Annotated[Count, PLAYERS]
+    seed: Annotated[Count, SEED]
 
 
 class VerifyOptions(WorkerOptions, total=False):

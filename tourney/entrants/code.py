@@ -61,7 +61,7 @@ def installed_version(package: str) -> str:
 def require_restorable(entrant: Entrant) -> None:
     """Refuses a stored entrant that would not be built here as it was. It runs no code."""
     source = entrant.source
-    if source.kind == "installed" and (here := installed_version(source.package)) != source.version:
+    if source.package and (here := installed_version(source.package)) != source.version:
         raise InputError(f"the run needs {source.package} {source.version}, and here it is {here}")
     if source.kind == "object" and source.version != PYTHON:
         raise InputError(

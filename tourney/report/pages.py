@@ -49,7 +49,7 @@ class Replays:
     """For each that is worth watching: a caption, and its address or else the command for it."""
 
 
-def _render(name: str, **content: Any) -> str:
+def render_page(name: str, **content: Any) -> str:
     from tourney.report.canvas import colours  # Loads matplotlib, which a replay can do without.
 
     return _TEMPLATES.get_template(name).render(colours=colours, tables=tables, **content)
@@ -66,7 +66,7 @@ def report_page(summary: Summary, svgs: Mapping[str, bytes], replays: Replays, *
         "methods": methods(summary),
         "captions": run_captions(summary),
     }
-    return _render("report.html", plots=svgs, replays=replays, **words, **run, **more)
+    return render_page("report.html", plots=svgs, replays=replays, **words, **run, **more)
 
 
 def league_page(
@@ -76,7 +76,9 @@ def league_page(
     from tourney.report.gallery import CAPTIONS
 
     league = {"boards": boards, "record": boards[0].record, "text": league_text, "public": False}
-    return _render("league.html", plots=svgs, captions=CAPTIONS, replays=replays, **league | more)
+    return render_page(
+        "league.html", plots=svgs, captions=CAPTIONS, replays=replays, **league | more
+    )
 
 
 def board_page(boards: Sequence[Board], links: Mapping[str, str]) -> str:
@@ -93,7 +95,7 @@ def board_page(boards: Sequence[Board], links: Mapping[str, str]) -> str:
 
 
 def games_page(member: Member, replays: Replays) -> str:
-    return _render("games.html", who=member.student or member.label, replays=replays)
+    return render_page("games.html", who=member.student or member.label, replays=replays)
 
 
 def feedback_page(
@@ -104,7 +106,7 @@ def feedback_page(
     secret = str(boards[0].record.config.seed)
     if log and len(log) > LOG_SHOWN:
         log = log[:LOG_SHOWN] + "\n[The rest is left out.]"
-    page = _render(
+    page = render_page(
         "feedback.html",
         member=member,
         boards=boards,
@@ -124,7 +126,7 @@ def grid_page(
     troubles: Sequence[Trouble],
 ) -> str:
     content = {"record": record, "standings": standings, "facts": facts, "troubles": troubles}
-    return _render(
+    return render_page(
         "grid.html",
         text=grid_text,
         plots=svgs,
@@ -136,7 +138,7 @@ def grid_page(
 
 def tune_page(svgs: Mapping[str, bytes], **content: Any) -> str:
     """`content` has the `spec`, the `verdict`, and the tables of `opponents` and `trials`."""
-    return _render("tune.html", plots=svgs, replays=Replays(), **content)
+    return render_page("tune.html", plots=svgs, replays=Replays(), **content)
 
 
 def notebook_view(scope: str, standings: tables.Table, sentences: Sequence[str]) -> str:

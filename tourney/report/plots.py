@@ -296,3 +296,33 @@ def trials(
     axes.set_ylabel(axis)
     legend(axes, ax is None)
     return plot
+
+
+def learning(
+    curve: pd.DataFrame, fresh: tuple[float, float, float], ax: Axes | None = None
+) -> Figure:
+    """`curve` has `games` and `score`, and `fresh` is the final figure with its interval."""
+    plot, (axes,) = figure("The score, as it learned", 3.8, ax)
+    axes.axhline(0, color=FAINT, linewidth=0.8)
+    axes.scatter(curve["games"], curve["score"], 8, _BLUE, alpha=0.3, linewidth=0)
+    smooth = curve["score"].rolling(max(1, len(curve) // 12), min_periods=1, center=True).mean()
+    axes.plot(curve["games"], smooth, color=_BLUE, label="While trying things out")
+    mean, low, high = fresh
+    last = curve["games"].max()
+    reach = [[mean - low], [high - mean]]
+    axes.errorbar(
+        last,
+        mean,
+        reach,
+        fmt="o",
+        color="#D55E00",
+        capsize=4,
+        label="On fresh deals, with its 95% interval",
+    )
+    axes.set_xlim(left=0)
+    axes.xaxis.set_major_locator(MaxNLocator(4, integer=True))
+    axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
+    axes.set_xlabel("Games learned from")
+    axes.set_ylabel("Mean score per game")
+    legend(axes, ax is None)
+    return plot

@@ -10,6 +10,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from tourney.errors import InputError, RunError
+from tourney.messages import with_article
 from tourney.store.files import UNFINISHED, clear_unfinished, writing
 from tourney.store.outputs import Outputs
 from tourney.store.part import SCHEMAS
@@ -19,9 +20,11 @@ MANIFEST = "run.json"
 LEAGUE = "league.json"
 TRIALS = "trials.json"
 GRID = "grid.json"
+EXPLOIT = "exploit.json"
 SET_ASIDE = "set-aside"
-_RECORDS = {"run": MANIFEST, "league": LEAGUE, "search": TRIALS, "grid": GRID}
+_RECORDS = {"run": MANIFEST, "league": LEAGUE, "search": TRIALS, "grid": GRID, "exploit": EXPLOIT}
 _REPORT = ("standings.csv", "pairs.csv", "summary.json", "report.html", "plots")
+_OWN = {"grid": ["cells"], "exploit": ["strategy", "fresh", "learner.pt"]}
 _FOUNDING = f".founding{UNFINISHED}"  # While this is there, plugins/ is a stopped founding's.
 
 
@@ -102,14 +105,16 @@ def require_unused(path: Path, kind: str = "run") -> None:
                 f"{path} already holds a run. {remedy} `tourney resume` goes on with it."
             )
         if (path / record).exists():
-            raise InputError(f"{path} holds a {other}, not a {kind}. {remedy}")
+            raise InputError(
+                f"{path} holds {with_article(other)}, not {with_article(kind)}. {remedy}"
+            )
     names = ["plugins"] * (not (path / _FOUNDING).exists())
     names += [f"logs/{log.name}" for log in path.glob("logs/*.log")]
     names += ["logs"] if (path / "logs").is_file() else []
-    for name in (*names, *SCHEMAS, *_REPORT, "games", "matches", *["cells"] * (kind == "grid")):
+    for name in (*names, *SCHEMAS, *_REPORT, "games", "matches", *_OWN.get(kind, ())):
         if (path / name).exists():
             raise InputError(
-                f"{path} already holds {name}, which a {kind} would overwrite. {remedy}"
+                f"{path} already holds {name}, which {with_article(kind)} would overwrite. {remedy}"
             )
 
 

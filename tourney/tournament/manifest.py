@@ -17,6 +17,7 @@ from pydantic import BaseModel, Field, ValidationError
 import tourney
 from tourney.entrants.entrant import Entrant
 from tourney.errors import InputError
+from tourney.messages import with_article
 from tourney.tabletop.rules import Rules
 
 FORMAT_VERSION = 4
@@ -159,9 +160,9 @@ def read_record(path: Path, model: type[Stored]) -> Stored:
         if model is not Manifest:
             raise DamagedRecord(f"{path} is missing") from None
         cause = f"is not a run folder: it has no {path.name}"
-        for kind in ("league", "grid"):
+        for kind in ("league", "grid", "exploit"):
             if (path.parent / f"{kind}.json").exists():
-                cause = f"is a {kind}, not a run. `tourney {kind}` goes on with it."
+                cause = f"is {with_article(kind)}, not a run. `tourney {kind}` goes on with it."
         raise InputError(f"{path.parent} {cause}") from None
     except (OSError, ValueError, RecursionError) as error:
         raise DamagedRecord(f"{path} cannot be read: {error}") from None

@@ -5,7 +5,6 @@ import random
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
-from pathlib import Path
 from typing import Unpack
 
 import numpy as np
@@ -29,6 +28,7 @@ from tourney.workers.flights import Flights
 from tourney.workers.job import Batch
 from tourney.workflows.crew import workers_for
 from tourney.workflows.league.tally import Tally
+from tourney.workflows.load import with_games
 from tourney.workflows.play_loop import Planner, Stage, play
 from tourney.workflows.rechecks import Recheck, busiest_block, stored_part
 
@@ -190,7 +190,7 @@ def verify(
     `isolation="sandbox"`.
     """
     asked = request(None, options, VerifyOptions)
-    home = Path(path).expanduser().absolute()
+    home = with_games(path).absolute()
     if (home / TRIALS).exists():
         raise InputError(f"{nearby(home)} is a search, which stores no games")
     folder = (

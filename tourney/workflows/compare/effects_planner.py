@@ -6,7 +6,6 @@ from time import monotonic
 import pyarrow as pa
 
 from tourney.errors import RunError
-from tourney.report.commands import command
 from tourney.report.progress import Progress
 from tourney.store.steps import STEPS, Sample, write_steps
 from tourney.tournament.schedule import Schedule
@@ -27,9 +26,12 @@ LEAST_SECONDS = 7.0
 class EffectsPlanner(SerialPlanner):
     note = "for the effects"
 
-    def __init__(self, comparison: Comparison, seconds: float, unchecked: list[range]) -> None:
+    def __init__(
+        self, comparison: Comparison, seconds: float, unchecked: list[range], way_on: str
+    ) -> None:
         """The comparison took these `seconds`. An earlier call played the `unchecked` parts."""
         self._unchecked = unchecked
+        self._way_on = way_on
         self._folder = comparison.folder
         self._among = comparison.summary.blocks
         wanted = max(FEWEST_BLOCKS, int(SHARE_OF_BLOCKS * self._among))
@@ -45,7 +47,7 @@ class EffectsPlanner(SerialPlanner):
         return Progress(games, open_ended=True, shown=shown, quiet_seconds=LEAST_SECONDS)
 
     def way_on(self, final: bool) -> str:
-        return f"The verdict is saved. For its effects: {command('resume', self._folder.path)}"
+        return self._way_on
 
     def steps(self) -> Iterator[Sequence[Stage]]:
         yield rechecks(self._folder, self._unchecked)

@@ -10,6 +10,7 @@ from tourney.config.request import Request, request
 from tourney.entrants.files import Bundle
 from tourney.entrants.places import bundled_folder
 from tourney.errors import InputError, at
+from tourney.report.commands import command
 from tourney.store.output_folder import locked, new_folder, require_unused
 from tourney.store.run_folder import RunFolder
 from tourney.tournament.manifest import Manifest
@@ -48,7 +49,8 @@ def _finish(
         if on_results:
             on_results(results)
         if isinstance(results, Comparison) and _lacks_effects(results):
-            play(EffectsPlanner(results, seconds, stored), workers, progress)
+            way_on = f"The verdict is saved. For its effects: {command('resume', folder.path)}"
+            play(EffectsPlanner(results, seconds, stored, way_on), workers, progress)
             results = open_results(folder.path)
     if report:
         from tourney.workflows.run.run_report import write_report  # Loads matplotlib.

@@ -25,11 +25,11 @@ from tourney.workflows.run.run_results import Results
 EXAMPLES = 2  # Kinds of decision that are drawn.
 
 
-def _embed(results: Results, replays: Replays, game: int, *turn: int) -> str:
+def embed_game(results: Results, replays: Replays, game: int, *turn: int) -> str:
     return embed(replays, *results.locate(game), *turn, key=str(game), shown_as=game)
 
 
-def _telling_games(results: Results) -> Replays:
+def telling_games(results: Results) -> Replays:
     """The best and worst game of the leader or the strategy under test."""
     config = results.manifest.config
     replays = Replays()
@@ -44,7 +44,7 @@ def _telling_games(results: Results) -> Replays:
     for which, pick in (("best", max), ("worst", min)):
         game = pick(rows(extremes), key=lambda game: game.score)
         caption = f"The {which} game of {subject}: {signed(game.score, 0)} in game {game.game}"
-        address = _embed(results, replays, game.game)
+        address = embed_game(results, replays, game.game)
         replays.links.append((caption, address, results.replay_command(game.game)))
     return replays
 
@@ -64,16 +64,16 @@ def _examples(results: Comparison, replays: Replays) -> Iterator[dict[str, Any]]
                     "turn": stored_turn(results.folder, *where, step.again),
                     "plays": [(first, step.a_play.split()), (second, step.b_play.split())],
                     "outcome": f"The choice of {second if step.step > 0 else first} cost {worth}.",
-                    "address": _embed(results, replays, *where),
+                    "address": embed_game(results, replays, *where),
                 }
 
 
-def _explanation(results: Results, replays: Replays) -> dict[str, Any]:
+def explanation_of(results: Results, replays: Replays, outputs: Outputs) -> dict[str, Any]:
     found: dict[str, Any] = {"why": [], "effects": None, "partings": None}
     if isinstance(results, Comparison):
         found["why"] = results.why
         if results.sample.blocks and len(effects := results.effects):
-            results.folder.outputs.write("effects.csv", exports.to_csv(effects))
+            outputs.write("effects.csv", exports.to_csv(effects))
             found["effects"] = effects_text.table(results.summary, effects)
             found["examples"] = list(_examples(results, replays))
         if results.explicable and len(results.kinds):
@@ -89,13 +89,13 @@ def write_report(results: Results, folder: Path | None = None) -> None:
         outputs.write("pairs.csv", exports.to_csv(summary.pairs))
         outputs.write("summary.json", exports.summary_json(summary))
         svgs = write_plots(outputs, worth_drawing(summary))
-        replays = _telling_games(results)
+        replays = telling_games(results)
         page = report_page(
             summary,
             svgs,
             replays,
-            explanation=_explanation(results, replays),
-            troubles=results.troubles_with(partial(_embed, results, replays)),
+            explanation=explanation_of(results, replays, outputs),
+            troubles=results.troubles_with(partial(embed_game, results, replays)),
             commands=[
                 verify_command(path.name if results.paths[1:] else ".") for path in results.paths
             ],
