@@ -32,10 +32,12 @@ if TYPE_CHECKING:
     from tourney.workflows.league.league import league as league
     from tourney.workflows.league.league_results import League as League
     from tourney.workflows.load import load as load
+    from tourney.workflows.pilot import Forecast as Forecast
     from tourney.workflows.run.run import resume as resume
     from tourney.workflows.run.run import run as run
     from tourney.workflows.run.run_results import Results as Results
     from tourney.workflows.tune.tune import tune as tune
+    from tourney.workflows.tune.tune_results import Tuning as Tuning
     from tourney.workflows.verify import verify as verify
 
 # Names load on first use, so that `tourney --help` imports none of the heavy libraries.
@@ -65,11 +67,13 @@ _HOMES = {
     "League": "workflows.league.league_results",
     "grid": "workflows.grid.grid",
     "Grid": "workflows.grid.grid_results",
+    "Forecast": "workflows.pilot",
     "load": "workflows.load",
     "resume": "workflows.run.run",
     "run": "workflows.run.run",
     "solve": "engine.solution",
     "tune": "workflows.tune.tune",
+    "Tuning": "workflows.tune.tune_results",
     "verify": "workflows.verify",
 }
 __all__ = list(_HOMES)

@@ -63,6 +63,7 @@ def test_a_comparison_travels_as_one_file_and_its_links_open_at_their_turn(brows
         page.click(".example a")
         page.wait_for_function("document.getElementById('caption').offsetWidth > 0")
         turn = typical_step(found.steps, found.effects["kind"][0])["turn"].item()
+        page.click("#next")
         assert page.text_content("#caption").startswith(f"Turn {turn}:")
 
 

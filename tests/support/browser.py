@@ -31,9 +31,9 @@ def chromium():
 
 
 @contextmanager
-def opened(browser, path, width=1280, within=None):
+def opened(browser, path, width=1280, within=None, height=850):
     """The page. Afterwards, checks that it had no error and asked only for what is `within`."""
-    page = browser.new_page(viewport={"width": width, "height": 850})
+    page = browser.new_page(viewport={"width": width, "height": height})
     problems = []
     address = (within or path).resolve().as_uri()
     page.on(

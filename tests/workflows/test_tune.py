@@ -44,7 +44,7 @@ def test_tuning_recovers_from_a_bad_start(file, run):
 def test_a_parameter_that_does_nothing_claims_no_gain(file, cli):
     words = ["--range", "idle=0:9", "--trials", 6, "--games", 20, "--rounds", 1, "--workers", 0]
     shown = cli("tune", file, "--against", "random", *words).stdout
-    assert "No gain is shown" in shown
+    assert "Keep your values" in shown
     assert "idle=3" in shown
 
 

@@ -24,12 +24,18 @@ FEWEST_BLOCKS = 100
 UNSEEN_DIFFERENCE = {"points": 200.0, "wins": 1.0}
 
 
-def _scale(n: Any, squares: Any, unseen: float) -> tuple[Any, Any]:
+def _scale(n: Any, squares: Any, by: Measure) -> tuple[Any, Any]:
     rho_squared = 8.2 / TIGHTEST_AT
     n = np.maximum(n, 1.0)
     mix = n * rho_squared + 1
-    variance = (squares + unseen**2) / np.maximum(n - 1, 1)
+    variance = (squares + UNSEEN_DIFFERENCE[by] ** 2) / np.maximum(n - 1, 1)
     return variance * 2 * mix / (n**2 * rho_squared), mix
+
+
+def reach_after(n: Any, squares: Any, by: Measure) -> Floats:
+    """Half of the interval's width. `squares` are those of the deviations from the mean."""
+    scale, mix = _scale(n, squares, by)
+    return np.where(n > 1, np.sqrt(scale * np.log(np.sqrt(mix) / ALPHA)), np.inf)
 
 
 @dataclass(frozen=True)
@@ -59,7 +65,7 @@ class ConfidenceSequence:
 
     def __init__(self, margin: float, by: Measure = "points") -> None:
         self.margin = margin
-        self._unseen = UNSEEN_DIFFERENCE[by]
+        self._by: Measure = by
         self.standing = Standing()
         self._sum = self._squares = 0.0
 
@@ -75,8 +81,8 @@ class ConfidenceSequence:
         sums = np.cumsum(np.append(self._sum, differences))[1:]
         squares = np.cumsum(np.append(self._squares, differences**2))[1:]
         mean = sums / n
-        scale, mix = _scale(n, squares - sums * mean, self._unseen)
-        reach = np.where(n > 1, np.sqrt(scale * np.log(np.sqrt(mix) / ALPHA)), np.inf)
+        scale, mix = _scale(n, squares - sums * mean, self._by)
+        reach = reach_after(n, squares - sums * mean, self._by)
         low, high = mean - reach, mean + reach
         inside = (low > -self.margin) & (high < self.margin)
         ends = np.flatnonzero((n >= FEWEST_BLOCKS) & (inside | (low > 0) | (high < 0)))

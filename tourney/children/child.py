@@ -1,6 +1,7 @@
 """One supervised child. The wait for its answer is the only time limit that users' code has."""
 
 import math
+import os
 import re
 import signal
 import sys
@@ -27,6 +28,8 @@ COMPILING, COMPILED = b"<", b">"
 COMPILE_SECONDS = 120.0  # In all, that are not counted while Numba compiles for one child.
 _SLICE = 0.05  # Seconds between looks at a child that is thinking.
 _FRAME = re.compile(r'File "(.+)", line (\d+) in ')
+_OURS = re.escape(f"{PACKAGE}{os.sep}".encode("ascii", "backslashreplace"))
+_OUR_FRAME = re.compile(rb'(?m)^  File "(%s|<frozen runpy>).*", line \d+ in .*\n' % _OURS)
 _ESCAPE = re.compile(r"\\(x[89a-f][0-9a-f]|u[0-9a-f]{4}|U[0-9a-f]{8})")
 _INSTALLED = (str(PACKAGE), sys.prefix, sys.base_prefix, "<frozen")
 
@@ -98,7 +101,9 @@ class Child:
     @property
     def log(self) -> str:
         """The end of its log, as a message shows it."""
-        text = printable(self._log[-LOG_SHOWN:].decode(errors="replace"), keep="\n").strip()
+        text = printable(
+            self._own_frames(self._log)[-LOG_SHOWN:].decode(errors="replace"), keep="\n"
+        ).strip()
         return f"\nIts log ends:\n{text}" if text else ""
 
     @property
@@ -205,12 +210,14 @@ class Child:
         log = self.log
         if self._is_python:
             self._log = b""
+            listen, self.listen = self.listen, lambda _: None
             self._process.ask_for_stack()
             # It writes its stack in many pieces, and a busy machine may pause it between them.
             until = monotonic() + (2 if kind is not OutOfCpu else _SLICE)
             while not self._line() and monotonic() < until:
                 self._receive(_SLICE)
             self._drain(0.02 if kind is not OutOfCpu else 0)
+            listen(self._own_frames(self._log))
         self.close()
         return kind(how, self._line(), log)
 
@@ -220,6 +227,14 @@ class Child:
             self._receive(seconds)
             if self._log is before:
                 return
+
+    def _own_frames(self, log: bytes) -> bytes:
+        """Without the lines of a stack that are ours, and without the path of the working copy."""
+        if self._root:
+            log = log.replace(
+                f'File "{self._root}{os.sep}'.encode("ascii", "backslashreplace"), b'File "'
+            )
+        return _OUR_FRAME.sub(b"", log)
 
     def _line(self) -> str:
         """From the stack that Python's fault handler has written, the latest call first."""

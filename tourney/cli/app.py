@@ -66,6 +66,7 @@ for _command in (
     strategy_commands.new,
     strategy_commands.check,
     strategy_commands.solve,
+    strategy_commands.play,
     tournament_commands.tune,
     tournament_commands.exploit,
 ):

@@ -22,6 +22,9 @@ Folder = Annotated[str, typer.Argument(metavar="DIR", help="A run folder.")]
 ConfigFile = Annotated[
     str | None, typer.Option(metavar="FILE", help="A TOML file with these options as keys.")
 ]
+DryRun = Annotated[
+    bool, typer.Option("--dry-run", help="Only say who is entered, and what it would take and see.")
+]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 

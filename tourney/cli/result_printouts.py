@@ -1,6 +1,7 @@
 """How results are shown. That comes before the report is written, which takes a while."""
 
 from collections import Counter
+from dataclasses import asdict
 from pathlib import Path
 
 from tourney.messages import nearby
@@ -13,6 +14,7 @@ from tourney.workflows.compare.compare_results import Comparison
 from tourney.workflows.exploit.exploit_results import Exploit
 from tourney.workflows.grid.grid_results import Grid
 from tourney.workflows.league.league_results import League
+from tourney.workflows.pilot import Forecast
 from tourney.workflows.run.run_results import Results
 
 
@@ -59,7 +61,7 @@ def print_comparison(results: Results) -> None:
 def show_league(league: League) -> None:
     for board in league.boards:
         show_board(board)
-    for sentence in league_text.identical(league.identical):
+    for sentence in league.identical_notes:
         say(f"{sentence}\n", "yellow")
     if not league.finished:
         say(f"{league_text.unfinished(league.path)}\n", "yellow")
@@ -86,6 +88,26 @@ def show_exploit(found: Exploit) -> None:
 def print_exploit(found: Exploit) -> None:
     _show_troubles(found.fresh, stderr=True)
     print(exports.to_json(found.as_json()), flush=True)
+
+
+def show_forecast(forecast: Forecast, as_json: bool) -> None:
+    if as_json:
+        print(exports.to_json(asdict(forecast)))
+        return
+    show_table(["Entrant", "From"], list(forecast.entrants.items()), (0, 1))
+    say()
+    for number, sentence in enumerate(forecast.sentences):
+        tell(sentence, "" if number else "bold")
+
+
+def print_results(results: Results) -> None:
+    _show_troubles(results, stderr=True)
+    print(exports.summary_json(results.summary), end="", flush=True)
+
+
+def print_grid(grid: Grid) -> None:
+    _show_troubles(grid, stderr=True)
+    print(exports.to_json({"standings": grid.standings, "facts": grid.facts}), flush=True)
 
 
 def print_league(league: League) -> None:

@@ -9,8 +9,9 @@ from typer import Argument, Exit, Option
 
 import tourney
 from tourney.cli.flags import Folder, Json, flags_for
-from tourney.config.options import CheckOptions, SolveOptions
+from tourney.config.options import CheckOptions, SittingOptions, SolveOptions
 from tourney.messages import notify
+from tourney.spelling import spelt_as
 
 
 def replay(
@@ -29,8 +30,21 @@ def replay(
         str | None, Option(metavar="FILE", help="Write a page to step through.")
     ] = None,
     rerun: Annotated[
-        bool, Option("--rerun", help="Play it again with the stored strategies, for a debugger.")
+        bool, Option("--rerun", help="Play it again with the stored strategies.")
     ] = False,
+    debug: Annotated[
+        bool, Option("--debug", help="Open Python's debugger at the first fault, or at --turn.")
+    ] = False,
+    round_: Annotated[
+        int | None, Option("--round", metavar="N", help="For --debug. By default 0.")
+    ] = None,
+    turn: Annotated[
+        int | None, Option(metavar="N", help="For --debug: the turn to stop in.")
+    ] = None,
+    isolation: Annotated[
+        str | None,
+        Option(metavar="none", help="For --debug: run a sandboxed strategy with your rights."),
+    ] = None,
 ) -> None:
     """Show one game of a run or of a league's match, turn by turn."""
     from tourney.report.tiles import show_game
@@ -39,8 +53,10 @@ def replay(
     from tourney.workflows import replay as replaying
     from tourney.workflows.load import with_games
 
-    if as_json and html:
-        raise tourney.InputError("give either --json or --html")
+    if sum(map(bool, (as_json, html, debug))) > 1:
+        raise tourney.InputError("give only one of --json, --html and --debug")
+    if not debug and (round_, turn, isolation) != (None, None, None):
+        raise tourney.InputError("--round, --turn and --isolation go with --debug")
     if is_league(home := with_games(path)):
         if not (strategy and opponent):
             raise tourney.InputError(
@@ -52,6 +68,12 @@ def replay(
     else:
         folder = RunFolder(home)
         number = game
+    if debug:
+        from tourney.workflows import debugging
+
+        trusted = bool(isolation and spelt_as(isolation, ["none"], "isolation for a debugger"))
+        debugging.debug(folder, number, round_, turn, trusted)
+        return
     record = replace((replaying.rerun if rerun else replaying.replay)(folder, number), game=game)
     if html:
         replaying.write_page(record, Path(html).expanduser())
@@ -96,6 +118,9 @@ def check(
     lines: Annotated[
         bool, Option("--lines", help="Show the first lines exchanged with a program.")
     ] = False,
+    profile: Annotated[
+        bool, Option("--profile", help="Show where the time goes, by function.")
+    ] = False,
     **options: Any,
 ) -> None:
     """Test strategies for faults and unrepeatable play."""
@@ -104,10 +129,10 @@ def check(
     from tourney.report.terminal import say
     from tourney.workflows import check as checking
 
-    checks = checking.check(*specs, **options)
+    checks = checking.check(*specs, profile=profile, **options)
     plugins = repeated("--plugins", options["plugins"] or ())
     for found in checks:
-        if len(checks) == 1 or lines or not found.passed:
+        if len(checks) == 1 or lines or profile or not found.passed:
             show_check(found, lines)
     if len(checks) > 1:
         entrants = repeated("-s", specs if len(specs) <= 4 else ["PATTERN"])
@@ -116,6 +141,17 @@ def check(
         say(f"Next: {command('compare', specs[0], 'most-points', *plugins)}")
     if not all(found.passed for found in checks):
         raise Exit(1)
+
+
+@flags_for(SittingOptions)
+def play(
+    specs: Annotated[list[str], Argument(metavar="SPEC...", help="One to three opponents.")],
+    **options: Any,
+) -> None:
+    """Play a game yourself, at the terminal."""
+    from tourney.workflows.person import sit_down
+
+    sit_down(specs, options)
 
 
 @flags_for(SolveOptions)

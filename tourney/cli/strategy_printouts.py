@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 from tourney.engine.solution import Solution
 from tourney.engine.turn import Turn
 from tourney.entrants.catalogue import Catalogue
-from tourney.messages import nearby
 from tourney.report.alerts import death_trouble
 from tourney.report.numerals import counted, duration, listed
 from tourney.report.terminal import say, show_table, tell
@@ -52,6 +51,21 @@ def show_check(check: "Check", lines: bool = False) -> None:
     ]
     show_table(["Rules", "Seats", "Games", *_FIGURES], rows)
     say()
+    if check.profile:
+        rows = [
+            [
+                one.function,
+                one.place,
+                f"{one.calls_a_move:,.1f}",
+                f"{one.total:.0%}",
+                "" if one.own is None else f"{one.own:.0%}",
+            ]
+            for one in check.profile
+        ]
+        show_table(["Function", "Where", "Calls a move", "Time", "In itself"], rows, (0, 1))
+        say(
+            "\nTime includes all that a function calls. Profiling slows small functions the most.\n"
+        )
     faulty = [(table, table.first_fault) for table in check.tables if table.first_fault]
     for table, fault in faulty[:1]:
         total = counted(sum(table.faults for table in check.tables), "fault")
@@ -132,5 +146,4 @@ def show_tuning(tuning: "Tuning") -> None:
         table = tune_report.opponents(tuning)
         say()
         show_table(table.header, table.rows)
-    folder = nearby(tuning.path)
-    say(f"\nSPEC:   {tuning.spec}\nReport: {folder / 'report.html'}\nPlots:  {folder / 'plots'}")
+    say(f"\nSPEC:   {tuning.advised}")

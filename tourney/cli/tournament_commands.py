@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from typer import Argument, Exit, Option
 
 import tourney
-from tourney.cli.flags import ConfigFile, Folder, Json, Spec, flags_for
+from tourney.cli.flags import ConfigFile, DryRun, Folder, Json, Spec, flags_for
 from tourney.config.options import (
     CompareOptions,
     ExploitOptions,
@@ -26,26 +26,44 @@ def run(
     config: Annotated[
         str | None, Argument(help="A TOML file, or a bundled config: default, duel, classic.")
     ] = None,
+    as_json: Json = False,
+    dry_run: DryRun = False,
     **options: Any,
 ) -> None:
     """Play a tournament and write its report."""
-    from tourney.cli.result_printouts import show_paths, show_results
+    from tourney.cli.result_printouts import print_results, show_forecast, show_paths, show_results
 
-    show_paths(tourney.run(config, on_results=show_results, **options).path)
+    if dry_run:
+        show_forecast(tourney.run(config, dry_run=True, **options), as_json)
+    elif as_json:
+        tourney.run(config, on_results=print_results, **options)
+    else:
+        show_paths(tourney.run(config, on_results=show_results, **options).path)
 
 
 @flags_for(CompareOptions)
 def compare(
-    first: Spec, second: Spec, config: ConfigFile = None, as_json: Json = False, **options: Any
+    first: Spec,
+    second: Spec,
+    config: ConfigFile = None,
+    as_json: Json = False,
+    dry_run: DryRun = False,
+    **options: Any,
 ) -> None:
     """Play two strategies until there is a verdict."""
     from tourney.cli.result_printouts import (
         print_comparison,
         show_effects,
+        show_forecast,
         show_paths,
         show_results,
     )
 
+    if dry_run:
+        show_forecast(
+            tourney.compare(first, second, config=config, dry_run=True, **options), as_json
+        )
+        return
     show = print_comparison if as_json else show_results
     results = tourney.compare(first, second, config=config, on_results=show, **options)
     if not as_json:
@@ -63,11 +81,15 @@ def league(
     ],
     config: ConfigFile = None,
     as_json: Json = False,
+    dry_run: DryRun = False,
     **options: Any,
 ) -> None:
     """Rank many strategies in a folder that lives on."""
-    from tourney.cli.result_printouts import print_league, show_league, show_paths
+    from tourney.cli.result_printouts import print_league, show_forecast, show_league, show_paths
 
+    if dry_run:
+        show_forecast(tourney.league(path, config=config, dry_run=True, **options), as_json)
+        return
     show = print_league if as_json else show_league
     found = tourney.league(path, config=config, on_results=show, **options)
     if not as_json:
@@ -82,12 +104,19 @@ def grid(
         str, Argument(metavar="DIR", help="The grid's folder. The first call makes it.")
     ],
     config: ConfigFile = None,
+    as_json: Json = False,
+    dry_run: DryRun = False,
     **options: Any,
 ) -> None:
     """Play a tournament for every combination of some settings."""
-    from tourney.cli.result_printouts import show_grid, show_paths
+    from tourney.cli.result_printouts import print_grid, show_forecast, show_grid, show_paths
 
-    show_paths(tourney.grid(path, config=config, on_results=show_grid, **options).path)
+    if dry_run:
+        show_forecast(tourney.grid(path, config=config, dry_run=True, **options), as_json)
+    elif as_json:
+        tourney.grid(path, config=config, on_results=print_grid, **options)
+    else:
+        show_paths(tourney.grid(path, config=config, on_results=show_grid, **options).path)
 
 
 @flags_for(ResumeOptions)
@@ -122,12 +151,14 @@ def report(
 ) -> None:
     """Write a report again from the stored results."""
     from tourney.cli import result_printouts as printouts
+    from tourney.cli.strategy_printouts import show_tuning
     from tourney.store.output_folder import new_folder
     from tourney.workflows.exploit.exploit_report import write_exploit_report
     from tourney.workflows.grid.grid_report import write_grid_report
     from tourney.workflows.league.league_report import write_league_report
     from tourney.workflows.load import opened
     from tourney.workflows.run.run_report import write_report
+    from tourney.workflows.tune.tune_report import write_tune_report
 
     if out and len(paths) == 1:
         raise InputError("--out is for several runs. The report of one folder goes into it.")
@@ -136,6 +167,9 @@ def report(
     if isinstance(found, tourney.League):
         printouts.show_league(found)
         write_league_report(found)
+    elif isinstance(found, tourney.Tuning):
+        show_tuning(found)
+        write_tune_report(found)
     elif isinstance(found, tourney.Exploit):
         printouts.show_exploit(found)
         write_exploit_report(found)
@@ -154,9 +188,11 @@ def report(
 @flags_for(SearchOptions)
 def tune(strategy: Spec, config: ConfigFile = None, **options: Any) -> None:
     """Search a strategy's parameters. Repeat the command to go on."""
+    from tourney.cli.result_printouts import show_paths
     from tourney.cli.strategy_printouts import show_tuning
 
-    show_tuning(tourney.tune(strategy, config=config, **options))
+    show_tuning(found := tourney.tune(strategy, config=config, **options))
+    show_paths(found.path)
 
 
 @flags_for(ExploitOptions)

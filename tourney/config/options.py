@@ -9,7 +9,7 @@ import re
 import secrets
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Annotated, Any, TypedDict, TypeVar, get_args
 
 from tourney.spelling import fold
@@ -45,6 +45,8 @@ class Option:
     """Turns a value as people write it into one of its `kind`."""
     flags: tuple[str, ...] = ()
     """By default there is one, made from its name."""
+    same_as: str = ""
+    """The option that this is only another name for."""
 
 
 def is_random(seed: Any) -> bool:
@@ -226,8 +228,7 @@ class CompareOptions(TableOptions, OutOptions, MarginOptions, EffectOptions, tot
     max_games: Annotated[
         Count, _games("Stop undecided here.", 200_000, 1, "--max-games", "--games")
     ]
-    games: Annotated[Count, _games("")]
-    """Another name for `max_games`."""
+    games: Annotated[Count, replace(_games(""), same_as="max_games")]
     fail_if: Annotated[
         Texts,
         Option(
@@ -322,6 +323,14 @@ class ExploitOptions(
         Option("Also show it the chances that somebody goes out.", kind=bool, default=False),
     ]
     also: Annotated["Specs", _specs("One more opponent to learn against.")]
+    rounds: Annotated[Count, ROUNDS]
+    players: Annotated[Count, PLAYERS]
+    seed: Annotated[Count, SEED]
+
+
+class SittingOptions(PluginOptions, LimitOptions, RuleOptions, total=False):
+    """For a person at the table."""
+
     rounds: Annotated[Count, ROUNDS]
     players: Annotated[Count, PLAYERS]
     seed: Annotated[Count, SEED]

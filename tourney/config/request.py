@@ -67,13 +67,8 @@ def _model(options: type) -> type[BaseModel]:
     return create_model(options.__name__, **fields)
 
 
-def margin_for(by: Measure, given: float | None, usual_points: float) -> float:
-    """Points a game, or a share of games won."""
-    if by == "wins" and given is not None and given >= 1:
-        raise InputError(
-            f"margin: by wins it is a share of the games, so write {given / 100:g} or {given:g}%"
-        )
-    return given if given is not None else 0.01 if by == "wins" else usual_points
+def usual_margin(by: Measure, points: float) -> float:
+    return 0.01 if by == "wins" else points
 
 
 def key_and_value(written: Any) -> tuple[str, str]:
@@ -102,6 +97,8 @@ class Request:
     from_file: frozenset[str]
     written: Mapping[str, Any]
     """The options that were given at all, with their values as they were given."""
+    overriding: frozenset[str] = frozenset()
+    """The options and the rule settings that the call itself gives."""
 
     def place(self, key: str) -> str:
         return f"{self.file}: {key}" if key.partition("[")[0] in self.from_file else key
@@ -118,6 +115,23 @@ class Request:
     def names_seed(self) -> bool:
         """If not, one has been drawn, and a folder that lives on keeps its own."""
         return "seed" in self.written and not is_random(self.written["seed"])
+
+    def margin(self, by: Measure, usual_points: float) -> float:
+        """Points a game, or a share of games won."""
+        given: float | None = self.config.margin
+        if given is None:
+            return usual_margin(by, usual_points)
+        with at(self.place("margin")):
+            if by == "wins" and given >= 1:
+                raise InputError(
+                    f"by wins it is a share of the games, so write {given / 100:g} or {given:g}%"
+                )
+            if by == "points" and "%" in str(self.written["margin"]):
+                raise InputError(
+                    "by points it is points a game, and no percentage. Leave out the %, or add "
+                    "--by wins."
+                )
+        return given
 
     @property
     def plugins(self) -> list[Path]:
@@ -223,14 +237,28 @@ def find_config(given: str) -> Path:
     )
 
 
-def _checked(given: Mapping[str, Any], model: type[BaseModel]) -> dict[str, Any]:
+def _checked(given: Mapping[str, Any], options: type) -> dict[str, Any]:
+    model = _model(options)
     values = respell(model, given, "key")
     validate(model, values, "key")
+    for key, option in declared(options).items():
+        if option.same_as and key in values:
+            value = values.pop(key)
+            if values.setdefault(option.same_as, value) != value:
+                raise InputError(f"{key} is another name for {option.same_as}. Give one of them.")
     # In TOML, every line below a table's heading belongs to that table.
     for key in values["rules"] if isinstance(values.get("rules"), Mapping) else ():
         if fold(str(key)) in map(fold, model.model_fields):
             raise InputError(f"rules: {key} belongs above [rules], since it is not a rule")
     return values | ({"rule": _rule_settings(values["rule"])} if "rule" in values else {})
+
+
+def _settings_in(rules: Any) -> set[str]:
+    """Those that a value for `rules` fixes by name."""
+    if isinstance(rules, Mapping):
+        with at("rules"):
+            return set(respell(Rules, rules, "setting"))
+    return set(Rules.model_fields) if isinstance(rules, Rules) else set()
 
 
 def request(
@@ -239,20 +267,27 @@ def request(
     """The config file, or bundled config, with what is `given` and not None put over it."""
     model = _model(options)
     given = _checked(
-        {key: plain(value) for key, value in given.items() if value is not None}, model
+        {key: plain(value) for key, value in given.items() if value is not None}, options
     )
     file = None if config is None else find_config(os.fspath(config))
     with at(file):
-        stored = _checked(read_toml(file), model) if file else {}
+        stored = _checked(read_toml(file), options) if file else {}
         written = stored | given
         if isinstance(given.get("rules"), str) and isinstance(stored.get("rules"), Mapping):
             # --rules changes the preset, and the file's own settings still apply on top of it.
             settings = respell(Rules, stored["rules"], "setting")
             written["rules"] = settings | {"preset": given["rules"]}
-    if "rule" in given:
-        written["rule"] = stored.get("rule", {}) | given["rule"]
+    outright = _settings_in(given.get("rules")) | given.get("rule", {}).keys()
+    if "rule" in written:
+        kept = {key: value for key, value in stored.get("rule", {}).items() if key not in outright}
+        written["rule"] = kept | given.get("rule", {})
+    from_file = frozenset(stored.keys() - given)
     asked = Request(
-        validate(model, written, "key"), file, frozenset(stored.keys() - given), written
+        validate(model, written, "key"),
+        file,
+        from_file,
+        written,
+        frozenset(outright | given.keys()),
     )
     if getattr(asked.config, "seed", 0) is None:
         asked.config.seed = options_module.new_seed()

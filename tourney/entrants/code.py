@@ -36,7 +36,7 @@ PYTHON = f"{sys.version_info.major}.{sys.version_info.minor}"
 _MOVED = {
     "Dice": "engine.dice",
     "Comparison": "workflows.compare.compare_results",
-    **dict.fromkeys(("Tuning", "Interval", "Against"), "workflows.tune.tune_results"),
+    **dict.fromkeys(("Interval", "Against"), "workflows.tune.tune_results"),
 }
 
 

@@ -75,7 +75,7 @@ def troubles(
     faults: pd.DataFrame,
     repeats: pd.DataFrame,
     deaths: pd.DataFrame,
-    command_for: Callable[[int], str],
+    command_for: Callable[[Mapping[str, Any]], str],
     embed: Callable[[int, int, int], str] | None = None,
 ) -> list[Trouble]:
     """The tables have the first row of each strategy. `embed` puts a turn on a page."""
@@ -94,7 +94,7 @@ def troubles(
         address = replay = ""
         if first := firsts.get(row.strategy):
             address = embed(first["game"], first["round"], first["turn"]) if embed else ""
-            replay = command_for(first["game"])
+            replay = command_for(first)
         found.append(
             fault_trouble(row.strategy, row.faults, manifest.rules, first, address, replay)
         )

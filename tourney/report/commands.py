@@ -4,8 +4,9 @@ import re
 import shlex
 import subprocess
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
+from typing import Any
 
 from tourney.messages import nearby
 
@@ -35,6 +36,11 @@ def repeated(flag: str, values: Iterable[object]) -> list[object]:
 
 def replay_command(folder: Path, game: int, recorded: bool = True) -> str:
     return command("replay", folder, "--game", game, *([] if recorded else ["--rerun"]))
+
+
+def debug_words(fault: Mapping[str, Any]) -> list[object]:
+    """What follows a replay's folder, to stand in the debugger at this fault."""
+    return ["--game", fault["game"], "--debug", "--round", fault["round"], "--turn", fault["turn"]]
 
 
 def verify_command(folder: str = ".") -> str:

@@ -38,10 +38,15 @@ def why(summary: Summary, effects: pd.DataFrame, sample: Sample) -> list[str]:
     gain = (row.effect, row.ci_low, row.ci_high)
     if row.effect < 0:
         gain = (-row.effect, -row.ci_high, -row.ci_low)
-    return [
-        f'The largest clear effect is "{row.kind}", which gives '
-        f"{first if row.effect > 0 else second} {unit.gap(*gain)}, in {source}."
-    ]
+    config = summary.manifest.config
+    whom = first if row.effect > 0 else second
+    found = f'The largest clear effect is "{row.kind}", '
+    found += f"which gives {whom} {unit.gap(*gain)}, in {source}."
+    if config.compare and config.players == len(summary.manifest.entrants) == 2:
+        found += (
+            " That is a part of the difference: one gains half of it, and the other loses half."
+        )
+    return [found]
 
 
 def table(summary: Summary, effects: pd.DataFrame) -> Table:
@@ -55,4 +60,6 @@ def table(summary: Summary, effects: pd.DataFrame) -> Table:
         ]
         for row in rows(effects)
     ]
-    return Table(["Kind", "Decisions", "Effect", "95% interval", "Meaning"], cells, (0, 4))
+    return Table(
+        ["Kind", "Decisions", unit.title("Effect"), "95% interval", "Meaning"], cells, (0, 4)
+    )

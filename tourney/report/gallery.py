@@ -60,10 +60,22 @@ def run_captions(summary: Summary) -> dict[str, str]:
     if summary.games and len(_pack(summary)) < len(summary.standings):
         for name in ("by_round", "distributions", "settling"):
             captions[name] += f" It shows up to {LINES}, without any that is far behind the rest."
+    captions["head_to_head"] += (
+        f" Figures are differences in {UNITS[summary.manifest.config.by].name}."
+    )
     if summary.comparison:
         first, second = summary.manifest.labels[:2]
         captions["settling"] = f"Above zero {first} is ahead, and below it {second}."
     return captions
+
+
+def league_captions(by: Measure) -> dict[str, str]:
+    figures = (
+        "its own score a game"
+        if by == "points"
+        else "its games won less an even share, in percentage points"
+    )
+    return CAPTIONS | {"final": f"{CAPTIONS['final']} Figures are {figures}."}
 
 
 def _title(what: str, shown: int, total: int) -> str:
@@ -129,7 +141,7 @@ def drawers(summary: Summary) -> Drawers:
         if config.compare and (path := summary.narrowing) is not None and len(path):
             scaled = {name: unit.scale * path[name] for name in ("difference", "ci_low", "ci_high")}
             return plots.narrowing(
-                path.assign(**scaled), unit.scale * config.compare.margin, unit.axis, ax
+                path.assign(**scaled), unit.scale * config.compare.margin, unit.difference, ax
             )
         so_far = summary.settling.assign(mean_score=unit.scale * summary.settling["mean_score"])
         return plots.settling(so_far, pack, tints, unit.axis, ax)

@@ -18,6 +18,8 @@ from tourney.tabletop.melds import Meld
 from tourney.tabletop.rules import Rules
 from tourney.tabletop.tiles import TILES, Tile, rack_code
 
+NOT_KEPT = "the cause is not given here"
+
 
 @dataclass(frozen=True)
 class GameRecord:
@@ -83,7 +85,7 @@ class GameRecord:
         return f"{names} {'wins' if len(winners) == 1 else 'share'} the game, with {merit}."
 
     def cause(self, number: int, count: int) -> str:
-        return self.faults.get((number, count), "the cause was not kept; --rerun shows it")
+        return self.faults.get((number, count), NOT_KEPT)
 
     def _turn(self, number: int, count: int, turn: ReplayedTurn) -> dict[str, Any]:
         # The stored faces of free jokers, which the eye-friendly table may have exchanged.

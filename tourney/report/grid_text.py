@@ -1,9 +1,8 @@
 """A grid as tables and sentences, for the terminal and the page alike."""
 
 import math
-from collections import Counter
-from collections.abc import Iterator
-from itertools import pairwise, product
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -12,12 +11,12 @@ import pandas as pd
 from tourney.analysis.standings import RANKED
 from tourney.entrants.spec import spell_value
 from tourney.report.commands import command
-from tourney.report.numerals import UNITS, Cell, bounded, counted, listed
+from tourney.report.numerals import UNITS, Cell, Link, bounded, counted, listed
 from tourney.report.tables import FACTS, Table
 from tourney.report.verdict import clock_of
 from tourney.tournament.grid import GridRecord, spell_cell
 
-MOST_CHANGES = 8
+MOST_NAMED = 6  # Cells or leaders, in the verdict.
 MOST_COLUMNS = 4  # Strategies in the table of cells.
 Place = tuple[str, ...]  # A cell's values, as they are spelt.
 
@@ -55,7 +54,8 @@ def _leader(rows: list[dict[Any, Any]]) -> str:
     return str(rows[0]["strategy"]) if rows[0]["rank_worst"] == 1 else ""
 
 
-def cells(record: GridRecord, standings: pd.DataFrame) -> Table:
+def cells(record: GridRecord, standings: pd.DataFrame, links: bool = False) -> Table:
+    """With `links`, each row leads to its cell on the page."""
     by = record.config.by
     best = (
         standings.groupby("strategy")[RANKED[by][0]]
@@ -66,7 +66,7 @@ def cells(record: GridRecord, standings: pd.DataFrame) -> Table:
     )
     shown = [one.label for one in record.entrants if one.label in best]
     lines = []
-    for place, rows in _by_cell(record, standings).items():
+    for number, (place, rows) in enumerate(_by_cell(record, standings).items()):
         figures = {
             row["strategy"]: Cell.beside(*UNITS[by].level(*(row[name] for name in RANKED[by])))
             for row in rows
@@ -74,8 +74,11 @@ def cells(record: GridRecord, standings: pd.DataFrame) -> Table:
         lines.append(
             [*place, _leader(rows) or "not clear", *(figures.get(label, "") for label in shown)]
         )
-    keys = len(record.vary)
-    return Table([*record.vary, "Leader", *shown], lines, tuple(range(keys + 1)), ())
+        lines[-1] += [Link("Open", f"#cell-{number}")] if links else []
+    header = [*record.vary, "Leader", *shown, *(["Details"] if links else [])]
+    return Table(
+        header, lines, (*range(len(record.vary) + 1), *([len(header) - 1] if links else [])), ()
+    )
 
 
 def facts(record: GridRecord, found: pd.DataFrame) -> Table:
@@ -94,49 +97,60 @@ def facts(record: GridRecord, found: pd.DataFrame) -> Table:
     return Table([*record.vary, *titles], lines, tuple(range(len(record.vary))), ())
 
 
-def _changes(record: GridRecord, leaders: dict[Place, str]) -> Iterator[str]:
-    """Along each key, with the others held, between cells that have a clear leader."""
-    axes = [list(map(spell_value, values)) for values in record.vary.values()]
+def _where(record: GridRecord, places: Sequence[Place]) -> str:
+    """Some cells, as briefly as they can be named."""
+    keys = list(record.vary)
+    values = [list(dict.fromkeys(column)) for column in zip(*places, strict=True)]
+    if math.prod(map(len, values)) == len(places):
+        some = [
+            f"{key} is {' or '.join(own)}"
+            for key, own in zip(keys, values, strict=True)
+            if len(own) < len(record.vary[key])
+        ]
+        return f"where {' and '.join(some)}" if some else "in every cell"
+    varied = [number for number, key in enumerate(keys) if len(record.vary[key]) > 1]
+    cells = [f"({spell_cell({keys[at]: place[at] for at in varied})})" for place in places]
+    return f"with {listed(cells, MOST_NAMED)}"
+
+
+def _idle_keys(record: GridRecord, cells: dict[Place, list[dict[Any, Any]]]) -> Iterator[str]:
+    """Those that changed no score in any game, whatever the other keys were."""
     for number, key in enumerate(record.vary):
-        for held in product(*axes[:number], *axes[number + 1 :]):
-            line = [
-                (value, leaders.get((*held[:number], value, *held[number:])))
-                for value in axes[number]
+        outcomes = defaultdict(list)
+        for place, rows in cells.items():
+            figures = [
+                [row[name] for name in ("strategy", *RANKED["points"], "win_rate")] for row in rows
             ]
-            others = spell_cell(
-                dict(zip([one for one in record.vary if one != key], held, strict=True))
-            )
-            for (before, one), (after, other) in pairwise(step for step in line if step[1]):
-                if one != other:
-                    start = f"With {others}, the" if others else "The"
-                    where = f"between {key}={before} and {after}"
-                    yield f"{start} lead passes from {one} to {other} {where}."
+            outcomes[place[:number] + place[number + 1 :]].append(figures)
+        compared = [lines for lines in outcomes.values() if len(lines) > 1]
+        if compared and all(one == lines[0] for lines in compared for one in lines):
+            yield key
 
 
 def verdict(record: GridRecord, standings: pd.DataFrame) -> list[str]:
-    leaders = {place: _leader(rows) for place, rows in _by_cell(record, standings).items()}
-    if not leaders:
+    cells = _by_cell(record, standings)
+    if not cells:
         return ["No game has been finished yet."]
     if len(record.entrants) == 1:
         return ["There is one entrant, so only the game itself differs from cell to cell."]
-    counts = Counter(filter(None, leaders.values()))
-    if not counts:
-        return ["No cell has a clear leader. More games may show one."]
-    shares = [f"{label} leads in {count}" for label, count in counts.most_common()]
-    if len(counts) == 1:
-        sentences = [f"The leader never changes: {shares[0]} of {counted(len(leaders), 'cell')}."]
+    led = defaultdict(list)
+    for place, rows in cells.items():
+        led[_leader(rows)].append(place)
+    unclear = led.pop("", [])
+    leaders = sorted(led, key=lambda label: -len(led[label]))
+    shares = [f"{label} leads in {len(led[label])}" for label in leaders]
+    if not leaders:
+        sentences = ["No cell has a clear leader. More games may show one."]
+    elif len(leaders) == 1 and not unclear:
+        sentences = [f"{leaders[0]} leads in every cell."]
     else:
-        changes = list(_changes(record, leaders))
-        sentences = [
-            f"The leader changes: of {len(leaders)} cells, {listed(shares)}.",
-            *changes[:MOST_CHANGES],
+        shares += [f"nobody clearly leads in {len(unclear)}"] if unclear else []
+        sentences = [f"Of {len(cells)} cells, {listed(shares)}."]
+        sentences += [
+            f"{label} leads {_where(record, led[label])}." for label in leaders[:MOST_NAMED]
         ]
-        sentences += [f"There are {len(changes) - MOST_CHANGES} more changes."] * (
-            len(changes) > MOST_CHANGES
-        )
-    unclear = [
-        f"({spell_cell(dict(zip(record.vary, place, strict=True)))})"
-        for place, leader in leaders.items()
-        if not leader
+        sentences += [f"Nobody clearly leads {_where(record, unclear)}."] if unclear else []
+    return sentences + [
+        f"{key} has no effect here: the scores are the same for all its values."
+        for key in _idle_keys(record, cells)
     ]
-    return sentences + ([f"Nobody clearly leads with {listed(unclear, 4)}."] if unclear else [])

@@ -16,6 +16,7 @@ from tourney.report.commands import command
 from tourney.report.numerals import (
     UNITS,
     Cell,
+    Link,
     bounded,
     counted,
     duration,
@@ -27,6 +28,7 @@ from tourney.report.numerals import (
 from tourney.report.privacy import first_sentence
 from tourney.report.tables import Table
 from tourney.report.verdict import CLOCKED, clock_of, rows
+from tourney.tabletop.rules import Rules
 
 
 def unfinished(folder: Path | str) -> str:
@@ -71,8 +73,13 @@ def leaderboard(board: Board) -> Table:
     return Table(header, cells, (0, 1), (1,), ranked=True)
 
 
-def page_leaderboard(board: Board, watch: Mapping[str, str], public: bool) -> Table:
-    """With a game for each that is ranked, and a row for each that is out: in public, no reason."""
+def page_leaderboard(
+    board: Board, watch: Mapping[str, str], public: bool, feedback: Mapping[str, str]
+) -> Table:
+    """With a game for each that is ranked, and a row for each that is out: in public, no reason.
+
+    `feedback` has the address of each student's page, by label.
+    """
     table = leaderboard(board)
     blank = [""] * (len(table.header) - 2)
     cells = [[*row, watch.get(row[1], "")] for row in table.rows]
@@ -81,18 +88,44 @@ def page_leaderboard(board: Board, watch: Mapping[str, str], public: bool) -> Ta
         for label, reason in out(board)
     ]
     header = [*table.header, "Notes" if out(board) and not public else "Replay"]
-    return replace(table, header=header, rows=cells, names=(0, 1, len(table.header)))
+    if feedback:
+        header.append("Feedback")
+        for row in cells:
+            row.append(Link("Open", feedback[row[1]]) if row[1] in feedback else "")
+    return replace(
+        table, header=header, rows=cells, names=(0, 1, *range(len(table.header), len(header)))
+    )
 
 
-def identical(groups: Sequence[list[str]]) -> list[str]:
-    return [
-        f"These students play identically on every deal that they share: {', '.join(group)}."
-        for group in groups
-    ]
+def identical(groups: Sequence[list[str]], bundled: Sequence[list[str]]) -> list[str]:
+    """`bundled` has for each group the bundled strategies that play as it does."""
+    sentences = []
+    for group, alike in zip(groups, bundled, strict=True):
+        doubt = "That alone proves no copying, since different code can make the same plays."
+        if alike:
+            doubt = (
+                f"So does the bundled {listed(alike)}. It is an obvious way to play, and proves "
+                "no copying."
+            )
+        sentences.append(
+            f"These students play identically on every deal that they share: {', '.join(group)}. "
+            f"{doubt}"
+        )
+    return sentences
+
+
+def fault_cost(rules: Rules) -> str:
+    """For a student."""
+    if rules.on_fault == "pass":
+        return "A turn with a fault lays nothing, and the round goes on."
+    return (
+        "A fault ends the round at once. It costs the points of your whole rack and of all the "
+        "tiles in the pool, which is often several hundred."
+    )
 
 
 def own_matches(board: Board, label: str) -> Table:
-    own = rows(board.matches[board.matches["strategy"] == label])
+    own = rows(board.rated_matches[board.rated_matches["strategy"] == label])
     cells = [
         [
             row.opponent,
@@ -119,19 +152,26 @@ def standing(board: Board, label: str) -> list[str]:
     ]
 
 
-def _match_cells(board: Board) -> dict[tuple[str, str], Cell]:
+def _match_cells(board: Board, matches: pd.DataFrame) -> dict[tuple[str, str], Cell]:
     by = board.record.config.by
     columns = (
         ["win_rate", "win_rate_low", "win_rate_high"]
         if by == "wins"
         else ["mean_score", "ci_low", "ci_high"]
     )
-    found = board.matches[["strategy", "opponent", *columns]].to_numpy()
+    found = matches[["strategy", "opponent", *columns]].to_numpy()
     return {(a, b): Cell.beside(*UNITS[by].level(*ends)) for a, b, *ends in found}
 
 
 def by_opponent(board: Board) -> Table:
-    cells = _match_cells(board)
+    """A row averages to the rating."""
+    cells = _match_cells(board, board.rated_matches)
+    for member in board.ranked:
+        for opponent in (
+            one for one in board.record.panel if one.identity == member.entrant.identity
+        ):
+            if own := cells.get((member.label, opponent.label)):
+                cells[member.label, opponent.label] = own.beside("itself")
     panel = [opponent.label for opponent in board.record.panel]
     lines = [
         [row.strategy, *(cells.get((row.strategy, other), "") for other in panel)]
@@ -150,7 +190,7 @@ def thinking(board: Board, timings: pd.DataFrame) -> Table:
 
 def final_matrix(board: Board, final: Final) -> Table:
     """Columns go by the rows' numbers, and ? marks what is undecided."""
-    cells = _match_cells(board)
+    cells = _match_cells(board, board.matches)
     lines = []
     for row, label in enumerate(final.labels):
         means = [
@@ -163,7 +203,7 @@ def final_matrix(board: Board, final: Final) -> Table:
 
 
 def final_matches(board: Board, final: Final) -> Table:
-    cells = _match_cells(board)
+    cells = _match_cells(board, board.matches)
     lines = []
     for (row, column), sign in np.ndenumerate(final.sign):
         pair = (final.labels[row], final.labels[column])
@@ -242,6 +282,14 @@ def verdict(board: Board) -> list[str]:
         else:
             sentences = [f"No clear leader: the data cannot separate {names}{end}"]
         sentences.append(f"{leader.strategy} has the highest rating, with {level}.")
+    if lead := board.lead:
+        unit = UNITS[board.record.config.by]
+        second = rated[1]
+        shared = "" if second.games == leader.games else ", on the deals that both have played"
+        sentences.append(
+            f"Its lead over the second, {second.strategy}, is {unit.gap(*lead)}{shared}. "
+            f"{second.strategy} has a rating of {unit.bare(second.rating)}."
+        )
     if board.final:
         sentences += _final(board.final, {row.strategy: row for row in rated})
     return sentences + [CLOCKED] * bool(board.record.config.clock)

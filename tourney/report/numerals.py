@@ -45,9 +45,14 @@ def signed(value: float, digits: int = 1) -> Cell:
     return Cell(text[1:] if not text.strip("+-0.") else text, value)
 
 
+def _digits_to_show(value: float) -> int:
+    """The decimals without which it would be printed as zero."""
+    return math.floor(1 - math.log10(2 * abs(value))) if NEGLIGIBLE < abs(value) < 1 else 0
+
+
 def digits_for(low: float, high: float) -> int:
     """Decimals enough to show an interval's width, and on which side of zero its ends lie."""
-    return 2 if 0 < high - low < 1 or 0 < min(abs(low), abs(high)) < 0.05 else 1
+    return max(2 if 0 < high - low < 1 else 1, _digits_to_show(min(abs(low), abs(high))))
 
 
 def span(low: float, high: float) -> Cell:
@@ -61,7 +66,7 @@ def with_interval(mean: float, low: float, high: float, unit: str = "points per 
     """A mean that is not zero gets the decimals to show that."""
     known = math.isfinite(high - low)
     interval = f"95% interval {span(low, high)}" if known else "one block gives no interval"
-    needed = math.ceil(-math.log10(2 * abs(mean))) if abs(mean) > NEGLIGIBLE else 0
+    needed = _digits_to_show(mean)
     return f"{signed(mean, max(needed, digits_for(low, high)))} {unit} ({interval})"
 
 
@@ -72,6 +77,8 @@ class Unit:
     scale: int
     name: str
     axis: str
+    difference: str
+    """For an axis of differences."""
 
     def cells(self, mean: float, low: float, high: float) -> list[Cell]:
         """A difference and its interval."""
@@ -84,6 +91,14 @@ class Unit:
             return self.cells(mean, low, high)
         return [styled(mean, ".1%"), Cell(bounded(mean, low, high, ".1%").aside, low)]
 
+    def title(self, difference: str) -> str:
+        """For a column of differences."""
+        return difference if self.scale == 1 else f"{difference}, in percentage points"
+
+    def bare(self, mean: float) -> str:
+        """A strategy's own figure, without its interval."""
+        return signed(mean, max(1, _digits_to_show(mean))) if self.scale == 1 else f"{mean:.1%}"
+
     def gap(self, mean: float, low: float, high: float) -> str:
         return with_interval(self.scale * mean, self.scale * low, self.scale * high, self.name)
 
@@ -94,8 +109,10 @@ class Unit:
 
 
 UNITS = {
-    "points": Unit(1, "points per game", "Mean score per game"),
-    "wins": Unit(100, "percentage points of games won", "Games won, %"),
+    "points": Unit(1, "points per game", "Mean score per game", "Points per game"),
+    "wins": Unit(
+        100, "percentage points of games won", "Games won, %", "Percentage points of games won"
+    ),
 }
 
 

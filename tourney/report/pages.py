@@ -4,21 +4,19 @@ import re
 from base64 import b64encode
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import groupby
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from tourney.analysis.league.board import Board
 from tourney.analysis.summary import Summary
-from tourney.report import grid_text, league_text, tables
-from tourney.report.alerts import Trouble
-from tourney.report.commands import verify_command
+from tourney.report import league_text, tables
 from tourney.report.game_record import GameRecord
 from tourney.report.methods import methods
 from tourney.report.numerals import counted, duration
 from tourney.report.privacy import without_paths
 from tourney.report.verdict import cautions, scope, verdict
-from tourney.tournament.grid import GridRecord
 from tourney.tournament.league import Member
 
 _TEMPLATES = Environment(
@@ -37,7 +35,8 @@ _TEMPLATES.filters["duration"] = duration
 _TEMPLATES.filters["without_paths"] = without_paths
 GENERATOR = '<meta name="generator" content="Rummy Tourney">'
 _TEMPLATES.globals["generator"] = GENERATOR
-LOG_SHOWN = 50_000  # Characters, in a student's feedback.
+LOG_SHOWN = 50_000  # Characters, in a student's feedback,
+LOG_LINES = 200  # and lines.
 
 
 @dataclass
@@ -73,11 +72,21 @@ def league_page(
     boards: Sequence[Board], svgs: Mapping[str, bytes], replays: Replays, **more: Any
 ) -> str:
     """`more` has the `notes`, the `timings`, and by table size the `faults` and what to `watch`."""
-    from tourney.report.gallery import CAPTIONS
+    from tourney.report.gallery import league_captions
 
-    league = {"boards": boards, "record": boards[0].record, "text": league_text, "public": False}
+    league = {
+        "boards": boards,
+        "record": boards[0].record,
+        "text": league_text,
+        "public": False,
+        "feedback": {},
+    }
     return render_page(
-        "league.html", plots=svgs, captions=CAPTIONS, replays=replays, **league | more
+        "league.html",
+        plots=svgs,
+        captions=league_captions(boards[0].record.config.by),
+        replays=replays,
+        **league | more,
     )
 
 
@@ -89,6 +98,7 @@ def board_page(boards: Sequence[Board], links: Mapping[str, str]) -> str:
         {},
         Replays(),
         public=True,
+        playing=playing,
         watch={board.players: links for board in boards},
         notes=["The league has games still to play. This page follows them."] * playing,
     )
@@ -98,47 +108,30 @@ def games_page(member: Member, replays: Replays) -> str:
     return render_page("games.html", who=member.student or member.label, replays=replays)
 
 
+def _shortened(log: str) -> str:
+    """A line that repeats is given once."""
+    runs = ((line, len(list(same))) for line, same in groupby(log.splitlines()))
+    lines = [line if count == 1 else f"{line}  [{count:,} times]" for line, count in runs]
+    shown = "\n".join(lines[:LOG_LINES])[:LOG_SHOWN]
+    return shown if shown == "\n".join(lines) else f"{shown}\n[The rest is left out.]"
+
+
 def feedback_page(
     member: Member, boards: Sequence[Board], replays: Replays, log: str | None, **more: Any
 ) -> str:
     """`more` has the `reasons`, `rated_faults`, practice `faults`, `timings` and `code`."""
     # Outside the sandbox, a strategy can read the seed and print it.
     secret = str(boards[0].record.config.seed)
-    if log and len(log) > LOG_SHOWN:
-        log = log[:LOG_SHOWN] + "\n[The rest is left out.]"
     page = render_page(
         "feedback.html",
         member=member,
         boards=boards,
         text=league_text,
         replays=replays,
-        log=log,
+        log=log and _shortened(log),
         **more,
     )
     return page.replace(secret, "…") if len(secret) > 7 else page
-
-
-def grid_page(
-    record: GridRecord,
-    standings: Any,
-    facts: Any,
-    svgs: Mapping[str, bytes],
-    troubles: Sequence[Trouble],
-) -> str:
-    content = {"record": record, "standings": standings, "facts": facts, "troubles": troubles}
-    return render_page(
-        "grid.html",
-        text=grid_text,
-        plots=svgs,
-        replays=Replays(),
-        command=verify_command(),
-        **content,
-    )
-
-
-def tune_page(svgs: Mapping[str, bytes], **content: Any) -> str:
-    """`content` has the `spec`, the `verdict`, and the tables of `opponents` and `trials`."""
-    return render_page("tune.html", plots=svgs, replays=Replays(), **content)
 
 
 def notebook_view(scope: str, standings: tables.Table, sentences: Sequence[str]) -> str:

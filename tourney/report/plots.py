@@ -289,7 +289,7 @@ def trials(
             places[own.index], own["score"], 24, edgecolor=_BLUE, facecolor=look[0], label=look[1]
         )
     place = chosen if numeric else names.index(str(chosen))
-    axes.axvline(place, color="#D55E00", linestyle="--", label="Chosen")  # type: ignore[arg-type]
+    axes.axvline(place, color="#D55E00", linestyle="--", label="Best trial")  # type: ignore[arg-type]
     if not numeric:
         axes.set_xticks(range(len(names)), names, parse_math=False)
     axes.set_xlabel(parameter, parse_math=False)

@@ -8,6 +8,11 @@ from collections.abc import Mapping
 from pathlib import Path
 
 _FOLDERS = re.compile(r"""(?<![\w.:/\\<~…])(?:[A-Za-z]:|…)?[/\\](?:[^\s"'/\\:<>]+[/\\]+)+""")
+# An entrant's working copy, as a traceback or as the strategy itself names it.
+_WORKING_COPY = re.compile(
+    r"""(?:\bplugins|[^\s"']*\btourney-\w+)[/\\]"""
+    r"""(?:[^\s"'/\\]+[/\\])*?[\w-]+-[0-9a-f]{8}(?:-[0-9a-f]{12})?[/\\]"""
+)
 _DEEDS = re.compile(
     r"faulted on \d{1,3} of its first \d{1,3} moves|ran out of memory|keeps dying"
     r"|does not repeat its games|does not play as it did|could not be built|cannot be loaded"
@@ -23,7 +28,7 @@ def without_paths(text: str) -> str:
     known = {Path.cwd(), Path.home(), Path(sys.prefix), Path(tempfile.gettempdir())}
     for folder in sorted((str(path) for path in known if path.name), key=len, reverse=True):
         text = re.sub(rf"(?<![\w.]){re.escape(folder)}(?!\w)", "…", text)
-    return _FOLDERS.sub("…/", text)
+    return _FOLDERS.sub("…/", _WORKING_COPY.sub("", text))
 
 
 def first_sentence(reason: str) -> str:

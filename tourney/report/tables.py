@@ -9,10 +9,12 @@ from typing import Any
 import pandas as pd
 
 from tourney.analysis.pairs import seen_from
+from tourney.analysis.standings import RANKED
 from tourney.analysis.summary import Summary
 from tourney.engine.kernel.state import ENDS
 from tourney.report.numerals import (
     UNITS,
+    Cell,
     bounded,
     counted,
     duration,
@@ -22,6 +24,7 @@ from tourney.report.numerals import (
     styled,
 )
 from tourney.report.verdict import rows
+from tourney.tournament.manifest import Measure
 
 FACTS = {
     "starter_score": ("The starter's score in a round", "+.2f"),
@@ -47,32 +50,28 @@ class Table:
 
 
 def standings(summary: Summary, brief: bool = False) -> Table:
-    by_wins = summary.manifest.config.by == "wins"
+    """What the ranks are by comes first."""
+    by = summary.manifest.config.by
+    other: Measure = "points" if by == "wins" else "wins"
 
     def cells(row: Any) -> list[str]:
-        ranks = rank_range(row.rank_best, row.rank_worst)
-        start = [
-            ranks,
-            row.strategy,
-            *UNITS["points"].cells(row.mean_score, row.ci_low, row.ci_high),
-        ]
-        if brief and by_wins:
-            wins = UNITS["wins"].level(row.win_rate, row.win_rate_low, row.win_rate_high)
-            return [ranks, row.strategy, *wins, start[2], styled(row.games)]
+        main, beside = (
+            UNITS[one].level(*(getattr(row, name) for name in RANKED[one])) for one in (by, other)
+        )
+        start = [rank_range(row.rank_best, row.rank_worst), row.strategy, *main]
         if brief:
-            return [*start, styled(row.win_rate, ".1%"), styled(row.games)]
+            return [*start, beside[0], styled(row.games)]
         return [
             *start,
-            bounded(row.win_rate, row.win_rate_low, row.win_rate_high, ".1%"),
+            Cell.beside(*beside),
             bounded(row.rounds_won, row.rounds_won_low, row.rounds_won_high, ".2f"),
             bounded(row.mean_place, row.mean_place_low, row.mean_place_high, ".2f"),
             styled(row.games),
         ]
 
+    titles = {"points": "Mean score", "wins": "Win rate"}
     more = [] if brief else ["Rounds won", "Mean place"]
-    header = ["Rank", "Strategy", "Mean score", "95% interval", "Win rate", *more, "Games"]
-    if brief and by_wins:
-        header[2], header[4] = header[4], header[2]
+    header = ["Rank", "Strategy", titles[by], "95% interval", titles[other], *more, "Games"]
     return Table(header, [cells(row) for row in rows(summary.standings)], (0, 1), (1,), ranked=True)
 
 
@@ -116,7 +115,12 @@ def pairs(summary: Summary) -> Table:
         for pair in shown
     ]
     p = "Sequential p" if config.compare else "Corrected p"
-    return Table(["Ahead", "Behind", "By", "95% interval", p, "Finding"], cells, (0, 1, 5), (0, 1))
+    return Table(
+        ["Ahead", "Behind", UNITS[config.by].title("By"), "95% interval", p, "Finding"],
+        cells,
+        (0, 1, 5),
+        (0, 1),
+    )
 
 
 def facts(summary: Summary) -> Table:

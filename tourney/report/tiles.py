@@ -1,10 +1,15 @@
 """Tiles, solutions and games in the terminal. A tile's letter says its colour too."""
 
 from collections.abc import Iterable, Sequence
+from itertools import groupby
 
+import rich.table
 from rich.text import Text
 
+from tourney.engine.history import PastTurn
+from tourney.engine.scoreboard import RoundResult
 from tourney.engine.solution import Solution
+from tourney.engine.turn import Turn
 from tourney.messages import printable
 from tourney.report.game_record import GameRecord, spell_note
 from tourney.report.numerals import counted, signed
@@ -113,3 +118,53 @@ def show_game(record: GameRecord) -> None:
             _line(f"     {name}  {score}, left with ", tiles_text(played.turns[-1].racks[seat]))
         say()
     say(record.result, "bold")
+    faults = sum(turn.seen.fault for played in record.rounds for turn in played.turns)
+    if faults > len(record.faults):
+        say("Not every fault's cause was kept. --rerun shows them.")
+
+
+def show_tiles(lead: str, tiles: Iterable[Tile]) -> None:
+    _line(printable(lead), tiles_text(tiles))
+
+
+def show_past_turn(name: str, past: PastTurn) -> None:
+    deeds: list[Text] = [Text("a fault", "bold red")] if past.fault else []
+    if past.laid:
+        deeds.append(Text.assemble("laid ", tiles_text(past.laid)))
+    if past.drawn:
+        deeds.append(
+            Text(f"drew {past.drawn} as the penalty" if past.penalty else f"drew {past.drawn}")
+        )
+    _line(f"  {printable(name)}: ", Text(", ").join(deeds) or "passed")
+
+
+def show_turn(turn: Turn, names: Sequence[str], drawn: Sequence[Tile]) -> None:
+    """All that the mover knows. Long lines wrap between tiles."""
+    others = [
+        f"{printable(names[seat])} holds {size}{'' if turn.opened[seat] else ' and has not opened'}"
+        for seat, size in enumerate(turn.rack_sizes)
+        if seat != turn.seat
+    ]
+    grid = rich.table.Table.grid(padding=(0, 2))
+    grid.add_row("Others", Text(f"{'; '.join(others)}. The pool has {turn.pool_size}."))
+    grid.add_row("Table", _melds_text(turn.melds))
+    by_colour = (tiles_text(tiles) for _, tiles in groupby(turn.rack, lambda tile: tile.colour))
+    grid.add_row("Rack", Text("\n").join(by_colour))
+    if drawn:
+        grid.add_row("New", tiles_text(drawn))
+    if turn.opening:
+        grid.add_row(
+            "", f"To open, lay melds from your rack that are worth {turn.rules.opening_points}."
+        )
+    for line in console().render_lines(grid, pad=False):
+        text = Text.assemble(*((part.text, part.style or "") for part in line))
+        text.rstrip()
+        _line(text)
+
+
+def show_round_end(result: RoundResult, names: Sequence[str], totals: Sequence[int]) -> None:
+    how = {"blocked": "Nobody can go on. ", "forfeit": "It is forfeited. "}.get(result.end, "")
+    say(f"{how}The round goes to {names[result.winner]}.", "bold")
+    for name, score, total, rack in zip(names, result.scores, totals, result.racks, strict=True):
+        points = f"{signed(score, 0):>5}, total {signed(total, 0):>5}"
+        show_tiles(f"  {name:{max(map(len, names))}}  {points}, left with ", rack)

@@ -48,6 +48,20 @@ def _gap(summary: Summary, pair: Any) -> str:
     return UNITS[summary.manifest.config.by].gap(*ends)
 
 
+def _each(summary: Summary, own: dict[str, float]) -> str:
+    """What two strategies score themselves, since a difference is easily taken for that."""
+    by = summary.manifest.config.by
+    (first, one), (second, other) = ((label, UNITS[by].bare(mean)) for label, mean in own.items())
+    if by == "wins":
+        return f"{first} wins {one} of its games, and {second} {other}."
+    return f"{first} scores {one} a game, and {second} {other}."
+
+
+def _means(summary: Summary, *labels: str) -> dict[str, float]:
+    means = summary.standings.set_index("strategy")[RANKED[summary.manifest.config.by][0]]
+    return {label: float(means[label]) for label in labels}
+
+
 def _but_faults(summary: Summary, *labels: str) -> str:
     """The end of a sentence about these strategies."""
     own = summary.standings[summary.standings["strategy"].isin(labels)]
@@ -80,9 +94,10 @@ def _comparison(summary: Summary) -> Iterator[str]:
         if abs(found.difference) > NEGLIGIBLE
         else "The difference is"
     )
+    each = _each(summary, _means(summary, first, second))
     yield (
         f"{ahead} {_gap(summary, found)}. This interval is sequential: it allows for stopping "
-        "early."
+        f"early. {each}"
     )
 
 
@@ -98,11 +113,28 @@ def _challenge(summary: Summary, challenger: str) -> Iterator[str]:
         ahead = challenger if pair.difference >= 0 else pair.b
         lead = f"{ahead} is ahead by" if abs(pair.difference) > NEGLIGIBLE else "The difference is"
         end = _but_faults(summary, pair.b)
-        yield f"Against {pair.b}: {state}. {lead} {_gap(summary, pair)}{end}"
+        theirs = _means(summary, pair.b)[pair.b]  # It has played nobody else.
+        each = _each(summary, {challenger: theirs + pair.difference, pair.b: theirs})
+        yield f"Against {pair.b}: {state}. {lead} {_gap(summary, pair)}{end} {each}"
     if len(edges) > 1:
         yield (
             "The others never meet, so their scores only tell how each did against the challenger."
         )
+
+
+def _why_head_to_head_differs(summary: Summary, gap: Any, met: list[Any]) -> Iterator[str]:
+    unit = UNITS[summary.manifest.config.by]
+    for pair in (pair for pair in met if pair.b == gap.b):
+        overall, direct = (
+            unit.cells(one.difference, one.ci_low, one.ci_high)[0] for one in (gap, pair)
+        )
+        if overall != direct and len(summary.standings) > summary.manifest.config.players:
+            yield (
+                f"The gap to {gap.b}, {overall}, counts their games against everybody. The "
+                "head-to-head "
+                f"figure, {direct}, counts only those in which the two met, and took from each "
+                "other."
+            )
 
 
 def _field(summary: Summary) -> Iterator[str]:
@@ -128,18 +160,20 @@ def _field(summary: Summary) -> Iterator[str]:
     lead = f"stands above the second, {second.b}, by"
     if abs(second.difference) < NEGLIGIBLE:
         lead = f"is level with {second.b}, at a difference of"
-    yield f"It {lead} {_gap(summary, second)}{_but_faults(summary, second.b)}"
+    each = _each(summary, _means(summary, name, second.b))
+    yield f"It {lead} {_gap(summary, second)}{_but_faults(summary, second.b)} {each}"
     if not close:
-        yield "It is ahead of every other strategy by more than chance explains."
+        yield f"{name} is ahead of every other strategy by more than chance explains."
     elif second.b in close and second.ci_low > 0:
         reason = f"among {counted(len(summary.gaps), 'comparison')} such a gap can be chance"
         if second.p_holm < 0.05:
             reason = f"fewer than {FEWEST_DIFFERING} blocks differ"
         yield f"That interval leaves out zero, but {reason}. More games would tell."
     met = rows(summary.versus(name))
+    yield from _why_head_to_head_differs(summary, second, met)
     if ahead := [pair.b for pair in met if pair.decided and pair.difference < 0]:
         yield (
-            f"It does best against this field as a whole, but is behind {listed(ahead)} when "
+            f"{name} does best against this field as a whole, but is behind {listed(ahead)} when "
             "they meet."
         )
 

@@ -43,6 +43,11 @@ class Plugins:
                     stored = self._sound[file.sha256] = (path, File.at(path))
                     stored[1].sha256 = file.sha256
 
+    def hold(self, bundles: Mapping[str, Bundle]) -> None:
+        """For a dry run: the files count as stored, but nothing is written."""
+        for name, file in (pair for bundle in bundles.values() for pair in bundle.items()):
+            self._sound[file.sha256] = (Path(name), file)
+
     def code(self, entrant: Entrant) -> dict[str, str]:
         """The text of its Python files, or nothing if they are lost."""
         with suppress(InputError):

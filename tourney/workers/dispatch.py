@@ -83,6 +83,19 @@ class Workers(ExitStack):
         self._player: BatchPlayer | None = None
         self._address = None if workers == 0 else private_ray.cluster_to_join(address)
 
+    def in_this_process(self) -> "Workers":
+        """Others, that play in the same isolation and never start Ray."""
+        return Workers(0, None, self._isolation)
+
+    def seconds_for(self, work: float) -> float:
+        """About how long they would take for so many seconds of one core."""
+        if self._workers == 0:
+            return work
+        cores = max(1, private_ray.allowed_cores() // max(1, self._demand.cpus))
+        wanted = self._workers or cores
+        on_ray = RAY_SECONDS + work / (wanted if self._address else min(wanted, cores))
+        return on_ray if self._workers or self._address else min(work, on_ray)
+
     @contextmanager
     def closing(self) -> Iterator[None]:
         """Closes at the end, which a first Ctrl-C does not cut short."""

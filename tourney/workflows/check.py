@@ -23,6 +23,7 @@ from tourney.workers.batch import BatchPlayer
 from tourney.workers.job import Job
 from tourney.workers.private_ray import allowed_cores
 from tourney.workers.spot_checks import first_difference
+from tourney.workflows.profiling import Share, profile_of
 
 ROUNDS = 2
 MOST_BLOCKS = 8  # For each preset and table size,
@@ -62,6 +63,7 @@ class Check:
     """Why it could not play all its games, if so."""
     lines: list[str] = field(default_factory=list)
     """The first lines exchanged with a program."""
+    profile: list[Share] = field(default_factory=list)
 
     def _has(self, count: str) -> bool:
         return any(getattr(table, count) for table in self.tables)
@@ -187,7 +189,9 @@ def _check(roster: Roster, entrant: Entrant, opponent: Entrant) -> Check:
     return check
 
 
-def check(*strategies: StrategyLike, **options: Unpack[CheckOptions]) -> list[Check]:
+def check(
+    *strategies: StrategyLike, profile: bool = False, **options: Unpack[CheckOptions]
+) -> list[Check]:
     """Plays each strategy against most-tiles, at every table size under each preset.
 
     Files that cannot be entered are failed checks too.
@@ -202,4 +206,8 @@ def check(*strategies: StrategyLike, **options: Unpack[CheckOptions]) -> list[Ch
     ]
     # Threads will do, since each strategy thinks in a process of its own.
     with ThreadPool(min(AT_ONCE, 2 * allowed_cores())) as threads:
-        return threads.map(partial(_check, roster, opponent=opponent), entrants, 1) + broken
+        checks = threads.map(partial(_check, roster, opponent=opponent), entrants, 1)
+    for found in (one for one in checks if profile and not one.stopped):
+        bundle = roster.bundles[found.entrant.folder]
+        found.profile = profile_of(found.entrant, bundle, roster.catalogue.terms)
+    return checks + broken

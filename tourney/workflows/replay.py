@@ -58,7 +58,7 @@ def _stored(folder: RunFolder, kind: str, game: int) -> list[dict[str, Any]]:
         ) from None
 
 
-def _record(
+def record_of(
     folder: RunFolder, game: int, logs: Sequence[bytes], faults: Rows, notes: Rows
 ) -> GameRecord:
     manifest = folder.manifest
@@ -90,7 +90,7 @@ def replay(folder: RunFolder, game: int) -> GameRecord:
         )
     logs = [row["moves"] for row in _stored(folder, "moves", game)]
     ready_engine()
-    return _record(
+    return record_of(
         folder, game, logs, _stored(folder, "faults", game), _stored(folder, "notes", game)
     )
 
@@ -145,7 +145,20 @@ def rerun(folder: RunFolder, game: int) -> GameRecord:
             else "`tourney check` finds play that does not repeat."
         )
         notify(f"This game went differently from the stored one. {cause}")
-    return _record(folder, game, played.logs, played.faults, played.notes)
+    return record_of(folder, game, played.logs, played.faults, played.notes)
+
+
+def moves_and_faults(folder: RunFolder, game: int) -> tuple[list[bytes], Rows]:
+    """As they are stored. A game that is not is played again, in its strategies' own processes."""
+    _block_of(folder, game)
+    ready_engine()
+    with suppress(InputError):
+        if logs := [row["moves"] for row in _stored(folder, "moves", game)]:
+            return logs, _stored(folder, "faults", game)
+    with at(folder.path):
+        folder.manifest.require_same_games()
+    played = _play_alone(folder, game, folder.manifest.config.isolation or "process")
+    return played.logs, played.faults
 
 
 def write_page(record: GameRecord, file: Path) -> None:

@@ -171,15 +171,35 @@ class Board:
             {"rank_best": "Int64", "rank_worst": "Int64"}
         )
 
+    @property
+    def lead(self) -> tuple[float, float, float] | None:
+        """Of the first over the second, with its interval, on the deals that both have played."""
+        rated = [self._rated[member.label] for member in self.by_rating[:2]]
+        if len(rated) < 2 or not (shared := min(map(len, rated))):
+            return None
+        gaps = rated[0][:shared] - rated[1][:shared]
+        mean = float(gaps.mean())
+        reach = replace(self._yardstick, alpha=ALPHA).reach(shared, ((gaps - mean) ** 2).sum())
+        return mean, mean - float(reach), mean + float(reach)
+
     @cached_property
     def matches(self) -> pd.DataFrame:
+        """A match that is in the final too has all its games here."""
+        return self._matches(self.finalists)
+
+    @cached_property
+    def rated_matches(self) -> pd.DataFrame:
+        """Those against the panel, with only the games that the ratings are from."""
+        return self._matches([])
+
+    def _matches(self, finalists: list[Member]) -> pd.DataFrame:
         found: dict[tuple[str, str], tuple[MatchScores, bool, bool]] = {}
         for member in self.by_rating:
             for opponent, scores in zip(
                 self.record.panel, self._counted[member.label], strict=True
             ):
                 found[member.label, opponent.label] = (scores, True, False)
-        for a, b in permutations(self.finalists, 2):
+        for a, b in permutations(finalists, 2):
             found[a.label, b.label] = (self._final_scores(a, b), (a.label, b.label) in found, True)
         points = Yardstick("points", self._yardstick.planned)
         wins = replace(points, by="wins")

@@ -1,4 +1,4 @@
-// The public board loads itself again, and keeps what the reader has searched for, sorted and unfolded.
+// While the league plays, its public board loads itself again. It keeps what the reader has searched for, sorted and unfolded.
 const REFRESH_SECONDS = 15;
 const controls = [...document.querySelectorAll(".sheet :is(input, button, th)")];
 const kept = history.state ?? { clicks: [], texts: [] };
@@ -11,8 +11,10 @@ controls.forEach((control, place) => {
   control.dispatchEvent(new Event("input"));
   control.addEventListener("input", () => { kept.texts[place] = control.value; touched = Date.now(); });
 });
+controls[kept.focus]?.focus({ preventScroll: true });
 setInterval(() => {
   if (Date.now() - touched < 5000) return;
+  kept.focus = controls.indexOf(document.activeElement);
   history.replaceState(kept, "");
   location.reload();
 }, 1000 * REFRESH_SECONDS);

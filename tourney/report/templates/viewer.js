@@ -3,6 +3,7 @@ const byId = (id) => document.getElementById(id);
 const games = JSON.parse(byId("games").textContent);
 const alone = !byId("report");
 const MOST_SHOWN = 10;  // A caption counts more tiles than this.
+const MARGIN = 6;  // Pixels.
 const ENDS = { blocked: " (blocked)", forfeit: " (forfeited)" };
 let at = null;
 let timer = null;
@@ -80,7 +81,7 @@ function caption(game, round, now) {
   if (turn.added) parts.push(" Nobody may hold back, so the engine added ", shown(words(turn.added), "added"), ".");
   if (turn.note) parts.push(" ", element("em", "note", `Note: ${turn.note}.`));
   if (turn.penalty) parts.push(" PENALTY: more could have been laid.");
-  if (last) parts.push(` ${round.end === "blocked" ? "The round is blocked. " : ""}${who(round.winner)} wins the round.`);
+  if (last) parts.push(` ${round.end === "blocked" ? "The round is blocked. " : ""}${who(round.winner)} wins the round, with ${signed(round.scores[round.winner])} points.`);
   if (last && at.round === game.rounds.length - 1) parts.push(" ", element("strong", "", game.result));
   return parts;
 }
@@ -137,11 +138,22 @@ function draw() {
   if (done.length === game.rounds.length) setPlaying(false);
 }
 
+// On a small screen, scrolls just so far that the tiles which were laid or drawn are in sight.
+function reveal() {
+  const onTable = [...document.querySelectorAll("#table .new")];
+  const boxes = (onTable.length ? onTable : [...document.querySelectorAll(".moving .new")]).map((one) => one.getBoundingClientRect());
+  if (!boxes.length || !matchMedia("(max-width: 860px), (max-height: 500px)").matches) return;
+  const hiddenBelow = Math.max(...boxes.map((box) => box.bottom)) + MARGIN - innerHeight;
+  const roomAbove = Math.min(...boxes.map((box) => box.top)) - MARGIN - byId("bar").getBoundingClientRect().bottom;
+  scrollBy(0, Math.min(Math.max(0, hiddenBelow), roomAbove));
+}
+
 function go(number, turn) {
   const rounds = games[at.game].rounds;
   at.round = clamp(number, 0, rounds.length - 1);
   at.turn = clamp(turn, -1, rounds[at.round].turns.length - 1);
   draw();
+  reveal();
   // Browsers limit how often a page may change its address, and a held key would pass that.
   clearTimeout(go.waiting);
   const note = () => {
@@ -186,13 +198,18 @@ function followAddress() {
   go(parseInt(asked.get("round")) || 0, asked.has("turn") ? parseInt(asked.get("turn")) || 0 : -1);
 }
 
+// Whoever moves through the game by hand wants to look at it.
+const pausing = (move) => (event) => {
+  setPlaying(false);
+  move(event);
+};
 const KEYS = {
-  ArrowLeft: () => step(-1),
-  ArrowRight: () => step(1),
-  ArrowUp: () => go(at.round - 1, -1),
-  ArrowDown: () => go(at.round + 1, at.round + 1 < games[at.game].rounds.length ? -1 : Infinity),
-  Home: () => go(0, -1),
-  End: () => go(Infinity, Infinity),
+  ArrowLeft: pausing(() => step(-1)),
+  ArrowRight: pausing(() => step(1)),
+  ArrowUp: pausing(() => go(at.round - 1, -1)),
+  ArrowDown: pausing(() => go(at.round + 1, at.round + 1 < games[at.game].rounds.length ? -1 : Infinity)),
+  Home: pausing(() => go(0, -1)),
+  End: pausing(() => go(Infinity, Infinity)),
   " ": () => {
     const rounds = games[at.game].rounds;
     if (timer === null && at.round === rounds.length - 1 && at.turn === rounds.at(-1).turns.length - 1) go(0, -1);
@@ -210,8 +227,8 @@ document.addEventListener("keyup", (event) => at && event.key === " " && event.p
 byId("back").onclick = KEYS.ArrowLeft;
 byId("next").onclick = KEYS.ArrowRight;
 byId("play").onclick = KEYS[" "];
-byId("scrub").oninput = (event) => go(at.round, Number(event.target.value) - 1);
-byId("round").onchange = (event) => go(Number(event.target.value), -1);
+byId("scrub").oninput = pausing((event) => go(at.round, Number(event.target.value) - 1));
+byId("round").onchange = pausing((event) => go(Number(event.target.value), -1));
 addEventListener("hashchange", followAddress);
 addEventListener("resize", () => at && draw());
 followAddress();

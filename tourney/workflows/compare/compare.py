@@ -1,18 +1,25 @@
 """Playing two strategies until there is a verdict."""
 
 from pathlib import Path
-from typing import Unpack, cast
+from typing import Literal, Unpack, cast, overload
 
+from tourney.analysis.power import Closest, sequential_outlook
+from tourney.analysis.sequential import first_less_second
 from tourney.config.options import CompareOptions, PathLike, takes
-from tourney.config.request import Request, margin_for, request
+from tourney.config.request import Request, request
+from tourney.entrants.files import Bundle
 from tourney.entrants.roster import StrategyLike
 from tourney.errors import InputError, at
 from tourney.report.markdown import comparison_markdown
-from tourney.report.numerals import mishaps
+from tourney.report.numerals import counted, duration, mishaps
 from tourney.report.verdict import rows
 from tourney.spelling import spelt_as
-from tourney.tournament.manifest import Comparing
+from tourney.tournament.manifest import Comparing, Manifest
+from tourney.tournament.schedule import Schedule
+from tourney.workers.job import Job
 from tourney.workflows.compare.compare_results import Comparison
+from tourney.workflows.crew import workers_for
+from tourney.workflows.pilot import OTHER_SECONDS, Forecast, pilot
 from tourney.workflows.run.run import Listener, start
 
 MARGIN_PER_ROUND = 0.25
@@ -34,7 +41,44 @@ def _append(file: Path, text: str) -> None:
         raise InputError(f"markdown: cannot write {file}: {error.strerror}") from None
 
 
-@takes(CompareOptions)
+def _forecast(
+    asked: Request, manifest: Manifest, bundles: dict[str, Bundle], margin: float, progress: bool
+) -> Forecast:
+    workers = workers_for(asked, manifest.config, None)
+    samples = pilot([Job(manifest, bundles)], workers, progress)
+    schedule = Schedule.of(manifest)
+    gaps = first_less_second(samples[0].rounds, manifest)
+    most = schedule.blocks_for(manifest.config.games)
+    blocks, detectable = sequential_outlook(gaps, manifest.config.by, margin, most)
+    limit = most * schedule.games_per_block
+    longest = duration(OTHER_SECONDS + workers.seconds_for(limit * samples[0].seconds_a_game))
+    note = (
+        f"That difference is for all {counted(limit, 'game')} of --max-games, which would take "
+        "about "
+        f"{longest}. It stops sooner if the two differ as they did in the pilot."
+    )
+    first, second = manifest.labels[:2]
+    return Forecast.of(
+        manifest.entrants,
+        samples,
+        workers,
+        games=blocks * schedule.games_per_block,
+        closest=Closest((first, second), float(gaps.mean()), detectable),
+        notes=[note] if blocks < most else [],
+    )
+
+
+@overload
+def compare(
+    first: StrategyLike,
+    second: StrategyLike,
+    *,
+    dry_run: Literal[True],
+    config: PathLike | None = None,
+    progress: bool = True,
+    **options: Unpack[CompareOptions],
+) -> Forecast: ...
+@overload
 def compare(
     first: StrategyLike,
     second: StrategyLike,
@@ -44,11 +88,23 @@ def compare(
     progress: bool = True,
     on_results: Listener = None,
     **options: Unpack[CompareOptions],
-) -> Comparison:
+) -> Comparison: ...
+@takes(CompareOptions)
+def compare(
+    first: StrategyLike,
+    second: StrategyLike,
+    *,
+    config: PathLike | None = None,
+    report: bool = True,
+    progress: bool = True,
+    on_results: Listener = None,
+    dry_run: bool = False,
+    **options: Unpack[CompareOptions],
+) -> Comparison | Forecast:
     """Plays until `first` is shown better, worse or equivalent within `margin`, or for `max_games`.
 
     With a `field`, each takes the same seat on the same deals against it. Without, they play each
-    other.
+    other. A `dry_run` writes nothing, and gives a Forecast.
     """
     for key in ("strategies", "challenger"):
         if options.get(key) is not None:
@@ -61,15 +117,15 @@ def compare(
     roster = asked.roster()
     stem = f"{roster.enter_one(first).name}-vs-{roster.enter_one(second).name}"
     asked.enter(roster, "field")
-    margin = margin_for(chosen.by, chosen.margin, MARGIN_PER_ROUND * chosen.rounds)
+    margin = asked.margin(chosen.by, MARGIN_PER_ROUND * chosen.rounds)
     manifest = asked.manifest(
         roster,
-        games=chosen.max_games
-        if "max_games" in asked.written
-        else chosen.games or chosen.max_games,
+        games=chosen.max_games,
         players=chosen.players or min(4, max(2, len(roster.entrants) - 1)),
         compare=Comparing(margin=margin),
     )
+    if dry_run:
+        return _forecast(asked, manifest, roster.bundles, margin, progress)
     if markdown := asked.path("markdown"):
         _append(markdown, "")  # So that a bad path is refused before play.
     results = cast(

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, Unpack
+from typing import Any, Literal, Unpack, overload
 
 from tourney.config.options import GridOptions, PathLike, takes
 from tourney.config.request import Request, challenger_among, request
@@ -10,14 +10,19 @@ from tourney.entrants.files import Bundle
 from tourney.entrants.places import user_path
 from tourney.errors import InputError, at
 from tourney.messages import notify
+from tourney.report.numerals import counted
 from tourney.store.grid_folder import GridFolder, is_grid
 from tourney.store.output_folder import locked, new_folder, require_unused
-from tourney.tournament.grid import GridRecord
+from tourney.tournament.grid import GridRecord, spell_cell
 from tourney.tournament.manifest import Settings
+from tourney.tournament.schedule import Schedule
+from tourney.workers.dispatch import Workers
+from tourney.workers.job import Job
 from tourney.workflows.crew import workers_for
 from tourney.workflows.grid.axes import Axes, require_few_cells
 from tourney.workflows.grid.grid_planner import GridPlanner
 from tourney.workflows.grid.grid_results import Grid
+from tourney.workflows.pilot import Forecast, pilot, spread_out
 from tourney.workflows.play_loop import play
 
 _FIXED = ("seed", "rounds", "players", "clock", "record_moves")
@@ -71,12 +76,19 @@ def _taken_up(asked: Request, folder: GridFolder) -> tuple[GridRecord, dict[str,
     return stored.model_copy(update={"config": config}), folder.plugins.bundles(stored.entrants)
 
 
+def _unless_given(asked: Request, axes: dict[str, list[Any]]) -> dict[str, list[Any]]:
+    """A setting that the call gives outright wins over the values that its config file varies."""
+    if "vary" not in asked.from_file:
+        return axes
+    return {key: values for key, values in axes.items() if key not in asked.overriding}
+
+
 def _planned(asked: Request, home: Path) -> tuple[GridRecord, dict[str, Bundle]]:
     """Nothing is written. A key that the call does not name keeps its values."""
     record, bundles = _taken_up(asked, GridFolder(home)) if is_grid(home) else _founded(asked)
     with at(asked.place("vary")):
         axes = Axes(record, bundles, asked.terms(record.config), asked.base("vary"))
-        vary = record.vary | axes.read(asked.config.vary)
+        vary = record.vary | _unless_given(asked, axes.read(asked.config.vary))
         if not vary:
             raise InputError("a grid needs something to vary, such as --vary players=2,3,4")
         require_few_cells(list(map(len, vary.values())))
@@ -90,7 +102,52 @@ def _planned(asked: Request, home: Path) -> tuple[GridRecord, dict[str, Bundle]]
     return widened, axes.files if is_grid(home) else bundles | axes.files
 
 
-@takes(GridOptions)
+def _forecast(
+    folder: GridFolder, new: dict[str, Bundle], workers: Workers, progress: bool
+) -> Forecast:
+    """Its `detectable` is that of the hardest cell that was tried."""
+    open_games = {}
+    for cell in folder.record.cells():
+        schedule = Schedule.of(cell.manifest)
+        stored = sum(map(len, folder.cell(cell).parts())) * schedule.games_per_block
+        if games := max(0, schedule.whole(cell.manifest.config.games) - stored):
+            open_games[cell.name] = (cell, games)
+    folder.plugins.hold(new)
+    tried = spread_out([cell for cell, _ in open_games.values()])
+    jobs = [Job(one.manifest, folder.plugins.bundles(one.manifest.entrants)) for one in tried]
+    samples = pilot(jobs, workers, progress)
+    found = [
+        (closest, cell)
+        for one, cell in zip(samples, tried, strict=True)
+        if (closest := one.closest())
+    ]
+    hardest = max(found, key=lambda both: both[0].detectable, default=None)
+    note = f"There are games to play in {counted(len(open_games), 'cell')}."
+    if hardest:
+        note += (
+            f" That difference is for {spell_cell(hardest[1].values)}, the hardest of "
+            f"{len(tried)} tried."
+        )
+    return Forecast.of(
+        folder.record.entrants,
+        samples,
+        workers,
+        games=sum(games for _, games in open_games.values()),
+        closest=hardest[0] if hardest else None,
+        notes=[note],
+    )
+
+
+@overload
+def grid(
+    path: PathLike,
+    *,
+    dry_run: Literal[True],
+    config: PathLike | None = None,
+    progress: bool = True,
+    **options: Unpack[GridOptions],
+) -> Forecast: ...
+@overload
 def grid(
     path: PathLike,
     *,
@@ -99,10 +156,22 @@ def grid(
     progress: bool = True,
     on_results: Callable[[Grid], None] | None = None,
     **options: Unpack[GridOptions],
-) -> Grid:
+) -> Grid: ...
+@takes(GridOptions)
+def grid(
+    path: PathLike,
+    *,
+    config: PathLike | None = None,
+    report: bool = True,
+    progress: bool = True,
+    on_results: Callable[[Grid], None] | None = None,
+    dry_run: bool = False,
+    **options: Unpack[GridOptions],
+) -> Grid | Forecast:
     """Plays a tournament for every combination of the values in `vary`, all on one seed.
 
-    The folder lives on: a later call plays only what is new or unfinished.
+    The folder lives on: a later call plays only what is new or unfinished. A `dry_run` writes
+    nothing, and gives a Forecast.
     """
     asked = request(config, options, GridOptions)
     home = user_path(Path(path))
@@ -110,6 +179,8 @@ def grid(
         require_unused(home, "grid")
     record, bundles = _planned(asked, home)
     workers = workers_for(asked, record.config, home)
+    if dry_run:
+        return _forecast(GridFolder(home, record), bundles, workers, progress)
     with locked(new_folder(home, "")):
         if is_grid(home) and GridFolder(home).record.id != record.id:
             raise InputError(f"{home} is in use: another process has just begun a grid there")

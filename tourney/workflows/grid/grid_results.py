@@ -24,7 +24,7 @@ class Grid:
     def __init__(self, folder: GridFolder) -> None:
         self.path = folder.path
         self.record = folder.record
-        self._cells = [(cell.values, Results(folder.cell(cell))) for cell in self.record.cells()]
+        self.cells = [(cell.values, Results(folder.cell(cell))) for cell in self.record.cells()]
 
     def cell(self, **values: Any) -> Results:
         """One cell as a run. A key with a dot is given as `**{"hoarder.danger": 3}`."""
@@ -39,22 +39,22 @@ class Grid:
                     f"{key} has {lack}. Its values are {', '.join(map(spell_value, known))}."
                 )
         return next(
-            run for own, run in self._cells if all(own[key] == wanted[key] for key in wanted)
+            run for own, run in self.cells if all(own[key] == wanted[key] for key in wanted)
         )
 
     @cached_property
     def standings(self) -> pd.DataFrame:
         """A column for each varied key, and then each cell's standings."""
         rows = [
-            values | row for values, run in self._cells for row in run.standings.to_dict("records")
+            values | row for values, run in self.cells for row in run.standings.to_dict("records")
         ]
-        return pd.DataFrame(rows, columns=[*self.record.vary, *self._cells[0][1].standings.columns])
+        return pd.DataFrame(rows, columns=[*self.record.vary, *self.cells[0][1].standings.columns])
 
     @cached_property
     def facts(self) -> pd.DataFrame:
         """A row for each cell, with means per round and their intervals."""
         rows = []
-        for values, run in self._cells:
+        for values, run in self.cells:
             row = values | {"games": run.summary.games}
             for name, mean, low, high in run.summary.facts.itertuples(index=False):
                 row |= {name: mean, f"{name}_low": low, f"{name}_high": high}
@@ -63,14 +63,14 @@ class Grid:
 
     @property
     def finished(self) -> bool:
-        return all(run.finished for _, run in self._cells)
+        return all(run.finished for _, run in self.cells)
 
     @property
     def troubles(self) -> list[Trouble]:
         """Those of the first few cells that have any."""
         found = [
             Trouble(f"With {spell_cell(values)}: {trouble.text}", trouble.detail)
-            for values, run in self._cells
+            for values, run in self.cells
             if run.finished
             for trouble in run.troubles
         ]

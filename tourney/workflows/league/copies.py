@@ -2,11 +2,16 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
 
+from tourney.entrants.catalogue import bundled, bundled_candidates
 from tourney.store.league_folder import LeagueFolder
 from tourney.tournament.league import Member
 from tourney.workflows.league.tally import Tally
+from tourney.workflows.run.run_results import Results
+
+TURNS = 500  # Of each match, that a bundled strategy is held against.
 
 
 def _groups(members: list[Member], key: Callable[[Member], bytes]) -> Iterator[list[Member]]:
@@ -55,3 +60,13 @@ def identical_students(folder: LeagueFolder, tally: Tally) -> list[list[str]]:
     return sorted(
         sorted(member.student for member in group) for group in alike if all(shared.values())
     )
+
+
+def bundled_alike(runs: Sequence[Results]) -> list[str]:
+    """The bundled strategies that make the first entrant's play, in each of its first turns."""
+    turns = [seen for run in runs for seen in islice(run.positions(run.manifest.labels[0]), TURNS)]
+    return [
+        name
+        for name in sorted(bundled_candidates())
+        if turns and all(bundled(name)().play(seen.turn) == seen.play for seen in turns)
+    ]

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from tourney.children.sandbox import require_sandbox
 from tourney.children.terms import Terms
-from tourney.config.request import Request, margin_for
+from tourney.config.request import Request, usual_margin
 from tourney.courses.exports import Reading
 from tourney.entrants.catalogue import Catalogue
 from tourney.entrants.entrant import absent_entrant, listing_of
@@ -48,7 +48,7 @@ def _panel(asked: Request, catalogue: Catalogue) -> Roster:
 
 def _founded(asked: Request, panel: Roster) -> LeagueRecord:
     config = asked.config
-    margin = margin_for(config.by, None, MARGIN_PER_ROUND * config.rounds)
+    margin = usual_margin(config.by, MARGIN_PER_ROUND * config.rounds)
     is_class = config.submissions and "max_games" not in asked.written
     games = CLASS_GAMES if is_class else config.max_games
     settings = LeagueSettings(
@@ -105,7 +105,7 @@ def _change_settings(asked: Request, record: LeagueRecord) -> None:
                 member.out = {size: out for size, out in member.out.items() if out.limit != limit}
     by = config.by if "by" in asked.written else settings.by
     if config.margin is not None or by != settings.by:
-        settings.margin = margin_for(by, config.margin, MARGIN_PER_ROUND * settings.rounds)
+        settings.margin = asked.margin(by, MARGIN_PER_ROUND * settings.rounds)
     for key, value in asked.settings(given_only=True).items():
         if key in ("by", "final", "max_games", "move_seconds", "memory", "isolation"):
             setattr(settings, key, value)

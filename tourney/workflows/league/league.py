@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 from pathlib import Path
-from typing import Unpack
+from typing import Literal, Unpack, overload
 
 from tourney.config.options import LeagueOptions, PathLike, takes
 from tourney.config.request import Request, request
@@ -16,11 +16,13 @@ from tourney.tournament.league import LeagueRecord
 from tourney.workers.dispatch import Workers
 from tourney.workflows.crew import workers_for
 from tourney.workflows.league.entries import changed
+from tourney.workflows.league.league_forecast import league_forecast
 from tourney.workflows.league.league_planner import LeaguePlanner
 from tourney.workflows.league.league_results import League
 from tourney.workflows.league.marks import write_marks
 from tourney.workflows.league.site import Site
 from tourney.workflows.league.tally import Tally
+from tourney.workflows.pilot import Forecast
 from tourney.workflows.play_loop import play
 
 
@@ -31,7 +33,16 @@ def _planned(
     return record, bundles, workers_for(asked, record.config, home)
 
 
-@takes(LeagueOptions)
+@overload
+def league(
+    path: PathLike,
+    *,
+    dry_run: Literal[True],
+    config: PathLike | None = None,
+    progress: bool = True,
+    **options: Unpack[LeagueOptions],
+) -> Forecast: ...
+@overload
 def league(
     path: PathLike,
     *,
@@ -40,15 +51,32 @@ def league(
     progress: bool = True,
     on_results: Callable[[League], None] | None = None,
     **options: Unpack[LeagueOptions],
-) -> League:
+) -> League: ...
+@takes(LeagueOptions)
+def league(
+    path: PathLike,
+    *,
+    config: PathLike | None = None,
+    report: bool = True,
+    progress: bool = True,
+    on_results: Callable[[League], None] | None = None,
+    dry_run: bool = False,
+    **options: Unpack[LeagueOptions],
+) -> League | Forecast:
     """Founds the league in `path` or goes on with it, and plays until every entrant is at rest.
 
     It plays the strategies that are stored in the folder, so only use folders that you trust.
+    A `dry_run` writes nothing, and gives a Forecast with the roll.
     """
     asked = request(config, options, LeagueOptions)
     home = user_path(Path(path))
     minutes = math.inf if asked.config.minutes is None else asked.config.minutes
     site = Site(published, home) if (published := asked.path("publish")) else None
+    if dry_run:
+        record, bundles, workers = _planned(
+            asked, LeagueFolder(home).record if is_league(home) else None, home
+        )
+        return league_forecast(LeagueFolder(home, record), bundles, workers, progress)
     founding = None
     if not is_league(home):
         # Whatever can be wrong with the call is found before the folder is made.

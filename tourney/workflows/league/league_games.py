@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from tourney.errors import InputError
+from tourney.messages import nearby
 from tourney.report.commands import command
 from tourney.report.game_record import GameRecord
 from tourney.report.pages import Replays
@@ -33,16 +34,22 @@ def typical_game(league: League, strategy: str, opponent: str, players: int) -> 
     return int(np.argsort(own, kind="stable")[len(own) // 2])
 
 
+def replay_words(league: League, match: tuple[str, str, int]) -> list[object]:
+    """The start of a command. A page is handed on, so it has no absolute path."""
+    strategy, opponent, players = match
+    folder = "DIR" if nearby(league.path).is_absolute() else league.path
+    seats = ["--players", players] if len(league.boards) > 1 else []
+    return ["replay", folder, "--strategy", strategy, "--opponent", opponent, *seats]
+
+
 def watch(
     league: League, replays: Replays, match: tuple[str, str, int], game: int, *turn: int
 ) -> tuple[str, str]:
     """The address of a game that the page now carries, if it has room, and the command for it."""
     strategy, opponent, players = match
-    words = ["replay", "DIR", "--strategy", strategy, "--opponent", opponent, "--game", game]
-    words += ["--players", players] * (len(league.boards) > 1)
     folder, number = league.game(strategy, opponent, game, players)
     address = embed(replays, folder, number, *turn, shown_as=game, key=f"m{len(replays.games)}")
-    return address, command(*words, "--html", "game.html")
+    return address, command(*replay_words(league, match), "--game", game, "--html", "game.html")
 
 
 def first_fault(league: League, matches: list[Match]) -> tuple[Match, dict[str, Any]] | None:

@@ -14,7 +14,7 @@ from tourney.spelling import spelt_as
 from tourney.store.league_folder import LeagueFolder
 from tourney.store.run_folder import DamagedPart, RunFolder
 from tourney.tournament.league import Match, Member
-from tourney.workflows.league.copies import identical_students
+from tourney.workflows.league.copies import bundled_alike, identical_students
 from tourney.workflows.league.tally import Tally
 from tourney.workflows.replay import replay
 from tourney.workflows.run.run_results import Results
@@ -78,6 +78,21 @@ class League:
     def identical(self) -> list[list[str]]:
         """Groups of students who have made the same plays on every deal that they share."""
         return identical_students(self.folder, self._tally)
+
+    @cached_property
+    def identical_notes(self) -> list[str]:
+        """`identical` in words."""
+        record = self.record
+        students = {one.student: one for one in record.students}
+        alike = []
+        for first, *_ in self.identical:
+            matches = record.panel_matches(students[first], record.config.players[0])
+            alike.append(
+                bundled_alike(
+                    [Results(self.folder.match(record.first_named(one), 1)) for one in matches]
+                )
+            )
+        return league_text.identical(self.identical, alike)
 
     @cached_property
     def timings(self) -> pd.DataFrame:

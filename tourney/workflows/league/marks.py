@@ -43,10 +43,14 @@ def _page(league: League, member: Member) -> str:
     )
 
 
+def feedback_files(league: League) -> dict[str, Member]:
+    names = file_names(member.student for member in league.record.members if member.student)
+    return {f"feedback/{names[member.student]}.html": member for member in league.record.students}
+
+
 def write_feedback(league: League) -> None:
     outputs = league.folder.outputs
-    names = file_names(member.student for member in league.record.members if member.student)
-    pages = {f"feedback/{names[member.student]}.html": member for member in league.record.students}
+    pages = feedback_files(league)
     for name, member in pages.items():
         outputs.write(name, _page(league, member))
     outputs.clear("feedback/*.html", pages)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from time import monotonic
-from typing import Unpack
+from typing import Literal, Unpack, overload
 
 from tourney.config.options import PathLike, ResumeOptions, RunOptions, takes
 from tourney.config.request import Request, request
@@ -16,10 +16,12 @@ from tourney.store.run_folder import RunFolder
 from tourney.tournament.manifest import Manifest
 from tourney.tournament.schedule import Schedule
 from tourney.workers.dispatch import Workers
+from tourney.workers.job import Job
 from tourney.workflows.compare.compare_planner import ComparePlanner
 from tourney.workflows.compare.compare_results import Comparison, open_results
 from tourney.workflows.compare.effects_planner import EffectsPlanner
 from tourney.workflows.crew import workers_for
+from tourney.workflows.pilot import Forecast, pilot
 from tourney.workflows.play_loop import play
 from tourney.workflows.run.run_planner import RunPlanner
 from tourney.workflows.run.run_results import Results
@@ -78,7 +80,26 @@ def start(
         return _finish(folder, [], workers, report, progress, on_results)
 
 
-@takes(RunOptions)
+def _forecast(
+    asked: Request, manifest: Manifest, bundles: dict[str, Bundle], progress: bool
+) -> Forecast:
+    workers = workers_for(asked, manifest.config, None)
+    samples = pilot([Job(manifest, bundles)], workers, progress)
+    games = Schedule.of(manifest).whole(manifest.config.games)
+    return Forecast.of(
+        manifest.entrants, samples, workers, games=games, closest=samples[0].closest()
+    )
+
+
+@overload
+def run(
+    config: PathLike | None = None,
+    *,
+    dry_run: Literal[True],
+    progress: bool = True,
+    **options: Unpack[RunOptions],
+) -> Forecast: ...
+@overload
 def run(
     config: PathLike | None = None,
     *,
@@ -86,18 +107,31 @@ def run(
     progress: bool = True,
     on_results: Listener = None,
     **options: Unpack[RunOptions],
-) -> Results:
+) -> Results: ...
+@takes(RunOptions)
+def run(
+    config: PathLike | None = None,
+    *,
+    report: bool = True,
+    progress: bool = True,
+    on_results: Listener = None,
+    dry_run: bool = False,
+    **options: Unpack[RunOptions],
+) -> Results | Forecast:
     """Plays a tournament into a run folder. The options are the config's keys, and override them.
 
     A strategy is a SPEC, a Strategy object or a Strategy class. With neither a config nor
     strategies, the bundled default is played. A Ray that the caller has started is used, and left
     running. `report=False` skips writing the page, the plots and the CSV files. `on_results` is
     called as soon as play is over, before Ray is stopped and the report is written.
+    A `dry_run` writes nothing, and gives a Forecast.
     """
     if config is None and options.get("strategies") is None:
         config = bundled_folder("configs") / "default.toml"
     asked = request(config, options)
     roster = asked.roster()
+    if dry_run:
+        return _forecast(asked, asked.manifest(roster), roster.bundles, progress)
     stem = asked.file.stem if asked.file else "run"
     return start(asked, asked.manifest(roster), roster.bundles, stem, report, progress, on_results)
 

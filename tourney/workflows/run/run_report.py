@@ -64,7 +64,7 @@ def _examples(results: Comparison, replays: Replays) -> Iterator[dict[str, Any]]
                     "turn": stored_turn(results.folder, *where, step.again),
                     "plays": [(first, step.a_play.split()), (second, step.b_play.split())],
                     "outcome": f"The choice of {second if step.step > 0 else first} cost {worth}.",
-                    "address": embed_game(results, replays, *where),
+                    "address": embed_game(results, replays, step.game, step.round, step.turn - 1),
                 }
 
 

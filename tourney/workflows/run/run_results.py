@@ -1,6 +1,6 @@
 """A run's results, read from its folder when they are first asked for."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -15,7 +15,7 @@ from tourney.analysis.totals import Totals, total_up
 from tourney.errors import InputError
 from tourney.report import alerts, tables
 from tourney.report.alerts import Trouble
-from tourney.report.commands import replay_command
+from tourney.report.commands import command, debug_words, replay_command
 from tourney.report.methods import methods
 from tourney.report.verdict import cautions, scope, verdict
 from tourney.spelling import spelt_as
@@ -219,7 +219,7 @@ class Results:
 
     def troubles_with(self, embed: Callable[[int, int, int], str] | None) -> list[Trouble]:
         firsts = (self.faults, self.repeats, self._deaths.drop_duplicates("strategy"))
-        found = alerts.troubles(self.summary, *firsts, self.replay_command, embed)
+        found = alerts.troubles(self.summary, *firsts, self._debug_command, embed)
         return [*map(Trouble, self.shortfalls), *found]
 
     def plot(self, name: str = "standings", ax: "Axes | None" = None) -> "Figure":
@@ -242,6 +242,16 @@ class Results:
     def replay_command(self, game: int) -> str:
         folder, number = self.locate(game)
         return replay_command(folder.path, number, folder.manifest.config.record_moves)
+
+    def _debug_command(self, fault: Mapping[str, Any]) -> str:
+        """A program has no debugger of ours, so its game is only shown."""
+        if (
+            self.manifest.entrants[self.manifest.labels.index(fault["strategy"])].source.kind
+            == "program"
+        ):
+            return self.replay_command(fault["game"])
+        folder, number = self.locate(fault["game"])
+        return command("replay", folder.path, *debug_words({**fault, "game": number}))
 
     def replay(self, game: int) -> dict[str, Any]:
         """One game, as `tourney replay --json` prints it."""

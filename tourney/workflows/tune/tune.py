@@ -25,7 +25,7 @@ from tourney.workflows.tune.ranges import Space, space_in, space_of
 from tourney.workflows.tune.searching import load_optuna
 from tourney.workflows.tune.tune_planner import TunePlanner
 from tourney.workflows.tune.tune_report import write_tune_report
-from tourney.workflows.tune.tune_results import Tuning, tuning_of
+from tourney.workflows.tune.tune_results import RESULT, Tuning, tuning_of
 
 
 def _space(found: Candidate, tuned: Entrant, ranges: Sequence[str], terms: Terms) -> Space:
@@ -94,7 +94,7 @@ def tune(
         play(planner, workers, progress)
     tuning = tuning_of(planner, folder)
     result = asdict(tuning) | {"path": str(nearby(path))}
-    folder.outputs.write("result.json", to_json(result) + "\n")
+    folder.outputs.write(RESULT, to_json(result) + "\n")
     if report:
-        write_tune_report(tuning, planner.tried)
+        write_tune_report(tuning)
     return tuning

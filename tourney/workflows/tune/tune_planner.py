@@ -3,7 +3,8 @@
 import json
 import math
 from collections.abc import Generator, Iterator, Sequence
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -28,7 +29,8 @@ STEPS = 48  # The shared deals are cut into about so many, and trials are compar
 LOOKS = (4, 6, 9, 13, 18, 25, 35)  # The steps after which a trial may be stopped.
 
 
-class Trial(NamedTuple):
+@dataclass(frozen=True)
+class Trial:
     values: Values
     score: float
     """On the shared deals. For one that was stopped, the leader's score plus its gap so far."""

@@ -1,46 +1,62 @@
 """A search in words, tables and plots."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import astuple
 from functools import partial
 
 import pandas as pd
 
 from tourney.entrants.spec import spell_value
-from tourney.report.numerals import UNITS, listed, mishaps, styled
+from tourney.report.numerals import UNITS, Cell, listed, mishaps, styled
 from tourney.report.tables import Table
 from tourney.store.outputs import Outputs
-from tourney.workflows.tune.tune_planner import Trial
 from tourney.workflows.tune.tune_results import Tuning
 
 
 def verdict(tuning: Tuning) -> list[str]:
     unit = UNITS[tuning.by]
-    faults = f"The final games had {mishaps(tuning)}."
-    return [
-        "The winner is a real gain over the starting parameters."
-        if tuning.improved
-        else "No gain is shown over the starting parameters.",
-        f"On {tuning.games:,} fresh games with {listed(list(tuning.against))}, from seed "
-        f"{tuning.seed}, the winner scores {unit.own(*astuple(tuning.score))}.",
-        f"Less the starting parameters, on the same deals: {unit.gap(*astuple(tuning.gain))}.",
-        *[f"{faults} `tourney check` shows the cause."] * bool(mishaps(tuning)),
-    ]
+    opponents = f" with {listed(list(tuning.against))}" if tuning.against else ""
+    fresh = f"On {tuning.games:,} fresh games{opponents}, from seed {tuning.seed},"
+    score = unit.own(*astuple(tuning.score))
+    gain = f"Less your values, on the same deals: {unit.gap(*astuple(tuning.gain))}."
+    if tuning.improved:
+        sentences = [
+            "The best trial is a real gain over your values.",
+            f"{fresh} it scores {score}.",
+            gain,
+        ]
+    elif _is_unchanged(tuning):
+        sentences = ["Keep your values: no trial did better.", f"{fresh} they score {score}."]
+    else:
+        finding = "is worse" if tuning.gain.ci_high < 0 else "is not shown to be better"
+        sentences = [
+            f"Keep your values: the best trial {finding}.",
+            f"{fresh} {tuning.spec} scores {score}.",
+            gain,
+        ]
+    if mishaps(tuning):
+        sentences.append(f"The final games had {mishaps(tuning)}. `tourney check` shows the cause.")
+    return sentences
+
+
+def _is_unchanged(tuning: Tuning) -> bool:
+    return tuning.parameters == tuning.start
 
 
 def opponents(tuning: Tuning) -> Table:
     unit = UNITS[tuning.by]
+    header = ["Against", "Score" if tuning.by == "points" else "Games won", "95% interval"]
+    header += [] if _is_unchanged(tuning) else [unit.title("Gain"), "95% interval"]
     rows = [
-        [label, *unit.level(*astuple(one.score)), *unit.cells(*astuple(one.gain))]
+        [label, *unit.level(*astuple(one.score)), *unit.cells(*astuple(one.gain))][: len(header)]
         for label, one in tuning.against.items()
     ]
-    return Table(["Against", "Score", "95% interval", "Gain", "95% interval"], rows)
+    return Table(header, rows)
 
 
-def write_tune_report(tuning: Tuning, tried: Sequence[Trial]) -> None:
+def write_tune_report(tuning: Tuning) -> None:
     from tourney.report import plots  # Loads matplotlib.
-    from tourney.report.pages import tune_page
+    from tourney.report.pages import Replays, render_page
     from tourney.workflows.report_files import write_plots
 
     unit = UNITS[tuning.by]
@@ -50,7 +66,7 @@ def write_tune_report(tuning: Tuning, tried: Sequence[Trial]) -> None:
         points = pd.DataFrame(
             [
                 (one.values[key], unit.scale * one.score, one.stopped)
-                for one in tried
+                for one in tuning.trials
                 if key in one.values
             ],
             columns=["value", "score", "stopped"],
@@ -59,15 +75,17 @@ def write_tune_report(tuning: Tuning, tried: Sequence[Trial]) -> None:
     rows = [
         [
             ",".join(f"{key}={spell_value(value)}" for key, value in one.values.items()),
-            styled(unit.scale * one.score, "+,.1f"),
-            styled(one.games),
+            Cell(unit.bare(one.score), one.score),
+            styled(one.games) if one.games else "",
             "stopped early" if one.stopped else "",
         ]
-        for one in sorted(tried, key=lambda one: (one.stopped, -one.score))
+        for one in sorted(tuning.trials, key=lambda one: (one.stopped, -one.score))
     ]
-    page = tune_page(
-        write_plots(outputs, dict(drawers)),
-        spec=tuning.spec,
+    page = render_page(
+        "tune.html",
+        plots=write_plots(outputs, dict(drawers)),
+        replays=Replays(),
+        tuning=tuning,
         verdict=verdict(tuning),
         opponents=opponents(tuning),
         trials=Table(["Parameters", "Score", "Games", ""], rows, (0, 3)),

@@ -1,17 +1,25 @@
 """The outcome of a search."""
 
+import json
+import math
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
+from pydantic import TypeAdapter
 
 from tourney.analysis.intervals import estimate
 from tourney.analysis.pairs import FEWEST_DIFFERING
 from tourney.entrants.spec import Spec, as_spec
-from tourney.store.tuning_folder import TuningFolder
+from tourney.errors import InputError
+from tourney.messages import nearby
+from tourney.store.tuning_folder import TuningFolder, stored_trials
 from tourney.tournament.manifest import Measure
 from tourney.tournament.schedule import Schedule
-from tourney.workflows.tune.tune_planner import TunePlanner, Values
+from tourney.workflows.tune.tune_planner import Trial, TunePlanner, Values
+
+RESULT = "result.json"
 
 
 @dataclass(frozen=True)
@@ -51,6 +59,16 @@ class Tuning:
     """The games of all trials."""
     deaths: int = 0
     seed: int = 0
+    start: Values = field(default_factory=dict)
+    """The values that the search began with."""
+    trials: list[Trial] = field(default_factory=list)
+
+    @property
+    def advised(self) -> str:
+        """The SPEC to go on with: the winner's if it has `improved`, and otherwise the start's."""
+        spec = as_spec(self.spec)
+        kept = {key: value for key, value in spec.parameters.items() if key not in self.parameters}
+        return self.spec if self.improved else str(Spec(spec.name, spec.file, kept | self.start))
 
 
 def _interval(blocks: pd.DataFrame, column: str) -> Interval:
@@ -87,4 +105,32 @@ def tuning_of(played: TunePlanner, folder: TuningFolder) -> Tuning:
             for lineup, label in enumerate(manifest.labels[1:])
         },
         search_games=sum(distinct.values()),
+        start=played.start,
+        trials=played.tried,
+    )
+
+
+def read_tuning(path: Path) -> Tuning:
+    """Formats 1 to 3 have the finished trials only in trials.json, without their games."""
+    scores = stored_trials(path)["scores"]
+    if not (path / RESULT).exists():
+        raise InputError(
+            f"{nearby(path)} is an unfinished search. Give the same `tourney tune` command to go "
+            "on."
+        )
+    try:
+        trials = [Trial(json.loads(key), score, 0) for key, score in scores.items()]
+        earlier = {"start": trials[0].values if trials else {}, "trials": trials}
+        stored = json.loads((path / RESULT).read_bytes(), object_hook=_with_open_ends)
+        return TypeAdapter(Tuning).validate_python(earlier | stored | {"path": path.absolute()})
+    except (OSError, ValueError, TypeError):
+        raise InputError(
+            f"{path / RESULT} is damaged. The same `tourney tune` command writes it again."
+        ) from None
+
+
+def _with_open_ends(found: dict[str, Any]) -> dict[str, Any]:
+    """JSON has null for the infinite ends of an interval."""
+    return found | (
+        {"ci_low": -math.inf, "ci_high": math.inf} if found.get("ci_low", 0) is None else {}
     )
