@@ -21,18 +21,18 @@ from unittest.mock import patch
 
 import ray
 
-from tourney.children.terms import Terms
+from tourney.children.limits import Limits
 from tourney.config.request import request
 from tourney.engine.warmup import ready_engine
 from tourney.players.seating import Players
+from tourney.playing.play_loop import Interrupted, play
+from tourney.playing.run_planner import RunPlanner
 from tourney.store.part import EncodedPart, encode
 from tourney.store.run_folder import RunFolder
 from tourney.workers import private_ray, ray_workers
 from tourney.workers.batch import BatchPlayer
 from tourney.workers.dispatch import Workers
 from tourney.workers.job import Batch, Job
-from tourney.workflows.play_loop import Interrupted, play
-from tourney.workflows.run.run_planner import RunPlanner
 
 SETTLING, MEASURED = 45, 40  # Seconds.
 
@@ -115,7 +115,7 @@ def main(workers: int) -> None:
     seconds = ray_workers.batch_seconds(workers)
     job = Job(asked.manifest(roster), roster.bundles)
     with Players() as players:
-        played = BatchPlayer(job, players, Terms()).play(range(10**9), seconds)
+        played = BatchPlayer(job, players, Limits()).play(range(10**9), seconds)
     recorded = replace(played, content=encode(played.part, job.manifest.id))
     fetching, looking = rays_own_cost(recorded, workers)
     with tempfile.TemporaryDirectory() as out:

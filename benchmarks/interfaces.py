@@ -13,7 +13,7 @@ from pettingzoo.classic import connect_four_v3
 
 from benchmarks.timing import Row, played, timed
 from tourney import Game, rl
-from tourney.workflows.new.new import new_strategy
+from tourney.tools.new import new_strategy
 
 
 def copies(seed: int) -> Row:

@@ -28,7 +28,18 @@ os.environ["RAY_worker_niceness"] = "0"  # noqa: SIM112
 signal.signal(signal.SIGINT, signal.default_int_handler)
 # These use signals, limits and shells, and start hundreds of children. test_portable.py stands in.
 if sys.platform == "win32":
-    collect_ignore = ["children", "entrants", "players", "workers", "workflows"]
+    collect_ignore = [
+        "children",
+        "entrants",
+        "players",
+        "workers",
+        "effects",
+        "folders",
+        "jobs",
+        "playing",
+        "results",
+        "tools",
+    ]
 
 
 def pytest_collection_modifyitems(items):
@@ -46,16 +57,16 @@ def _compiled():
 
 @pytest.fixture(autouse=True)
 def _without_a_spare_core(monkeypatch):
-    """Other tests have the other cores, so a wait must not spin, and effects must not hurry."""
-    monkeypatch.setattr("tourney.children.terms.SPINS", 1)
-    monkeypatch.setattr("tourney.workflows.compare.effects_planner.LEAST_SECONDS", 600)
+    """Other tests have the other cores, so a wait must not spin. Effects get all their blocks."""
+    monkeypatch.setattr("tourney.children.limits.SPINS", 1)
+    monkeypatch.setattr("tourney.effects.planner.FEWEST_MOVES", 10**9)
 
 
 @pytest.fixture(autouse=True)
 def _with_a_known_seed(monkeypatch, request):
     """In this process the seed that is drawn is always 0, unless a test is about drawing it."""
     if not request.node.get_closest_marker("draws_seeds"):
-        monkeypatch.setattr("tourney.config.options.new_seed", lambda: 0)
+        monkeypatch.setattr("tourney.options.new_seed", lambda: 0)
 
 
 @pytest.fixture(autouse=True)
@@ -77,7 +88,7 @@ def run():
 @pytest.fixture
 def impatient(monkeypatch):
     """Imports get no more time than moves."""
-    monkeypatch.setattr("tourney.children.terms.LEAST_IMPORT_SECONDS", 0)
+    monkeypatch.setattr("tourney.children.limits.LEAST_IMPORT_SECONDS", 0)
 
 
 @pytest.fixture

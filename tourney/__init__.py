@@ -21,24 +21,27 @@ if TYPE_CHECKING:
     from tourney.errors import InputError as InputError
     from tourney.errors import RunError as RunError
     from tourney.errors import TourneyError as TourneyError
+    from tourney.folders.load import load as load
+    from tourney.folders.resume import resume as resume
+    from tourney.folders.verify import verify as verify
+    from tourney.jobs.compare.compare import compare as compare
+    from tourney.jobs.compare.results import Comparison as Comparison
+    from tourney.jobs.exploit.exploit import exploit as exploit
+    from tourney.jobs.exploit.results import Exploit as Exploit
+    from tourney.jobs.grid.grid import grid as grid
+    from tourney.jobs.grid.results import Grid as Grid
+    from tourney.jobs.league.league import league as league
+    from tourney.jobs.league.results import League as League
+    from tourney.jobs.run.run import run as run
+    from tourney.jobs.tune.results import Against as Against
+    from tourney.jobs.tune.results import Interval as Interval
+    from tourney.jobs.tune.results import Tuning as Tuning
+    from tourney.jobs.tune.tune import tune as tune
+    from tourney.playing.pilot import Forecast as Forecast
+    from tourney.results.run_results import Results as Results
     from tourney.tabletop.melds import Meld as Meld
     from tourney.tabletop.rules import Rules as Rules
     from tourney.tabletop.tiles import Tile as Tile
-    from tourney.workflows.compare.compare import compare as compare
-    from tourney.workflows.exploit.exploit import exploit as exploit
-    from tourney.workflows.exploit.exploit_results import Exploit as Exploit
-    from tourney.workflows.grid.grid import grid as grid
-    from tourney.workflows.grid.grid_results import Grid as Grid
-    from tourney.workflows.league.league import league as league
-    from tourney.workflows.league.league_results import League as League
-    from tourney.workflows.load import load as load
-    from tourney.workflows.pilot import Forecast as Forecast
-    from tourney.workflows.run.run import resume as resume
-    from tourney.workflows.run.run import run as run
-    from tourney.workflows.run.run_results import Results as Results
-    from tourney.workflows.tune.tune import tune as tune
-    from tourney.workflows.tune.tune_results import Tuning as Tuning
-    from tourney.workflows.verify import verify as verify
 
 # Names load on first use, so that `tourney --help` imports none of the heavy libraries.
 _HOMES = {
@@ -51,7 +54,7 @@ _HOMES = {
     "Turns": "engine.turns",
     "Meld": "tabletop.melds",
     "Play": "engine.play",
-    "Results": "workflows.run.run_results",
+    "Results": "results.run_results",
     "Rules": "tabletop.rules",
     "RunError": "errors",
     "Solution": "engine.solution",
@@ -60,21 +63,24 @@ _HOMES = {
     "TourneyError": "errors",
     "Turn": "engine.turn",
     "bundled": "entrants.catalogue",
-    "compare": "workflows.compare.compare",
-    "exploit": "workflows.exploit.exploit",
-    "Exploit": "workflows.exploit.exploit_results",
-    "league": "workflows.league.league",
-    "League": "workflows.league.league_results",
-    "grid": "workflows.grid.grid",
-    "Grid": "workflows.grid.grid_results",
-    "Forecast": "workflows.pilot",
-    "load": "workflows.load",
-    "resume": "workflows.run.run",
-    "run": "workflows.run.run",
+    "compare": "jobs.compare.compare",
+    "exploit": "jobs.exploit.exploit",
+    "Exploit": "jobs.exploit.results",
+    "league": "jobs.league.league",
+    "League": "jobs.league.results",
+    "grid": "jobs.grid.grid",
+    "Grid": "jobs.grid.results",
+    "Forecast": "playing.pilot",
+    "load": "folders.load",
+    "resume": "folders.resume",
+    "run": "jobs.run.run",
     "solve": "engine.solution",
-    "tune": "workflows.tune.tune",
-    "Tuning": "workflows.tune.tune_results",
-    "verify": "workflows.verify",
+    "tune": "jobs.tune.tune",
+    "Comparison": "jobs.compare.results",
+    "Interval": "jobs.tune.results",
+    "Against": "jobs.tune.results",
+    "Tuning": "jobs.tune.results",
+    "verify": "folders.verify",
 }
 __all__ = list(_HOMES)
 

@@ -7,8 +7,8 @@ import pytest
 import tourney
 from tests.support.plugins import plugin
 from tourney.analysis.intervals import bounded, estimate, fit
-from tourney.analysis.league.stages import Yardstick
 from tourney.analysis.sequential import ConfidenceSequence
+from tourney.jobs.league.ranking.yardstick import Yardstick
 from tourney.report.numerals import with_interval
 
 

@@ -117,7 +117,7 @@ def test_a_league_keeps_its_clock_and_ranks_those_that_read_it():
     quiet = {"workers": 0, "report": False, "progress": False}
     found = tourney.league("l", strategies=file, clock=5, max_games=8, rounds=1, **quiet)
     assert found.standings["status"].tolist() == ["ranked"]
-    with pytest.raises(InputError, match="founded with 5 s"):
+    with pytest.raises(InputError, match="founded with clock = 5"):
         tourney.league("l", clock=6, **quiet)
 
 

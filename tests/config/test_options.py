@@ -8,16 +8,24 @@ import pytest
 
 import tourney
 from tests.support.plugins import ROOT
-from tourney import InputError
-from tourney.config import options
+from tourney import InputError, options
+from tourney.folders.options import ResumeOptions, VerifyOptions
+from tourney.jobs.compare.options import CompareOptions
+from tourney.jobs.exploit.options import ExploitOptions
+from tourney.jobs.grid.options import GridOptions
+from tourney.jobs.league.options import LeagueOptions
+from tourney.jobs.run.options import RunOptions
+from tourney.jobs.tune.options import TuneOptions
 
 COMMANDS = {
-    "run": options.RunOptions,
-    "compare": options.CompareOptions,
-    "league": options.LeagueOptions,
-    "grid": options.GridOptions,
-    "resume": options.ResumeOptions,
-    "tune": options.TuneOptions,
+    "run": RunOptions,
+    "compare": CompareOptions,
+    "league": LeagueOptions,
+    "grid": GridOptions,
+    "tune": TuneOptions,
+    "exploit": ExploitOptions,
+    "resume": ResumeOptions,
+    "verify": VerifyOptions,
 }
 SMALL = ["--rounds", 1, "--workers", 0]
 

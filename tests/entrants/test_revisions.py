@@ -23,7 +23,7 @@ def in_a_folder(good, remark=""):
 
 
 def in_c(good, remark=""):
-    from tourney.workflows.new.new import new_strategy
+    from tourney.tools.new import new_strategy
 
     source = Path("strategies/mine/bot.c")
     if not source.exists():

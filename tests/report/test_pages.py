@@ -12,7 +12,7 @@ from matplotlib.text import Text
 import tourney
 from tests.support.browser import opened
 from tests.support.plugins import plugin, rarely
-from tourney.analysis.effects import typical_step
+from tourney.effects.sums import typical_step
 
 QUIET = {"workers": 0, "progress": False, "rounds": 1}
 SMALLEST_TEXT = """Math.min(...[...document.querySelectorAll('body *')]

@@ -73,7 +73,7 @@ def test_a_grid_says_where_each_leads_and_opens_any_cell(browser):
         assert page.evaluate("games[at.game].rounds[0].scores") == game["rounds"][0]["scores"]
 
 
-def test_a_search_without_a_gain_says_to_keep_the_values(browser, cli):
+def test_a_tuning_without_a_gain_says_to_keep_the_values(browser, cli):
     found = tourney.tune(
         "hoarder", "novice", ranges="pool=60", trials=2, games=40, out="t", **QUIET
     )
@@ -86,7 +86,7 @@ def test_a_search_without_a_gain_says_to_keep_the_values(browser, cli):
         assert "Gain" not in page.inner_text("main")
 
 
-def test_a_search_whose_winner_was_only_lucky_does_not_advise_it(cli):
+def test_a_tuning_whose_winner_was_only_lucky_does_not_advise_it(cli):
     lucky = {"ranges": "pool=0:40", "trials": 6, "games": 2, "final_games": 200, "out": "t"}
     found = tourney.tune("hoarder", "hoarder", **lucky, **QUIET | {"seed": 5})
     assert (found.parameters != found.start, found.improved) == (True, False)
@@ -101,7 +101,7 @@ def test_an_earlier_formats_search_loads_and_reports(cli, version):
     assert tourney.load(folder).trials
     assert cli("report", folder).exit_code == 0
     Path("t/result.json").unlink()
-    assert "unfinished search" in cli("report", folder).stderr
+    assert "unfinished tuning" in cli("report", folder).stderr
 
 
 def test_by_wins_the_page_leads_with_wins_and_names_its_unit(browser):

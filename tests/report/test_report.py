@@ -13,7 +13,7 @@ from tests.support.plugins import plugin
 from tourney.report import tables
 from tourney.report.plots import in_the_pack
 from tourney.report.verdict import verdict
-from tourney.workflows.run.run_report import write_report
+from tourney.results.run_report import write_report
 
 AWKWARD = ["<b>x</b>", "=1+1", "$a_b$", "[red]", "_x", "</script>$\\frac$"]
 

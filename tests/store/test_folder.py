@@ -214,7 +214,7 @@ def test_a_folder_of_format_2_loads_replays_and_resumes():
     )
 
 
-def test_a_search_of_format_1_goes_on_with_its_stored_scores():
+def test_a_tuning_of_format_1_goes_on_with_its_stored_scores():
     trials = shutil.copytree(DATA / "format-1-tuning", Path("old")) / "trials.json"
     before = json.loads(trials.read_text())
     tourney.tune(
@@ -228,7 +228,7 @@ def test_a_search_of_format_1_goes_on_with_its_stored_scores():
         report=False,
     )
     after = json.loads(trials.read_text())
-    assert (after["search"], after["on_fault"]) == (before["search"], "pass")
+    assert after["rules"]["on_fault"] == "pass"
     assert after["scores"].items() > before["scores"].items()
 
 

@@ -12,8 +12,8 @@ import tourney
 from tests.support.plugins import DATA
 from tourney import Rules
 from tourney.entrants.entrant import Entrant, Source
+from tourney.jobs.league.record import LeagueRecord
 from tourney.store import part
-from tourney.tournament.league import LeagueRecord
 from tourney.tournament.manifest import Manifest
 from tourney.workers import recording
 
@@ -147,13 +147,13 @@ class TestInALaterRelease:
             ),
         ],
     )
-    def test_a_search_goes_on(self, name, options):
+    def test_a_tuning_goes_on(self, name, options):
         trials = shutil.copytree(DATA / name, Path("old")) / "trials.json"
         before = json.loads(trials.read_text())
         options = {"trials": 5, "games": 8, "rounds": 1, "out": "old", **options, **QUIET}
         tourney.tune("joker-saver", "most-points", **options)
         after = json.loads(trials.read_text())
-        assert after["search"] == before["search"]
+        assert after["config"]["seed"] == 0
         assert after["scores"].items() > before["scores"].items()
 
 

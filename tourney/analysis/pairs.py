@@ -5,7 +5,7 @@ import pandas as pd
 from scipy.special import ndtri
 
 from tourney.analysis.intervals import ALPHA, estimate, holm
-from tourney.tournament.manifest import Measure
+from tourney.tournament.settings import Measure
 
 TOTALS = {"points": "score", "wins": "win_share"}  # The column of the block sums for each measure.
 FEWEST_DIFFERING = 20

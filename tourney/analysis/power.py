@@ -10,7 +10,7 @@ from scipy.special import ndtr, ndtri, stdtrit
 from tourney.analysis.intervals import ALPHA, Floats, estimate
 from tourney.analysis.pairs import FEWEST_DIFFERING, POWER, differences
 from tourney.analysis.sequential import FEWEST_BLOCKS, reach_after
-from tourney.tournament.manifest import Measure
+from tourney.tournament.settings import Measure
 
 FEWEST_OWN = 30  # Blocks. A pair with fewer is given the spread of all pairs together.
 

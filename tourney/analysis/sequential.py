@@ -15,7 +15,8 @@ import pandas as pd
 from tourney.analysis.games import games_of
 from tourney.analysis.intervals import ALPHA, Floats
 from tourney.analysis.pairs import TOTALS
-from tourney.tournament.manifest import Manifest, Measure
+from tourney.tournament.manifest import Manifest
+from tourney.tournament.settings import Measure
 
 TIGHTEST_AT = 2_000  # Blocks.
 # Similar strategies differ in few blocks, so an early variance can be far too small.

@@ -6,7 +6,7 @@ import pandas as pd
 from tourney.analysis.intervals import Fit, Floats, bounded, fit, t_test
 from tourney.analysis.pairs import TOTALS, seen_from
 from tourney.analysis.ranks import gaps_between, rank_ranges
-from tourney.tournament.manifest import Measure
+from tourney.tournament.settings import Measure
 
 # For each measure, its column and those of its interval.
 RANKED = {

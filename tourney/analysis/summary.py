@@ -8,11 +8,10 @@ import numpy as np
 import pandas as pd
 
 from tourney.analysis.game_facts import facts_of, habits_of, seats_of
-from tourney.analysis.pairs import differences, pairs_of, seen_from
-from tourney.analysis.sequential import ConfidenceSequence, Standing
+from tourney.analysis.pairs import pairs_of, seen_from
 from tourney.analysis.standings import settling, standings_of, with_ranks
 from tourney.analysis.totals import Totals
-from tourney.tournament.manifest import Manifest, Measure
+from tourney.tournament.manifest import Manifest
 from tourney.tournament.schedule import Schedule
 
 
@@ -35,15 +34,15 @@ class Summary:
     by_round: pd.DataFrame
     scores: pd.DataFrame
     settling: pd.DataFrame
-    comparison: Standing | None
-    narrowing: pd.DataFrame | None
-    """In a comparison, the sequential interval at growing numbers of games."""
 
     @property
     def finished(self) -> bool:
-        return self.games >= self.planned_games or bool(
-            self.comparison and self.comparison.verdict != "undecided"
-        )
+        return self.games >= self.planned_games
+
+    @property
+    def equivalent(self) -> bool:
+        """Whether the first two entrants are shown to be as good as each other."""
+        return False
 
     def versus(self, label: str, overall: bool = False) -> pd.DataFrame:
         """One strategy's pairs, or its `overall` gaps, with it as `a`. The best are first."""
@@ -52,21 +51,6 @@ class Summary:
         return own.loc[
             [other for other in self.standings["strategy"] if other in own.index]
         ].reset_index(drop=True)
-
-
-def _sequential(
-    totals: Totals, margin: float, games_per_block: int, by: Measure
-) -> tuple[Standing, pd.DataFrame]:
-    rows = differences(totals.blocks[totals.blocks["strategy"].cat.codes < 2], by)
-    # After a gap, the blocks are not those that an unbroken comparison would have read next.
-    unbroken = int((totals.overall["block"].to_numpy() == np.arange(len(totals.overall))).sum())
-    sequence = ConfidenceSequence(margin, by)
-    path = sequence.read(rows["difference"].to_numpy()[:unbroken])
-    if len(path):
-        path = path.iloc[
-            np.unique(np.geomspace(max(1, len(path) // 50), len(path), 200).round().astype(int)) - 1
-        ]
-    return sequence.standing, path.assign(games=path["blocks"] * games_per_block)
 
 
 def _with_sweeps(standings: pd.DataFrame, manifest: Manifest) -> pd.DataFrame:
@@ -86,27 +70,11 @@ def summarise(
     schedule = Schedule.of(manifest)
     games = len(totals.overall) * schedule.games_per_block
     pairs = pairs_of(totals.blocks, games, config.by)
-    cycled = not (config.challenger or config.compare or config.match)
+    cycled = not (manifest.subject or config.match)
     standings, gaps = standings_of(totals.blocks, config.players, config.rounds, config.by, cycled)
     if len(manifest.entrants) <= config.players and cycled and len(gaps) == len(pairs):
         # All sit at every table, so too few differing blocks are as little to go on here.
         gaps["decided"] &= pairs["trusted"]
-    comparison = narrowing = None
-    if config.compare:
-        # A run that stops when it sees a result needs the interval that allows for that.
-        comparison, narrowing = _sequential(
-            totals, config.compare.margin, schedule.games_per_block, config.by
-        )
-        pairs = pairs.iloc[:1].assign(
-            difference=comparison.difference,
-            ci_low=comparison.ci_low,
-            ci_high=comparison.ci_high,
-            p_holm=comparison.p,
-            decided=comparison.verdict in ("better", "worse"),
-            games_to_decide=comparison.blocks_to_decide(config.compare.margin)
-            * schedule.games_per_block,
-        )
-        gaps.loc[gaps.index[:1], "decided"] = comparison.verdict in ("better", "worse")
     ranked = with_ranks(standings, gaps, len(manifest.entrants))
     died = Counter(deaths)
     ranked["deaths"] = np.array([died[label] for label in ranked["strategy"]], np.int64)
@@ -126,6 +94,4 @@ def summarise(
         by_round=totals.by_round,
         scores=totals.scores,
         settling=settling(totals.blocks, schedule.games_per_block, config.by),
-        comparison=comparison,
-        narrowing=narrowing,
     )

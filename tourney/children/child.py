@@ -11,7 +11,8 @@ from functools import cached_property
 from pathlib import Path
 from time import monotonic
 
-from tourney.children.launch import SIZE, Launch
+from tourney.children.framing import COMPILED, COMPILING, SIZE
+from tourney.children.launch import Launch
 from tourney.children.usage import Usage
 from tourney.jit import PACKAGE
 from tourney.messages import printable
@@ -24,7 +25,6 @@ else:
 MAX_LINE = 1 << 16
 MAX_MESSAGE = 1 << 22
 LOG_SHOWN = 2_000  # Bytes, in an error.
-COMPILING, COMPILED = b"<", b">"
 COMPILE_SECONDS = 120.0  # In all, that are not counted while Numba compiles for one child.
 _SLICE = 0.05  # Seconds between looks at a child that is thinking.
 _FRAME = re.compile(r'File "(.+)", line (\d+) in ')

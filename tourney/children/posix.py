@@ -16,9 +16,10 @@ from contextlib import ExitStack, suppress
 from multiprocessing.connection import wait
 from pathlib import Path
 
+from tourney.children import server
 from tourney.children.environment import environment, home, python_path
-from tourney.children.launch import CannotStart, Launch, framed
-from tourney.children.server import NUMBER
+from tourney.children.framing import NUMBER, framed
+from tourney.children.launch import PRELOADED, CannotStart, Launch
 from tourney.engine.warmup import announce_compiling
 from tourney.errors import RunError
 
@@ -38,9 +39,10 @@ class _ServerLink:
                     sys.executable,
                     "-P",
                     "-m",
-                    "tourney.children.server",
+                    server.__name__,
                     str(theirs.fileno()),
                     method,
+                    *PRELOADED,
                 ],
                 env={**variables, **python_path()},
                 cwd="/",

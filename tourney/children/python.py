@@ -17,8 +17,8 @@ import numpy as np
 import psutil
 from numba.core import event
 
-from tourney.children.child import COMPILED, COMPILING
-from tourney.children.launch import SIZE, Launch
+from tourney.children.framing import COMPILED, COMPILING, SIZE
+from tourney.children.launch import Launch
 from tourney.engine.warmup import compile_engine
 
 compile_engine()

@@ -10,7 +10,6 @@ import os
 import selectors
 import signal
 import socket
-import struct
 import subprocess
 import sys
 from contextlib import suppress
@@ -18,11 +17,9 @@ from importlib import import_module
 
 import psutil
 
-from tourney.children.launch import adopt_orphans, become_child
+from tourney.children.framing import NUMBER
 from tourney.children.sandbox import why_unavailable
-
-NUMBER = struct.Struct("<q")  # A process id or an exit status. A negative id is an errno.
-_PRELOADED = ("tourney.children.python", "tourney.players.host", "tourney.entrants.inspection")
+from tourney.children.startup import adopt_orphans, become_child
 
 
 def _fork(streams: list[int], started: int) -> int:
@@ -41,7 +38,7 @@ def _fork(streams: list[int], started: int) -> int:
 
 
 def _spawn(streams: list[int], started: int) -> int:
-    command = [sys.executable, "-P", "-m", "tourney.children.launch", str(started)]
+    command = [sys.executable, "-P", "-m", become_child.__module__, str(started)]
     stdin, stdout, stderr = streams
     process = subprocess.Popen(
         command,
@@ -133,10 +130,12 @@ class _Server:
                 os.wait()
 
 
-def main(control: int, forking: bool) -> None:
-    for module in _PRELOADED if forking else ():
-        import_module(module)
+def main(control: int, forking: bool, preloaded: list[str]) -> None:
     if forking:
+        from tourney.children import python
+
+        for module in (python.__name__, *preloaded):
+            import_module(module)
         why_unavailable()  # It loads the sandbox's libraries, which takes longer than a fork.
     gc.freeze()  # So that children go on sharing these pages.
     # A Ray worker that exits kills its own children, so a grandchild has to do the tidying.
@@ -152,4 +151,4 @@ def main(control: int, forking: bool) -> None:
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]), sys.argv[2] == "fork")
+    main(int(sys.argv[1]), sys.argv[2] == "fork", sys.argv[3:])

@@ -26,7 +26,9 @@ from typing import Any
 import psutil
 
 from tourney.children.environment import python_path
-from tourney.children.launch import CannotStart, Launch, framed, read_launch
+from tourney.children.framing import framed
+from tourney.children.launch import CannotStart, Launch
+from tourney.children.startup import read_launch
 from tourney.engine.warmup import announce_compiling
 
 _KERNEL = ctypes.WinDLL("kernel32", use_last_error=True)

@@ -1,4 +1,4 @@
-"""The `tourney` command. Commands import their workflows when they run, so that --help is quick."""
+"""The `tourney` command. Commands import their jobs when they run, so that --help is quick."""
 
 import atexit
 import io
@@ -13,13 +13,15 @@ from typing import Annotated, Any
 import typer
 
 import tourney
-from tourney.cli import strategy_commands, tournament_commands
-from tourney.cli.flags import CarefulCommand
+from tourney.cli import folder_commands, tool_commands
+from tourney.config.flags import EVERYDAY, FOLDERS, STRATEGY, CarefulCommand, GroupedCommands
 from tourney.errors import InputError, TourneyError
+from tourney.jobs import of_every_job
 from tourney.messages import printable
 
 app = typer.Typer(
     help="Find out which way of playing Rummy Cube is better, by how much, and how surely.",
+    cls=GroupedCommands,
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
@@ -52,25 +54,22 @@ def _with_exit_status(command: Callable[..., None]) -> Callable[..., None]:
     return guarded
 
 
-for _command in (
-    tournament_commands.run,
-    tournament_commands.compare,
-    tournament_commands.league,
-    tournament_commands.grid,
-    tournament_commands.resume,
-    tournament_commands.verify,
-    tournament_commands.report,
-    tournament_commands.export,
-    strategy_commands.replay,
-    strategy_commands.strategies,
-    strategy_commands.new,
-    strategy_commands.check,
-    strategy_commands.solve,
-    strategy_commands.play,
-    tournament_commands.tune,
-    tournament_commands.exploit,
-):
-    app.command(cls=CarefulCommand)(_with_exit_status(_command))
+_COMMANDS: dict[str, list[Any]] = {
+    EVERYDAY: [tool_commands.new, tool_commands.check],
+    STRATEGY: [tool_commands.strategies, tool_commands.play, tool_commands.solve],
+    FOLDERS: [
+        folder_commands.resume,
+        folder_commands.report,
+        folder_commands.verify,
+        folder_commands.export,
+        tool_commands.replay,
+    ],
+}
+for _name, _job in of_every_job("command"):
+    _COMMANDS.setdefault(_job.GROUP, []).append(getattr(_job, _name))
+for _group, _commands in _COMMANDS.items():
+    for _command in _commands:
+        app.command(cls=CarefulCommand, rich_help_panel=_group)(_with_exit_status(_command))
 
 
 def _show_version(wanted: bool) -> None:

@@ -1,39 +1,36 @@
 """What one call asks for: a config file, with the options that were given put over it."""
 
+import hashlib
+import json
 import os
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, Field, create_model
 
+from tourney import options as options_module
+from tourney.children.limits import Isolation, Limits
 from tourney.children.sandbox import require_sandbox
-from tourney.children.terms import Isolation, Terms
-from tourney.config import options as options_module
-from tourney.config.options import (
-    GridOptions,
-    LeagueOptions,
-    Option,
-    PathLike,
-    RunOptions,
-    declared,
-    is_random,
-)
 from tourney.entrants.catalogue import Catalogue
-from tourney.entrants.entrant import Entrant
-from tourney.entrants.places import bundled_folder, user_path
+from tourney.entrants.entrant import BUNDLED, Entrant
+from tourney.entrants.file_trees import bundled_folder, user_path
 from tourney.entrants.roster import Roster
-from tourney.entrants.spec import plain
+from tourney.entrants.spec import plain, spell_value
 from tourney.errors import InputError, at
 from tourney.messages import nearby, notify, quoted
+from tourney.options import Option, PathLike, TournamentOptions, declared, is_random
 from tourney.spelling import fold, nearest, spelt_as
 from tourney.tabletop.rules import Rules, RulesLike
 from tourney.tabletop.validation import WHOLE, respell, validate
 from tourney.toml_file import read_toml
-from tourney.tournament.manifest import Manifest, Measure, Settings
+from tourney.tournament.manifest import Manifest
+from tourney.tournament.settings import Measure, Settings
 
+Model = TypeVar("Model", bound=BaseModel)
 _KINDS: dict[Any, Any] = {
     int: Annotated[int, WHOLE],
     bool: Annotated[bool, BeforeValidator(lambda value: str(value).strip())],
@@ -91,6 +88,7 @@ def _rule_settings(written: Any) -> dict[str, Any]:
 
 @dataclass(frozen=True)
 class Request:
+    options: type
     config: Any
     """Each option as an attribute, checked, and with its default if it was not given."""
     file: Path | None
@@ -153,26 +151,70 @@ class Request:
         with at(self.file if self.from_file & {"rules", "rule"} else None):
             return Rules.of(settings)
 
-    def settings(self, given_only: bool = False) -> dict[str, Any]:
-        """The options as a folder stores them."""
-        found = {key: value for key, value in self.config if value is not None}
-        if found.get("isolation") != "sandbox":
-            found.pop("isolation", None)
-        return {key: found[key] for key in found if key in self.written or not given_only}
+    def stored(self, given_only: bool = False) -> dict[str, Any]:
+        """The options that a folder keeps."""
+        found = {}
+        for key, option in declared(self.options).items():
+            value = getattr(self.config, key)
+            is_kept = option.stored is True or (option.stored and value in option.stored)
+            if is_kept and value not in (None, []) and (key in self.written or not given_only):
+                found[key] = value
+        return found
 
-    def terms(self, stored: BaseModel | None = None) -> Terms:
+    def refusal(self, key: str, founded: object) -> InputError:
+        """For what would change the games of a folder that goes on."""
+        return InputError(
+            f"{self.place(key)}: this folder was founded with {founded}, which cannot change. "
+            "Leave it out, or use another folder."
+        )
+
+    def continued(self, stored: Model, **read: Any) -> Model:
+        """A folder's settings as this call changes them. `read` overrides what it gives."""
+        before = self.stored() | dict(stored)
+        given = self.stored(given_only=True) | read
+        if not self.names_seed:
+            given.pop("seed", None)
+        for key, option in declared(self.options).items():
+            founded = dict(stored).get(key, option.default)
+            if option.fixed and given.get(key, founded) != founded:
+                shown = f"no {key}" if founded is None else f"{key} = {spell_value(founded)}"
+                raise self.refusal(key, "another seed" if key == "seed" else shown)
+        return type(stored)(**before | given)
+
+    def require_rules(self, founded: Rules) -> None:
+        if self.rules(founded) != founded:
+            raise self.refusal("rules", founded)
+
+    def lasting_folder(self, job: str, manifest: Manifest, *more: object) -> Path:
+        """`out`, or else a folder that any call for the same games finds again."""
+        fixed = [key for key, option in declared(self.options).items() if option.fixed]
+        settings = {
+            key: getattr(manifest.config, key) for key in fixed if key != "seed" or self.names_seed
+        }
+        entrants = [
+            [one.name, one.spelt_parameters]
+            if one.origin == BUNDLED
+            else one.fingerprint or one.identity
+            for one in manifest.entrants
+        ]
+        made_of = json.dumps([settings, str(manifest.rules), entrants, more], sort_keys=True)
+        name = re.sub(r"[^A-Za-z0-9]+", "-", manifest.entrants[0].name)[:40]
+        digest = hashlib.sha256(made_of.encode()).hexdigest()[:8]
+        return self.path("out") or Path("reports", f"{job}-{name}-{digest}")
+
+    def limits(self, stored: BaseModel | None = None) -> Limits:
         """For looking through users' code. What is not given is as `stored`."""
         found = dict(self.config) | dict(stored or {})
         found |= {key: getattr(self.config, key) for key in self.written}
         if found["isolation"] == "sandbox":
             require_sandbox([Path.cwd(), *self.plugins])
         isolation: Isolation = "sandbox" if found["isolation"] == "sandbox" else "process"
-        return Terms(isolation, found["move_seconds"], found["memory"], found["clock"])
+        return Limits(isolation, found["move_seconds"], found["memory"], found.get("clock"))
 
     def roster(self, stored: BaseModel | None = None) -> Roster:
         """A roster with the config's strategies entered."""
         with at(self.file if "plugins" in self.from_file else None):
-            roster = Roster(Catalogue(self.plugins, self.terms(stored)))
+            roster = Roster(Catalogue(self.plugins, self.limits(stored)))
         if self.plugins and self.file == bundled_folder("configs") / "default.toml":
             if len(barren := roster.catalogue.barren()) == len(self.plugins):
                 roster.catalogue.report_oddities(barren=False)
@@ -194,14 +236,15 @@ class Request:
 
     def manifest(self, roster: Roster, **changes: Any) -> Manifest:
         """The run that this asks for. Whatever can be wrong with it is found by now."""
+        rules = self.rules()
         config = self.run_settings(roster, **changes)
-        return Manifest(config=config, rules=self.rules(), entrants=roster.entrants)
+        return Manifest(config=config, rules=rules, entrants=roster.entrants)
 
     def run_settings(self, roster: Roster, **changes: Any) -> Settings:
         if not roster.entrants:
             place = self.file or "strategies"
             raise InputError(f"{place}: no strategies are entered. List some, or give -s NAME.")
-        settings = self.settings()
+        settings = self.stored()
         settings.setdefault("players", min(4, max(2, len(roster.entrants))))
         if "challenger" in settings:
             with at(self.place("challenger")):
@@ -262,7 +305,7 @@ def _settings_in(rules: Any) -> set[str]:
 
 
 def request(
-    config: PathLike | None, given: Mapping[str, Any], options: type = RunOptions
+    config: PathLike | None, given: Mapping[str, Any], options: type = TournamentOptions
 ) -> Request:
     """The config file, or bundled config, with what is `given` and not None put over it."""
     model = _model(options)
@@ -283,6 +326,7 @@ def request(
         written["rule"] = kept | given.get("rule", {})
     from_file = frozenset(stored.keys() - given)
     asked = Request(
+        options,
         validate(model, written, "key"),
         file,
         from_file,
@@ -291,8 +335,6 @@ def request(
     )
     if getattr(asked.config, "seed", 0) is None:
         asked.config.seed = options_module.new_seed()
-    if written.keys() & {"rules", "rule"} and options not in (LeagueOptions, GridOptions):
-        asked.rules()  # Those two put them on top of what they have stored or vary.
     if "address" in written and asked.config.workers == 0:
         raise InputError(
             "workers = 0 plays in this process, so it cannot go with an address. Give one of them."

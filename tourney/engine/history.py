@@ -43,8 +43,8 @@ class PastTurn:
 
     def __str__(self) -> str:
         words = [" / ".join(map(spell, self.plays)), f"+{self.drawn}"]
-        words += ["penalty"] * self.penalty + ["fault"] * self.fault
-        return " ".join(words + [f"added {spell(self.added)}"] * self.completed).strip()
+        words += (["penalty"] if self.penalty else []) + (["fault"] if self.fault else [])
+        return " ".join(words + ([f"added {spell(self.added)}"] if self.completed else [])).strip()
 
 
 def by_face(tiles: Iterable[Tile]) -> tuple[Tile, ...]:
@@ -86,7 +86,7 @@ def write_log(turns: Iterable[PastTurn]) -> bytes:
         # What was added is the end of the last play, or else all of both.
         whole = len(turn.added) == len(turn.laid)
         for number, play in enumerate(turn.plays):
-            added = play if whole else turn.added * (number == len(turn.plays) - 1)
+            added = play if whole else (turn.added if number == len(turn.plays) - 1 else ())
             chosen = (Counter(play) - Counter(added)).elements()
             log += bytes([AGAIN] * number + [tile.code for tile in chosen])
             log += bytes([ADDED, *(tile.code for tile in added)]) if added else b""

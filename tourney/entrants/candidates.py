@@ -10,16 +10,22 @@ from importlib.metadata import packages_distributions
 from pathlib import Path
 from typing import Any, TypeVar
 
-from tourney.children.terms import Terms
+from tourney.children.limits import Limits
 from tourney.engine.strategy import Batching
-from tourney.entrants.build import prepare
 from tourney.entrants.code import Code, installed_version
 from tourney.entrants.entrant import BUNDLED, Entrant, Input, Source, listing_of
+from tourney.entrants.file_trees import FileTree, reading
 from tourney.entrants.files import Bundle, digest_of, folder_name, require_small, write_copy
 from tourney.entrants.importing import RESERVED
-from tourney.entrants.inspection import Description, TooSlow, ask_child, try_building, try_variants
+from tourney.entrants.inspection import (
+    Description,
+    TooSlow,
+    ask_child,
+    try_constructing,
+    try_variants,
+)
 from tourney.entrants.parameters import Variant, paths_in, variants
-from tourney.entrants.places import Place, reading
+from tourney.entrants.program_builds import prepare
 from tourney.entrants.sealing import Plugin
 from tourney.entrants.spec import read_value
 from tourney.entrants.tracebacks import MissingFile
@@ -58,7 +64,7 @@ class Candidate:
     @classmethod
     def of(cls, entrant: Entrant, bundle: Bundle) -> "Candidate":
         """An entrant that is sealed already, to be asked about other parameters."""
-        plugin = Plugin(Place(), Path(os.devnull), bundle, confined=True)
+        plugin = Plugin(FileTree(), Path(os.devnull), bundle, confined=True)
         return cls(entrant.name, "", entrant.source, plugin, sealed=entrant.is_sealed)
 
     @contextmanager
@@ -73,7 +79,7 @@ class Candidate:
         self,
         question: Callable[..., Answer],
         *arguments: object,
-        terms: Terms,
+        limits: Limits,
         place: str,
         seconds: float | None = None,
         files: Callable[[], Bundle] | None = None,
@@ -88,9 +94,9 @@ class Candidate:
         while True:
             with self._code(files() if files else plugin.files) as code:
                 try:
-                    limit = seconds or terms.import_seconds
+                    limit = seconds or limits.import_seconds
                     return ask_child(
-                        question, code, *arguments, terms=terms, place=place, seconds=limit
+                        question, code, *arguments, limits=limits, place=place, seconds=limit
                     )
                 except TooSlow:
                     raise
@@ -108,7 +114,7 @@ class Candidate:
         )
         cause = cause.replace(str(copy), str(root)).removeprefix("./")
         if isinstance(error, MissingFile) and self.origin and self.plugin.root.is_absolute():
-            if self.plugin.place.revision:
+            if self.plugin.tree.revision:
                 return f"{cause}. It has only the files of its revision."
             if not error.module or self.plugin.confined:
                 return f"{cause}. To seal all the files beside it, add --plugins {root}"
@@ -121,22 +127,22 @@ class Candidate:
         return replace(self, source=source, **about)
 
     def variants(
-        self, written: dict[str, Any], room: int, most: int, terms: Terms, base: Path | None
+        self, written: dict[str, Any], room: int, most: int, limits: Limits, base: Path | None
     ) -> list[Variant]:
         """What these parameters stand for. Relative paths in them start from `base`."""
         if self.source.kind == "program":
             with self._code(self.plugin.files) as code, at(nearby(self.plugin.root)):
                 source = self.source.model_copy(update={"sha256": digest_of(self.plugin.files)})
-                bot, _ = prepare(replace(code, source=source), terms)
+                bot, _ = prepare(replace(code, source=source), limits)
             with at(self.name):
                 return variants(bot.parameter_model(written), written, room, most, None)
         asked = (self.name, written, room, most, base or Path.cwd())
         place = f"{self.name} cannot be built"
-        every, imported = self.ask(try_variants, *asked, terms=terms, place=place)
+        every, imported = self.ask(try_variants, *asked, limits=limits, place=place)
         self.plugin.imported.update(imported)
         return every
 
-    def seal(self, variant: Variant, terms: Terms, base: Path | None) -> tuple[Entrant, Bundle]:
+    def seal(self, variant: Variant, limits: Limits, base: Path | None) -> tuple[Entrant, Bundle]:
         """The entrant, under its bare name, and all its files."""
         inputs: dict[str, Input] = {}
         named: Bundle = {}
@@ -156,9 +162,9 @@ class Candidate:
         if variant.paths and self.source.kind != "object":
             self.plugin.imported.update(
                 self.ask(
-                    try_building,
+                    try_constructing,
                     *(self.name, variant.parameters | values),
-                    terms=terms,
+                    limits=limits,
                     place=f"{self.name} cannot be built",
                     files=lambda: own_files() | named,
                 )
@@ -180,13 +186,13 @@ class Candidate:
         return entrant, files | named
 
     def varied(
-        self, entrant: Entrant, name: str, value: Any, terms: Terms, base: Path | None
+        self, entrant: Entrant, name: str, value: Any, limits: Limits, base: Path | None
     ) -> tuple[str, Any, Input | None, Bundle]:
         """Another value for one parameter: its name, the value as read, and any files it names."""
         others = {
             key: one for key, one in entrant.sealed_parameters.items() if fold(key) != fold(name)
         }
-        (variant,) = self.variants(others | {name: value}, 1, 1, terms, base)
+        (variant,) = self.variants(others | {name: value}, 1, 1, limits, base)
         (name,) = variant.checked.keys() - others.keys()
         read = read_value(variant.checked[name])
         if name not in variant.paths:
@@ -202,7 +208,7 @@ class Candidate:
         sha256 = digest_of(files)
         folder = folder_name(self.source.folder, sha256)
         sealed = {"files": listing, "sha256": sha256, "folder": folder}
-        return self.source.model_copy(update=sealed | {"commit": self.plugin.place.commit})
+        return self.source.model_copy(update=sealed | {"commit": self.plugin.tree.commit})
 
 
 def _libraries(modules: Iterable[str], files: Bundle) -> dict[str, str]:

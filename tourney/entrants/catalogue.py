@@ -6,15 +6,15 @@ from functools import cache, cached_property, partial
 from importlib.metadata import entry_points
 from pathlib import Path
 
-from tourney.children.terms import Terms
+from tourney.children.limits import Limits
 from tourney.engine.strategy import Strategy
 from tourney.entrants.bot_file import BOT_FILE
 from tourney.entrants.candidates import Candidate, are_same, require_same
 from tourney.entrants.code import Code
 from tourney.entrants.entrant import BUNDLED
+from tourney.entrants.file_trees import bundled_folder
 from tourney.entrants.finding import NOT_SEARCHED, Finder
 from tourney.entrants.inspection import TooSlow
-from tourney.entrants.places import bundled_folder
 from tourney.errors import InputError
 from tourney.messages import nearby, notify, quoted
 from tourney.spelling import fold, nearest, spelt_as
@@ -39,7 +39,7 @@ def bundled_candidates() -> dict[str, Candidate]:
     home = bundled_folder("strategies")
     folders: dict[Path, Path | None] = dict.fromkeys(strategy_files(home))
     folders |= {path: path.parent for path in home.glob("*/*.py") if path.stem == path.parent.name}
-    finder = Finder(Terms("sandbox"))  # So that no file of the user's is taken for theirs.
+    finder = Finder(Limits("sandbox"))  # So that no file of the user's is taken for theirs.
     every = (finder.in_file(path, folders[path], BUNDLED) for path in sorted(folders))
     return {found.name: found for one_file in every for found in one_file}
 
@@ -55,17 +55,17 @@ def bundled(name: str) -> type[Strategy]:
 class Catalogue:
     """A file that is broken or slow is only noted, unless its name is asked for."""
 
-    def __init__(self, plugins: Sequence[Path] = (), terms: Terms = Terms()) -> None:  # noqa: B008
+    def __init__(self, plugins: Sequence[Path] = (), limits: Limits = Limits()) -> None:  # noqa: B008
         for plugin in plugins:
             if not plugin.exists():
                 raise InputError(f"plugins: there is no file or folder {plugin}")
             if plugin.is_file() and plugin.suffix.lower() != ".py" and plugin.name != BOT_FILE:
                 raise InputError(f"plugins: {plugin} is neither a .py file nor a folder")
         self.plugins = list(plugins)
-        self.terms = terms
-        self.finder = Finder(terms)
+        self.limits = limits
+        self.finder = Finder(limits)
         for folder in filter(Path.is_dir, plugins):
-            self.finder.place.below(folder)  # One that is too large is refused now.
+            self.finder.tree.below(folder)  # One that is too large is refused now.
         self._found: dict[object, list[Candidate]] = {}
         self._broken: dict[object, tuple[str, InputError]] = {}
         self._glanced: set[object] = set()  # Broken only for want of time.
@@ -80,7 +80,7 @@ class Catalogue:
         return next((plugin for plugin in self.plugins if plugin in path.parents), None)
 
     def _tried(self, key: object, name: str, search: Search) -> list[Candidate]:
-        patient = self._patient(fold(name)) or self.terms.import_seconds <= GLANCE_SECONDS
+        patient = self._patient(fold(name)) or self.limits.import_seconds <= GLANCE_SECONDS
         if key not in self._found and (
             key not in self._broken or (patient and key in self._glanced)
         ):

@@ -19,7 +19,8 @@ from pydantic import TypeAdapter
 import tourney
 from tourney.children.child import Child
 from tourney.children.launch import CannotStart
-from tourney.children.terms import Terms
+from tourney.children.limits import Limits
+from tourney.engine.dice import Dice
 from tourney.engine.strategy import Strategy, builder, parameter_model
 from tourney.entrants.entrant import Entrant, Source
 from tourney.entrants.importing import Namespace, import_bundled
@@ -32,12 +33,6 @@ if TYPE_CHECKING:
 
 Factory = Callable[[], Strategy]
 PYTHON = f"{sys.version_info.major}.{sys.version_info.minor}"
-# Where the names that a stored object may hold are now, if `tourney` does not export them.
-_MOVED = {
-    "Dice": "engine.dice",
-    "Comparison": "workflows.compare.compare_results",
-    **dict.fromkeys(("Interval", "Against"), "workflows.tune.tune_results"),
-}
 
 
 class ShortOfResources(RunError):
@@ -46,8 +41,9 @@ class ShortOfResources(RunError):
 
 class _StoredObject(pickle.Unpickler):
     def find_class(self, module: str, name: str) -> Any:
-        if module.startswith("tourney.") and name in (*tourney.__all__, *_MOVED):
-            module = f"tourney.{_MOVED[name]}" if name in _MOVED else "tourney"
+        # Our public classes are found by their names, wherever the release that stored it had them.
+        if module.startswith("tourney.") and name in (*tourney.__all__, "Dice"):
+            return Dice if name == "Dice" else getattr(tourney, name)
         return super().find_class(module, name)
 
 
@@ -128,11 +124,11 @@ class Code:
                 object.__setattr__(strategy, key, value)
         return partial(deepcopy, strategy)
 
-    def start(self, work: "Sequence[str] | Callable[[Link], None]", terms: Terms) -> Child:
+    def start(self, work: "Sequence[str] | Callable[[Link], None]", limits: Limits) -> Child:
         """A child that runs a command or a function."""
         at_home = self.at_home or not callable(work)
         try:
-            return Child(terms.launch(work, self.root, at_home, self.linked), self.root)
+            return Child(limits.launch(work, self.root, at_home, self.linked), self.root)
         except CannotStart as error:
             if callable(work):
                 raise RunError(f"a process for a strategy cannot be set up: {error}") from None

@@ -5,14 +5,14 @@ from dataclasses import dataclass, field, replace
 from importlib.metadata import EntryPoint
 from pathlib import Path, PurePosixPath
 
-from tourney.children.terms import Terms
+from tourney.children.limits import Limits
 from tourney.entrants.archives import Item, in_bundle
 from tourney.entrants.bot_file import BOT_FILE, read_bot_file
 from tourney.entrants.candidates import Candidate
 from tourney.entrants.entrant import Source
+from tourney.entrants.file_trees import FileTree, Unpacked
 from tourney.entrants.files import Bundle, folder_name
 from tourney.entrants.inspection import describe_entry_point, describe_file, parameter_lines
-from tourney.entrants.places import Place, Unpacked
 from tourney.entrants.sealing import Plugin
 from tourney.entrants.tracebacks import MissingFile
 from tourney.entrants.work import Work
@@ -56,28 +56,28 @@ def _suspects(files: Bundle) -> list[list[PurePosixPath]]:
 
 @dataclass(frozen=True)
 class Finder:
-    """Looks into a `place`. Users' code is only ever run in a child, for at most `seconds`."""
+    """Looks into a `tree`. Users' code is only ever run in a child, for at most `seconds`."""
 
-    terms: Terms
-    place: Place = field(default_factory=Place)
+    limits: Limits
+    tree: FileTree = field(default_factory=FileTree)
     seconds: float | None = None
 
     def _plugin(self, path: Path, folder: Path | None) -> Plugin:
-        confined = self.terms.isolation == "sandbox" or isinstance(self.place, Unpacked)
+        confined = self.limits.isolation == "sandbox" or isinstance(self.tree, Unpacked)
         if folder is not None:
-            files = self.place.below(folder)
+            files = self.tree.below(folder)
             for name in files if confined and folder.is_absolute() else ():
                 if not (folder / name).resolve().is_relative_to(folder):
                     raise BrokenStrategy(f"{nearby(folder / name)} is a link out of its folder")
-            return Plugin(self.place, folder, files, confined)
-        file = self.place.file(path)
+            return Plugin(self.tree, folder, files, confined)
+        file = self.tree.file(path)
         levels = map(len, _RELATIVE_IMPORT.findall(file.read()))
         root = path.parents[min(max(levels, default=1), len(path.parents)) - 1]
-        return Plugin(self.place, root, {path.relative_to(root).as_posix(): file}, confined)
+        return Plugin(self.tree, root, {path.relative_to(root).as_posix(): file}, confined)
 
     def in_file(self, path: Path, folder: Path | None = None, origin: str = "") -> list[Candidate]:
         """The strategies of one file. With `folder`, all the files in that belong to them."""
-        revision = self.place.revision and f"@{self.place.revision}"
+        revision = self.tree.revision and f"@{self.tree.revision}"
         origin = origin or printable(f"{nearby(path)}{revision}")
         is_program = path.name.lower() == BOT_FILE
         folder = path.parent if is_program else folder
@@ -85,7 +85,7 @@ class Finder:
         file = path.relative_to(plugin.root).as_posix()
         stem = folder_name((path if folder is None else folder).stem, "")[:-1]
         if is_program:
-            bot = read_bot_file(self.place.file(path).read(), origin)
+            bot = read_bot_file(self.tree.file(path).read(), origin)
             name = bot.name.strip() or path.parent.name or "plugin"
             source = Source(kind="program", folder=stem, file=file)
             lines = parameter_lines(bot.parameter_model())
@@ -94,13 +94,13 @@ class Finder:
         whole = Candidate("?", origin, Source(kind="file", folder=stem, file=file), plugin)
         place = f"{origin} does not import"
         found = whole.ask(
-            describe_file, origin, terms=self.terms, place=place, seconds=self.seconds
+            describe_file, origin, limits=self.limits, place=place, seconds=self.seconds
         )
         return [whole.described_as(one) for one in found]
 
     def in_folder(self, folder: Path) -> list[Candidate]:
         """If its own files define no strategy, it is read as work that was handed in."""
-        files = self.place.below(folder)
+        files = self.tree.below(folder)
         for paths in _suspects({name: file for name, file in files.items() if "/" not in name}):
             if found := [one for path in paths for one in self.in_file(folder / path, folder)]:
                 return found
@@ -110,7 +110,7 @@ class Finder:
     def in_work(self, items: list[Item], given: Bundle | None = None) -> Candidate:
         """The one strategy in somebody's work, which may also use the files that it was `given`."""
         work = Work(items)
-        inside = replace(self, place=Unpacked(work.files, given or {}))
+        inside = replace(self, tree=Unpacked(work.files, given or {}))
         first, others = _suspects(work.files)
         others = [path for path in others if _may_hold_one(work.files[str(path)].read())]
         found = inside._tried(first) or inside._tried(others) | work.unreadable
@@ -135,8 +135,8 @@ class Finder:
         found: dict[str, Candidate | str] = {}
         distinct: dict[object, PurePosixPath] = {}
         for path in paths:
-            beside = self.place.below(Path(path.parent)).items()
-            same = (self.place.file(Path(path)).sha256, *((n, one.sha256) for n, one in beside))
+            beside = self.tree.below(Path(path.parent)).items()
+            same = (self.tree.file(Path(path)).sha256, *((n, one.sha256) for n, one in beside))
             distinct.setdefault(same, path)
         for path in list(distinct.values())[:MAX_TRIED]:
             try:
@@ -162,11 +162,11 @@ class Finder:
     def in_entry_point(self, point: EntryPoint) -> list[Candidate]:
         package, version = (point.dist.name, point.dist.version) if point.dist else ("", "")
         source = Source(kind="installed", module=point.module, package=package, version=version)
-        plugin = Plugin(self.place, Path.cwd(), {}, confined=True)
+        plugin = Plugin(self.tree, Path.cwd(), {}, confined=True)
         whole = Candidate("?", f"{package} {version}", source, plugin)
         place = f"the entry point {point.name} of {package} does not load"
         bare = EntryPoint(point.name, point.value, point.group)
         found = whole.ask(
-            describe_entry_point, bare, place, terms=self.terms, place=place, seconds=self.seconds
+            describe_entry_point, bare, place, limits=self.limits, place=place, seconds=self.seconds
         )
         return [whole.described_as(one) for one in found]

@@ -16,8 +16,8 @@ from types import CodeType, ModuleType
 from typing import ClassVar
 
 from tourney.engine.strategy import Strategy
+from tourney.entrants.file_trees import STANDARD, holds_packages, is_installed
 from tourney.entrants.left_out import tournaments_left_out
-from tourney.entrants.places import STANDARD, holds_packages, is_installed
 
 PREFIX = "tourney_plugin_"
 RESERVED = sys.stdlib_module_names | {"tourney", "__main__"}

@@ -18,7 +18,8 @@ from pydantic import BaseModel, TypeAdapter, ValidationError
 from pydantic_core import to_json
 
 from tourney.children.child import Child, Ended, Overdue, Stopped
-from tourney.children.terms import Terms
+from tourney.children.launch import PRELOADED
+from tourney.children.limits import Limits
 from tourney.engine.strategy import Batching, Strategy, batching, parameter_model, summary
 from tourney.entrants.code import Code
 from tourney.entrants.importing import is_strategy, strategies_in
@@ -30,6 +31,8 @@ from tourney.messages import printable
 
 if TYPE_CHECKING:
     from tourney.children.python import Link
+
+PRELOADED.append(__name__)
 
 Answer = TypeVar("Answer")
 _LOADED: set[str] = set()  # In a child, the modules that were there before the user's code ran.
@@ -83,7 +86,7 @@ def describe_entry_point(code: Code, point: EntryPoint, place: str) -> list[Desc
     return _described(kinds, code.source.package)
 
 
-def try_building(code: Code, name: str, parameters: dict[str, Any]) -> list[str]:
+def try_constructing(code: Code, name: str, parameters: dict[str, Any]) -> list[str]:
     """Builds the strategy once, as a worker will. Gives the modules that this has imported."""
     factory = code.factory(parameters)
     with user_code(f"{name} cannot be built", code.root):
@@ -98,7 +101,7 @@ def try_variants(
     model = parameter_model(code.kind())
     with at(name), chdir(base):
         every = variants(model, code.placed(written), room, most, code.root)
-    built = [try_building(code, name, one.parameters) for one in every if not one.paths]
+    built = [try_constructing(code, name, one.parameters) for one in every if not one.paths]
     return every, built[-1] if built else []
 
 
@@ -123,13 +126,13 @@ def ask_child(
     question: Callable[..., Answer],
     code: Code,
     *arguments: object,
-    terms: Terms,
+    limits: Limits,
     place: str,
     seconds: float,
 ) -> Answer:
     """What `question(code, *arguments)` gives in a child. A hang or crash is said of `place`."""
     task = partial(_reply, partial(question, replace(code), *arguments))
-    child: Child = code.start(task, terms)
+    child: Child = code.start(task, limits)
     try:
         child.allow(seconds)
         reply = _Reply.model_validate(json.loads(child.ask()))

@@ -16,10 +16,10 @@ from tourney.engine.strategy import Strategy, batching, given_parameters, parame
 from tourney.entrants.candidates import Candidate
 from tourney.entrants.code import PYTHON
 from tourney.entrants.entrant import Source
+from tourney.entrants.file_trees import FileTree, is_installed
 from tourney.entrants.files import File, digest_of, folder_name
 from tourney.entrants.importing import PREFIX, is_strategy
 from tourney.entrants.parameters import Variant, naming_files
-from tourney.entrants.places import Place, is_installed
 from tourney.entrants.sealing import Plugin
 from tourney.entrants.spec import spell_value
 from tourney.entrants.tracebacks import user_code
@@ -110,14 +110,14 @@ def _pickled(strategy: Strategy) -> tuple[bytes, _Fingerprint]:
     return carrying(module for module in own if module.__name__ in homes)
 
 
-def found_object(given: Strategy | type, place: Place) -> tuple[Candidate, Variant]:
+def found_object(given: Strategy | type, tree: FileTree) -> tuple[Candidate, Variant]:
     kind = given if isinstance(given, type) else type(given)
     if not is_strategy(kind):
         raise InputError(f"{kind.__name__} is not a Strategy subclass with a play method")
     with user_code(f"{kind.__name__} cannot be copied for the workers"):
         strategy = given() if isinstance(given, type) else given
         content, steady = _pickled(strategy)
-    plugin = Plugin(place, Path.cwd(), {}, confined=False)
+    plugin = Plugin(tree, Path.cwd(), {}, confined=False)
     plugin.add_named(sorted(steady.texts), [(PurePosixPath(), Path.cwd())])
     for module in sorted(steady.modules):
         plugin.add_module(module)

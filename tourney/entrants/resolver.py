@@ -7,8 +7,8 @@ from tourney.entrants.archives import in_bundle
 from tourney.entrants.bot_file import BOT_FILE
 from tourney.entrants.candidates import Candidate
 from tourney.entrants.catalogue import Catalogue, strategy_files
+from tourney.entrants.file_trees import user_path
 from tourney.entrants.finding import Finder, NoStrategy
-from tourney.entrants.places import user_path
 from tourney.entrants.revisions import Revision, split_revision
 from tourney.entrants.spec import Spec
 from tourney.entrants.work import is_packed
@@ -34,17 +34,17 @@ def resolve(catalogue: Catalogue, spec: Spec, base: Path | None = None) -> list[
             name = own.name
     finder = catalogue.finder
     if revision is not None:
-        finder = replace(finder, place=Revision(path, revision))
+        finder = replace(finder, tree=Revision(path, revision))
     return in_path(catalogue, finder, path, name, catalogue.folder_of(path))
 
 
 def _every(finder: Finder, path: Path, folder: Path | None) -> list[Candidate]:
-    place = finder.place
-    if place.is_folder(path):
+    tree = finder.tree
+    if tree.is_folder(path):
         return finder.in_folder(path)
-    if not place.is_file(path):
-        if place.revision:
-            raise InputError(f"{nearby(path)} is not in revision {quoted(place.revision)}")
+    if not tree.is_file(path):
+        if tree.revision:
+            raise InputError(f"{nearby(path)} is not in revision {quoted(tree.revision)}")
         others = [other.name for other in strategy_files(path.parent)]
         raise InputError(
             f"there is no file {path}. {nearest(path.name, others) if others else ''}".strip()
@@ -52,7 +52,7 @@ def _every(finder: Finder, path: Path, folder: Path | None) -> list[Candidate]:
     if not is_packed(path.name):
         return finder.in_file(path, folder)
     try:
-        return [finder.in_work(in_bundle({path.name: place.file(path)}))]
+        return [finder.in_work(in_bundle({path.name: tree.file(path)}))]
     except InputError as error:
         kind = NoStrategy if isinstance(error, NoStrategy) else BrokenStrategy
         cause = str(error).removeprefix(f"{path.name}: ")
@@ -74,13 +74,13 @@ def in_path(
     if name and not wanted:
         hint = nearest(name, (one.name for one in found))
         raise InputError(f"{path} has no strategy {quoted(name)}. {hint}")
-    place = finder.place
-    again = nearby(path / BOT_FILE if place.is_file(path / BOT_FILE) else path)
+    tree = finder.tree
+    again = nearby(path / BOT_FILE if tree.is_file(path / BOT_FILE) else path)
     return [
         replace(
             one,
-            name=f"{one.name}@{place.revision}" if place.revision else one.name,
-            path=f"{again}@{place.commit[:12]}" if place.revision else str(again),
+            name=f"{one.name}@{tree.revision}" if tree.revision else one.name,
+            path=f"{again}@{tree.commit[:12]}" if tree.revision else str(again),
         )
         for one in (wanted[:1] if name else found)
     ]

@@ -6,8 +6,8 @@ import subprocess
 from collections.abc import Iterator
 from pathlib import Path
 
+from tourney.entrants.file_trees import FileTree
 from tourney.entrants.files import File
-from tourney.entrants.places import Place
 from tourney.errors import InputError
 from tourney.messages import nearby, printable, quoted
 
@@ -40,7 +40,7 @@ def _git(folder: Path, *words: str, failure: str = "") -> bytes:
     return done.stdout
 
 
-class Revision(Place):
+class Revision(FileTree):
     """The repository around `path`, as it was. What lies outside it is as the disk has it."""
 
     def __init__(self, path: Path, revision: str) -> None:

@@ -70,7 +70,7 @@ class Roster:
 
     def _enter(self, given: StrategyLike | Spec, base: Path | None) -> None:
         if isinstance(given, Strategy | type):
-            found, variant = found_object(given, self.catalogue.finder.place)
+            found, variant = found_object(given, self.catalogue.finder.tree)
             self._add(found, variant, self._label(None, found.name, variant.checked), "", base)
         elif pattern := pattern_in(spec := as_spec(given), base):
             matches = in_pattern(self.catalogue, pattern, spec.file and spec.name, base)
@@ -129,10 +129,10 @@ class Roster:
             first = self._unlabelled.setdefault(fold(found.name), found)
             require_same(first, found, "Rename one, or give it a :label=NAME.")
         room = self._most - len(self.entrants)
-        for variant in found.variants(written, room, self._most, self.catalogue.terms, base):
+        for variant in found.variants(written, room, self._most, self.catalogue.limits, base):
             shown = variant.swept or (variant.checked if label is None else {})
             full = self._label(label, found.name, {key: Spelt(text) for key, text in shown.items()})
-            labelled = variant.swept or label or found.plugin.place.commit
+            labelled = variant.swept or label or found.plugin.tree.commit
             again = variant.parameters | ({"label": full} if labelled else {})
             self._add(found, variant, full, _again(found, again), base)
 
@@ -149,7 +149,7 @@ class Roster:
     ) -> None:
         if len(self.entrants) >= self._most:
             raise InputError(f"a tournament takes at most {self._most} entrants")
-        entrant, bundle = found.seal(variant, self.catalogue.terms, base)
+        entrant, bundle = found.seal(variant, self.catalogue.limits, base)
         swept = {key: read_value(text) for key, text in variant.swept.items()}
         self.bundles[entrant.folder] = bundle
         self.entrants.append(

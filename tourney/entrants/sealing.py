@@ -12,10 +12,10 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from tourney.entrants.entrant import Input, listing_of
+from tourney.entrants.file_trees import FileTree, holds_packages, is_installed, user_path
 from tourney.entrants.files import Bundle, require_small
 from tourney.entrants.importing import RESERVED
 from tourney.entrants.parameters import MARK, with_paths
-from tourney.entrants.places import Place, holds_packages, is_installed, user_path
 from tourney.errors import BrokenStrategy, InputError
 from tourney.messages import nearby, notify, quoted
 
@@ -72,8 +72,8 @@ class Plugin:
     One that is `confined` is not trusted, so its code cannot have any other file brought in.
     """
 
-    def __init__(self, place: Place, root: Path, files: Bundle, confined: bool) -> None:
-        self.place = place
+    def __init__(self, tree: FileTree, root: Path, files: Bundle, confined: bool) -> None:
+        self.tree = tree
         self.root = root
         self.files = dict(files)
         self.confined = confined
@@ -85,7 +85,7 @@ class Plugin:
 
     def _add(self, name: str, path: Path) -> None:
         if name not in self.files and not self.confined:
-            self.files[name] = self.place.file(path)
+            self.files[name] = self.tree.file(path)
 
     def follow(self, name: str, path: Path) -> None:
         """Adds a module, with all that it imports and the files that it names."""
@@ -124,19 +124,19 @@ class Plugin:
             (above / text.as_posix(), Path(os.path.normpath(folder / text)))
             for above, folder in ([] if self.confined else folders)
             for text in paths
-            if text.parts and self.place.is_folder(folder / text)
+            if text.parts and self.tree.is_folder(folder / text)
         ]
         for above, folder in [*folders, *inner]:
             for text in paths:
                 name = PurePosixPath(os.path.normpath(above / text.as_posix()).replace("\\", "/"))
                 if name.is_absolute() or text.anchor or ".." in name.parts:
                     continue
-                if self.place.is_file(file := Path(os.path.normpath(folder / text))):
+                if self.tree.is_file(file := Path(os.path.normpath(folder / text))):
                     self._add(str(name), file)
                     self._named.add(str(name))
-                elif self.place.revision and Place().is_file(file):
+                elif self.tree.revision and FileTree().is_file(file):
                     notify(
-                        f"{nearby(file)} is not in {self.place.revision}, which plays without it."
+                        f"{nearby(file)} is not in {self.tree.revision}, which plays without it."
                     )
         return [folder for _, folder in inner]
 
@@ -155,21 +155,17 @@ class Plugin:
 
     def _is_package(self, folder: Path) -> bool:
         """Whether the root lies in this package."""
-        return self.root.is_relative_to(folder) and self.place.is_file(folder / "__init__.py")
+        return self.root.is_relative_to(folder) and self.tree.is_file(folder / "__init__.py")
 
     def _add_parts(self, parts: list[str], above: PurePosixPath, home: Path) -> bool:
         found = False
         for depth in range(1, len(parts) + 1):
             names = ("/".join(parts[:depth]) + ending for ending in _ENDINGS)
-            if name := next((one for one in names if self.place.is_file(home / one)), None):
+            if name := next((one for one in names if self.tree.is_file(home / one)), None):
                 self.follow(str(above / name), home / name)
                 found = True
-        if (
-            parts[-1] == "*"
-            and found
-            and self.place.is_folder(folder := home.joinpath(*parts[:-1]))
-        ):
-            for name in self.place.below(folder):  # Its `__all__` may name any of them.
+        if parts[-1] == "*" and found and self.tree.is_folder(folder := home.joinpath(*parts[:-1])):
+            for name in self.tree.below(folder):  # Its `__all__` may name any of them.
                 if name.endswith(".py") and "/" not in name:
                     self.follow(str(above.joinpath(*parts[:-1], name)), folder / name)
         return found
@@ -183,15 +179,15 @@ class Plugin:
         def seal(text: str) -> str:
             paths = [self._resolved(text, base or Path.cwd()), self._resolved(text, self.root)]
             paths = paths if given else paths[::-1]
-            place = self.place
-            path = next((one for one in paths if place.is_file(one) or place.is_folder(one)), None)
-            if path is None and (given or (place.revision and any(map(Path.exists, paths)))):
-                where = f" in revision {quoted(place.revision)}" if place.revision else ""
+            tree = self.tree
+            path = next((one for one in paths if tree.is_file(one) or tree.is_folder(one)), None)
+            if path is None and (given or (tree.revision and any(map(Path.exists, paths)))):
+                where = f" in revision {quoted(tree.revision)}" if tree.revision else ""
                 raise InputError(f"there is no file {nearby(paths[0])}{where}")
             own = any(Path(text) in (Path(name), *Path(name).parents) for name in self.files)
             if path is None or (not given and (own or self.confined)):
                 return MARK + text
-            inner = place.below(path) if place.is_folder(path) else {"": place.file(path)}
+            inner = tree.below(path) if tree.is_folder(path) else {"": tree.file(path)}
             require_small(nearby(path), {one or "it": file.size for one, file in inner.items()})
             name = f".inputs/{parameter}/{len(files)}/{path.name}"
             if path.is_relative_to(self.root):  # It keeps its place among the files beside it.

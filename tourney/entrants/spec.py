@@ -98,6 +98,13 @@ def split_list(value: Any) -> list[Any] | None:
     return None
 
 
+def listed_values(value: Any) -> list[Any]:
+    """Where a list is expected, its brackets may be left out: `1,2,3`."""
+    bare = isinstance(value, str) and not value.strip().startswith("[")
+    items = split_list(f"[{value}]" if bare else value.strip() if isinstance(value, str) else value)
+    return [value] if items is None else items
+
+
 def add_parameter(parameters: dict[str, Any], key: str, value: Any) -> None:
     if any(fold(key) == fold(other) for other in parameters):
         raise InputError(f"{quoted(key)} is given twice")

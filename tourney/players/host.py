@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from tourney.children.launch import PRELOADED
 from tourney.engine.answers import Answers, Batched
 from tourney.engine.dice import Dice
 from tourney.engine.memory import Memory
@@ -30,6 +31,8 @@ from tourney.players.supervision import (
 
 if TYPE_CHECKING:
     from tourney.children.python import Link
+
+PRELOADED.append(__name__)
 
 # A message's first byte, from the parent and from the child. A NOTE comes before a turn's answer.
 GAME, SWITCH, BOARD, TURN, ROUND_OVER, MEMORY, MANY = b"GSBTRMN"

@@ -16,7 +16,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from tourney.children.child import Child, Ended, Overdue, Stopped
-from tourney.children.launch import framed
+from tourney.children.framing import framed
 from tourney.engine.answers import Answers, singly
 from tourney.engine.kernel.many import FROM_MENU, WEIGHED
 from tourney.engine.kernel.menu import MENU
@@ -51,7 +51,7 @@ from tourney.players.host import (
     host,
 )
 from tourney.players.supervision import (
-    Berth,
+    Processes,
     Sitting,
     SupervisedPlayer,
     death_fault,
@@ -84,39 +84,39 @@ def _done(child: Child, answer: bytes) -> bool:
     raise child.stop(Ended, _NONSENSE)
 
 
-def _start(berth: Berth, parameters: bytes) -> Child:
-    child = berth.start(lambda code: partial(host, code, parameters))
-    child.listen = berth.listen
-    child.allow(berth.terms.import_seconds)
+def _start(processes: Processes, parameters: bytes) -> Child:
+    child = processes.start(lambda code: partial(host, code, parameters))
+    child.listen = processes.listen
+    child.allow(processes.limits.import_seconds)
     try:
         _done(child, child.ask())
     except Overdue as overdue:
-        raise too_slow(berth.terms.import_seconds, "to import", overdue) from None
+        raise too_slow(processes.limits.import_seconds, "to import", overdue) from None
     except BaseException:
         child.close()
         raise
     return child
 
 
-def _child_for(berth: Berth, parameters: bytes, sitting: Sitting) -> Child:
-    key = (berth.label, berth.code, sitting.process)
-    return berth.children.get(key, partial(_start, berth, parameters), sitting)
+def _child_for(processes: Processes, parameters: bytes, sitting: Sitting) -> Child:
+    key = (processes.label, processes.code, sitting.process)
+    return processes.children.get(key, partial(_start, processes, parameters), sitting)
 
 
 class HostedPlayer(SupervisedPlayer):
     """A plain strategy in one game. Each copy of an entrant at one table has its own process."""
 
-    def __init__(self, berth: Berth, parameters: bytes, sitting: Sitting) -> None:
-        super().__init__(berth, sitting)
+    def __init__(self, processes: Processes, parameters: bytes, sitting: Sitting) -> None:
+        super().__init__(processes, sitting)
         self._parameters = parameters
         self._switch = b"" if sitting.chair is None else framed(CHAIR.pack(SWITCH, sitting.chair))
-        if not berth.facts.get("listens", True):
+        if not processes.facts.get("listens", True):
             self.round_over = Strategy.round_over.__get__(self)  # type: ignore[method-assign]
 
     def _begin(self, subject: Turn | RoundResult) -> Child:
         self._unsent = framed(CHAIR.pack(GAME, self.sitting.chair or 0) + self._parameters)
         self._board: Scoreboard | None = None
-        return _child_for(self.berth, self._parameters, self.sitting)
+        return _child_for(self.processes, self._parameters, self.sitting)
 
     def _play(self, child: Child, turn: Turn) -> Play | None:
         if (board := turn._board) is not self._board:
@@ -142,7 +142,7 @@ class HostedPlayer(SupervisedPlayer):
     def _round_over(self, child: Child, result: RoundResult) -> None:
         unsent, self._unsent = self._unsent, self._switch
         answer = child.ask(unsent + framed(bytes([ROUND_OVER]) + pickle.dumps(result)))
-        self.berth.facts["listens"] = _done(child, answer)
+        self.processes.facts["listens"] = _done(child, answer)
 
     def remembers(self) -> bool:
         with suppress(Stopped):
@@ -155,8 +155,8 @@ class HostedPlayer(SupervisedPlayer):
 class HostedMany:
     """A strategy with `play_many`, for one flight. It is asked for all its turns in one message."""
 
-    def __init__(self, berth: Berth, parameters: bytes, sitting: Sitting) -> None:
-        self._berth = berth
+    def __init__(self, processes: Processes, parameters: bytes, sitting: Sitting) -> None:
+        self._berth = processes
         self._parameters = parameters
         self._sitting = sitting
         self._child: Child | None = None
@@ -170,21 +170,23 @@ class HostedMany:
 
     def _call(self, ask: Callable[[Child], Answer]) -> Answer:
         """Raises Ended if its process dies twice."""
-        berth = self._berth
+        processes = self._berth
         for last in (False, True):
             try:
-                if (child := _child_for(berth, self._parameters, self._sitting)) is not self._child:
+                if (
+                    child := _child_for(processes, self._parameters, self._sitting)
+                ) is not self._child:
                     self._child = child
                     self._lost = set(self._states)
-                child.listen = berth.listen
-                child.allow(berth.terms.move_seconds)
+                child.listen = processes.listen
+                child.allow(processes.limits.move_seconds)
                 return ask(child)
             except Ended as ended:
-                berth.died(f"{ended}{ended.line}")
+                processes.died(f"{ended}{ended.line}")
                 if last:
                     raise
             except Stopped as stop:
-                raise unscorable(stop, berth.terms.move_seconds, "over one call") from None
+                raise unscorable(stop, processes.limits.move_seconds, "over one call") from None
             except KeyboardInterrupt:
                 if self._child:
                     self._child.close()  # Its answer must not be taken for the next one.

@@ -14,7 +14,7 @@ from tourney.engine.turn import Turn
 from tourney.errors import BrokenStrategy, TourneyError
 from tourney.messages import quoted
 from tourney.players import protocol
-from tourney.players.supervision import Berth, Sitting, SupervisedPlayer
+from tourney.players.supervision import Processes, Sitting, SupervisedPlayer
 
 MAX_QUESTIONS = 1_000  # In one turn.
 MAX_BANNER = 1_000  # Lines.
@@ -33,24 +33,24 @@ def _wait_until_idle(child: Child) -> None:
         child.wait()
 
 
-def _started(berth: Berth, command: list[str]) -> Child:
-    root = str(berth.code.root)
-    return berth.start(lambda code: [word.replace(root, str(code.root)) for word in command])
+def _started(processes: Processes, command: list[str]) -> Child:
+    root = str(processes.code.root)
+    return processes.start(lambda code: [word.replace(root, str(code.root)) for word in command])
 
 
-def require_silence_after_rounds(berth: Berth, command: list[str]) -> None:
+def require_silence_after_rounds(processes: Processes, command: list[str]) -> None:
     """A line after a round would be taken for the next answer, in whatever game that falls.
 
     So when a program seems to misbehave, a fresh one is tried for that, to name the true cause.
     """
-    if berth.facts.get("silent") or "round_over" not in berth.facts:
+    if processes.facts.get("silent") or "round_over" not in processes.facts:
         return
-    child = _started(berth, command)
+    child = _started(processes, command)
     line = b""
     with suppress(Stopped, LineTooLong):
         child.allow(1.5)
-        child.send(berth.facts["game"] + berth.facts["round_over"])
-        for _ in range(berth.facts.get("banner", 0)):
+        child.send(processes.facts["game"] + processes.facts["round_over"])
+        for _ in range(processes.facts.get("banner", 0)):
             child.line()
         line = child.line()
     child.close()
@@ -58,7 +58,7 @@ def require_silence_after_rounds(berth: Berth, command: list[str]) -> None:
         advice = "Only turn and answer lines are answered. Standard error is the place for a log."
         said = quoted(line.decode(errors="replace"))
         raise Unscorable(f"wrote a stray line, {said},", f" when no answer was due. {advice}")
-    berth.facts["silent"] = True
+    processes.facts["silent"] = True
 
 
 class ProgramPlayer(SupervisedPlayer):
@@ -68,13 +68,13 @@ class ProgramPlayer(SupervisedPlayer):
 
     def __init__(
         self,
-        berth: Berth,
+        processes: Processes,
         command: list[str],
         parameters: dict[str, Any],
         overhear: Overhear | None,
         sitting: Sitting,
     ) -> None:
-        super().__init__(berth, sitting)
+        super().__init__(processes, sitting)
         self._command = command
         self._parameters = parameters
         self._overhear = overhear
@@ -88,23 +88,25 @@ class ProgramPlayer(SupervisedPlayer):
 
     def _start(self) -> Child:
         try:
-            child = _started(self.berth, self._command)
+            child = _started(self.processes, self._command)
         except BrokenStrategy as error:
             raise Unscorable("cannot be loaded", f": {error}") from None
-        child.listen = self.berth.listen
-        if self.berth.terms.clock:
+        child.listen = self.processes.listen
+        if self.processes.limits.clock:
             with suppress(Overdue):
                 _wait_until_idle(child)
         return child
 
     def _begin(self, subject: Turn | RoundResult) -> Child:
         assert isinstance(subject, Turn)
-        berth = self.berth
+        processes = self.processes
         process = self.sitting.process if self.sitting.deals else (subject.seat, self.sitting.chair)
-        child = berth.children.get((berth.label, berth.code, process), self._start, self.sitting)
+        child = processes.children.get(
+            (processes.label, processes.code, process), self._start, self.sitting
+        )
         seed = Random(int.from_bytes(self._key)).getrandbits(53)
-        berth.facts["game"] = protocol.game_line(subject, seed, self._parameters)
-        self._send(child, berth.facts["game"])
+        processes.facts["game"] = protocol.game_line(subject, seed, self._parameters)
+        self._send(child, processes.facts["game"])
         self._told = 0
         return child
 
@@ -115,8 +117,8 @@ class ProgramPlayer(SupervisedPlayer):
 
     def _round_over(self, child: Child, result: RoundResult) -> None:
         self._told = 0
-        self.berth.facts["round_over"] = protocol.round_over_line(result)
-        self._send(child, self.berth.facts["round_over"])
+        self.processes.facts["round_over"] = protocol.round_over_line(result)
+        self._send(child, self.processes.facts["round_over"])
 
     def _first_answer(self, child: Child) -> bytes:
         """Before it, a launcher may print a banner, which goes to the log."""
@@ -124,7 +126,7 @@ class ProgramPlayer(SupervisedPlayer):
         while not protocol.looks_like_an_answer(line := child.line()) and count < MAX_BANNER:
             child.note(line + b"\n")
             count += 1
-        self.berth.facts["banner"] = max(count, self.berth.facts.get("banner", 0))
+        self.processes.facts["banner"] = max(count, self.processes.facts.get("banner", 0))
         _ANSWERED.add(child)
         return line
 
@@ -154,5 +156,5 @@ class ProgramPlayer(SupervisedPlayer):
         # Its real answer may still be on the way, and must not be taken for the next one.
         log = child.stop(Stopped, "").log
         self._start_afresh()
-        require_silence_after_rounds(self.berth, self._command)
+        require_silence_after_rounds(self.processes, self._command)
         raise protocol.BadAnswer(f"it wrote {quoted(line.decode(errors='replace'))}: {cause}{log}")

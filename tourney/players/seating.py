@@ -10,7 +10,7 @@ from time import thread_time
 from typing import Any, cast
 
 from tourney.children.child import Stopped
-from tourney.children.terms import Terms
+from tourney.children.limits import Limits
 from tourney.engine.answers import Batched, ManyPlayer, OneByOne
 from tourney.engine.play import Play
 from tourney.engine.player import NO_FAULTS, Player, Unscorable, listens
@@ -18,11 +18,11 @@ from tourney.engine.scoreboard import RoundResult
 from tourney.engine.strategy import Strategy
 from tourney.engine.turn import Turn
 from tourney.entrants.bot_file import BotFile
-from tourney.entrants.build import prepare
 from tourney.entrants.code import Code, Factory, require_restorable
 from tourney.entrants.entrant import BUNDLED, Entrant
 from tourney.entrants.files import HELD, Bundle, write_copy
 from tourney.entrants.importing import Namespace
+from tourney.entrants.program_builds import prepare
 from tourney.entrants.tracebacks import explain
 from tourney.errors import BrokenStrategy
 from tourney.players.hosted import HostedMany, HostedPlayer
@@ -31,7 +31,7 @@ from tourney.players.program_player import (
     ProgramPlayer,
     require_silence_after_rounds,
 )
-from tourney.players.supervision import Berth, Children, Sitting, out_of_time, too_slow
+from tourney.players.supervision import Children, Processes, Sitting, out_of_time, too_slow
 
 TIGHT_SECONDS = 1.0  # No bundled strategy comes near this in one move.
 Maker = Callable[[Sitting], Player]
@@ -95,8 +95,8 @@ class Timed:
         return play
 
 
-def is_timed(berth: Berth) -> bool:
-    return berth.code.bundled and berth.terms.move_seconds < TIGHT_SECONDS
+def is_timed(processes: Processes) -> bool:
+    return processes.code.bundled and processes.limits.move_seconds < TIGHT_SECONDS
 
 
 class Players(ExitStack):
@@ -140,46 +140,48 @@ class Players(ExitStack):
             (entrant.folder, source.module or source.file, source.attribute), code
         )
 
-    def berth(self, entrant: Entrant, terms: Terms, listen: Callable[[bytes], None]) -> Berth:
-        return Berth(entrant.label, self._code(entrant), terms, self.children, listen)
+    def processes(
+        self, entrant: Entrant, limits: Limits, listen: Callable[[bytes], None]
+    ) -> Processes:
+        return Processes(entrant.label, self._code(entrant), limits, self.children, listen)
 
-    def maker(self, entrant: Entrant, berth: Berth) -> Maker:
+    def maker(self, entrant: Entrant, processes: Processes) -> Maker:
         """Raises Unscorable, as the function that it returns may."""
         require_restorable(entrant)
-        code = berth.code
+        code = processes.code
         try:
             if code.source.kind == "program":
                 if code.root not in self._programs:
-                    self._programs[code.root] = prepare(code, berth.terms)
+                    self._programs[code.root] = prepare(code, processes.limits)
                 bot, command = self._programs[code.root]
                 parameters = bot.parameters(entrant.parameters)
-                return partial(ProgramPlayer, berth, command, parameters, self.overhear)
-            if code.bundled or berth.terms.isolation == "none":
-                return partial(self._here, berth, code.factory(entrant.sealed_parameters))
+                return partial(ProgramPlayer, processes, command, parameters, self.overhear)
+            if code.bundled or processes.limits.isolation == "none":
+                return partial(self._here, processes, code.factory(entrant.sealed_parameters))
         except BrokenStrategy as error:
             cause = str(error).replace(str(self.plugins), "plugins")
             raise Unscorable("cannot be loaded", f": {cause}") from None
-        return partial(HostedPlayer, berth, pickle.dumps(entrant.sealed_parameters))
+        return partial(HostedPlayer, processes, pickle.dumps(entrant.sealed_parameters))
 
-    def many(self, entrant: Entrant, berth: Berth, sitting: Sitting) -> ManyPlayer:
+    def many(self, entrant: Entrant, processes: Processes, sitting: Sitting) -> ManyPlayer:
         """For games in flight. Raises Unscorable, as what it returns may."""
-        maker = self.maker(entrant, berth)
-        if not entrant.batched or is_timed(berth):
+        maker = self.maker(entrant, processes)
+        if not entrant.batched or is_timed(processes):
             return OneByOne(lambda chair: maker(sitting._replace(chair=chair)))
         parameters = pickle.dumps(entrant.sealed_parameters)
-        if not (berth.code.bundled or berth.terms.isolation == "none"):
-            return HostedMany(berth, parameters, sitting)
-        if "batched" not in berth.facts:
+        if not (processes.code.bundled or processes.limits.isolation == "none"):
+            return HostedMany(processes, parameters, sitting)
+        if "batched" not in processes.facts:
             player = maker(sitting)
             strategy = cast(Strategy, player.strategy if isinstance(player, Guest) else player)
-            namespace = berth.code.namespace
-            berth.facts["batched"] = (
+            namespace = processes.code.namespace
+            processes.facts["batched"] = (
                 Batched(strategy, namespace.enter) if namespace else Batched(strategy)
             )
-        return cast(Batched, berth.facts["batched"])
+        return cast(Batched, processes.facts["batched"])
 
-    def _here(self, berth: Berth, factory: Factory, _: Sitting) -> Player:
-        if namespace := berth.code.namespace:
+    def _here(self, processes: Processes, factory: Factory, _: Sitting) -> Player:
+        if namespace := processes.code.namespace:
             namespace.enter()
         try:
             strategy = factory()
@@ -191,10 +193,10 @@ class Players(ExitStack):
             ) from None
         if namespace:
             return Guest(strategy, namespace)
-        player = _Clocked(strategy, berth.terms.clock) if berth.terms.clock else strategy
-        return Timed(player, berth.terms.move_seconds) if is_timed(berth) else player
+        player = _Clocked(strategy, processes.limits.clock) if processes.limits.clock else strategy
+        return Timed(player, processes.limits.move_seconds) if is_timed(processes) else player
 
-    def explain_difference(self, berth: Berth) -> None:
+    def explain_difference(self, processes: Processes) -> None:
         """Raises Unscorable if there is a truer cause than games that do not repeat."""
-        if berth.code.root in self._programs:
-            require_silence_after_rounds(berth, self._programs[berth.code.root][1])
+        if processes.code.root in self._programs:
+            require_silence_after_rounds(processes, self._programs[processes.code.root][1])

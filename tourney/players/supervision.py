@@ -16,7 +16,7 @@ from weakref import WeakKeyDictionary
 import psutil
 
 from tourney.children.child import Child, Ended, OutOfCpu, OutOfMemory, Overdue, Stopped
-from tourney.children.terms import Terms
+from tourney.children.limits import Limits
 from tourney.engine.play import Play
 from tourney.engine.player import OutOfTime, Unscorable
 from tourney.engine.scoreboard import RoundResult
@@ -95,12 +95,12 @@ class Children:
 
 
 @dataclass
-class Berth:
+class Processes:
     """All that an entrant's children have in common."""
 
     label: str
     code: Code
-    terms: Terms
+    limits: Limits
     children: Children
     listen: Callable[[bytes], None]
     """Given what they write to their logs."""
@@ -112,11 +112,11 @@ class Berth:
     def start(self, work: "Callable[[Code], Sequence[str] | Callable[[Link], None]]") -> Child:
         """In the sandbox each child has a copy of its own, and so no way to write to another."""
         code = self.code
-        if self.terms.isolation != "sandbox":
-            return code.start(work(code), self.terms)
+        if self.limits.isolation != "sandbox":
+            return code.start(work(code), self.limits)
         home = Path(tempfile.mkdtemp(prefix=".", dir=code.root.parent))
         code = replace(code, root=shutil.copytree(code.root, home / code.root.name, symlinks=True))
-        child = code.start(work(code), self.terms)
+        child = code.start(work(code), self.limits)
         child.after_closing = partial(shutil.rmtree, home, ignore_errors=True)
         return child
 
@@ -135,8 +135,8 @@ class SupervisedPlayer(ABC):
 
     hang_advice = ""
 
-    def __init__(self, berth: Berth, sitting: Sitting) -> None:
-        self.berth = berth
+    def __init__(self, processes: Processes, sitting: Sitting) -> None:
+        self.processes = processes
         self.sitting = sitting
         self.seconds = 0.0
         """The CPU time that it has used, if there is a clock."""
@@ -157,7 +157,7 @@ class SupervisedPlayer(ABC):
 
     def play(self, turn: Turn) -> Play | None:
         self._key = self._key or turn._dice._key
-        if not (clock := self.berth.terms.clock):
+        if not (clock := self.processes.limits.clock):
             return self._call(self._play, turn)
         if self.seconds < clock:
             turn._dice.time_left = clock - self.seconds
@@ -167,7 +167,7 @@ class SupervisedPlayer(ABC):
         return play
 
     def round_over(self, result: RoundResult) -> None:
-        if self.seconds < (self.berth.terms.clock or math.inf):
+        if self.seconds < (self.processes.limits.clock or math.inf):
             self._call(self._round_over, result)
 
     def remembers(self) -> bool:
@@ -187,7 +187,7 @@ class SupervisedPlayer(ABC):
             except Ended as ended:
                 self._child = None
                 last = ended
-                self.berth.died(f"{ended}{ended.line}")
+                self.processes.died(f"{ended}{ended.line}")
                 if here and died_here:
                     self._start_afresh()
                     raise death_fault(ended) from None
@@ -197,14 +197,14 @@ class SupervisedPlayer(ABC):
                 return None  # The caller finds that the time is up.
             except Stopped as stop:
                 raise unscorable(
-                    stop, self.berth.terms.move_seconds, "over one move", self.hang_advice
+                    stop, self.processes.limits.move_seconds, "over one move", self.hang_advice
                 ) from None
         raise Unscorable("keeps dying", f"{last.line}. The last time, its process {last}{last.log}")
 
     def _step(self, child: Child, step: Step, subject: object) -> Play | None:
-        child.allow(self.berth.terms.move_seconds)
+        child.allow(self.processes.limits.move_seconds)
         self._past.append((step, subject))
-        if clock := self.berth.terms.clock:
+        if clock := self.processes.limits.clock:
             child.cpu_limit = self._reading + clock - self.seconds
         try:
             return step(child, subject)
@@ -225,15 +225,15 @@ class SupervisedPlayer(ABC):
         child = self._begin(subject)
         child.listen = lambda _: None
         for step, earlier in self._past:
-            child.allow(self.berth.terms.move_seconds)
+            child.allow(self.processes.limits.move_seconds)
             try:
                 step(child, earlier)
             except RemoteFault:
                 continue  # It was counted the first time.
-        child.listen = self.berth.listen
+        child.listen = self.processes.listen
         if isinstance(subject, Turn):
             subject._dice.notes = None
-        if self.berth.terms.clock:
+        if self.processes.limits.clock:
             self._reading = child.usage.seconds()
         self._child = child
         return child

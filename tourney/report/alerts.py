@@ -1,6 +1,6 @@
 """What the reader must know before the standings: missing games, damage and faults."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -10,6 +10,7 @@ import pandas as pd
 from tourney.analysis.summary import Summary
 from tourney.report.commands import command
 from tourney.report.numerals import counted
+from tourney.report.terminal import say
 from tourney.report.verdict import rows
 from tourney.tabletop.rules import Rules
 
@@ -56,7 +57,7 @@ def fault_trouble(
     text = f"{label} had {counted(count, 'fault')}. {_FOLLOWS[rules.on_fault]}"
     if not first:
         return Trouble(text)
-    text += " A fault in round_over changes no score." * (not first["position"])
+    text += " A fault in round_over changes no score." if not first["position"] else ""
     text += f" The first was in game {first['game']}, round {first['round']}, turn {first['turn']}:"
     position = first["position"] and f"Position: {first['position']}"
     return Trouble(text, "\n".join(filter(None, [first["traceback"], position, replay])), address)
@@ -102,3 +103,9 @@ def troubles(
     for row in rows(summary.standings[summary.standings["deaths"] > 0]):
         found.append(death_trouble(row.strategy, row.deaths, causes[row.strategy]))
     return found
+
+
+def show_troubles(found: Sequence[Trouble], stderr: bool = False) -> None:
+    for trouble in found:
+        say(trouble.text, "bold red", stderr)
+        say(f"{trouble.detail}\n" if trouble.detail else "", stderr=stderr)

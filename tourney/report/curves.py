@@ -51,7 +51,7 @@ def lines(
                 else [values.index(one) + 0.04 * number for one in own["value"]]
             )
             reach = np.nan_to_num([own["mean"] - own["low"], own["high"] - own["mean"]], posinf=0)
-            style = "osD^v"[number % 5] + "-" * numeric
+            style = "osD^v"[number % 5] + ("-" if numeric else "")
             drawn[name] = axes.errorbar(
                 places,
                 own["mean"],
@@ -96,7 +96,9 @@ def heat(
             if written:
                 digits = int(reach < 20)
                 half = (cell["high"] - cell["low"]) / 2
-                text = signed(cell["mean"], digits) + f"\n±{half:.{digits}f}" * bool(half < np.inf)
+                text = signed(cell["mean"], digits) + (
+                    f"\n±{half:.{digits}f}" if half < np.inf else ""
+                )
                 ink = "white" if abs(shades[row, column]) > 0.75 * reach else INK
                 axes.text(column, row, text, ha="center", va="center", size=TEXT, color=ink)
         mesh = axes.pcolormesh(

@@ -1,4 +1,4 @@
-"""Which plots a run or a league has, whom they show, and how to read each."""
+"""Which plots a run has, whom they show, and how to read each."""
 
 from collections import defaultdict
 from collections.abc import Callable
@@ -10,7 +10,6 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from tourney.analysis.league.board import Board
 from tourney.analysis.pairs import seen_from
 from tourney.analysis.standings import RANKED
 from tourney.analysis.summary import Summary
@@ -20,23 +19,18 @@ from tourney.report.canvas import colours
 from tourney.report.numerals import UNITS
 from tourney.report.tables import TOP
 from tourney.report.verdict import rows
-from tourney.tournament.manifest import Measure
+from tourney.tournament.settings import Measure
 
 LINES = 8
 Drawers = dict[str, Callable[..., Figure]]  # Each takes `ax`, to draw on a caller's axes.
-_BARS = "A dot is the mean and a bar its 95% interval. An arrow marks one that is far behind."
-_CELLS = (
+BARS = "A dot is the mean and a bar its 95% interval. An arrow marks one that is far behind."
+CELLS = (
     "Blue or + means that the row does better, and red or − worse. Columns are numbered like "
     "the rows."
 )
 CAPTIONS = {
-    "standings": f"{_BARS} Bars may overlap although the ranks are certain: trust the ranks.",
-    "ratings": (
-        f"{_BARS} Two entrants are compared on the same deals, which is much sharper than these "
-        "bars."
-    ),
-    "head_to_head": f"{_CELLS} ? is undecided, = is equivalent, and a blank has no comparison.",
-    "final": f"The row sits down alone at a table of the column. {_CELLS} ? is undecided.",
+    "standings": f"{BARS} Bars may overlap although the ranks are certain: trust the ranks.",
+    "head_to_head": f"{CELLS} ? is undecided, = is equivalent, and a blank has no comparison.",
     "sweep": "Each dot is one entrant of the sweep, with its 95% interval.",
     "by_round": "A straight line gains as much in late rounds as in early ones.",
     "distributions": "The dot is the median and the line the middle half.",
@@ -63,22 +57,13 @@ def run_captions(summary: Summary) -> dict[str, str]:
     captions["head_to_head"] += (
         f" Figures are differences in {UNITS[summary.manifest.config.by].name}."
     )
-    if summary.comparison:
+    if summary.manifest.is_sequential:
         first, second = summary.manifest.labels[:2]
         captions["settling"] = f"Above zero {first} is ahead, and below it {second}."
     return captions
 
 
-def league_captions(by: Measure) -> dict[str, str]:
-    figures = (
-        "its own score a game"
-        if by == "points"
-        else "its games won less an even share, in percentage points"
-    )
-    return CAPTIONS | {"final": f"{CAPTIONS['final']} Figures are {figures}."}
-
-
-def _title(what: str, shown: int, total: int) -> str:
+def plot_title(what: str, shown: int, total: int) -> str:
     return what if shown == total else f"{what}: the top {shown} of {total}"
 
 
@@ -87,12 +72,13 @@ def _head_to_head(summary: Summary, order: list[str], scale: int, ax: Axes | Non
     place = {label: number for number, label in enumerate(order)}
     values = np.full((len(order),) * 2, np.nan)
     marks = [["?"] * len(order) for _ in order]
-    equivalent = summary.comparison and summary.comparison.verdict == "equivalent"
     for pair in rows(seen_from(pairs[pairs["a"].isin(order) & pairs["b"].isin(order)])):
         values[place[pair.a], place[pair.b]] = scale * pair.difference
-        marks[place[pair.a]][place[pair.b]] = "=" if equivalent else "" if pair.decided else "?"
+        marks[place[pair.a]][place[pair.b]] = (
+            "=" if summary.equivalent else "" if pair.decided else "?"
+        )
     return plots.matrix(
-        _title("Head to head", len(order), len(summary.standings)), order, values, marks, ax
+        plot_title("Head to head", len(order), len(summary.standings)), order, values, marks, ax
     )
 
 
@@ -134,15 +120,10 @@ def drawers(summary: Summary) -> Drawers:
     tints = colours(order)
     ends = unit.scale * top[list(RANKED[config.by])].to_numpy(float)
     pack = _pack(summary)
-    title = _title("Standings", len(top), len(summary.standings))
-    even = 100 / config.players * (config.by == "wins")
+    title = plot_title("Standings", len(top), len(summary.standings))
+    even = 100 / config.players if config.by == "wins" else 0
 
     def settling(ax: Axes | None = None) -> Figure:
-        if config.compare and (path := summary.narrowing) is not None and len(path):
-            scaled = {name: unit.scale * path[name] for name in ("difference", "ci_low", "ci_high")}
-            return plots.narrowing(
-                path.assign(**scaled), unit.scale * config.compare.margin, unit.difference, ax
-            )
         so_far = summary.settling.assign(mean_score=unit.scale * summary.settling["mean_score"])
         return plots.settling(so_far, pack, tints, unit.axis, ax)
 
@@ -157,32 +138,11 @@ def drawers(summary: Summary) -> Drawers:
     return usual | _sweeps(summary, even)
 
 
-def worth_drawing(summary: Summary) -> Drawers:
+def worth_drawing(summary: Summary, every: Drawers) -> Drawers:
     """Without those that would have nothing to show."""
     idle = {
         "by_round": summary.manifest.config.rounds == 1 or len(summary.standings) == 1,
         "head_to_head": len(summary.pairs) < 2,
         "settling": summary.blocks < 2 or len(summary.standings) == 1,
     }
-    return {name: draw for name, draw in drawers(summary).items() if not idle.get(name)}
-
-
-def league_drawers(board: Board) -> Drawers:
-    rated = board.standings.dropna(subset="rating")
-    by = board.record.config.by
-    found = Drawers()
-    order = list(rated["strategy"][: 2 * TOP])
-    unit = UNITS[by]
-    if order:
-        ends = unit.scale * rated[["rating", "ci_low", "ci_high"]][: len(order)].to_numpy(float)
-        title = _title("Ratings", len(order), len(rated))
-        even = 100 / board.players * (by == "wins")
-        found["ratings"] = partial(
-            plots.standings, title, order, ends, colours(order), unit.axis, even
-        )
-    if (final := board.final) and not np.isnan(final.gain).all():
-        gains = unit.scale * final.gain[:TOP, :TOP]
-        marks = np.where(final.sign[:TOP, :TOP], "", "?").tolist()
-        name = _title("The final", len(gains), len(final.labels))
-        found["final"] = partial(plots.matrix, name, final.labels[:TOP], gains, marks)
-    return found
+    return {name: draw for name, draw in every.items() if not idle.get(name)}

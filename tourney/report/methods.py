@@ -1,8 +1,7 @@
 """A run's methods, as a paragraph for a paper."""
 
-from tourney.analysis.sequential import FEWEST_BLOCKS
 from tourney.analysis.summary import Summary
-from tourney.report.numerals import UNITS, counted, listed
+from tourney.report.numerals import counted, listed
 from tourney.report.verdict import seeds_of
 from tourney.tournament.schedule import Schedule
 
@@ -17,28 +16,18 @@ def _schedule(summary: Summary) -> str:
     if config.challenger or config.match:
         return f"{config.challenger or first} sat alone among copies of each other entrant."
     turns = f"The {schedule.lineups:,} line-ups took turns, and count alike."
-    return turns * (schedule.lineups > 1)
+    return turns if schedule.lineups > 1 else ""
 
 
-def _inference(summary: Summary) -> str:
-    config = summary.manifest.config
-    if not config.compare:
-        return (
-            "Intervals are 95% intervals by Student's t, stratified by line-up, with "
-            "Satterthwaite's degrees of freedom. Those of rates are widened near their bounds. "
-            "Pairwise tests and rank ranges have Holm's correction."
-        )
-    unit = UNITS[config.by]
-    return (
-        "The interval of the difference is a 95% asymptotic confidence sequence (Waudby-Smith et "
-        f"al.). From block {FEWEST_BLOCKS} on, play stopped once it left out zero or lay within "
-        f"±{unit.scale * config.compare.margin:g} {unit.name}, and at the latest after "
-        f"{counted(config.games, 'game')}."
-    )
+USUAL_INFERENCE = (
+    "Intervals are 95% intervals by Student's t, stratified by line-up, with "
+    "Satterthwaite's degrees of freedom. Those of rates are widened near their bounds. "
+    "Pairwise tests and rank ranges have Holm's correction."
+)
 
 
-def methods(summary: Summary, sampled: int = 0) -> str:
-    """`sampled` is the number of blocks that a comparison's effects are from."""
+def methods(summary: Summary, inference: str = USUAL_INFERENCE, sampled: int = 0) -> str:
+    """`sampled` is the number of blocks that any effects are from."""
     manifest = summary.manifest
     config = manifest.config
     versions = {run.versions.get("rummy-tourney", "?") for run in summary.runs}
@@ -52,17 +41,20 @@ def methods(summary: Summary, sampled: int = 0) -> str:
         f"The entrants were {listed(manifest.labels, len(manifest.labels))}.",
         f"There were {counted(summary.games, 'game')} of {counted(config.rounds, 'round')} at "
         f"{config.players} seats, in {counted(summary.blocks, 'block')}"
-        f"{f', from {seeds_of(summary)}' * (not config.match)}.",
+        f"{f', from {seeds_of(summary)}' if not config.match else ''}.",
         "In a block, one line-up plays the same deals in every rotation of the seats.",
         _schedule(summary),
         f"Each seat had {config.clock:g} s of CPU time for a game." if config.clock else "",
         f"The measure is the {measure}, and the block is the unit of analysis.",
-        _inference(summary),
-        f"Games with faults were kept, and there were {counted(faults, 'fault')}." * bool(faults),
+        inference,
+        f"Games with faults were kept, and there were {counted(faults, 'fault')}."
+        if faults
+        else "",
         f"Strategies' processes died {counted(deaths, 'time')}, and were started again."
         if deaths
         else "",
         f"Effects are from handing the seat over in the first {counted(sampled, 'block')}."
-        * bool(sampled),
+        if sampled
+        else "",
     ]
     return " ".join(filter(None, sentences))

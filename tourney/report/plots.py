@@ -16,7 +16,6 @@ from tourney.report.canvas import (
     INK,
     TEXT,
     figure,
-    legend,
     name_line_ends,
     name_rows,
     short_names,
@@ -24,7 +23,7 @@ from tourney.report.canvas import (
 from tourney.report.numerals import signed
 
 Colours = Mapping[str, str]
-_BLUE = "#0072B2"
+BLUE = "#0072B2"
 _DASHES = ("-", "--", "-.")
 
 
@@ -172,7 +171,7 @@ def by_round(
     return plot
 
 
-def _games_axis(axes: Axes) -> None:
+def games_axis(axes: Axes) -> None:
     axes.set_xscale("log")
     low, high = axes.get_xlim()
     axes.xaxis.set_major_locator(LogLocator(subs=(1,) if high > 20 * low else (1, 3), numticks=4))
@@ -187,35 +186,7 @@ def settling(
     plot, axes = _lines(
         f"{axis}, as games add up", table, "games", "mean_score", order, colours, ax
     )
-    _games_axis(axes)
-    return plot
-
-
-def narrowing(path: pd.DataFrame, margin: float, unit: str, ax: Axes | None = None) -> Figure:
-    plot, (axes,) = figure("The difference, as games add up", 4, ax)
-    known = path[np.isfinite(path["ci_high"])]
-    axes.axhspan(
-        -margin, margin, color="#E69F00", alpha=0.3, linewidth=0, label="Margin of equivalence"
-    )
-    axes.fill_between(
-        known["games"],
-        known["ci_low"],
-        known["ci_high"],
-        color=_BLUE,
-        alpha=0.18,
-        label="Sequential 95% interval",
-    )
-    axes.plot(path["games"], path["difference"], color=_BLUE, label="First less second")
-    axes.axhline(0, color=FAINT, linewidth=0.8)
-    if len(known):
-        low, high = known["ci_low"].iloc[-1], known["ci_high"].iloc[-1]
-        axes.set_ylim(
-            min(low - 2.5 * (high - low), -1.2 * margin),
-            max(high + 2.5 * (high - low), 1.2 * margin),
-        )
-    _games_axis(axes)
-    axes.set_ylabel(unit)
-    legend(axes, ax is None)
+    games_axis(axes)
     return plot
 
 
@@ -271,58 +242,3 @@ def seats(table: pd.DataFrame, ax: Axes | None = None) -> Figure:
         0,
         ax,
     )
-
-
-def trials(
-    table: pd.DataFrame, parameter: str, chosen: object, axis: str, ax: Axes | None = None
-) -> Figure:
-    """`table` has for each trial a `value` of the parameter, a `score` and whether it `stopped`."""
-    plot, (axes,) = figure(f"Trials of {parameter}", 3.8, ax)
-    numeric = all(
-        isinstance(value, int | float) and not isinstance(value, bool) for value in table["value"]
-    )
-    names = list(dict.fromkeys(map(str, table["value"])))
-    places = table["value"] if numeric else table["value"].map(str).map(names.index)
-    for stopped, own in table.groupby("stopped"):
-        look = ("none", "Stopped early") if stopped else (_BLUE, "Trial")
-        axes.scatter(
-            places[own.index], own["score"], 24, edgecolor=_BLUE, facecolor=look[0], label=look[1]
-        )
-    place = chosen if numeric else names.index(str(chosen))
-    axes.axvline(place, color="#D55E00", linestyle="--", label="Best trial")  # type: ignore[arg-type]
-    if not numeric:
-        axes.set_xticks(range(len(names)), names, parse_math=False)
-    axes.set_xlabel(parameter, parse_math=False)
-    axes.set_ylabel(axis)
-    legend(axes, ax is None)
-    return plot
-
-
-def learning(
-    curve: pd.DataFrame, fresh: tuple[float, float, float], ax: Axes | None = None
-) -> Figure:
-    """`curve` has `games` and `score`, and `fresh` is the final figure with its interval."""
-    plot, (axes,) = figure("The score, as it learned", 3.8, ax)
-    axes.axhline(0, color=FAINT, linewidth=0.8)
-    axes.scatter(curve["games"], curve["score"], 8, _BLUE, alpha=0.3, linewidth=0)
-    smooth = curve["score"].rolling(max(1, len(curve) // 12), min_periods=1, center=True).mean()
-    axes.plot(curve["games"], smooth, color=_BLUE, label="While trying things out")
-    mean, low, high = fresh
-    last = curve["games"].max()
-    reach = [[mean - low], [high - mean]]
-    axes.errorbar(
-        last,
-        mean,
-        reach,
-        fmt="o",
-        color="#D55E00",
-        capsize=4,
-        label="On fresh deals, with its 95% interval",
-    )
-    axes.set_xlim(left=0)
-    axes.xaxis.set_major_locator(MaxNLocator(4, integer=True))
-    axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
-    axes.set_xlabel("Games learned from")
-    axes.set_ylabel("Mean score per game")
-    legend(axes, ax is None)
-    return plot

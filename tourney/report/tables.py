@@ -24,7 +24,7 @@ from tourney.report.numerals import (
     styled,
 )
 from tourney.report.verdict import rows
-from tourney.tournament.manifest import Measure
+from tourney.tournament.settings import Measure
 
 FACTS = {
     "starter_score": ("The starter's score in a round", "+.2f"),
@@ -92,8 +92,8 @@ def _finding(pair: Any, equivalent: bool) -> str:
 def pairs(summary: Summary) -> Table:
     config = summary.manifest.config
     labels = list(summary.standings["strategy"][:TOP])
-    if config.challenger or config.compare:
-        shown = rows(summary.versus(config.challenger or summary.manifest.labels[0]))
+    if subject := summary.manifest.subject:
+        shown = rows(summary.versus(subject))
     else:
         among = summary.pairs["a"].isin(labels) & summary.pairs["b"].isin(labels)
         both = {(pair.a, pair.b): pair for pair in rows(seen_from(summary.pairs[among]))}
@@ -103,18 +103,17 @@ def pairs(summary: Summary) -> Table:
         {(pair.b, pair.a): pair for pair in rows(seen_from(pd.DataFrame(shown)))} if shown else {}
     )
     shown = [turned[pair.a, pair.b] if pair.difference < 0 else pair for pair in shown]
-    equivalent = bool(summary.comparison and summary.comparison.verdict == "equivalent")
     cells = [
         [
             pair.a,
             pair.b,
             *UNITS[config.by].cells(pair.difference, pair.ci_low, pair.ci_high),
             p_value(pair.p_holm),
-            _finding(pair, equivalent),
+            _finding(pair, summary.equivalent),
         ]
         for pair in shown
     ]
-    p = "Sequential p" if config.compare else "Corrected p"
+    p = "Sequential p" if summary.manifest.is_sequential else "Corrected p"
     return Table(
         ["Ahead", "Behind", UNITS[config.by].title("By"), "95% interval", p, "Finding"],
         cells,
@@ -192,8 +191,3 @@ def outcomes(summary: Summary) -> Table:
     titles = {"out": "From going out", "blocked": "From blocked rounds", "forfeit": "From forfeits"}
     header = ["Strategy", "Rounds won", "Points in each won", "Rounds lost", "Points in each lost"]
     return Table(header + [titles[end] for end in ends], cells)
-
-
-def kinds(found: pd.DataFrame) -> Table:
-    cells = [[row.kind, styled(row.rounds), styled(row.frequency, ".1%")] for row in rows(found)]
-    return Table(["First disagreement", "Rounds", "Share of all rounds"], cells)

@@ -58,3 +58,9 @@ def terminal_table(
     for row in rows:
         table.add_row(*(Text(printable(cell, keep="\n")) for cell in row))
     return table
+
+
+def tell_verdict(sentences: Sequence[str]) -> None:
+    """The first sentence is the answer."""
+    for number, sentence in enumerate(sentences):
+        tell(sentence, "" if number else "bold")

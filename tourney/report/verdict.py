@@ -7,7 +7,6 @@ from typing import Any
 import pandas as pd
 
 from tourney.analysis.pairs import FEWEST_DIFFERING
-from tourney.analysis.sequential import FEWEST_BLOCKS
 from tourney.analysis.standings import RANKED
 from tourney.analysis.summary import Summary
 from tourney.report.numerals import NEGLIGIBLE, UNITS, counted, listed, mishaps
@@ -27,7 +26,7 @@ def clock_of(seconds: float | None) -> str:
 
 def seeds_of(summary: Summary) -> str:
     seeds = list(dict.fromkeys(str(run.config.seed) for run in summary.runs))
-    return f"seed{'s' * (len(seeds) > 1)} {listed(seeds, len(seeds))}"
+    return f"seed{'s' if len(seeds) > 1 else ''} {listed(seeds, len(seeds))}"
 
 
 def scope(summary: Summary) -> str:
@@ -35,12 +34,12 @@ def scope(summary: Summary) -> str:
     return (
         f"{counted(summary.games, 'game')} of {counted(config.rounds, 'round')}, "
         f"{config.players} seats, {summary.manifest.rules} rules"
-        f"{f', {seeds_of(summary)}' * (not config.match)}{clock_of(config.clock)}"
-        f"{', ranked by wins' * (config.by == 'wins')}"
+        f"{f', {seeds_of(summary)}' if not config.match else ''}{clock_of(config.clock)}"
+        f"{', ranked by wins' if config.by == 'wins' else ''}"
     )
 
 
-def _gap(summary: Summary, pair: Any) -> str:
+def gap_in_words(summary: Summary, pair: Any) -> str:
     """How far whoever is ahead is ahead."""
     ends = (pair.difference, pair.ci_low, pair.ci_high)
     if pair.difference < 0:
@@ -48,7 +47,7 @@ def _gap(summary: Summary, pair: Any) -> str:
     return UNITS[summary.manifest.config.by].gap(*ends)
 
 
-def _each(summary: Summary, own: dict[str, float]) -> str:
+def own_figures(summary: Summary, own: dict[str, float]) -> str:
     """What two strategies score themselves, since a difference is easily taken for that."""
     by = summary.manifest.config.by
     (first, one), (second, other) = ((label, UNITS[by].bare(mean)) for label, mean in own.items())
@@ -57,48 +56,16 @@ def _each(summary: Summary, own: dict[str, float]) -> str:
     return f"{first} scores {one} a game, and {second} {other}."
 
 
-def _means(summary: Summary, *labels: str) -> dict[str, float]:
+def means_of(summary: Summary, *labels: str) -> dict[str, float]:
     means = summary.standings.set_index("strategy")[RANKED[summary.manifest.config.by][0]]
     return {label: float(means[label]) for label in labels}
 
 
-def _but_faults(summary: Summary, *labels: str) -> str:
+def but_faults(summary: Summary, *labels: str) -> str:
     """The end of a sentence about these strategies."""
     own = summary.standings[summary.standings["strategy"].isin(labels)]
     counts = [f"{row.strategy} had {mishaps(row)}" for row in rows(own) if mishaps(row)]
     return f", but {listed(counts, 4)}." if counts else "."
-
-
-def _comparison(summary: Summary) -> Iterator[str]:
-    config = summary.manifest.config
-    found = summary.comparison
-    assert config.compare is not None
-    assert found is not None
-    first, second, *field = summary.manifest.labels
-    where = f" against {listed(field, 3)}" if field else ""
-    unit = UNITS[config.by]
-    fewest = FEWEST_BLOCKS * Schedule.of(summary.manifest).games_per_block
-    too_few = f". That is too few games: a verdict needs {fewest}" * (summary.games < fewest)
-    margin = f"{unit.scale * config.compare.margin:g} {unit.name}"
-    yield {
-        "better": f"{first} is better than {second}{where}",
-        "worse": f"{first} is worse than {second}{where}",
-        "equivalent": f"{first} and {second} are equivalent{where}, within {margin}",
-        "undecided": (
-            f"{first} and {second}{where}: undecided after {counted(summary.games, 'game')}"
-            f"{too_few}"
-        ),
-    }[found.verdict] + _but_faults(summary, first, second)
-    ahead = (
-        f"{first if found.difference > 0 else second} is ahead by"
-        if abs(found.difference) > NEGLIGIBLE
-        else "The difference is"
-    )
-    each = _each(summary, _means(summary, first, second))
-    yield (
-        f"{ahead} {_gap(summary, found)}. This interval is sequential: it allows for stopping "
-        f"early. {each}"
-    )
 
 
 def _challenge(summary: Summary, challenger: str) -> Iterator[str]:
@@ -106,16 +73,16 @@ def _challenge(summary: Summary, challenger: str) -> Iterator[str]:
     beaten = sum(pair.decided and pair.difference > 0 for pair in edges)
     yield (
         f"The challenger, {challenger}, is shown to be better than {beaten} of its "
-        f"{counted(len(edges), 'opponent')}{_but_faults(summary, challenger)}"
+        f"{counted(len(edges), 'opponent')}{but_faults(summary, challenger)}"
     )
     for pair in edges[:8]:
         state = "undecided" if not pair.decided else "better" if pair.difference > 0 else "worse"
         ahead = challenger if pair.difference >= 0 else pair.b
         lead = f"{ahead} is ahead by" if abs(pair.difference) > NEGLIGIBLE else "The difference is"
-        end = _but_faults(summary, pair.b)
-        theirs = _means(summary, pair.b)[pair.b]  # It has played nobody else.
-        each = _each(summary, {challenger: theirs + pair.difference, pair.b: theirs})
-        yield f"Against {pair.b}: {state}. {lead} {_gap(summary, pair)}{end} {each}"
+        end = but_faults(summary, pair.b)
+        theirs = means_of(summary, pair.b)[pair.b]  # It has played nobody else.
+        each = own_figures(summary, {challenger: theirs + pair.difference, pair.b: theirs})
+        yield f"Against {pair.b}: {state}. {lead} {gap_in_words(summary, pair)}{end} {each}"
     if len(edges) > 1:
         yield (
             "The others never meet, so their scores only tell how each did against the challenger."
@@ -146,22 +113,22 @@ def _field(summary: Summary) -> Iterator[str]:
     close = [other.strategy for other in others if other.rank_best == 1]
     fewest = FEWEST_DIFFERING * Schedule.of(summary.manifest).games_per_block
     if abs(gaps[-1].difference) < NEGLIGIBLE:
-        yield f"Nobody leads: all the means are the same{_but_faults(summary, name, *close)}"
+        yield f"Nobody leads: all the means are the same{but_faults(summary, name, *close)}"
         return
     if close:
         cause = "No clear winner: the data cannot separate"
         if min(row.games for row in (leader, *others) if row.rank_best == 1) < fewest:
             cause = "Too few games to name a winner among"
-        yield f"{cause} {listed([name, *close], 5)}{_but_faults(summary, name, *close)}"
+        yield f"{cause} {listed([name, *close], 5)}{but_faults(summary, name, *close)}"
         yield f"{name} has the highest mean, with {level}."
     else:
-        yield f"{name} leads, with {level}{_but_faults(summary, name)}"
+        yield f"{name} leads, with {level}{but_faults(summary, name)}"
     second = gaps[0]
     lead = f"stands above the second, {second.b}, by"
     if abs(second.difference) < NEGLIGIBLE:
         lead = f"is level with {second.b}, at a difference of"
-    each = _each(summary, _means(summary, name, second.b))
-    yield f"It {lead} {_gap(summary, second)}{_but_faults(summary, second.b)} {each}"
+    each = own_figures(summary, means_of(summary, name, second.b))
+    yield f"It {lead} {gap_in_words(summary, second)}{but_faults(summary, second.b)} {each}"
     if not close:
         yield f"{name} is ahead of every other strategy by more than chance explains."
     elif second.b in close and second.ci_low > 0:
@@ -188,13 +155,13 @@ def verdict(summary: Summary) -> list[str]:
         alone = standings["strategy"][0]
         return [
             f"{alone} played only itself, so it scores 0 and there is nothing to "
-            f"compare{_but_faults(summary, alone)}"
+            f"compare{but_faults(summary, alone)}"
         ]
-    if summary.comparison:
-        sentences = list(_comparison(summary))
-        standings = standings[standings["strategy"].isin(summary.manifest.labels[:2])]
-    else:
-        sentences = list(_challenge(summary, challenger) if challenger else _field(summary))
+    sentences = _challenge(summary, challenger) if challenger else _field(summary)
+    return [*sentences, *points_against_wins(standings)]
+
+
+def points_against_wins(standings: pd.DataFrame) -> Iterator[str]:
     by_points = max(rows(standings), key=lambda row: row.mean_score)
     by_wins = max(rows(standings), key=lambda row: row.win_rate)
     if (
@@ -204,16 +171,15 @@ def verdict(summary: Summary) -> list[str]:
         chance = (
             ", a gap that may be chance" if by_wins.win_rate_low <= by_points.win_rate_high else ""
         )
-        sentences.append(
+        yield (
             f"Points and wins disagree: {by_wins.strategy} wins {by_wins.win_rate:.1%} of its "
             f"games, and {by_points.strategy}, which scores more, {by_points.win_rate:.1%}{chance}."
         )
-    return sentences
 
 
 def cautions(summary: Summary) -> list[str]:
     """Where the usual reading of the numbers does not hold, and what to do about it."""
-    notes = [CLOCKED] * bool(summary.manifest.config.clock)
+    notes = [CLOCKED] if summary.manifest.config.clock else []
     pairs = summary.pairs
     labels = summary.manifest.labels
     if summary.blocks == 1:
@@ -222,7 +188,6 @@ def cautions(summary: Summary) -> list[str]:
             "Only one block was played, which gives no interval and no test. Play more games.",
         ]
     played = summary.standings
-    config = summary.manifest.config
     if summary.games and (
         absent := [label for label in labels if label not in set(played["strategy"])]
     ):
@@ -253,7 +218,7 @@ def cautions(summary: Summary) -> list[str]:
             "before you trust their head-to-head figures."
         )
     unmet = math.comb(len(labels), 2) - len(pairs)
-    if summary.games and unmet and not (config.compare or config.challenger):
+    if summary.games and unmet and not summary.manifest.subject:
         notes.append(
             f"{counted(unmet, 'pair')} never met, and have no head-to-head figure. Play more "
             "games, or rank a large field in a league."

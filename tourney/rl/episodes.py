@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from tourney.engine.game import Game
 from tourney.entrants.catalogue import Catalogue
-from tourney.entrants.places import user_path
+from tourney.entrants.file_trees import user_path
 from tourney.entrants.roster import Roster, StrategyLike
 from tourney.errors import InputError
 from tourney.tabletop.rules import Rules, RulesLike

@@ -7,7 +7,7 @@ import gymnasium
 import numpy as np
 from gymnasium import spaces
 
-from tourney.children.terms import Terms
+from tourney.children.limits import Limits
 from tourney.engine.player import Player
 from tourney.entrants.files import File
 from tourney.entrants.importing import Namespace
@@ -50,7 +50,7 @@ class RummyGymEnv(gymnasium.Env[Observation, Any]):
         self._players = Players()
         self._players.provide(self._bundles)
         self._makers = [
-            self._players.maker(one, self._players.berth(one, Terms("none"), lambda _: None))
+            self._players.maker(one, self._players.processes(one, Limits("none"), lambda _: None))
             for one in self._entrants
         ]
         Namespace.leave()

@@ -9,7 +9,7 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
-from tourney.children.terms import Terms
+from tourney.children.limits import Limits
 from tourney.engine.answers import OneByOne
 from tourney.engine.games import Games, Rows
 from tourney.engine.kernel.menu import MENU
@@ -58,7 +58,7 @@ class RummyVectorEnv(VectorEnv[Any, Any, Any]):
         self._players.provide(roster.bundles)
         self._opponents = [
             self._players.many(
-                one, self._players.berth(one, Terms("none"), lambda _: None), Sitting()
+                one, self._players.processes(one, Limits("none"), lambda _: None), Sitting()
             )
             for one in roster.entrants
         ]

@@ -6,7 +6,7 @@ from tourney.solver.groups import STARTS, WAYS
 from tourney.solver.lanes import ALL, excess, index, lane
 from tourney.solver.position import set_position
 from tourney.solver.records import POSITION, SEARCH
-from tourney.solver.steps import START, extend_runs
+from tourney.solver.transitions import START, extend_runs
 from tourney.tabletop.tiles import NUMBERS
 
 

@@ -1,6 +1,6 @@
 """The one best play: by weight, then number of tiles, then jokers' faces, then order of tiles.
 
-Every tie is broken inside the objective, so the answer does not depend on how the sweep works.
+Every tie is broken inside the objective, so the answer does not depend on how the scan works.
 """
 
 import math
@@ -10,7 +10,7 @@ from tourney.solver.bounds import CROWDED, NOTHING, meldable
 from tourney.solver.lanes import lane
 from tourney.solver.position import copy_position, drop_lonely, set_position
 from tourney.solver.records import KINDS, POSITION, RANKING, SEARCH, WEIGHTS
-from tourney.solver.sweep import best_gain
+from tourney.solver.scan import best_gain
 from tourney.tabletop.tiles import FACES, JOKER, NUMBERS
 
 NO_PLAY = 0

@@ -1,4 +1,4 @@
-"""What is known before the sweep: which tiles can be in melds, and the most to be gained."""
+"""What is known before the scan: which tiles can be in melds, and the most to be gained."""
 
 from tourney.jit import Record, compiled
 from tourney.solver.lanes import ONES, lane, present, total
@@ -42,7 +42,7 @@ def meldable(search: Record, number: int, jokers: int) -> int:
 
 @compiled
 def number_at(search: Record, step: int) -> int:
-    """The number that the sweep comes to after so many others."""
+    """The number that the scan comes to after so many others."""
     return step if search.heading > 0 else NUMBERS - 1 - step
 
 

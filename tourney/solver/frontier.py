@@ -4,7 +4,7 @@ from tourney.jit import Record, compiled
 from tourney.solver.lanes import GUARDS
 from tourney.solver.records import MAX_STATES, RECENT
 
-# Where each field of a state begins. sweep.py says what they mean.
+# Where each field of a state begins. scan.py says what they mean.
 SHORT, ROOM, USED, UNUSED, MISSING, HAS_RUN = 16, 32, 48, 51, 54, 61
 _FIELD_GUARDS = (
     GUARDS | (GUARDS << SHORT) | (GUARDS << ROOM) | (4 << USED) | (4 << UNUSED) | (64 << MISSING)

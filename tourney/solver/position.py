@@ -1,4 +1,4 @@
-"""Putting a position to the sweep, and the yes-or-no questions that the rules ask."""
+"""Putting a position to the scan, and the yes-or-no questions that the rules ask."""
 
 import numpy as np
 
@@ -6,7 +6,7 @@ from tourney.jit import Record, compiled, inlined
 from tourney.solver.bounds import NOTHING, colours_at, meldable, with_companions
 from tourney.solver.lanes import lane, present, total
 from tourney.solver.records import KINDS, REMEMBERED
-from tourney.solver.sweep import best_gain
+from tourney.solver.scan import best_gain
 from tourney.tabletop.tiles import FACES, JOKER, NUMBERS
 
 ANY_TILE = JOKER  # A joker that has just been drawn narrows nothing down either.

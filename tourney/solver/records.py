@@ -41,7 +41,7 @@ SEARCH = record(
     # The answer: the best play's marks, and the jokers that it lays.
     best=WORTH,
     best_jokers=np.int64,
-    # The sweep.
+    # The scan.
     without_shortcuts=np.bool_,  # For the test that holds them equal to the full search.
     thrifty=np.bool_,
     heading=np.int64,  # 1 from the ones upwards, or -1 from the thirteens downwards.

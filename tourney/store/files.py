@@ -36,7 +36,7 @@ def write_atomically(path: Path, content: bytes | str) -> None:
 
 def _put_in_place(scratch: Path, path: Path) -> None:
     # Windows refuses while another program reads either file, as a virus scanner does at once.
-    for _ in range(40 * (sys.platform == "win32")):
+    for _ in range(40 if sys.platform == "win32" else 0):
         with suppress(PermissionError):
             scratch.replace(path)
             return

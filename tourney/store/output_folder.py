@@ -1,7 +1,7 @@
 """What every kind of output folder shares: making, locking and founding it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from datetime import datetime
 from itertools import count
@@ -10,21 +10,14 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from tourney.errors import InputError, RunError
-from tourney.messages import with_article
 from tourney.store.files import UNFINISHED, clear_unfinished, writing
 from tourney.store.outputs import Outputs
 from tourney.store.part import SCHEMAS
-from tourney.tournament.manifest import Record, read_record
+from tourney.tournament.manifest import Record, kind_of_folder, read_record
 
 MANIFEST = "run.json"
-LEAGUE = "league.json"
-TRIALS = "trials.json"
-GRID = "grid.json"
-EXPLOIT = "exploit.json"
 SET_ASIDE = "set-aside"
-_RECORDS = {"run": MANIFEST, "league": LEAGUE, "search": TRIALS, "grid": GRID, "exploit": EXPLOIT}
 _REPORT = ("standings.csv", "pairs.csv", "summary.json", "report.html", "plots")
-_OWN = {"grid": ["cells"], "exploit": ["strategy", "fresh", "learner.pt"]}
 _FOUNDING = f".founding{UNFINISHED}"  # While this is there, plugins/ is a stopped founding's.
 
 
@@ -96,32 +89,27 @@ def locked(path: Path) -> Iterator[None]:
         lock.release()
 
 
-def require_unused(path: Path, kind: str = "run") -> None:
-    """Refuses a folder in which a new run, league or search would overwrite anything."""
+def require_unused(path: Path, job: str = "run", own: Sequence[str] = ()) -> None:
+    """Refuses a folder in which a new job would overwrite anything, such as its `own` names."""
     remedy = "Choose another folder."
-    for other, record in _RECORDS.items():
-        if other == kind == "run" and (path / record).exists():
-            raise InputError(
-                f"{path} already holds a run. {remedy} `tourney resume` goes on with it."
-            )
-        if (path / record).exists():
-            raise InputError(
-                f"{path} holds {with_article(other)}, not {with_article(kind)}. {remedy}"
-            )
-    names = ["plugins"] * (not (path / _FOUNDING).exists())
+    if job == "run" and (path / MANIFEST).exists():
+        raise InputError(f"{path} already holds a run. {remedy} `tourney resume` goes on with it.")
+    if other := kind_of_folder(path):
+        raise InputError(f"{path} holds the results of `tourney {other}`. {remedy}")
+    names = [] if (path / _FOUNDING).exists() else ["plugins"]
     names += [f"logs/{log.name}" for log in path.glob("logs/*.log")]
     names += ["logs"] if (path / "logs").is_file() else []
-    for name in (*names, *SCHEMAS, *_REPORT, "games", "matches", *_OWN.get(kind, ())):
+    for name in (*names, *SCHEMAS, *_REPORT, f"{job}.json", *own):
         if (path / name).exists():
             raise InputError(
-                f"{path} already holds {name}, which {with_article(kind)} would overwrite. {remedy}"
+                f"{path} already holds {name}, which `tourney {job}` would overwrite. {remedy}"
             )
 
 
 @contextmanager
-def founding(path: Path, kind: str) -> Iterator[None]:
+def founding(path: Path, job: str, own: Sequence[str] = ()) -> Iterator[None]:
     """For writing a new folder's plugins and then its record. If that stops, it can start again."""
-    require_unused(path, kind)
+    require_unused(path, job, own)
     with writing(path):
         _claim(path / _FOUNDING)
         (path / _FOUNDING).touch()

@@ -1,6 +1,6 @@
 """plugins/: the files of a folder's entrants. Each content is stored once, under its hash."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
@@ -103,6 +103,13 @@ class Plugins:
             == (new.source.attribute, new.spelt_parameters)
             and stored.source.file == new.source.file in both
             and all(files[name].sha256 == new.files[name].sha256 for name in both)
+        )
+
+    def are_the_same(self, stored: Sequence[Entrant], new: Sequence[Entrant]) -> bool:
+        """Whether a call has entered just those strategies that a folder has, in the same order."""
+        return len(stored) == len(new) and all(
+            one.plays_as(other) or self.is_unsealed_form(one, other)
+            for one, other in zip(stored, new, strict=True)
         )
 
     def paths(self, entrant: Entrant) -> dict[str, Path]:

@@ -13,15 +13,7 @@ from tourney.entrants.files import Bundle
 from tourney.errors import InputError
 from tourney.messages import notify
 from tourney.store.files import clear_unfinished, write_atomically, writing
-from tourney.store.output_folder import (
-    GRID,
-    LEAGUE,
-    MANIFEST,
-    SET_ASIDE,
-    Ownership,
-    founding,
-    write_record,
-)
+from tourney.store.output_folder import MANIFEST, SET_ASIDE, Ownership, founding, write_record
 from tourney.store.outputs import Outputs, set_aside
 from tourney.store.part import EMPTY, OWNER, SCHEMAS, EncodedPart, Part, encode, known_columns
 from tourney.store.plugins import Plugins
@@ -54,25 +46,27 @@ class Survey:
 
 class RunFolder:
     def __init__(
-        self, path: Path, manifest: Manifest | None = None, league: Path | None = None
+        self, path: Path, manifest: Manifest | None = None, record: Path | None = None
     ) -> None:
-        """A match has no run.json and no plugins. They come from its `league`.
+        """One that is a part of a larger job lies two folders below it, and shares its plugins.
 
-        A cell has the plugins of the grid around it.
+        It has no run.json either, if it is given the job's `record`.
         """
         # A notebook, or even a strategy, may change the working folder.
         self.path = path.absolute()
-        grid = self.path.parent.parent
-        in_grid = self.path.parent.name == "cells" and (grid / GRID).exists()
-        self.plugins = Plugins(league or (grid if in_grid else self.path))
+        around = self.path.parent.parent
+        is_part = not (self.path / "plugins").exists() and (around / "plugins").exists()
+        self.plugins = Plugins(around if is_part else self.path)
         self.outputs = Outputs(self.path)
         self.manifest = manifest or read_record(path / MANIFEST, Manifest)
-        record = league / LEAGUE if league else self.path / MANIFEST
-        self.ownership = Ownership(record, self.manifest.id.partition("/")[0])
+        self.ownership = Ownership(
+            record or self.path / MANIFEST, self.manifest.id.partition("/")[0]
+        )
 
     @classmethod
     def create(cls, path: Path, manifest: Manifest, bundles: Mapping[str, Bundle]) -> "RunFolder":
         folder = cls(path, manifest)
+        folder.plugins = Plugins(folder.path)
         with founding(path, "run"):
             folder.plugins.add(bundles)
             write_record(folder.outputs, MANIFEST, manifest)

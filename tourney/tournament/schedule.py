@@ -71,7 +71,7 @@ class Schedule:
         config = manifest.config
         labels = manifest.labels
         challenger = None if config.challenger is None else labels.index(config.challenger)
-        against_field = bool(config.compare) and len(labels) > 2
+        against_field = manifest.is_sequential and len(labels) > 2
         return cls(
             len(labels), config.players, config.seed, challenger, against_field, config.match
         )

@@ -51,7 +51,7 @@ class Backlog:
         if workers > 1:
             size = min(size, max(size // 4, (self._stop - start) // (2 * workers), 1))
         end = start + size
-        if self._flights.are_whole and not self.job.handover_seconds:
+        if self._flights.are_whole and not self.job.player:
             end = self._flights.span(end - 1).stop  # Or two workers would fly the same span.
         if (end := min(stop, end)) < stop:
             heapq.heappush(self._to_play, (end, stop))

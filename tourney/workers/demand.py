@@ -52,4 +52,4 @@ USUAL = Demand()
 def _spelt(node: Mapping[str, float]) -> str:
     memory = node.get("memory", 0)
     counts = f"{node.get('CPU', 0):g} CPU, {node.get('GPU', 0):g} GPU"
-    return counts + f", {memory / 1e9:,.1f} GB" * bool(memory)
+    return counts + (f", {memory / 1e9:,.1f} GB" if memory else "")

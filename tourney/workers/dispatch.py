@@ -14,7 +14,7 @@ from time import monotonic
 from typing import TYPE_CHECKING
 
 from tourney.children.environment import settled_environment
-from tourney.children.terms import Isolation
+from tourney.children.limits import Isolation
 from tourney.engine.warmup import announce_compiling, ready_engine
 from tourney.errors import InputError
 from tourney.jit import CACHE_VARIABLE, PACKAGE, cache_folder
@@ -23,9 +23,10 @@ from tourney.players.seating import Players
 from tourney.workers import private_ray
 from tourney.workers.backlog import Backlog, Books
 from tourney.workers.batch import BatchPlayer
+from tourney.workers.blocks import BlockPlayer
 from tourney.workers.demand import USUAL, Demand
 from tourney.workers.interrupts import deferred
-from tourney.workers.job import Batch, terms_of
+from tourney.workers.job import Batch, limits_of
 
 if TYPE_CHECKING:
     from tourney.workers.ray_workers import RayWorkers
@@ -80,7 +81,7 @@ class Workers(ExitStack):
         self._isolation: Isolation = isolation
         self._ray: RayWorkers | None = None
         self._players: Players | None = None
-        self._player: BatchPlayer | None = None
+        self._player: BlockPlayer | None = None
         self._address = None if workers == 0 else private_ray.cluster_to_join(address)
 
     def in_this_process(self) -> "Workers":
@@ -153,9 +154,9 @@ class Workers(ExitStack):
     def _is_worth_ray(self, backlogs: Sequence[Backlog], played: float) -> bool:
         """Work that is unplanned, or may end at any block, is taken to be as long as that done."""
         job = backlogs[0].job
-        if self._workers == 0 or job.handover_seconds or played < GLANCE_SECONDS:
+        if self._workers == 0 or not job.starts_ray or played < GLANCE_SECONDS:
             return False
-        blocks = 0 if job.manifest.config.compare else sum(one.blocks_left for one in backlogs)
+        blocks = 0 if job.open_ended else sum(one.blocks_left for one in backlogs)
         saved = max(self._pace * blocks, played) * (1 - 1 / private_ray.allowed_cores())
         return saved > RAY_SECONDS
 
@@ -166,10 +167,11 @@ class Workers(ExitStack):
                 manifest = backlog.job.manifest
                 self._players = self._players or self.enter_context(Players())
                 if self._player is None or self._player.job is not backlog.job:
-                    terms = terms_of(manifest, self._isolation)
-                    terms = replace(terms, spare_core=private_ray.allowed_cores() > 1)
+                    limits = limits_of(manifest, self._isolation)
+                    limits = replace(limits, spare_core=private_ray.allowed_cores() > 1)
                     echo = not manifest.config.match
-                    self._player = BatchPlayer(backlog.job, self._players, terms, echo)
+                    kind = backlog.job.player or BatchPlayer
+                    self._player = kind(backlog.job, self._players, limits, echo)
                 backlog.finish(blocks, batch := self._player.play(blocks, 1.0))
                 self._took = batch.seconds
                 self._pace = batch.seconds / max(1, len(batch.blocks))

@@ -5,7 +5,6 @@ always a whole span of blocks, however few of them are wanted. And since a call 
 seats of one deal, it has only the entrant's first seat in each block, or its second, and so on.
 """
 
-import json
 from collections import Counter
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field
@@ -18,7 +17,7 @@ from tourney.engine.referee import Fault, Referee
 from tourney.entrants.entrant import BUNDLED
 from tourney.tournament.manifest import Manifest
 from tourney.tournament.schedule import Block, Schedule
-from tourney.workers.recording import Played
+from tourney.workers.recording import Played, note_row
 
 FIRST_SPAN = 16  # Blocks. Each later span is as long as all before it, up to the longest.
 LONGEST_SPAN = 256
@@ -136,12 +135,7 @@ class Flight:
         for fault in self._faults:
             landed[fault.row].faults.append(fault)
         for (row, round_, turn, seat), note in sorted(referee.notes.items()):
-            where = {
-                "block": self._numbers[row],
-                "game": self._game(row),
-                "round": round_,
-                "turn": turn,
-            }
             label = self._manifest.labels[self._seatings[row][seat]]
-            landed[row].played.notes.append(where | {"strategy": label, "note": json.dumps(note)})
+            where = (self._numbers[row], self._game(row), round_, turn)
+            landed[row].played.notes.append(note_row(*where, label, note))
         return {self._game(row): one for row, one in enumerate(landed)}

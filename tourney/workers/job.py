@@ -1,12 +1,16 @@
 """What a worker is asked to play, and what it hands back."""
 
 from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
 
-from tourney.children.terms import Isolation, Terms
+from tourney.children.limits import Isolation, Limits
 from tourney.entrants.files import Bundle
 from tourney.errors import RunError
 from tourney.store.part import EncodedPart, Part
 from tourney.tournament.manifest import Manifest
+
+if TYPE_CHECKING:
+    from tourney.workers.blocks import BlockPlayer
 
 
 @dataclass(frozen=True)
@@ -15,8 +19,12 @@ class Job:
 
     manifest: Manifest
     bundles: dict[str, Bundle]
-    handover_seconds: float = 0
-    """If set, the blocks are played for their effects, and one may take this long."""
+    player: "type[BlockPlayer] | None" = None
+    """What plays them, if they are not simply a tournament's games."""
+    open_ended: bool = False
+    """Whether it may end at any block."""
+    starts_ray: bool = True
+    """False if it is too short to be worth that."""
     again: bool = False
     """Whether the blocks are only played to be compared with stored ones."""
     practice: bool = False
@@ -47,6 +55,6 @@ class Batch:
         return replace(self, content=self.part.until(stop))
 
 
-def terms_of(manifest: Manifest, isolation: Isolation) -> Terms:
+def limits_of(manifest: Manifest, isolation: Isolation) -> Limits:
     config = manifest.config
-    return Terms(isolation, config.move_seconds, config.memory, config.clock)
+    return Limits(isolation, config.move_seconds, config.memory, config.clock)

@@ -16,7 +16,7 @@ from ray.exceptions import OutOfMemoryError, RayError, RayTaskError
 from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
 import tourney
-from tourney.children.terms import Isolation
+from tourney.children.limits import Isolation
 from tourney.entrants.files import HELD, Bundle, File
 from tourney.errors import RunError
 from tourney.messages import notify
@@ -260,7 +260,7 @@ class RayWorkers:
             hint = "Without --isolation none, a strategy that crashes is named. "
             raise RunError(
                 f"workers keep dying before they finish anything. "
-                f"{hint * (self._isolation == 'none')}Ray says: {error}"
+                f"{hint if self._isolation == 'none' else ''}Ray says: {error}"
             )
         if isinstance(error, OutOfMemoryError):
             reason = str(error).strip().partition("\n")[0][:300]

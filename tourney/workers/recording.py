@@ -1,5 +1,6 @@
 """Turning what a referee has collected into a part."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -9,6 +10,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from tourney.engine.kernel.state import ENDS, OUTCOME
+from tourney.engine.notes import Note
 from tourney.store.part import EMPTY, SCHEMAS, Part
 from tourney.tournament.manifest import Manifest
 from tourney.tournament.schedule import Block
@@ -38,6 +40,13 @@ class Played:
         self.repeats += more.repeats
         self.deaths += more.deaths
         self.notes += more.notes
+
+
+def note_row(
+    block: int, game: int, round_: int, turn: int, label: str, note: Note
+) -> dict[str, Any]:
+    where = {"block": block, "game": game, "round": round_, "turn": turn}
+    return where | {"strategy": label, "note": json.dumps(note)}
 
 
 def _results(
@@ -95,7 +104,8 @@ def part_of(manifest: Manifest, start: int, blocks: Sequence[Block], played: Pla
         )
         held_back = results.pop("held_back")
         completes = manifest.rules.holding_back == "forbidden"
-        results |= {"penalties": held_back * (not completes), "completed": held_back * completes}
+        results |= dict.fromkeys(("penalties", "completed"), np.zeros_like(held_back))
+        results["completed" if completes else "penalties"] = held_back
         data["results"] = _arrow("results", results, labels)
         data["timings"] = _arrow("timings", _timings(played, results, len(labels)), labels)
         if config.record_moves:

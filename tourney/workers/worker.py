@@ -5,13 +5,13 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
-from tourney.children.terms import Isolation
+from tourney.children.limits import Isolation
 from tourney.engine.warmup import compile_engine
 from tourney.entrants.files import Bundle
 from tourney.players.seating import Players
 from tourney.store.part import encode
 from tourney.workers.batch import BatchPlayer
-from tourney.workers.job import Batch, Job, terms_of
+from tourney.workers.job import Batch, Job, limits_of
 
 OWN_PART_ROWS = 20_000  # A batch this large is a part by itself, and the worker encodes it.
 
@@ -30,7 +30,8 @@ class Worker:
         manifest = job.manifest
         new = {entrant.folder for entrant in manifest.entrants} - self._fetched
         job = replace(job, bundles={folder: fetch(folder) for folder in new})
-        self._player = BatchPlayer(job, self._players, terms_of(manifest, self._isolation))
+        kind = job.player or BatchPlayer
+        self._player = kind(job, self._players, limits_of(manifest, self._isolation))
         self._fetched |= new
 
     def play(self, blocks: range, seconds: float) -> Batch:

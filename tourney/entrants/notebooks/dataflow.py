@@ -40,7 +40,7 @@ class _Scope:
     owner: str = ""
     """The class whose body this is."""
     result: str = ""
-    building: str = ""
+    own_object: str = ""
     """In `__init__`, the name of the new object."""
 
 
@@ -140,7 +140,7 @@ class _Flow:
         match target:
             case ast.Name(name):
                 self._bind(name, values, scope, fresh)
-            case ast.Attribute(ast.Name(scope.building)):
+            case ast.Attribute(ast.Name(scope.own_object)):
                 self._stores.append((self._visit(target.value, scope), values, True))
             case ast.Attribute(inner) | ast.Subscript(inner):
                 self._visit(target, scope)
@@ -263,7 +263,7 @@ class _Flow:
         own = {one: f"{name}.{id(inside)}.{one}" for one in local}
         names = {key: one for key, one in scope.names.items() if key not in shared} | own
         inner = _Scope(_Effects(), names, set(own.values()), result=f"{name}()")
-        inner.building = parameters[0] if name in known.BUILDERS and parameters else ""
+        inner.own_object = parameters[0] if name in known.BUILDERS and parameters else ""
         defaults = self._all(ast.iter_child_nodes(arguments), scope) if arguments else set()
         for place, parameter in enumerate(parameters):
             is_self = scope.owner and not place

@@ -1,0 +1,1 @@
+"""What each kind of decision is worth, found by handing a seat over to another strategy."""

@@ -1,0 +1,203 @@
+"""Holding a folder's stored games against what its stored entrants play."""
+
+import math
+import random
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import Unpack
+
+import numpy as np
+
+from tourney.config.request import request
+from tourney.engine.replay import replay_round
+from tourney.entrants.code import installed_version
+from tourney.errors import InputError, RunError, at
+from tourney.folders.load import opened
+from tourney.folders.options import VerifyOptions
+from tourney.messages import nearby
+from tourney.options import PathLike, takes
+from tourney.playing.play_loop import Planner, Stage, play
+from tourney.playing.rechecks import Recheck, busiest_block, stored_part
+from tourney.playing.worker_settings import workers_for
+from tourney.report.numerals import counted
+from tourney.report.progress import Progress
+from tourney.store.run_folder import RunFolder
+from tourney.tournament.manifest import current_versions
+from tourney.tournament.schedule import Schedule
+from tourney.workers.flights import Flights
+from tourney.workers.job import Batch
+
+SAMPLE = 64  # Blocks in all, though every match, cell and entrant gets at least one.
+AT_ONCE = 16  # Stages.
+
+
+@dataclass
+class Verification:
+    """What `verify` has found."""
+
+    blocks: int = 0
+    """How many are stored."""
+    played: int = 0
+    """How many of them have come out the same."""
+    difference: str = ""
+    """The first, in words. Empty if there is none."""
+    libraries: list[str] = field(default_factory=list)
+    """A sentence for each whose version is not the recorded one."""
+    clocked: bool = False
+    """With a clock, no strategy is run, and the scores are only held against the stored moves."""
+
+    @property
+    def agrees(self) -> bool:
+        return not self.difference
+
+    def __str__(self) -> str:
+        if self.difference:
+            return "\n".join([f"The folder does not verify. {self.difference}", *self.libraries])
+        sample = f"{self.played:,} of {counted(self.blocks, 'block')}"
+        if self.clocked:
+            return (
+                f"In {sample}, the scores follow from the stored moves. These games had a clock, "
+                "so the strategies cannot play them again."
+            )
+        return f"The folder verifies: {sample} came out the same again, and all scores add up."
+
+
+class _Differs(Exception):
+    """Its argument says how."""
+
+
+def _require_sums(run: RunFolder, part: range) -> None:
+    """Every stored score is looked at here, so one that was changed cannot miss the sample."""
+    config = run.manifest.config
+    results = run.read("results", part)
+    if (
+        len(results)
+        != len(part) * Schedule.of(run.manifest).games_per_block * config.rounds * config.players
+    ):
+        raise _Differs(f"The blocks from {part.start} on have the wrong number of rows.")
+    score, total = (
+        results[name].to_numpy().reshape(-1, config.rounds, config.players)
+        for name in ("score", "cumulative")
+    )
+    wrong = score.sum(axis=2).any(axis=1) | (score.cumsum(axis=1) != total).any(axis=(1, 2))
+    for game in results["game"].to_numpy()[:: config.rounds * config.players][wrong][:1]:
+        raise _Differs(f"In {nearby(run.path)}, the scores of game {game} do not add up.")
+
+
+def _require_moves_fit(run: RunFolder, blocks: range) -> None:
+    manifest = run.manifest
+    tables = stored_part(run, blocks).data
+    scores = tables["results"]["score"].to_numpy().reshape(-1, manifest.config.players)
+    for row, stored in zip(tables["moves"].to_pylist(), scores.tolist(), strict=False):
+        deal = (manifest.rules, manifest.config.players, manifest.config.seed, row["block"])
+        if list(replay_round(*deal, row["round"], row["moves"]).scores) != stored:
+            raise _Differs(
+                f"In {nearby(run.path)}, the moves of game {row['game']} give other scores."
+            )
+
+
+def _chosen(run: RunFolder, share: float) -> list[range]:
+    """Blocks of single parts: all, or a sample that nobody can foresee."""
+    parts = run.parts()
+    ends = np.cumsum([len(part) for part in parts])
+    if not parts or share >= ends[-1]:
+        return parts
+    blocks = set()
+    if Flights(run.manifest).are_whole:  # Each block then costs a whole flight.
+        share /= 16
+    for drawn in random.SystemRandom().sample(range(ends[-1]), math.ceil(share)):
+        place = int(np.searchsorted(ends, drawn, side="right"))
+        blocks.add(parts[place][drawn - ends[place]])
+    schedule = Schedule.of(run.manifest)
+    seated = {one for block in blocks for seats in schedule.block(block).seatings for one in seats}
+    for number, label in enumerate(run.manifest.labels):
+        if number not in seated:
+            blocks.update(next(filter(None, (busiest_block(run, one, label) for one in parts)), ()))
+    return [range(block, block + 1) for block in sorted(blocks)]
+
+
+class _VerifyPlanner(Planner):
+    def __init__(self, chosen: list[tuple[RunFolder, range]], found: Verification) -> None:
+        self._games = sum(
+            len(one) * Schedule.of(run.manifest).games_per_block for run, one in chosen
+        )
+        self._stages = (Recheck(run, blocks) for run, blocks in chosen)
+        self._found = found
+
+    def progress(self, shown: bool) -> Progress:
+        return Progress(self._games, shown=shown)
+
+    def wanted(self, playing: Sequence[Stage]) -> Iterator[Stage]:
+        return islice(self._stages, AT_ONCE - len(playing))
+
+    def checked(self, stage: Stage, batch: Batch) -> int:
+        self._found.played += len(batch.blocks)
+        return len(batch.blocks) * Schedule.of(stage.job.manifest).games_per_block
+
+    def failed(self, stage: Stage, failure: RunError) -> None:
+        assert isinstance(stage, Recheck)
+        raise _Differs(f"{nearby(stage.folder.path)}: {stage.difference or failure}")
+
+    def way_on(self, final: bool) -> str:
+        return "The folder is as it was."
+
+
+def _library_changes(runs: Sequence[RunFolder]) -> list[str]:
+    recorded = {pair for run in runs for pair in run.manifest.versions.items()}
+    recorded |= {
+        pair for run in runs for one in run.manifest.entrants for pair in one.libraries.items()
+    }
+    here = {name: current_versions().get(name) or installed_version(name) for name, _ in recorded}
+    return [
+        f"The folder records {name} {version}, and here it is {here[name]}."
+        for name, version in sorted(recorded)
+        if here[name] != version
+    ]
+
+
+@takes(VerifyOptions)
+def verify(
+    path: PathLike, *, progress: bool = True, **options: Unpack[VerifyOptions]
+) -> Verification:
+    """Plays a sample of a folder's stored blocks again, or `all`, and compares. It writes nothing.
+
+    It plays the strategies that are stored in the folder. Unless you trust it, give
+    `isolation="sandbox"`.
+    """
+    asked = request(None, options, VerifyOptions)
+    stored = opened(path)
+    if not (asked.config.all or asked.written.keys() & {"workers", "address"}):
+        asked.config.workers = 0  # A sample is played before Ray could start.
+    found = Verification()
+    try:
+        runs = list(stored.stored_runs())
+    except InputError as error:
+        return Verification(difference=str(error))
+    if not runs:
+        raise InputError(f"{nearby(stored.path)} stores no games")
+    with at(stored.path):
+        runs[0].manifest.require_same_games()
+    changes = asked.stored(given_only=True)
+    config = runs[0].manifest.with_settings(**changes).config
+    workers = workers_for(asked, config, stored.path)
+    found.clocked = bool(config.clock)
+    try:
+        for run in runs:
+            run.manifest = run.manifest.with_settings(**changes)
+            for damage in (survey := run.survey()).damage.values():
+                raise _Differs(f"{damage}.")
+            for part in survey.parts:
+                _require_sums(run, part)
+                found.blocks += len(part)
+        share = math.inf if asked.config.all or found.blocks <= SAMPLE else SAMPLE / len(runs)
+        chosen = [(run, blocks) for run in runs for blocks in _chosen(run, share)]
+        for run, blocks in chosen if found.clocked else ():
+            _require_moves_fit(run, blocks)
+            found.played += len(blocks) if run.manifest.config.record_moves else 0
+        with workers.closing():
+            play(_VerifyPlanner([] if found.clocked else chosen, found), workers, progress)
+    except (_Differs, InputError) as error:
+        found.difference = str(error)
+    found.libraries = _library_changes(runs)
+    return found

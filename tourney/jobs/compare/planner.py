@@ -1,0 +1,54 @@
+"""The plan of a comparison: a run that ends at the block which brings a verdict."""
+
+from tourney.analysis.sequential import FEWEST_BLOCKS, ConfidenceSequence, first_less_second
+from tourney.effects.planner import play_effects
+from tourney.jobs.compare.results import Comparison
+from tourney.jobs.compare.summary import margin_of
+from tourney.playing.play_loop import Stage
+from tourney.playing.run_planner import RunPlanner
+from tourney.report.commands import command
+from tourney.report.numerals import UNITS
+from tourney.results.run_results import Results
+from tourney.store.part import Part
+from tourney.store.run_folder import RunFolder
+from tourney.workers.dispatch import Workers
+from tourney.workers.job import Batch
+
+
+class ComparePlanner(RunPlanner):
+    first_batch = FEWEST_BLOCKS
+    open_ended = True
+
+    def __init__(self, folder: RunFolder, stored: list[range]) -> None:
+        super().__init__(folder, stored)
+        self._sequence = ConfidenceSequence(margin_of(folder.manifest), folder.manifest.config.by)
+
+    def results(self) -> Comparison:
+        return Comparison(self.folder.path)
+
+    def afterwards(self, results: Results, workers: Workers, progress: bool) -> Comparison:
+        assert isinstance(results, Comparison)
+        way_on = f"The verdict is saved. For its effects: {command('resume', self.folder.path)}"
+        return (
+            self.results()
+            if play_effects(results, self.stored, way_on, workers, progress)
+            else results
+        )
+
+    def read(self, blocks: range) -> None:
+        part = self.folder.scores_and_faults(blocks)
+        self._watch.see(part.until(self._weigh(part)))
+
+    def enough_at(self, stage: Stage, batch: Batch) -> int | None:
+        stop = self._weigh(batch.part)
+        return stop if self.done_early else None
+
+    def _weigh(self, part: Part) -> int:
+        """Reads the part up to a verdict, and returns the first block that was not read."""
+        manifest = self.folder.manifest
+        read = self._sequence.read(first_less_second(part.data["results"].to_pandas(), manifest))
+        now = self._sequence.standing
+        mean, ends = UNITS[manifest.config.by].cells(now.difference, now.ci_low, now.ci_high)
+        self.note = f"difference {mean} ({ends})"
+        self.done_early = self._sequence.decided
+        return part.blocks.start + len(read)

@@ -1,0 +1,73 @@
+"""A comparison's tables. It stops when it sees a result, so its interval allows for that."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from tourney.analysis.pairs import differences
+from tourney.analysis.sequential import ConfidenceSequence, Standing
+from tourney.analysis.standings import with_ranks
+from tourney.analysis.summary import Summary
+from tourney.analysis.totals import Totals
+from tourney.tournament.manifest import Manifest
+from tourney.tournament.schedule import Schedule
+from tourney.tournament.settings import Measure
+
+
+@dataclass(frozen=True)
+class SequentialSummary(Summary):
+    standing: Standing
+    margin: float
+    narrowing: pd.DataFrame
+    """The sequential interval at growing numbers of games."""
+
+    @property
+    def finished(self) -> bool:
+        return super().finished or self.standing.verdict != "undecided"
+
+    @property
+    def equivalent(self) -> bool:
+        return self.standing.verdict == "equivalent"
+
+
+def margin_of(manifest: Manifest) -> float:
+    assert manifest.config.compare is not None
+    return manifest.config.compare.margin
+
+
+def _sequential(
+    totals: Totals, margin: float, games_per_block: int, by: Measure
+) -> tuple[Standing, pd.DataFrame]:
+    rows = differences(totals.blocks[totals.blocks["strategy"].cat.codes < 2], by)
+    # After a gap, the blocks are not those that an unbroken comparison would have read next.
+    unbroken = int((totals.overall["block"].to_numpy() == np.arange(len(totals.overall))).sum())
+    sequence = ConfidenceSequence(margin, by)
+    path = sequence.read(rows["difference"].to_numpy()[:unbroken])
+    if len(path):
+        path = path.iloc[
+            np.unique(np.geomspace(max(1, len(path) // 50), len(path), 200).round().astype(int)) - 1
+        ]
+    return sequence.standing, path.assign(games=path["blocks"] * games_per_block)
+
+
+def sequential_summary(usual: Summary, totals: Totals) -> SequentialSummary:
+    manifest = usual.manifest
+    margin = margin_of(manifest)
+    size = Schedule.of(manifest).games_per_block
+    standing, narrowing = _sequential(totals, margin, size, manifest.config.by)
+    decided = standing.verdict in ("better", "worse")
+    pairs = usual.pairs.iloc[:1].assign(
+        difference=standing.difference,
+        ci_low=standing.ci_low,
+        ci_high=standing.ci_high,
+        p_holm=standing.p,
+        decided=decided,
+        games_to_decide=standing.blocks_to_decide(margin) * size,
+    )
+    gaps = usual.gaps.copy()
+    gaps.loc[gaps.index[:1], "decided"] = decided
+    standings = with_ranks(usual.standings, gaps, len(manifest.entrants))[usual.standings.columns]
+    tables: dict[str, Any] = vars(usual) | {"pairs": pairs, "gaps": gaps, "standings": standings}
+    return SequentialSummary(**tables, standing=standing, margin=margin, narrowing=narrowing)

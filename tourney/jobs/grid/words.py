@@ -1,0 +1,156 @@
+"""A grid as tables and sentences, for the terminal and the page alike."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from tourney.analysis.standings import RANKED
+from tourney.entrants.spec import spell_value
+from tourney.jobs.grid.record import GridRecord, spell_cell
+from tourney.report.commands import command
+from tourney.report.numerals import UNITS, Cell, Link, bounded, counted, listed
+from tourney.report.tables import FACTS, Table
+from tourney.report.verdict import clock_of
+
+MOST_NAMED = 6  # Cells or leaders, in the verdict.
+MOST_COLUMNS = 4  # Strategies in the table of cells.
+Place = tuple[str, ...]  # A cell's values, as they are spelt.
+
+
+def unfinished(folder: Path) -> str:
+    return f"This grid still has games to play. To go on: {command('grid', folder)}"
+
+
+def scope(record: GridRecord) -> str:
+    config = record.config
+    fixed = {
+        "rounds": f"of {counted(config.rounds, 'round')}",
+        "players": f"at {config.players} seats",
+        "rules": f"under {record.rules.get('preset', 'rummy-cube')}",
+    }
+    words = [text for key, text in fixed.items() if key not in record.vary]
+    settings = {
+        key: value for key, value in record.rules.items() if key not in ("preset", *record.vary)
+    }
+    cells = counted(math.prod(map(len, record.vary.values())), "cell")
+    head = " ".join([f"{cells}, each {counted(config.games, 'game')}", *words])
+    return ", ".join(filter(None, [head, spell_cell(settings), f"seed {config.seed}"])) + clock_of(
+        config.clock
+    )
+
+
+def _by_cell(record: GridRecord, table: pd.DataFrame) -> dict[Place, list[dict[Any, Any]]]:
+    found: dict[Place, list[dict[Any, Any]]] = {}
+    for row in table.to_dict("records"):
+        found.setdefault(tuple(spell_value(row[key]) for key in record.vary), []).append(row)
+    return found
+
+
+def _leader(rows: list[dict[Any, Any]]) -> str:
+    return str(rows[0]["strategy"]) if rows[0]["rank_worst"] == 1 else ""
+
+
+def cells(record: GridRecord, standings: pd.DataFrame, links: bool = False) -> Table:
+    """With `links`, each row leads to its cell on the page."""
+    by = record.config.by
+    best = (
+        standings.groupby("strategy")[RANKED[by][0]]
+        .mean()
+        .astype(float)
+        .nlargest(MOST_COLUMNS)
+        .index
+    )
+    shown = [one.label for one in record.entrants if one.label in best]
+    lines = []
+    for number, (place, rows) in enumerate(_by_cell(record, standings).items()):
+        figures = {
+            row["strategy"]: Cell.beside(*UNITS[by].level(*(row[name] for name in RANKED[by])))
+            for row in rows
+        }
+        lines.append(
+            [*place, _leader(rows) or "not clear", *(figures.get(label, "") for label in shown)]
+        )
+        lines[-1] += [Link("Open", f"#cell-{number}")] if links else []
+    header = [*record.vary, "Leader", *shown, *(["Details"] if links else [])]
+    return Table(
+        header, lines, (*range(len(record.vary) + 1), *([len(header) - 1] if links else [])), ()
+    )
+
+
+def facts(record: GridRecord, found: pd.DataFrame) -> Table:
+    lines = [
+        [
+            *place,
+            *(
+                bounded(row[name], row[f"{name}_low"], row[f"{name}_high"], style)
+                for name, (_, style) in FACTS.items()
+            ),
+        ]
+        for place, (row, *_) in _by_cell(record, found).items()
+        if row["games"]
+    ]
+    titles = [title for title, _ in FACTS.values()]
+    return Table([*record.vary, *titles], lines, tuple(range(len(record.vary))), ())
+
+
+def _where(record: GridRecord, places: Sequence[Place]) -> str:
+    """Some cells, as briefly as they can be named."""
+    keys = list(record.vary)
+    values = [list(dict.fromkeys(column)) for column in zip(*places, strict=True)]
+    if math.prod(map(len, values)) == len(places):
+        some = [
+            f"{key} is {' or '.join(own)}"
+            for key, own in zip(keys, values, strict=True)
+            if len(own) < len(record.vary[key])
+        ]
+        return f"where {' and '.join(some)}" if some else "in every cell"
+    varied = [number for number, key in enumerate(keys) if len(record.vary[key]) > 1]
+    cells = [f"({spell_cell({keys[at]: place[at] for at in varied})})" for place in places]
+    return f"with {listed(cells, MOST_NAMED)}"
+
+
+def _idle_keys(record: GridRecord, cells: dict[Place, list[dict[Any, Any]]]) -> Iterator[str]:
+    """Those that changed no score in any game, whatever the other keys were."""
+    for number, key in enumerate(record.vary):
+        outcomes = defaultdict(list)
+        for place, rows in cells.items():
+            figures = [
+                [row[name] for name in ("strategy", *RANKED["points"], "win_rate")] for row in rows
+            ]
+            outcomes[place[:number] + place[number + 1 :]].append(figures)
+        compared = [lines for lines in outcomes.values() if len(lines) > 1]
+        if compared and all(one == lines[0] for lines in compared for one in lines):
+            yield key
+
+
+def verdict(record: GridRecord, standings: pd.DataFrame) -> list[str]:
+    cells = _by_cell(record, standings)
+    if not cells:
+        return ["No game has been finished yet."]
+    if len(record.entrants) == 1:
+        return ["There is one entrant, so only the game itself differs from cell to cell."]
+    led = defaultdict(list)
+    for place, rows in cells.items():
+        led[_leader(rows)].append(place)
+    unclear = led.pop("", [])
+    leaders = sorted(led, key=lambda label: -len(led[label]))
+    shares = [f"{label} leads in {len(led[label])}" for label in leaders]
+    if not leaders:
+        sentences = ["No cell has a clear leader. More games may show one."]
+    elif len(leaders) == 1 and not unclear:
+        sentences = [f"{leaders[0]} leads in every cell."]
+    else:
+        shares += [f"nobody clearly leads in {len(unclear)}"] if unclear else []
+        sentences = [f"Of {len(cells)} cells, {listed(shares)}."]
+        sentences += [
+            f"{label} leads {_where(record, led[label])}." for label in leaders[:MOST_NAMED]
+        ]
+        sentences += [f"Nobody clearly leads {_where(record, unclear)}."] if unclear else []
+    return sentences + [
+        f"{key} has no effect here: the scores are the same for all its values."
+        for key in _idle_keys(record, cells)
+    ]

@@ -1,0 +1,101 @@
+"""A league's dry run: who is entered, and the most that is still to be played."""
+
+import math
+from itertools import combinations
+
+from scipy.special import ndtri
+
+from tourney.analysis.intervals import ALPHA
+from tourney.analysis.pairs import POWER
+from tourney.analysis.power import Closest
+from tourney.analysis.sequential import block_means
+from tourney.entrants.files import Bundle
+from tourney.jobs.league.folder import LeagueFolder
+from tourney.jobs.league.ranking.board import Board
+from tourney.jobs.league.ranking.yardstick import Yardstick
+from tourney.jobs.league.record import LeagueRecord, Member
+from tourney.jobs.league.score_cache import ScoreCache
+from tourney.playing.pilot import Forecast, Sampled, pilot, spread_out
+from tourney.report.privacy import first_sentence
+from tourney.workers.dispatch import Workers
+from tourney.workers.job import Job
+
+
+def _described(member: Member) -> str:
+    if member.broken:
+        return f"out: {first_sentence(member.broken)}"
+    key = f"id {member.student_key}, " if member.student else ""
+    return f"{key}{member.entrant.origin}"
+
+
+def _closest(record: LeagueRecord, tried: list[Member], samples: list[Sampled]) -> Closest | None:
+    """Of those that were tried, which have all met the panel on the same deals."""
+    config = record.config
+    players = config.players[0]
+    scores = {}
+    for member, sample in zip(tried, samples, strict=True):
+        if not sample.failure:
+            means = block_means(sample.rounds, sample.manifest, sample.manifest.labels[0])
+            scores[member.label] = means
+    gaps = {}
+    for (a, one), (b, other) in combinations(scores.items(), 2):
+        shared = min(len(one), len(other))
+        if shared > 1 and (gap := one[:shared] - other[:shared]).any():
+            gaps[a, b] = gap
+    if not gaps:
+        return None
+    pair = min(gaps, key=lambda pair: abs(gaps[pair].mean()))
+    blocks = record.panel_blocks(players)
+    variance = gaps[pair].var(ddof=1) / len(record.panel)
+    pairs = math.comb(len(record.competing), 2)
+    yardstick = Yardstick(config.by, blocks, alpha=ALPHA / pairs, matches=len(record.panel))
+    detectable = yardstick.reach(blocks, blocks * variance) + ndtri(POWER) * math.sqrt(
+        variance / blocks
+    )
+    return Closest(pair, float(gaps[pair].mean()), float(detectable))
+
+
+def _job(folder: LeagueFolder, member: Member) -> Job:
+    """The entrant against each of the panel in turn."""
+    record = folder.record
+    match = record.manifest(record.panel_matches(member, record.config.players[0])[0], 1)
+    panel = [one.model_copy(update={"label": f"{one.label} (panel)"}) for one in record.panel]
+    manifest = match.model_copy(update={"entrants": [member.entrant, *panel]})
+    manifest = manifest.with_settings(match=False, challenger=member.label)
+    return Job(manifest, folder.plugins.bundles(manifest.entrants), practice=True)
+
+
+def league_forecast(
+    folder: LeagueFolder, new: dict[str, Bundle], workers: Workers, progress: bool
+) -> Forecast:
+    record = folder.record
+    folder.plugins.hold(new)
+    scores = ScoreCache(folder).scores
+    games = 0
+    for players in record.config.players:
+        board = Board(record, players, scores)
+        if board.finished:
+            continue
+        able = [one for one in record.competing if not one.reason(players)]
+        # Copies of a strategy share their games.
+        matches = {one.key: one for member in able for one in record.panel_matches(member, players)}
+        blocks = sum(
+            max(0, record.panel_blocks(players) - len(scores(one))) for one in matches.values()
+        )
+        finalists = min(record.config.final, len({one.entrant.identity for one in able}))
+        meetings = math.comb(finalists, 2) if players == 2 else math.perm(finalists, 2)
+        games += players * (blocks + meetings * record.final_blocks(players))
+    distinct = {
+        one.entrant.identity: one
+        for one in record.competing
+        if not one.reason(record.config.players[0])
+    }
+    tried = spread_out(list(distinct.values())) if games else []
+    samples = pilot([_job(folder, member) for member in tried], workers, progress)
+    roll = {one.label: _described(one) for one in record.competing}
+    notes = ["That is the most. Play ends sooner once places are clear, except for a class."]
+    notes += [f"In the pilot, {first_sentence(str(one.failure))}" for one in samples if one.failure]
+    closest = _closest(record, tried, samples)
+    return Forecast.of(
+        roll, samples, workers, games=games, closest=closest, notes=notes if games else []
+    )

@@ -1,0 +1,219 @@
+"""One table size of a league, as its stored scores make it."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cached_property
+from itertools import permutations
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from tourney.analysis.intervals import ALPHA, Floats
+from tourney.analysis.ranks import rank_ranges
+from tourney.jobs.league.ranking.final import Final, final_of, final_yardstick, match_needs
+from tourney.jobs.league.ranking.ratings import blocks_needed, pair_yardstick, surely_above
+from tourney.jobs.league.ranking.scores import DEATHS, FAULTS, MatchScores
+from tourney.jobs.league.ranking.yardstick import Yardstick, look_sizes
+from tourney.jobs.league.record import LeagueRecord, Match, Member
+
+STANDINGS = ["strategy", "players", "status", "reason", "rating", "ci_low", "ci_high"]
+STANDINGS += ["rank_best", "rank_worst", "games", "faults", "deaths", "student", "current"]
+MATCHES = ["strategy", "opponent", "players", "mean_score", "ci_low", "ci_high", "games"]
+MATCHES += ["win_rate", "win_rate_low", "win_rate_high", "panel", "final"]
+
+
+def _interval(yardstick: Yardstick, values: Floats) -> list[float]:
+    found = yardstick.interval(values)
+    return list(np.clip(found, 0, 1) if yardstick.by == "wins" else found)
+
+
+class Board:
+    """A view of one moment. It must be made again when the record or the scores change."""
+
+    def __init__(
+        self, record: LeagueRecord, players: int, scores: Callable[[Match], MatchScores]
+    ) -> None:
+        self.record = record
+        self.players = players
+        self._scores = scores
+        config = record.config
+        self.members = [member for member in record.present if not member.broken]
+        self.ranked = [member for member in self.members if not member.reason(players)]
+        planned = max(1, config.planned_games // (players * len(record.panel)))
+        self._yardstick = pair_yardstick(
+            config.by, planned, config.margin, len(record.members), len(record.panel)
+        )
+        self._competing = {member.label for member in record.competing}
+        self._counted = {member.label: self._counted_matches(member) for member in self.members}
+        self._rated = {
+            label: sum((one.of(config.by) for one in counted), np.zeros(1)) / len(counted)
+            for label, counted in self._counted.items()
+        }
+
+    def among(self, members: list[Member], final: bool = False) -> "Board":
+        """As if only these had entered."""
+        config = self.record.config if final else self.record.config.model_copy(update={"final": 0})
+        kept = {member.label for member in members}
+        marked = [
+            member.model_copy(update={"dropped": member.label not in kept})
+            for member in self.record.members
+        ]
+        record = self.record.model_copy(update={"members": marked, "config": config})
+        return Board(record, self.players, self._scores)
+
+    def _counted_matches(self, member: Member) -> list[MatchScores]:
+        """A final may have played more of some of them, which does not count for the rating."""
+        every = [self._scores(match) for match in self.record.panel_matches(member, self.players)]
+        blocks = min(member.blocks.get(self.players, 0), *map(len, every))
+        return [one.until(blocks) for one in every]
+
+    def panel_needs(self) -> list[tuple[Member, int]]:
+        """Those that are not at rest, and how many blocks they need against each of the panel.
+
+        What an entrant played before it went out still counts, whenever that was found. A student
+        plays every block, so that nobody's late work can move a mark.
+        """
+        members = [member for member in self.members if member.label in self._competing]
+        rated = [self._rated[member.label] for member in members]
+        most = self.record.panel_blocks(self.players)
+        needed = blocks_needed(rated, most, self._yardstick).tolist()
+        needs = []
+        for member, own, blocks in zip(members, rated, needed, strict=True):
+            if member.student:
+                blocks = most if len(own) else next(iter(look_sizes(most)))
+            blocks = max(blocks, member.blocks.get(self.players, 0))
+            if blocks > len(own) and not member.reason(self.players):
+                needs.append((member, blocks))
+        return needs
+
+    @cached_property
+    def by_rating(self) -> list[Member]:
+        def rating(member: Member) -> float:
+            own = self._rated[member.label]
+            return round(float(own.mean()), 9) if len(own) else -np.inf
+
+        return sorted(self.ranked, key=rating, reverse=True)
+
+    @cached_property
+    def finalists(self) -> list[Member]:
+        best = [
+            member
+            for member in self.by_rating
+            if len(self._rated[member.label]) and member.label in self._competing
+        ][: self.record.config.final]
+        return best if len(best) > 1 else []
+
+    @property
+    def _final_yardstick(self) -> Yardstick:
+        config = self.record.config
+        planned = max(1, config.planned_games // self.players)
+        return final_yardstick(config.by, planned, config.margin, len(self.finalists), self.players)
+
+    def _final_scores(self, a: Member, b: Member) -> MatchScores:
+        match = Match(a.entrant, b.entrant, self.players)
+        played = self.record.as_played(match)
+        return self._scores(played) if played.key == match.key else self._scores(played).mirrored()
+
+    def _gains(self, scores: MatchScores) -> Floats:
+        by = self.record.config.by
+        return scores.of(by) - (1 / self.players if by == "wins" else 0)
+
+    def final_needs(self) -> list[tuple[Match, int]]:
+        needs = {}
+        most = self.record.final_blocks(self.players)
+        for a, b in permutations(self.finalists, 2):
+            match = self.record.as_played(Match(a.entrant, b.entrant, self.players))
+            scores = self._scores(match)
+            if (blocks := match_needs(self._gains(scores), most, self._final_yardstick)) > len(
+                scores
+            ):
+                needs[match.key] = (match, blocks)
+        return list(needs.values())
+
+    @property
+    def finished(self) -> bool:
+        return not (self.panel_needs() or self.final_needs())
+
+    @cached_property
+    def final(self) -> Final | None:
+        pairs = permutations(enumerate(self.finalists), 2)
+        gains = {
+            (row, column): self._gains(self._final_scores(a, b)) for (row, a), (column, b) in pairs
+        }
+        labels = [member.label for member in self.finalists]
+        return final_of(labels, gains, self.players, self._final_yardstick) if labels else None
+
+    @cached_property
+    def standings(self) -> pd.DataFrame:
+        rated = [self._rated[member.label] for member in self.by_rating]
+        ranges = rank_ranges(surely_above(rated, self._yardstick))
+        alone = replace(self._yardstick, alpha=ALPHA)
+        current = {member.label for member in self.record.current}
+        rows = []
+
+        def add(member: Member, *figures: Any) -> None:
+            reason = member.reason(self.players)
+            status = [member.label, self.players, "out" if reason else "ranked", reason]
+            rows.append([*status, *figures, member.student, member.label in current])
+
+        for member, own, *ranks in zip(self.by_rating, rated, *ranges.values(), strict=True):
+            counted = self._counted[member.label]
+            games = len(own) * len(counted) * self.players
+            mishaps = [
+                int(sum(one.rows[:, at].sum() for one in counted)) for at in (FAULTS, DEATHS)
+            ]
+            add(member, *_interval(alone, own), *ranks, games, *mishaps)
+        for member in self.record.present:
+            if member.reason(self.players):
+                add(member, np.nan, np.nan, np.nan, None, None, 0, 0, 0)
+        return pd.DataFrame(rows, columns=STANDINGS).astype(
+            {"rank_best": "Int64", "rank_worst": "Int64"}
+        )
+
+    @property
+    def lead(self) -> tuple[float, float, float] | None:
+        """Of the first over the second, with its interval, on the deals that both have played."""
+        rated = [self._rated[member.label] for member in self.by_rating[:2]]
+        if len(rated) < 2 or not (shared := min(map(len, rated))):
+            return None
+        gaps = rated[0][:shared] - rated[1][:shared]
+        mean = float(gaps.mean())
+        reach = replace(self._yardstick, alpha=ALPHA).reach(shared, ((gaps - mean) ** 2).sum())
+        return mean, mean - float(reach), mean + float(reach)
+
+    @cached_property
+    def matches(self) -> pd.DataFrame:
+        """A match that is in the final too has all its games here."""
+        return self._matches(self.finalists)
+
+    @cached_property
+    def rated_matches(self) -> pd.DataFrame:
+        """Those against the panel, with only the games that the ratings are from."""
+        return self._matches([])
+
+    def _matches(self, finalists: list[Member]) -> pd.DataFrame:
+        found: dict[tuple[str, str], tuple[MatchScores, bool, bool]] = {}
+        for member in self.by_rating:
+            for opponent, scores in zip(
+                self.record.panel, self._counted[member.label], strict=True
+            ):
+                found[member.label, opponent.label] = (scores, True, False)
+        for a, b in permutations(finalists, 2):
+            found[a.label, b.label] = (self._final_scores(a, b), (a.label, b.label) in found, True)
+        points = Yardstick("points", self._yardstick.planned)
+        wins = replace(points, by="wins")
+        rows = [
+            [
+                *pair,
+                self.players,
+                *_interval(points, scores.of("points")),
+                len(scores) * self.players,
+                *_interval(wins, scores.of("wins")),
+                of_panel,
+                of_final,
+            ]
+            for pair, (scores, of_panel, of_final) in found.items()
+            if len(scores)
+        ]
+        return pd.DataFrame(rows, columns=MATCHES)

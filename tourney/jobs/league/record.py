@@ -1,0 +1,199 @@
+"""league.json: who is in a league, and all that decides which games its matches play."""
+
+import hashlib
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from pydantic import BaseModel, Field
+
+from tourney.entrants.entrant import Entrant, Listing
+from tourney.jobs.league.courses.exports import Reading
+from tourney.jobs.league.options import LeagueOptions
+from tourney.tabletop.rules import Rules
+from tourney.tournament.manifest import Manifest, Record
+from tourney.tournament.settings import Settings, stored_options
+
+USUAL_PANEL = ("most-points", "joker-saver", "one-at-a-time", "hoarder")
+MUST_LAY_PANEL = ("most-points",)  # Where nobody may hold back, the others are its near twins.
+MARGIN_PER_ROUND = 0.5
+MAX_MEMBERS = 1_000
+CLASS_GAMES = 512  # The usual `max_games` for a class, since every student plays all of them.
+
+
+class LeagueSettings(stored_options(LeagueOptions)):  # type: ignore[misc]
+    """Its stored options, and what follows from them or from a class's export."""
+
+    seed: int = Field(ge=0, lt=2**63)
+    players: list[int] = Field(default_factory=lambda: [2])
+    margin: float
+    planned_games: int = Field(ge=1)
+    """The `max_games` of its founding, by which the 5% is shared among the looks."""
+    own_deals: bool = True
+    """Whether each of the panel has deals of its own. Not in a league of format 2."""
+    reading: Reading = Reading()
+    course_files: Listing = Field(default_factory=dict)
+
+
+class Out(BaseModel):
+    reason: str
+    limit: str = ""
+    """The option that it ran into, if any. Raising that gives it another try."""
+
+
+class Member(BaseModel):
+    """An entrant's life in the league. What is by table size has the number of seats as its key."""
+
+    entrant: Entrant
+    family: str
+    """Its label without the @ of a later version."""
+    student: str = ""
+    """Whose work it is, if it came from a course site's export."""
+    student_key: str = ""
+    stored_label: str = ""
+    """The label that its stored games carry, if the student has been renamed since."""
+    entered: int = 0
+    """Highest for the version of a family that was handed in last."""
+    dropped: bool = False
+    broken: str = ""
+    """Why it could not even be entered, if so."""
+    out: dict[int, Out] = {}
+    blocks: dict[int, int] = {}
+    """How many of its blocks against each of the panel count towards its rating."""
+
+    @property
+    def label(self) -> str:
+        return self.entrant.label
+
+    def reason(self, players: int) -> str:
+        """Why it is out at this table size. Empty if it is not."""
+        return self.broken or (self.out[players].reason if players in self.out else "")
+
+
+class Match(NamedTuple):
+    """One entrant in one seat against copies of an opponent."""
+
+    entrant: Entrant
+    opponent: Entrant
+    players: int
+    exhibition: bool = False
+    """Its games are for showing. They have other deals, and count for nothing."""
+
+    @property
+    def key(self) -> str:
+        """Copies of one strategy have the same key, and so share their games."""
+        sides = f"{self.entrant.identity}-{self.opponent.identity}"
+        return f"{self.players}-{sides}{'-exhibition' if self.exhibition else ''}"
+
+    @property
+    def mirrored(self) -> "Match":
+        return Match(self.opponent, self.entrant, self.players)
+
+
+class LeagueRecord(Record, frozen=True):
+    config: LeagueSettings
+    rules: Rules
+    panel: list[Entrant] = Field(min_length=1)
+    members: list[Member] = Field(default_factory=list)
+
+    @classmethod
+    def migrated(cls, content: dict[str, Any], version: int) -> dict[str, Any]:
+        with suppress(AttributeError, KeyError, TypeError):  # Validation names what is malformed.
+            config = content["config"]
+            members = content.get("members", ())
+            if version == 2:  # All matches had the same deals, and only a move's time was limited.
+                config |= {"own_deals": False, "planned_games": config["max_games"]}
+                for out in (out for member in members for out in member.get("out", {}).values()):
+                    out["limit"] = "move_seconds" if out.get("by_clock") else ""
+            if version == 3 and any(member.get("student") for member in members):
+                config["isolation"] = "sandbox"  # A class was in it only on request.
+        return content
+
+    @property
+    def present(self) -> list[Member]:
+        return [member for member in self.members if not member.dropped]
+
+    @property
+    def current(self) -> list[Member]:
+        """The latest version of each."""
+        latest = {one.family: one for one in sorted(self.present, key=lambda one: one.entered)}
+        return list(latest.values())
+
+    @property
+    def competing(self) -> list[Member]:
+        """All but the students' earlier versions."""
+        current = {one.label for one in self.current}
+        return [one for one in self.present if one.label in current or not one.student]
+
+    @property
+    def students(self) -> list[Member]:
+        return [one for one in self.current if one.student]
+
+    @property
+    def entrants(self) -> list[Entrant]:
+        """The panel, and all who have ever been able to play."""
+        return [*self.panel, *(member.entrant for member in self.members if not member.broken)]
+
+    def panel_matches(self, member: Member, players: int) -> list[Match]:
+        return [Match(member.entrant, opponent, players) for opponent in self.panel]
+
+    def exhibitions(self, member: Member, players: int) -> list[Match]:
+        """Against the first and the last of the panel."""
+        opponents = {one.identity: one for one in (self.panel[0], self.panel[-1])}
+        return [Match(member.entrant, one, players, True) for one in opponents.values()]
+
+    def first_named(self, match: Match) -> Match:
+        """Copies share their matches, whose parts must all carry the same labels."""
+        entrant, opponent = map(self._as_stored, match[:2])
+        return match._replace(entrant=entrant, opponent=opponent)
+
+    def _as_stored(self, side: Entrant) -> Entrant:
+        first = next(one for one in self.entrants if one.identity == side.identity)
+        label = next((one.stored_label for one in self.members if one.entrant is first), "")
+        return first.model_copy(update={"label": label}) if label else first
+
+    def as_played(self, match: Match) -> Match:
+        """At two seats a match and its mirror image are the same games, so only one is played."""
+        panel = [opponent.identity for opponent in self.panel]
+        ways = [match, match.mirrored] if match.players == 2 else [match]
+        return min(ways, key=lambda way: (way.opponent.identity not in panel, way.key))
+
+    def panel_blocks(self, players: int) -> int:
+        """The most that one entrant plays against each of the panel."""
+        return max(1, self.config.max_games // (players * len(self.panel)))
+
+    def final_blocks(self, players: int) -> int:
+        return max(1, self.config.max_games // players)
+
+    def _seed(self, match: Match) -> int:
+        """The luck of the deals averages out sooner if the panel does not share it."""
+        panel = [one.identity for one in self.panel]
+        place = panel.index(match.opponent.identity) if match.opponent.identity in panel else 0
+        if not (match.exhibition or (place and self.config.own_deals)):
+            return self.config.seed
+        # An exhibition's deals owe nothing to the seed, so that even a small one cannot be guessed.
+        key = f"exhibition {self.id}" if match.exhibition else f"panel {self.config.seed}"
+        digest = hashlib.blake2b(f"{key} {place}".encode(), digest_size=8).digest()
+        return int.from_bytes(digest) >> 1
+
+    def manifest(self, match: Match, blocks: int) -> Manifest:
+        """The match as a run of so many blocks."""
+        config = self.config
+        opponent = match.opponent
+        if opponent.label == match.entrant.label:
+            opponent = opponent.model_copy(update={"label": f"{opponent.label} (opponent)"})
+        settings = Settings(
+            **config.model_dump(include=Settings.model_fields.keys() - {"players", "seed"}),
+            seed=self._seed(match),
+            games=max(1, blocks) * match.players,
+            players=match.players,
+            match=True,
+        )
+        shared = self.model_dump(include={"created", "play_version", "versions"})
+        entrants = [match.entrant, opponent]
+        return Manifest(
+            **shared,
+            id=f"{self.id}/{match.key}",
+            config=settings,
+            rules=self.rules,
+            entrants=entrants,
+        )

@@ -1,0 +1,101 @@
+"""The scores of a league's matches, read from their parts once and then kept in one file."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from tourney.errors import InputError
+from tourney.jobs.league.folder import LeagueFolder
+from tourney.jobs.league.ranking.scores import COLUMNS, MatchScores
+from tourney.jobs.league.record import Match
+from tourney.messages import notify
+from tourney.store.run_folder import DamagedPart, RunFolder
+
+CACHE = ".scores.parquet"
+_SCHEMA = pa.schema({"match": pa.string(), "stamp": pa.string(), "blocks": pa.binary()})
+
+
+class ScoreCache:
+    """The file only saves time. An entry counts for as long as its match's files are untouched."""
+
+    def __init__(self, folder: LeagueFolder) -> None:
+        self._folder = folder
+        self._scores: dict[str, MatchScores] = {}
+        self._cached: dict[str, dict[str, str | bytes]] = {}
+        self.damage: list[str] = []
+        with suppress(OSError, pa.ArrowException), (folder.path / CACHE).open("rb") as file:
+            stored = pq.ParquetFile(file, page_checksum_verification=True).read(use_threads=False)
+            self._cached = {
+                row["match"]: row for row in stored.to_pylist() if stored.schema.equals(_SCHEMA)
+            }
+
+    def scores(self, match: Match) -> MatchScores:
+        """Of the blocks from 0 up to the first that is missing or damaged."""
+        if (key := match.key) not in self._scores:
+            stamp = self._folder.stamp(key)
+            cached = self._cached.get(key)
+            if cached and cached["stamp"] == stamp and isinstance(cached["blocks"], bytes):
+                self._scores[key] = MatchScores(
+                    np.frombuffer(cached["blocks"]).reshape(-1, COLUMNS)
+                )
+            else:
+                self._cached.pop(key, None)
+                self._scores[key] = self.read(match) if stamp else MatchScores()
+        return self._scores[key]
+
+    def read(self, match: Match) -> MatchScores:
+        folder = self._folder.match(self._folder.record.first_named(match), 1)
+        scores = MatchScores()
+        for blocks in folder.parts():
+            try:
+                if blocks.start == len(scores):
+                    folder.read("moves", blocks)
+                    results, deaths = (folder.read(kind, blocks) for kind in ("results", "deaths"))
+                    scores = scores.extended(results, deaths, folder.manifest)
+            except DamagedPart as error:
+                self.damage.append(str(error))
+                notify(f"{error}. Its blocks are left out until they are played again.")
+        return scores
+
+    def set(self, match: Match, scores: MatchScores) -> None:
+        self._scores[match.key] = scores
+        self._cached.pop(match.key, None)
+
+    def save(self) -> None:
+        """Only for the league's writer, when all that it has played is stored."""
+        if fresh := {
+            key: one for key, one in self._scores.items() if len(one) and key not in self._cached
+        }:
+            for key, scores in fresh.items():
+                self._cached[key] = {
+                    "match": key,
+                    "stamp": self._folder.stamp(key),
+                    "blocks": scores.rows.tobytes(),
+                }
+            with self._folder.outputs.replacing(CACHE) as file:
+                table = pa.Table.from_pylist(list(self._cached.values()), _SCHEMA)
+                pq.write_table(table, file, compression="zstd", write_page_checksum=True)
+
+
+def checked_matches(folder: LeagueFolder) -> Iterator[RunFolder]:
+    """Each stored match, once the league's own account of them has been held against it."""
+    record = folder.record
+    cache = ScoreCache(folder)
+    entrants = {one.identity: one for one in reversed(record.entrants)}
+    stored = {path.name for path in folder.path.glob("matches/*")}
+    for name in sorted(stored):
+        seats, *sides = name.split("-")[:3]
+        if seats.isdecimal() and len(sides) == 2 and entrants.keys() >= set(sides):
+            match = Match(entrants[sides[0]], entrants[sides[1]], int(seats), name.count("-") > 2)
+            yield folder.match(record.first_named(match), 1)
+            if not np.array_equal(cache.scores(match).rows, cache.read(match).rows):
+                raise InputError(f"The cached scores of {name} are not those of its parts.")
+    for member in (member for member in record.members if not member.broken):
+        for players, blocks in member.blocks.items():
+            if any(
+                len(cache.scores(one)) < blocks for one in record.panel_matches(member, players)
+            ):
+                raise InputError(f"Some games of {member.label} at {players} seats are missing.")

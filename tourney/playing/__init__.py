@@ -1,0 +1,1 @@
+"""The one play loop, and the plans that several jobs share."""

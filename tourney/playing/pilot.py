@@ -1,0 +1,212 @@
+"""A dry run: a few seconds of play that is not stored, and the forecast that follows from it."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass, field, replace
+from functools import cached_property
+from typing import Any, TypeVar
+
+import numpy as np
+import pandas as pd
+
+from tourney import options
+from tourney.analysis.power import Closest, closest_pair
+from tourney.analysis.totals import total_up
+from tourney.entrants.entrant import Entrant
+from tourney.errors import RunError
+from tourney.playing.play_loop import SerialPlanner, Stage, play
+from tourney.report.exports import to_json
+from tourney.report.numerals import UNITS, counted, duration, listed
+from tourney.report.progress import Progress
+from tourney.report.terminal import say, show_table, tell_verdict
+from tourney.store.part import join
+from tourney.tournament.manifest import Manifest
+from tourney.tournament.schedule import Schedule
+from tourney.tournament.settings import Measure
+from tourney.workers.dispatch import Workers
+from tourney.workers.faults import BrokenWatch, StrategyFailure
+from tourney.workers.job import Batch, Job
+
+MOST_JOBS = 8  # Of a job's tournaments or entrants, so many are tried.
+SECONDS = 4.0
+# A pilot with fewer blocks than this goes on for longer, since a spread takes many to measure.
+ENOUGH_BLOCKS = 400
+MOST_SECONDS = 16.0
+MOST_BLOCKS = 8_192
+OTHER_SECONDS = 4.0  # About what it takes to start, and to write a report.
+Item = TypeVar("Item")
+
+
+def spread_out(items: Sequence[Item]) -> list[Item]:
+    """At most MOST_JOBS, evenly from the first to the last."""
+    places = np.linspace(0, len(items) - 1, min(len(items), MOST_JOBS)).round().astype(int)
+    return [items[place] for place in places]
+
+
+@dataclass
+class Sampled:
+    """What a pilot has played of one job."""
+
+    manifest: Manifest
+    batches: list[Batch] = field(default_factory=list)
+    failure: RunError | None = None
+
+    @property
+    def games(self) -> int:
+        blocks = sum(len(batch.blocks) for batch in self.batches)
+        return blocks * Schedule.of(self.manifest).games_per_block
+
+    @property
+    def seconds_a_game(self) -> float:
+        """From the later batches, since the first ones start processes and are checked most."""
+        later = self.batches[len(self.batches) // 2 :]
+        blocks = sum(len(batch.blocks) for batch in later)
+        games = blocks * Schedule.of(self.manifest).games_per_block
+        return sum(batch.seconds for batch in later) / games
+
+    @cached_property
+    def rounds(self) -> pd.DataFrame:
+        rounds: pd.DataFrame = join([one.part for one in self.batches]).data["results"].to_pandas()
+        return rounds
+
+    def closest(self) -> Closest | None:
+        """If its manifest were played to the end."""
+        manifest = self.manifest
+        config = manifest.config
+        entrants = len(manifest.entrants)
+        totals = total_up(
+            [self.rounds], manifest.labels, manifest.rules, config.players, config.rounds
+        )
+        every = entrants - 1 if config.challenger else math.comb(entrants, 2)
+        planned = Schedule.of(manifest).blocks_for(config.games)
+        return closest_pair(totals.blocks, config.by, planned, every)
+
+
+class _PilotPlanner(SerialPlanner):
+    note = "in a pilot"
+
+    def __init__(self, jobs: Sequence[Job]) -> None:
+        self._jobs = jobs
+        self.found: list[Sampled] = []
+
+    def progress(self, shown: bool) -> Progress:
+        return Progress(MOST_BLOCKS, open_ended=True, shown=shown, quiet_seconds=SECONDS)
+
+    def way_on(self, final: bool) -> str:
+        return "That was in the pilot. Nothing has been written."
+
+    def stage_sets(self) -> Iterator[Sequence[Stage]]:
+        for job in self._jobs:
+            self.found.append(Sampled(job.manifest))
+            yield [Stage(job, range(MOST_BLOCKS), BrokenWatch(job.manifest.labels))]
+
+    def enough_at(self, stage: Stage, batch: Batch) -> int | None:
+        batches = [*self.found[-1].batches, batch]
+        spent = len(self._jobs) * sum(one.seconds for one in batches)
+        enough = len(self._jobs) * batch.blocks.stop >= ENOUGH_BLOCKS and len(batches) > 2
+        return batch.blocks.stop if spent > (SECONDS if enough else MOST_SECONDS) else None
+
+    def take(self, stage: Stage, batch: Batch) -> None:
+        self.found[-1].batches.append(batch)
+
+    def failed(self, stage: Stage, failure: RunError) -> None:
+        if not (stage.job.practice and isinstance(failure, StrategyFailure)):
+            raise failure
+        self.found[-1].failure = failure
+
+
+def pilot(jobs: Sequence[Job], workers: Workers, progress: bool) -> list[Sampled]:
+    """In this process, and on deals of its own. A broken strategy stops it, except in practice."""
+    seed = options.new_seed()
+    planner = _PilotPlanner(
+        [replace(job, manifest=job.manifest.with_settings(seed=seed)) for job in jobs]
+    )
+    with (here := workers.in_this_process()).closing():
+        play(planner, here, progress)
+    return planner.found
+
+
+@dataclass(frozen=True)
+class Forecast:
+    """What a dry run has found. The time is good to a factor of about two."""
+
+    entrants: dict[str, str]
+    """By label, where each is from, or why it cannot play."""
+    games: int
+    """How many would be played."""
+    seconds: float
+    detectable: float
+    """The least difference that would be shown four times in five. Infinite if there is none."""
+    by: Measure
+    pair: tuple[str, ...]
+    """The closest in the pilot, which `detectable` is about."""
+    pilot_games: int
+    notes: Sequence[str] = ()
+
+    @classmethod
+    def of(
+        cls,
+        entrants: Sequence[Entrant] | dict[str, str],
+        samples: Sequence[Sampled],
+        workers: Workers,
+        *,
+        games: int,
+        closest: Closest | None,
+        notes: Sequence[str] = (),
+    ) -> "Forecast":
+        played = [one for one in samples if not one.failure]
+        work = games * sum(one.seconds_a_game for one in played) / max(1, len(played))
+        faults = Counter[Any]()
+        for sample in played:
+            faults.update(sample.rounds.groupby("strategy")["faults"].sum().to_dict())
+        return cls(
+            entrants if isinstance(entrants, dict) else {one.label: one.origin for one in entrants},
+            games,
+            round(OTHER_SECONDS + workers.seconds_for(work), 1),
+            closest.detectable if closest else math.inf,
+            samples[0].manifest.config.by if samples else "points",
+            closest.pair if closest else (),
+            sum(one.games for one in samples),
+            [
+                *notes,
+                *(
+                    f"{label} had {counted(count, 'fault')} in the pilot."
+                    for label, count in (+faults).items()
+                ),
+            ],
+        )
+
+    @property
+    def sentences(self) -> list[str]:
+        unit = UNITS[self.by]
+        power = "No two entrants differed in the pilot, so it cannot tell what could be shown."
+        if self.pair and math.isinf(self.detectable):
+            power = f"That is too few games to decide between {listed(list(self.pair))}."
+        elif self.pair:
+            size = float(f"{unit.scale * self.detectable:.2g}")
+            power = (
+                f"Between {listed(list(self.pair))}, the closest pair, it has an 80% chance to "
+                "show "
+                f"a difference of {size:,g} {unit.name}. Half of that takes four times the games."
+            )
+        return [
+            f"This would play {counted(self.games, 'game')}, in about {duration(self.seconds)}.",
+            *([power] if self.games else []),
+            *self.notes,
+            f"These figures are from a pilot of {counted(self.pilot_games, 'game')} on other "
+            "deals. Nothing was written.",
+        ]
+
+    def show(self) -> None:
+        """Prints it, as `--dry-run` does."""
+        show_table(["Entrant", "From"], list(self.entrants.items()), (0, 1))
+        say()
+        tell_verdict(self.sentences)
+
+    def print_json(self) -> None:
+        print(to_json(asdict(self)))
+
+    def __repr__(self) -> str:
+        entered = (f"{label}  ({origin})" for label, origin in self.entrants.items())
+        return "\n".join([*entered, "", *self.sentences])

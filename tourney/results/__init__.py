@@ -1,0 +1,1 @@
+"""A stored tournament, read as tables, replays and a report."""

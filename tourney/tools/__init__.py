@@ -1,0 +1,1 @@
+"""For the author of one strategy: start it, check it, debug it, ask it and play it."""

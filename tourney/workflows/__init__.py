@@ -1,1 +1,0 @@
-"""What a user does. Each job has a file or a folder of its name, and all share one play loop."""

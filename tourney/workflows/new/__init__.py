@@ -1,1 +1,0 @@
-"""Strategies to start from."""
