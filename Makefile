@@ -6,7 +6,10 @@ INSTALL = $(BIN)/python -m pip install --quiet --disable-pip-version-check --con
 # Tests run side by side, so NumPy's idle threads would only spin.
 test thorough quick: export OPENBLAS_NUM_THREADS = 1
 
-.PHONY: run test quick thorough windows cluster lint bench
+# The tests start hundreds of processes, which should not each compile the package's source.
+unexport PYTHONDONTWRITEBYTECODE
+
+.PHONY: run test quick thorough windows cluster lint docs bench
 
 # Workers are named, so that it plays on Ray however quick the machine is.
 run: .venv/.run
@@ -37,6 +40,12 @@ lint: .venv/.dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# Strict: a broken link, or a public name without a docstring, fails it.
+docs: .venv/.dev
+	$(BIN)/python docs/commands.py
+	$(BIN)/sphinx-build --quiet --fail-on-warning --fresh-env --conf-dir docs . build/manual
+	@echo "The manual is in build/manual/index.html"
 
 bench: .venv/.bench
 	$(BIN)/python -m benchmarks.speed

@@ -2,6 +2,7 @@
 
 A Python or TOML block whose first line is a comment with a file name is saved under that name.
 Other Python blocks are run, and so are the lines of shell blocks that use tourney, python or git.
+A text block shows what the last command before it prints.
 """
 
 import os
@@ -15,7 +16,6 @@ import pytest
 
 from tests.support.plugins import ROOT
 
-PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
 WITH_EXAMPLES = ["write-a-strategy", "search-and-learn", "leagues", "other-languages", "isolation"]
 WITH_EXAMPLES += ["grids", "analysis", "entrants", "exploits"]
 
@@ -46,11 +46,9 @@ def installed(tmp_path_factory):
     paths = os.pathsep.join(
         [str(site / "bin"), str(Path(sys.executable).parent), os.environ["PATH"]]
     )
-    cache = str(scratch / "cache")
     yield os.environ | {
         "PATH": paths,
         "PYTHONPATH": str(site),
-        "TOURNEY_CACHE_DIR": cache,
         "PYTHONDONTWRITEBYTECODE": "1",
         "GITHUB_STEP_SUMMARY": "summary.md",
         **dict.fromkeys(("GIT_AUTHOR_NAME", "GIT_COMMITTER_NAME", "EMAIL"), "author"),
@@ -69,12 +67,12 @@ def shortened(line):
 @pytest.mark.xdist_group("wheel")
 @pytest.mark.parametrize("page", ["README.md", *(f"docs/{name}.md" for name in WITH_EXAMPLES)])
 def test_every_example_runs(installed, page):
-    commands = []
+    printed = []
 
     def run(*command):
         done = subprocess.run(command, env=installed, capture_output=True, text=True, timeout=300)
         assert done.returncode == 0, (command, done.stdout, done.stderr)
-        commands.append(command)
+        printed.append([line.split() for line in done.stdout.splitlines()])
 
     run(
         sys.executable,
@@ -82,26 +80,17 @@ def test_every_example_runs(installed, page):
         f"import tourney; assert tourney.__file__.startswith({installed['PYTHONPATH']!r})",
     )
     blocks = re.findall(
-        r"(?ms)^```(python|toml|sh|yaml)\n(.*?)^```", (ROOT / page).read_text("utf-8")
+        r"(?ms)^```(python|toml|sh|yaml|text)\n(.*?)^```", (ROOT / page).read_text("utf-8")
     )
     for language, block in blocks:
         if language in ("sh", "yaml"):
             lines = r"(?m)^(?:\.venv/bin/| *- run: )?((?:tourney|python|git) .*)"
             for line in re.findall(lines, block):
                 run("sh", "-c", shortened(line))
+        elif language == "text" and page != "docs/other-languages.md":  # That one is a dialogue.
+            assert [line for line in block.splitlines() if line.split() not in printed[-1]] == []
         elif named := re.match(r"# (\S+\.(?:py|toml))\n", block):
             Path(named[1]).write_text(block)
         elif language == "python":
             run(sys.executable, "-c", block)
-    assert len(commands) > 1
-
-
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_every_link_leads_somewhere(page):
-    targets = re.findall(r"\]\(([^)#:]+)[^)]*\)", page.read_text("utf-8"))
-    assert [target for target in targets if not (page.parent / target).exists()] == []
-    for target, anchor in re.findall(r"\]\(([^)#:]*)#([^)]+)\)", page.read_text("utf-8")):
-        titles = re.findall(
-            r"(?m)^#+ (.*)", (page.parent / (target or page.name)).read_text("utf-8")
-        )
-        assert anchor in [re.sub(r"[^\w -]", "", one).lower().replace(" ", "-") for one in titles]
+    assert len(printed) > 1

@@ -23,6 +23,7 @@ import numba
 import numba.extending
 import numpy as np
 from filelock import FileLock
+from numba.core import caching
 from numpy.typing import NDArray
 from platformdirs import user_cache_path
 
@@ -42,7 +43,6 @@ _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 def fingerprint(package: Path = PACKAGE) -> str:
     """A hash of everything that decides what the compiled code is."""
     tools = (
-        package,
         sys.version,
         numba.__version__,
         np.__version__,
@@ -77,6 +77,31 @@ def cache_folder() -> Path:
     folder = root / fingerprint()
     folder.mkdir(exist_ok=True)
     return folder
+
+
+class _Locator(caching._CacheLocator):  # type: ignore[misc]
+    """Numba's own go by a file's path and date, so each installation would compile for itself."""
+
+    @classmethod
+    def from_function(cls, *_: object) -> "_Locator":
+        return cls()
+
+    def get_cache_path(self) -> str:
+        return str(cache_folder())
+
+    def get_source_stamp(self) -> str:
+        return cache_folder().name
+
+    def get_disambiguator(self) -> str:
+        return "entry"
+
+
+class _CacheImpl(caching.CompileResultCacheImpl):  # type: ignore[misc]
+    _locator_classes = (_Locator,)
+
+
+class _Cache(caching.FunctionCache):  # type: ignore[misc]
+    _impl_class = _CacheImpl
 
 
 def compiled(function: Function) -> Function:
@@ -149,12 +174,7 @@ def entry_point(function: Callable[..., Any]) -> Callable[..., Any]:
     would cost more than most searches.
     """
     dispatcher = numba.njit(**_OPTIONS)(function)
-    usual = numba.config.CACHE_DIR
-    numba.config.CACHE_DIR = str(cache_folder())
-    try:
-        dispatcher.enable_caching()
-    finally:
-        numba.config.CACHE_DIR = usual
+    dispatcher._cache = _Cache(function)
     arguments = [kind for name, kind in function.__annotations__.items() if name != "return"]
     signature = tuple(
         numba.int64 if kind is int else numba.types.ByteArray(numba.uint8, 1, "C")
@@ -166,7 +186,7 @@ def entry_point(function: Callable[..., Any]) -> Callable[..., Any]:
             entry: Callable[..., Any] = dispatcher.compile(signature)
         except (EOFError, pickle.UnpicklingError):
             # A power cut can leave a cached file empty or cut short.
-            for file in cache_folder().glob(f"*/*.{function.__name__}-*.nb[ci]"):
+            for file in cache_folder().glob(f"*.{function.__name__}-*.nb[ci]"):
                 file.unlink()
             entry = dispatcher.compile(signature)
     _DISPATCHERS.append(dispatcher)

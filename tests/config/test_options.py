@@ -2,6 +2,10 @@
 
 import inspect
 import json
+import re
+import runpy
+from functools import partial
+from itertools import zip_longest
 from pathlib import Path
 
 import pytest
@@ -15,7 +19,7 @@ from tourney.jobs.exploit.options import ExploitOptions
 from tourney.jobs.grid.options import GridOptions
 from tourney.jobs.league.options import LeagueOptions
 from tourney.jobs.run.options import RunOptions
-from tourney.jobs.tune.options import TuneOptions
+from tourney.jobs.tune.options import TuneCommandOptions, TuneOptions
 
 COMMANDS = {
     "run": RunOptions,
@@ -30,15 +34,68 @@ COMMANDS = {
 SMALL = ["--rounds", 1, "--workers", 0]
 
 
+def documented(page, heading):
+    """By key, the defaults in the tables of options, with the commands that a row names."""
+    text = (ROOT / "docs" / page).read_text("utf-8").partition(f"\n## {heading}\n")[2]
+    rows = {}
+    for line in re.findall(r"(?m)^\| `.*", text.partition("\n## ")[0]):
+        cells = [cell.strip() for cell in line.split("|")[1:-1]]
+        commands = re.findall(r"`(\w+)`", cells.pop(0)) if len(cells) == 4 else [""]
+        keys = [key.replace("-", "_") for key in re.findall(r"`-*([\w-]+)`", cells[0])]
+        defaults = cells[1].split(", ") if len(keys) > 1 else [cells[1]]
+        rows |= {
+            (one, key): default for one in commands for key, default in zip_longest(keys, defaults)
+        }
+    return rows
+
+
 @pytest.mark.parametrize("command", COMMANDS)
-def test_each_option_is_a_flag_a_listed_keyword_and_in_the_manual(cli, command):
+def test_each_option_is_a_flag_a_listed_keyword_and_in_the_manual_with_its_default(cli, command):
     shown = cli(command, "--help").stdout
-    manual = "".join(page.read_text("utf-8") for page in ROOT.glob("docs/*.md"))
+    shared = documented("config.md", "Options")
+    own = documented(f"{command}s.md", "Options") if command in ("league", "exploit") else {}
     for name, option in options.declared(COMMANDS[command]).items():
-        flag = option.flags[0] if option.flags else f"--{name.replace('_', '-')}"
         assert name in inspect.signature(getattr(tourney, command)).parameters
-        assert flag in shown or not option.help
-        assert f"`{name}`" in manual or f"`{flag}" in manual
+        if not option.same_as:
+            assert (option.flags or [f"--{name.replace('_', '-')}"])[0] in shown
+            rows = [own.get(("", name)), *(shared.get((one, name)) for one in (command, "", "run"))]
+            written = next((row for row in rows if row is not None and "as for" not in row), None)
+            assert written is not None, name
+            if option.default is not None:
+                assert written.strip('`"').replace(",", "") == str(option.default).lower(), name
+
+
+def test_the_manual_has_no_option_that_is_not_declared():
+    every = COMMANDS | {"tune": TuneCommandOptions}
+    for command, key in documented("config.md", "Options"):
+        assert key in options.declared(every[command or "run"])
+    for command in ("league", "exploit"):
+        keys = {key for _, key in documented(f"{command}s.md", "Options")}
+        assert keys <= options.declared(every[command]).keys()
+
+
+def test_the_command_reference_is_up_to_date():
+    written = runpy.run_path(ROOT / "docs/commands.py")["page"]()
+    assert written == (ROOT / "docs/commands.md").read_text("utf-8"), "Run `make docs`"
+
+
+@pytest.mark.parametrize(
+    ("command", "more"),
+    [
+        ("league", {"max_games": 8}),
+        ("grid", {"games": 2, "vary": "jokers=1"}),
+    ],
+)
+def test_a_folder_keeps_what_is_stored_and_refuses_another_value_of_what_is_fixed(command, more):
+    job = partial(getattr(tourney, command), "f", workers=0, report=False, progress=False)
+    job(strategies="novice", rounds=1, move_seconds=7, **more)
+    assert job().record.config.move_seconds == 7
+    assert job(move_seconds=9).record.config.move_seconds == 9
+    others = {"rounds": 2, "seed": 9, "clock": 1, "players": 3, "record_moves": False}
+    for key, option in options.declared(COMMANDS[command]).items():
+        if option.fixed and key != "challenger":
+            with pytest.raises(InputError, match=f"{key}: this folder was founded with"):
+                job(**{key: others[key]})
 
 
 def test_a_flag_switches_a_key_off(cli):

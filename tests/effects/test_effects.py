@@ -8,6 +8,7 @@ import pytest
 import tourney
 from tests.support.plugins import plugin
 from tourney.analysis.sequential import first_less_second
+from tourney.workers.backlog import Backlog
 
 QUIET = {"workers": 0, "report": False, "progress": False, "max_games": 40, "rounds": 1}
 TWO_HABITS = """
@@ -19,6 +20,10 @@ COUNTING = """
     self.seen = getattr(self, "seen", 0) + 1
     return turn.best_play(lambda tile: 1 + (tile.number * self.seen) % 5)
 """
+
+
+def one_block_at_a_time(backlog, workers, seconds, take=Backlog.take):
+    return take(backlog, workers, 0)
 
 
 def sampled_difference(found):
@@ -60,7 +65,25 @@ def test_the_steps_add_up_exactly_even_when_the_heir_has_a_memory(options, isola
 def test_what_carries_over_from_round_to_round_is_a_kind_of_its_own():
     found = tourney.compare("score-aware:lead=0", plugin("a.py", COUNTING), **QUIET | {"rounds": 3})
     assert "earlier rounds" in found.effects["kind"].tolist()
-    assert found.effects["effect"].sum() == pytest.approx(sampled_difference(found))
+    forgetful = tourney.compare("joker-saver", "most-points", **QUIET | {"rounds": 3})
+    assert "earlier rounds" not in forgetful.effects["kind"].tolist()
+    stepped = forgetful.steps["effect"].sum() / forgetful.sample.blocks
+    assert stepped == pytest.approx(forgetful.difference)
+
+
+def test_the_effects_end_at_a_count_of_moves_however_the_blocks_are_batched(monkeypatch):
+    monkeypatch.setattr("tourney.effects.planner.FEWEST_MOVES", 1)
+    found = tourney.compare("hoarder", "most-points", **QUIET)
+    assert 1 < found.sample.blocks < found.summary.blocks
+    assert found.steps["effect"].sum() / found.sample.blocks == pytest.approx(
+        sampled_difference(found)
+    )
+    monkeypatch.setattr("tourney.workers.backlog.Backlog.take", one_block_at_a_time)
+    again = tourney.compare("hoarder", "most-points", **QUIET)
+    assert (again.sample.blocks, again.steps.equals(found.steps)) == (found.sample.blocks, True)
+    monkeypatch.setattr("tourney.effects.planner.SHORT_SHARE", 0)
+    monkeypatch.setattr("tourney.effects.planner.SHARE_OF_MOVES", 0)
+    assert "differ too often" in tourney.compare("hoarder", "most-points", **QUIET).sample.hindrance
 
 
 @pytest.mark.parametrize(

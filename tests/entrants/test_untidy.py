@@ -151,7 +151,7 @@ def test_check_says_that_a_strategy_never_laid_a_tile_and_its_command_works_for_
 def test_printed_commands_work_for_a_folder_that_begins_with_a_dash(run, cli, caplog):
     results = run(plugin("a.py", "1 / 0", name="日本語"), "random", games=2, out="-r", report=True)
     words = shlex.split(results.troubles[0].detail.splitlines()[-1])
-    assert "FAULT" in cli(*words[1:]).stdout
+    assert "-> 1 / 0" in cli(*words[1:]).stdout
     assert all(
         "日本語" in Path("-r", file).read_text() for file in ("report.html", "plots/standings.svg")
     )

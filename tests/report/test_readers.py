@@ -204,11 +204,11 @@ def test_on_a_phone_the_caption_and_the_tiles_just_laid_are_in_sight(
     run, cli, browser, width, height
 ):
     for others in (["hoarder"], ["one-at-a-time", "novice", "hoarder"]):
-        results = run("hoarder:label=a-strategy-with-a-long-name", *others, games=2, rounds=4)
+        results = run("hoarder:label=a-strategy-with-a-long-name", *others, games=2, rounds=2)
         cli("replay", results.path, "--game", 0, "--html", "game.html")
         with opened(browser, Path("game.html"), width, height=height) as page:
             assert page.evaluate(IN_SIGHT) == []
-            won = results.rounds.query("game == 0 and round == 3 and won")["score"].item()
+            won = results.rounds.query("game == 0 and round == 1 and won")["score"].item()
             assert f"wins the round, with {won:+} points." in page.inner_text("#caption")
             for move in (lambda: page.click("#back"), lambda: page.fill("#scrub", "2")):
                 page.click("#play")

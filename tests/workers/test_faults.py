@@ -47,7 +47,7 @@ def test_under_pass_a_fault_lays_nothing_and_the_game_still_counts(run, workers)
         assert (turn["fault"], turn["laid"], turn["penalty"]) == (fault.error, [], True)
 
 
-def test_faults_stand_above_the_standings_with_a_traceback_and_the_command_to_watch(cli):
+def test_faults_stand_above_the_standings_with_a_traceback_and_the_command_to_debug(cli):
     shown = cli(
         "run",
         "-s",
@@ -64,7 +64,8 @@ def test_faults_stand_above_the_standings_with_a_traceback_and_the_command_to_wa
     above = shown.stdout.partition("Rank")[0]
     assert (shown.exit_code, "mine had" in above, "1 / 0" in above) == (0, True, True)
     watch = next(line for line in above.splitlines() if line.startswith("tourney replay"))
-    assert "FAULT (ZeroDivisionError" in cli(*watch.split()[1:]).stdout
+    assert "-> 1 / 0" in cli(*watch.split()[1:]).stdout
+    assert "FAULT (ZeroDivisionError" in cli(*watch.split()[1:5]).stdout
     assert "Watch the first fault" in Path("r/report.html").read_text()
 
 
@@ -177,7 +178,7 @@ def test_the_verdict_of_a_comparison_does_not_depend_on_the_workers():
         for workers in (0, 2)
     )
     assert here.verdict != "undecided"
-    assert (here.summary.comparison, here.rounds.equals(there.rounds)) == (
-        there.summary.comparison,
+    assert (here.summary.standing, here.rounds.equals(there.rounds)) == (
+        there.summary.standing,
         True,
     )

@@ -141,6 +141,7 @@ class Game:
 
     @property
     def over(self) -> bool:
+        """Whether the last round has ended."""
         return self.mover < 0
 
     @property
@@ -150,14 +151,17 @@ class Game:
 
     @property
     def rounds_won(self) -> tuple[int, ...]:
+        """How many of the finished rounds each seat has won."""
         return self._board.rounds_won
 
     @property
     def players(self) -> int:
+        """The number of seats."""
         return len(self._dice)
 
     @property
     def rules(self) -> Rules:
+        """The rules that it is played under."""
         return self._board.rules
 
     @property

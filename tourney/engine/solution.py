@@ -35,6 +35,7 @@ class Solution:
         return sum(tile.points for tile in self.laid)
 
     def as_json(self) -> dict[str, Any]:
+        """As `tourney solve --json` prints it."""
         laid, left, *melds = (
             list(map(str, tiles)) for tiles in (self.laid, self.rack, *self.table)
         )

@@ -268,14 +268,17 @@ class Turn:
 
     @property
     def seat(self) -> int:
+        """The player's own seat, from 0."""
         return self._view[view.SEAT]
 
     @property
     def players(self) -> int:
+        """The number of seats."""
         return self._view[view.PLAYERS]
 
     @property
     def starter(self) -> int:
+        """The seat that began this round."""
         return self._view[view.STARTER]
 
     @property
@@ -308,6 +311,7 @@ class Turn:
 
     @property
     def pool_size(self) -> int:
+        """How many tiles are left to draw."""
         return self._view[view.POOL_SIZE]
 
     @property
@@ -327,10 +331,12 @@ class Turn:
 
     @property
     def rounds_won(self) -> tuple[int, ...]:
+        """How many of the earlier rounds each seat has won."""
         return self._board.rounds_won
 
     @property
     def round(self) -> int:
+        """This round's number, from 0."""
         return self._board.round
 
     @property
@@ -340,6 +346,7 @@ class Turn:
 
     @property
     def rules(self) -> Rules:
+        """The rules that the game is played under."""
         return self._board.rules
 
     @property

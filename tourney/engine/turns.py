@@ -115,6 +115,7 @@ class Turns(Sequence[Turn]):
 
     @property
     def pool_size(self) -> NDArray[np.int64]:
+        """How many tiles are left to draw."""
         return self.observations[:, LAYOUT["pool_size"].start].astype(np.int64)
 
     @property

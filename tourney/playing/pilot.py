@@ -145,7 +145,7 @@ class Forecast:
     notes: Sequence[str] = ()
 
     @classmethod
-    def of(
+    def from_pilot(
         cls,
         entrants: Sequence[Entrant] | dict[str, str],
         samples: Sequence[Sampled],

@@ -209,6 +209,7 @@ class Results(Outcome):
 
     @property
     def finished(self) -> bool:
+        """Whether all the games that were planned have been played."""
         return not any(self._unfinished())
 
     @property

@@ -13,6 +13,7 @@ class Meld(tuple[Tile, ...]):
 
     @property
     def is_run(self) -> bool:
+        """Whether it is a run. Otherwise it is a group."""
         return self[0].number != self[1].number
 
     def __repr__(self) -> str:

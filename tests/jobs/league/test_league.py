@@ -3,6 +3,7 @@ import resource
 import shutil
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
@@ -10,8 +11,9 @@ import pytest
 
 import tourney
 from tests.support import processes
-from tests.support.plugins import DATA, RANDOM, plugin
+from tests.support.plugins import DATA, plugin
 from tourney import InputError, RunError
+from tourney.jobs.league.planner import LeaguePlanner
 from tourney.store.output_folder import locked
 
 FOUNDING = {
@@ -151,12 +153,20 @@ def test_short_sittings_and_damage_end_with_the_same_tables():
 
 
 @pytest.mark.slow
-def test_a_slow_entrant_does_not_keep_the_others_from_their_games():
-    slow = plugin("slow.py", f"time.sleep(0.02)\n{RANDOM}", name="slow")
-    games = league("league", slow, "novice", "hoarder", final=0, minutes=0.06).standings.set_index(
-        "strategy"
-    )["games"]
-    assert (games["slow"], games["novice"] > 0, games["hoarder"] > 0) == (0, True, True)
+def test_a_slow_entrant_does_not_keep_the_others_from_their_games(monkeypatch):
+    """Each of its batches is said to have taken an hour, so it must then go to the back."""
+    take = LeaguePlanner.take
+    order = []
+
+    def watched(planner, stage, batch):
+        order.append(label := stage.job.manifest.labels[0])
+        take(planner, stage, replace(batch, seconds=3600 if label == "random" else 0))
+
+    monkeypatch.setattr(LeaguePlanner, "take", watched)
+    league("league", "random", "novice", "late-opener", final=0)
+    assert order[0] == order[-1] == "random"
+    others = [place for place, label in enumerate(order) if label != "random"]
+    assert others == list(range(1, 1 + len(others)))
 
 
 @pytest.mark.slow

@@ -9,6 +9,7 @@ from tourney.solver.records import KINDS
 from tourney.tabletop.tiles import FACES, JOKER, NUMBERS
 
 MENU = ("nothing", "least", "all-but-jokers", "all")
+"""The names of a few whole plays that differ in kind, for `from_menu`. Each is always legal."""
 NOTHING, LEAST, ALL_BUT_JOKERS, ALL = range(len(MENU))
 
 

@@ -31,7 +31,7 @@ FIELDS = {
 _ENDS = list(accumulate(size for size, _ in FIELDS.values()))
 SIZE = _ENDS[-1]
 LAYOUT = {name: slice(end - FIELDS[name][0], end) for name, end in zip(FIELDS, _ENDS, strict=True)}
-"""Where each field is in an observation."""
+"""By the name of each field of an observation, its slice."""
 OBSERVATION = record(**{name: (np.float32, (size,)) for name, (size, _) in FIELDS.items()})
 
 

@@ -61,7 +61,7 @@ def _forecast(
         f"{longest}. It stops sooner if the two differ as they did in the pilot."
     )
     first, second = manifest.labels[:2]
-    return Forecast.of(
+    return Forecast.from_pilot(
         manifest.entrants,
         samples,
         workers,

@@ -41,6 +41,7 @@ class Comparison(Explained):
 
     @property
     def passed(self) -> bool:
+        """Whether nothing that was given as `fail_if` has happened."""
         return not self.objection
 
     @cached_property
@@ -55,14 +56,17 @@ class Comparison(Explained):
 
     @property
     def difference(self) -> float:
+        """The first strategy's figure a game, less the second's."""
         return self.summary.standing.difference
 
     @property
     def ci_low(self) -> float:
+        """The lower end of the 95% interval."""
         return self.summary.standing.ci_low
 
     @property
     def ci_high(self) -> float:
+        """The upper end of the 95% interval."""
         return self.summary.standing.ci_high
 
     def _partings(self) -> Iterator[Parting]:

@@ -111,7 +111,7 @@ def _forecast(
             f" That difference is for {spell_cell(hardest[1].values)}, the hardest of "
             f"{len(tried)} tried."
         )
-    return Forecast.of(
+    return Forecast.from_pilot(
         folder.record.entrants,
         samples,
         workers,

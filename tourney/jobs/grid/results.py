@@ -70,6 +70,7 @@ class Grid(Outcome):
 
     @property
     def finished(self) -> bool:
+        """Whether every cell has all its games."""
         return all(run.finished for _, run in self.cells)
 
     @property

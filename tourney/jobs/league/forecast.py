@@ -96,6 +96,6 @@ def league_forecast(
     notes = ["That is the most. Play ends sooner once places are clear, except for a class."]
     notes += [f"In the pilot, {first_sentence(str(one.failure))}" for one in samples if one.failure]
     closest = _closest(record, tried, samples)
-    return Forecast.of(
+    return Forecast.from_pilot(
         roll, samples, workers, games=games, closest=closest, notes=notes if games else []
     )

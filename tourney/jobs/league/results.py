@@ -123,6 +123,7 @@ class League(Outcome):
 
     @property
     def finished(self) -> bool:
+        """Whether no match needs more games."""
         return all(board.finished for board in self.boards)
 
     def _board(self, players: int | None) -> Board:

@@ -23,7 +23,7 @@ def _forecast(
     workers = workers_for(asked, manifest.config, None)
     samples = pilot([Job(manifest, bundles)], workers, progress)
     games = Schedule.of(manifest).whole(manifest.config.games)
-    return Forecast.of(
+    return Forecast.from_pilot(
         manifest.entrants, samples, workers, games=games, closest=samples[0].closest()
     )
 
