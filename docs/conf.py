@@ -21,6 +21,7 @@ default_role = "code"
 myst_heading_anchors = 3
 html_theme = "furo"
 html_show_copyright = html_copy_source = False
+html_show_search_summary = False  # A page that is opened from the disk cannot fetch others.
 autodoc_member_order = "bysource"
 autodoc_typehints = "none"
 toc_object_entries_show_parents = "hide"
