@@ -28,18 +28,14 @@ os.environ["RAY_worker_niceness"] = "0"  # noqa: SIM112
 signal.signal(signal.SIGINT, signal.default_int_handler)
 # These use signals, limits and shells, and start hundreds of children. test_portable.py stands in.
 if sys.platform == "win32":
-    collect_ignore = [
-        "children",
-        "entrants",
-        "players",
-        "workers",
-        "effects",
-        "folders",
-        "jobs",
-        "playing",
-        "results",
+    collect_ignore = ["children", "effects", "entrants", "folders", "players", "playing", "results"]
+    collect_ignore += [
         "tools",
+        "workers",
+        "jobs/league/test_class.py",
+        "jobs/league/test_league.py",
     ]
+    collect_ignore_glob = ["jobs/test_*.py"]
 
 
 def pytest_collection_modifyitems(items):
