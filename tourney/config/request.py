@@ -6,15 +6,15 @@ import os
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Any, TypeVar
 
-from pydantic import BaseModel, BeforeValidator, Field, create_model
+from pydantic import BaseModel
 
 from tourney import options as options_module
 from tourney.children.limits import Isolation, Limits
 from tourney.children.sandbox import require_sandbox
+from tourney.config.models import as_list, model_of
 from tourney.entrants.catalogue import Catalogue
 from tourney.entrants.entrant import BUNDLED, Entrant
 from tourney.entrants.file_trees import bundled_folder, user_path
@@ -22,46 +22,15 @@ from tourney.entrants.roster import Roster
 from tourney.entrants.spec import plain, spell_value
 from tourney.errors import InputError, at
 from tourney.messages import nearby, notify, quoted
-from tourney.options import Option, PathLike, TournamentOptions, declared, is_random
+from tourney.options import PathLike, TournamentOptions, declared, is_random
 from tourney.spelling import fold, nearest, spelt_as
 from tourney.tabletop.rules import Rules, RulesLike
-from tourney.tabletop.validation import WHOLE, respell, validate
+from tourney.tabletop.validation import respell, validate
 from tourney.toml_file import read_toml
 from tourney.tournament.manifest import Manifest
 from tourney.tournament.settings import Measure, Settings
 
 Model = TypeVar("Model", bound=BaseModel)
-_KINDS: dict[Any, Any] = {
-    int: Annotated[int, WHOLE],
-    bool: Annotated[bool, BeforeValidator(lambda value: str(value).strip())],
-    str: Annotated[
-        str,
-        Field(min_length=1),
-        BeforeValidator(lambda text: os.fspath(text) if isinstance(text, os.PathLike) else text),
-    ],
-}
-
-
-def _listed(value: Any) -> list[Any]:
-    return list(value) if isinstance(value, list | tuple) else [value]
-
-
-def _field(option: Option) -> tuple[Any, Any]:
-    kind: Any = _KINDS.get(option.kind, option.kind)
-    if isinstance(kind, tuple):
-        return Literal[kind], option.default
-    kind = Annotated[kind, Field(ge=option.least, gt=option.above, le=option.most)]
-    if option.read:
-        kind = Annotated[kind, BeforeValidator(option.read)]
-    if option.many:
-        return Annotated[list[kind], BeforeValidator(_listed)], []
-    return kind, option.default
-
-
-@cache
-def _model(options: type) -> type[BaseModel]:
-    fields: dict[str, Any] = {name: _field(option) for name, option in declared(options).items()}
-    return create_model(options.__name__, **fields)
 
 
 def usual_margin(by: Measure, points: float) -> float:
@@ -78,7 +47,7 @@ def key_and_value(written: Any) -> tuple[str, str]:
 def _rule_settings(written: Any) -> dict[str, Any]:
     settings: dict[str, Any] = {}
     with at("rule"):
-        for one in _listed(written):
+        for one in as_list(written):
             pairs = one if isinstance(one, Mapping) else dict([key_and_value(one)])
             for key, value in respell(Rules, pairs, "setting").items():
                 if settings.setdefault(key, value) != value:
@@ -281,7 +250,7 @@ def find_config(given: str) -> Path:
 
 
 def _checked(given: Mapping[str, Any], options: type) -> dict[str, Any]:
-    model = _model(options)
+    model = model_of(options)
     values = respell(model, given, "key")
     validate(model, values, "key")
     for key, option in declared(options).items():
@@ -308,7 +277,7 @@ def request(
     config: PathLike | None, given: Mapping[str, Any], options: type = TournamentOptions
 ) -> Request:
     """The config file, or bundled config, with what is `given` and not None put over it."""
-    model = _model(options)
+    model = model_of(options)
     given = _checked(
         {key: plain(value) for key, value in given.items() if value is not None}, options
     )

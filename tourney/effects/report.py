@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from tourney.effects import words as effects_text
+from tourney.effects import words
 from tourney.effects.results import Explained
 from tourney.effects.sums import typical_step
 from tourney.errors import InputError
@@ -46,6 +46,6 @@ def explanation_of(results: Explained, replays: Replays, outputs: Outputs) -> di
     }
     if results.sample.blocks and len(effects := results.effects):
         outputs.write("effects.csv", exports.to_csv(effects))
-        found["effects"] = effects_text.table(results.summary, effects)
+        found["effects"] = words.table(results.summary, effects)
         found["examples"] = list(_examples(results, replays))
     return found

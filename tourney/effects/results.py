@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from tourney.analysis.pairs import differences
-from tourney.effects import words as effects_text
+from tourney.effects import words
 from tourney.effects.steps_file import STEPS, Sample, read_steps
 from tourney.effects.sums import effects_of
 from tourney.messages import notify
@@ -73,7 +73,7 @@ class Explained(Results):
         """The effects in words."""
         effects = self.effects if self.sample.blocks else pd.DataFrame()
         wanted = self.manifest.config.effects and self.summary.games
-        return effects_text.why(self.summary, effects, self.sample) if wanted else []
+        return words.why(self.summary, effects, self.sample) if wanted else []
 
     @property
     def _sentences(self) -> list[str]:

@@ -1,4 +1,4 @@
-"""steps.parquet: what each decision of a comparison's first blocks was worth."""
+"""steps.parquet: what each decision of a run's first blocks was worth."""
 
 from contextlib import suppress
 from dataclasses import dataclass
@@ -26,7 +26,7 @@ class Sample:
     run: str
     """The id."""
     among: int
-    """The blocks that the comparison had."""
+    """The blocks that the run had."""
     blocks: int
     """The first so many were handed over."""
     hindrance: str = ""

@@ -1,4 +1,4 @@
-"""A comparison's effects as sentences and a table, for the terminal and the page alike."""
+"""A run's effects as sentences and a table, for the terminal and the page alike."""
 
 import pandas as pd
 

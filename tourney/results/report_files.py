@@ -1,4 +1,4 @@
-"""What the reports of runs and of leagues share: writing plots, and embedding games."""
+"""What all reports share: writing plots, and embedding games."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager

@@ -116,8 +116,13 @@ class DamagedRecord(InputError):
 def kind_of_folder(path: Path) -> str:
     """The job whose record a folder holds, which is named after it unless it says otherwise."""
     for file in sorted(path.glob("*.json")):
-        with suppress(OSError, ValueError, RecursionError, AttributeError):
-            content = json.loads(file.read_bytes())
+        with (
+            suppress(OSError, ValueError, RecursionError, AttributeError),
+            file.open("rb") as stream,
+        ):
+            if b"format_version" not in (start := stream.read(100)):
+                continue  # The user's own files may be huge.
+            content = json.loads(start + stream.read())
             if {"format_version", "play_version", "created"} <= content.keys():
                 return str(content.get("job", file.stem))
     return ""

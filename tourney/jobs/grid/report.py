@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from tourney.jobs.grid import words as grid_text
+from tourney.jobs.grid import words
 from tourney.jobs.grid.plots import grid_drawers
 from tourney.jobs.grid.record import spell_cell
 from tourney.jobs.grid.results import Grid
@@ -41,7 +41,7 @@ def write_grid_report(grid: Grid) -> None:
         replays = Replays()
         page = render_page(
             "jobs/grid/grid.html",
-            text=grid_text,
+            text=words,
             record=grid.record,
             standings=grid.standings,
             facts=grid.facts,

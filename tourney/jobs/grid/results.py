@@ -9,7 +9,7 @@ import pandas as pd
 
 from tourney.entrants.spec import read_value, spell_value
 from tourney.errors import InputError
-from tourney.jobs.grid import words as grid_text
+from tourney.jobs.grid import words
 from tourney.jobs.grid.folder import GridFolder, is_grid
 from tourney.jobs.grid.record import spell_cell
 from tourney.messages import quoted
@@ -99,7 +99,7 @@ class Grid(Outcome):
 
     @property
     def shortfalls(self) -> list[str]:
-        return [] if self.finished else [grid_text.unfinished(self.path)]
+        return [] if self.finished else [words.unfinished(self.path)]
 
     def as_json(self) -> dict[str, Any]:
         return {"standings": self.standings, "facts": self.facts}
@@ -110,11 +110,11 @@ class Grid(Outcome):
 
     def show(self) -> None:
         show_troubles(self.troubles)
-        say(f"{grid_text.scope(self.record)}\n", "bold")
-        table = grid_text.cells(self.record, self.standings)
+        say(f"{words.scope(self.record)}\n", "bold")
+        table = words.cells(self.record, self.standings)
         show_table(table.header, table.rows, table.names)
         say()
-        tell_verdict(grid_text.verdict(self.record, self.standings))
+        tell_verdict(words.verdict(self.record, self.standings))
         say()
 
     def write_report(self) -> None:
@@ -126,19 +126,17 @@ class Grid(Outcome):
         return iter({run.path: run.folder for _, run in self.cells}.values())
 
     def __repr__(self) -> str:
-        table = grid_text.cells(self.record, self.standings)
+        table = words.cells(self.record, self.standings)
         shown = pd.DataFrame(table.rows, columns=table.header).to_string(index=False)
         return "\n".join(
-            [grid_text.scope(self.record), shown, *grid_text.verdict(self.record, self.standings)]
+            [words.scope(self.record), shown, *words.verdict(self.record, self.standings)]
         )
 
     def _repr_html_(self) -> str:
         from tourney.report.pages import notebook_view
 
         both = (self.record, self.standings)
-        return notebook_view(
-            grid_text.scope(self.record), grid_text.cells(*both), grid_text.verdict(*both)
-        )
+        return notebook_view(words.scope(self.record), words.cells(*both), words.verdict(*both))
 
 
 def opened(path: Path) -> Grid | None:

@@ -14,9 +14,9 @@ from tourney.jobs.league.folder import LeagueFolder
 from tourney.jobs.league.ranking.board import Board
 from tourney.jobs.league.ranking.yardstick import Yardstick
 from tourney.jobs.league.record import LeagueRecord, Member
+from tourney.jobs.league.redaction import first_sentence
 from tourney.jobs.league.score_cache import ScoreCache
 from tourney.playing.pilot import Forecast, Sampled, pilot, spread_out
-from tourney.report.privacy import first_sentence
 from tourney.workers.dispatch import Workers
 from tourney.workers.job import Job
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from itertools import groupby
 from typing import Any
 
-from tourney.jobs.league import words as league_text
+from tourney.jobs.league import words
 from tourney.jobs.league.ranking.board import Board
 from tourney.jobs.league.record import Member
 from tourney.report.game_record import Replays
@@ -26,7 +26,7 @@ def league_page(
     league = {
         "boards": boards,
         "record": boards[0].record,
-        "text": league_text,
+        "text": words,
         "public": False,
         "feedback": {},
     }
@@ -77,7 +77,7 @@ def feedback_page(
         f"{_TEMPLATES}/feedback.html",
         member=member,
         boards=boards,
-        text=league_text,
+        text=words,
         replays=replays,
         log=log and _shortened(log),
         **more,

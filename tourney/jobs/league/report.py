@@ -5,7 +5,7 @@ from typing import Any
 from urllib.parse import quote
 
 from tourney.errors import InputError
-from tourney.jobs.league import words as league_text
+from tourney.jobs.league import words
 from tourney.jobs.league.courses.marks import feedback_files, write_feedback, write_marks
 from tourney.jobs.league.games import first_fault, replay_words, typical_game, watch
 from tourney.jobs.league.pages import league_page
@@ -106,7 +106,7 @@ def write_league_report(league: League) -> None:
             replays,
             watch={board.players: _everybodys_games(league, board, replays) for board in boards},
             faults=faults,
-            notes=([league_text.unfinished("DIR")] if not league.finished else [])
+            notes=([words.unfinished("DIR")] if not league.finished else [])
             + league.identical_notes,
             feedback={member.label: quote(name) for name, member in feedback_files(league).items()},
             timings=league.timings,

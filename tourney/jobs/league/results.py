@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from tourney.errors import InputError, at
-from tourney.jobs.league import words as league_text
+from tourney.jobs.league import words
 from tourney.jobs.league.courses.identical_play import bundled_alike, identical_students
 from tourney.jobs.league.folder import LeagueFolder, is_league
 from tourney.jobs.league.ranking.board import Board
@@ -98,7 +98,7 @@ class League(Outcome):
                     [Results(self.folder.match(record.first_named(one), 1)) for one in matches]
                 )
             )
-        return league_text.identical(self.identical, alike)
+        return words.identical(self.identical, alike)
 
     @cached_property
     def timings(self) -> pd.DataFrame:
@@ -192,13 +192,13 @@ class League(Outcome):
 
     @property
     def shortfalls(self) -> list[str]:
-        return [] if self.finished else [league_text.unfinished(self.path)]
+        return [] if self.finished else [words.unfinished(self.path)]
 
     def as_json(self) -> dict[str, Any]:
         boards = self.boards
         finals = [board.final for board in boards if board.final]
         return {
-            "verdict": [sentence for board in boards for sentence in league_text.verdict(board)],
+            "verdict": [sentence for board in boards for sentence in words.verdict(board)],
             "finished": self.finished,
             "by": self.record.config.by,
             "standings": self.standings,
@@ -239,17 +239,16 @@ class League(Outcome):
     def __repr__(self) -> str:
         lines = []
         for board in self.boards:
-            table = league_text.leaderboard(board)
+            table = words.leaderboard(board)
             shown = pd.DataFrame(table.rows, columns=table.header).to_string(index=False)
-            lines += [league_text.scope(board), shown, *league_text.verdict(board)]
+            lines += [words.scope(board), shown, *words.verdict(board)]
         return "\n".join(lines)
 
     def _repr_html_(self) -> str:
         from tourney.report.pages import notebook_view
 
         views = (
-            (league_text.scope(one), league_text.leaderboard(one), league_text.verdict(one))
-            for one in self.boards
+            (words.scope(one), words.leaderboard(one), words.verdict(one)) for one in self.boards
         )
         return "".join(notebook_view(*view) for view in views)
 

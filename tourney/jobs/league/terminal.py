@@ -7,7 +7,7 @@ from rich.console import Group
 from rich.live import Live
 from rich.text import Text
 
-from tourney.jobs.league import words as league_text
+from tourney.jobs.league import words
 from tourney.jobs.league.ranking.board import Board
 from tourney.report.progress import Progress
 from tourney.report.terminal import (
@@ -37,7 +37,7 @@ class LiveBoard(Progress):
         self._boards = boards
         if self._live and monotonic() > self._due:
             room = max(3, (self._live.console.height - 2) // len(boards) - 4)
-            tables = (league_text.leaderboard(board) for board in boards)
+            tables = (words.leaderboard(board) for board in boards)
             drawn = (
                 terminal_table(table.header, table.rows[:room], table.names) for table in tables
             )
@@ -53,16 +53,16 @@ class LiveBoard(Progress):
 
 
 def show_board(board: Board) -> None:
-    say(f"{league_text.scope(board)}\n", "bold")
-    table = league_text.leaderboard(board)
+    say(f"{words.scope(board)}\n", "bold")
+    table = words.leaderboard(board)
     show_table(table.header, table.rows, table.names)
-    for label, reason in league_text.out(board):
+    for label, reason in words.out(board):
         say(f"\n{label} is out:", "bold red")
         say(reason)
     if board.final and board.final.complete:
         say()
-        table = league_text.final_matrix(board, board.final)
+        table = words.final_matrix(board, board.final)
         show_table(table.header, table.rows, table.names)
     say()
-    tell_verdict(league_text.verdict(board))
+    tell_verdict(words.verdict(board))
     say()

@@ -12,6 +12,7 @@ import pandas as pd
 from tourney.jobs.league.ranking.board import Board
 from tourney.jobs.league.ranking.final import Final
 from tourney.jobs.league.ranking.yardstick import FIRST_LOOK
+from tourney.jobs.league.redaction import first_sentence
 from tourney.report.commands import command
 from tourney.report.numerals import (
     UNITS,
@@ -25,7 +26,6 @@ from tourney.report.numerals import (
     rank_range,
     styled,
 )
-from tourney.report.privacy import first_sentence
 from tourney.report.tables import Table
 from tourney.report.verdict import CLOCKED, clock_of, rows
 from tourney.tabletop.rules import Rules

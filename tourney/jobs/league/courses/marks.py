@@ -3,9 +3,9 @@
 from tourney.jobs.league.games import exhibition_of, first_fault, practice_log
 from tourney.jobs.league.pages import feedback_page
 from tourney.jobs.league.record import Member
+from tourney.jobs.league.redaction import reason_for_student, type_and_line
 from tourney.jobs.league.results import League
 from tourney.report import exports
-from tourney.report.privacy import reason_for_student, type_and_line
 from tourney.store.files import file_names
 
 
