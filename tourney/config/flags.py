@@ -48,9 +48,9 @@ def _annotation(name: str, option: Option) -> Any:
             bool | None,
             typer.Option(both, help=option.help, show_default=False, rich_help_panel=option.group),
         ]
-    more = (
-        " Repeatable." if option.many else f" Default: {option.default}." if option.default else ""
-    )
+    more = f" Default: {option.default}." if option.default else ""
+    if option.many:
+        more = " Repeatable."
     flag = typer.Option(
         *flags, metavar=option.metavar, help=option.help + more, rich_help_panel=option.group
     )

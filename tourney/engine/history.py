@@ -43,8 +43,12 @@ class PastTurn:
 
     def __str__(self) -> str:
         words = [" / ".join(map(spell, self.plays)), f"+{self.drawn}"]
-        words += (["penalty"] if self.penalty else []) + (["fault"] if self.fault else [])
-        return " ".join(words + ([f"added {spell(self.added)}"] if self.completed else [])).strip()
+        flags = {
+            "penalty": self.penalty,
+            "fault": self.fault,
+            f"added {spell(self.added)}": self.completed,
+        }
+        return " ".join(words + [word for word, holds in flags.items() if holds]).strip()
 
 
 def by_face(tiles: Iterable[Tile]) -> tuple[Tile, ...]:

@@ -169,7 +169,6 @@ def verify(
     stored = opened(path)
     if not (asked.config.all or asked.written.keys() & {"workers", "address"}):
         asked.config.workers = 0  # A sample is played before Ray could start.
-    found = Verification()
     try:
         runs = list(stored.stored_runs())
     except InputError as error:
@@ -181,7 +180,7 @@ def verify(
     changes = asked.stored(given_only=True)
     config = runs[0].manifest.with_settings(**changes).config
     workers = workers_for(asked, config, stored.path)
-    found.clocked = bool(config.clock)
+    found = Verification(clocked=bool(config.clock))
     try:
         for run in runs:
             run.manifest = run.manifest.with_settings(**changes)

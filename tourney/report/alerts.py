@@ -57,7 +57,8 @@ def fault_trouble(
     text = f"{label} had {counted(count, 'fault')}. {_FOLLOWS[rules.on_fault]}"
     if not first:
         return Trouble(text)
-    text += " A fault in round_over changes no score." if not first["position"] else ""
+    if not first["position"]:
+        text += " A fault in round_over changes no score."
     text += f" The first was in game {first['game']}, round {first['round']}, turn {first['turn']}:"
     position = first["position"] and f"Position: {first['position']}"
     return Trouble(text, "\n".join(filter(None, [first["traceback"], position, replay])), address)

@@ -35,13 +35,14 @@ def methods(summary: Summary, inference: str = USUAL_INFERENCE, sampled: int = 0
     measure = "share of games won" if config.by == "wins" else "mean score per seat and game"
     faults = int(summary.standings["faults"].sum())
     deaths = int(summary.standings["deaths"].sum())
+    seeds = "" if config.match else f", from {seeds_of(summary)}"
     sentences = [
         f"Games of Rummy Cube were played with Rummy Tourney {listed(sorted(versions))} (play "
         f"version {manifest.play_version}), under the {manifest.rules.preset} rules ({settings}).",
         f"The entrants were {listed(manifest.labels, len(manifest.labels))}.",
         f"There were {counted(summary.games, 'game')} of {counted(config.rounds, 'round')} at "
         f"{config.players} seats, in {counted(summary.blocks, 'block')}"
-        f"{f', from {seeds_of(summary)}' if not config.match else ''}.",
+        f"{seeds}.",
         "In a block, one line-up plays the same deals in every rotation of the seats.",
         _schedule(summary),
         f"Each seat had {config.clock:g} s of CPU time for a game." if config.clock else "",

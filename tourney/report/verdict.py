@@ -31,11 +31,12 @@ def seeds_of(summary: Summary) -> str:
 
 def scope(summary: Summary) -> str:
     config = summary.manifest.config
+    seeds = "" if config.match else f", {seeds_of(summary)}"  # A match's seed is secret.
+    measure = ", ranked by wins" if config.by == "wins" else ""
     return (
         f"{counted(summary.games, 'game')} of {counted(config.rounds, 'round')}, "
-        f"{config.players} seats, {summary.manifest.rules} rules"
-        f"{f', {seeds_of(summary)}' if not config.match else ''}{clock_of(config.clock)}"
-        f"{', ranked by wins' if config.by == 'wins' else ''}"
+        f"{config.players} seats, {summary.manifest.rules} rules{seeds}{clock_of(config.clock)}"
+        f"{measure}"
     )
 
 

@@ -57,8 +57,7 @@ def _forecast(
     longest = duration(OTHER_SECONDS + workers.seconds_for(limit * samples[0].seconds_a_game))
     note = (
         f"That difference is for all {counted(limit, 'game')} of --max-games, which would take "
-        "about "
-        f"{longest}. It stops sooner if the two differ as they did in the pilot."
+        f"about {longest}. It stops sooner if the two differ as they did in the pilot."
     )
     first, second = manifest.labels[:2]
     return Forecast.from_pilot(

@@ -51,8 +51,7 @@ def verdict(summary: SequentialSummary) -> Iterator[str]:
     each = own_figures(summary, means_of(summary, first, second))
     yield (
         f"{ahead} {gap_in_words(summary, found)}. This interval is sequential: it allows for "
-        "stopping "
-        f"early. {each}"
+        f"stopping early. {each}"
     )
 
     two = summary.standings["strategy"].isin([first, second])

@@ -38,10 +38,10 @@ def unfinished(folder: Path | str) -> str:
 def scope(board: Board) -> str:
     record = board.record
     gone = len(record.present) - len(board.ranked)
+    of_them = f" ({gone} out)" if gone else ""
     return (
-        f"{counted(len(record.present), 'entrant')}{f' ({gone} out)' if gone else ''} "
-        f"at {board.players} seats, by "
-        f"{record.config.by}, games of "
+        f"{counted(len(record.present), 'entrant')}{of_them} "
+        f"at {board.players} seats, by {record.config.by}, games of "
         f"{counted(record.config.rounds, 'round')}, {record.rules} rules"
         f"{clock_of(record.config.clock)}"
     )

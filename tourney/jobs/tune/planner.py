@@ -88,8 +88,9 @@ class TunePlanner(SerialPlanner):
     def way_on(self, final: bool) -> str:
         seed = self._folder.manifest.config.seed
         saved = f"The finished trials are saved in {nearby(self._folder.path)}."
-        again = f" Give the same command{f', with --seed {seed},' if seed else ''} to go on."
-        return saved + (again if not final else "")
+        with_seed = f", with --seed {seed}," if seed else ""
+        again = f" Give the same command{with_seed} to go on."
+        return saved if final else saved + again
 
     def take(self, stage: Stage, batch: Batch) -> None:
         rounds = batch.part.data["results"].to_pandas()
