@@ -5,7 +5,7 @@ import json
 import re
 import runpy
 from functools import partial
-from itertools import zip_longest
+from itertools import cycle
 from pathlib import Path
 
 import pytest
@@ -44,7 +44,7 @@ def documented(page, heading):
         keys = [key.replace("-", "_") for key in re.findall(r"`-*([\w-]+)`", cells[0])]
         defaults = cells[1].split(", ") if len(keys) > 1 else [cells[1]]
         rows |= {
-            (one, key): default for one in commands for key, default in zip_longest(keys, defaults)
+            (one, key): default for one in commands for key, default in zip(keys, cycle(defaults))
         }
     return rows
 

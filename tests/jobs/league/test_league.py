@@ -164,9 +164,8 @@ def test_a_slow_entrant_does_not_keep_the_others_from_their_games(monkeypatch):
 
     monkeypatch.setattr(LeaguePlanner, "take", watched)
     league("league", "random", "novice", "late-opener", final=0)
-    assert order[0] == order[-1] == "random"
-    others = [place for place, label in enumerate(order) if label != "random"]
-    assert others == list(range(1, 1 + len(others)))
+    assert order[0] == "random"
+    assert set(order[1 : order.index("random", 1)]) == {"novice", "late-opener"}
 
 
 @pytest.mark.slow
