@@ -75,3 +75,15 @@ def test_it_never_faults_under_odd_rules_or_in_a_turn_without_its_history(seed):
 def test_it_is_far_ahead_of_hoarder(run):
     pair = run("champion", "hoarder", games=100, rounds=1, seed=3).pairs.iloc[0]
     assert (pair["a"], pair["ci_low"] > 40) == ("champion", True)
+
+
+@pytest.mark.slow
+def test_master_differs_from_it_only_in_the_duels_that_it_has_learned(run):
+    def differs(**table):
+        own, usual = (
+            run(f"{name}:label=x", "champion", games=6, rounds=1, **table)
+            for name in ("master", "champion")
+        )
+        return not own.rounds.equals(usual.rounds)
+
+    assert (differs(), differs(players=3), differs(rules="must-lay")) == (True, False, False)

@@ -23,6 +23,7 @@ IDEAS = {
     "late-opener": (Turn("r11-13 k1", opening=True), "None"),
     "one-at-a-time": (Turn("r7 r8 k1", "r4-6"), "r7"),
     "champion": (Turn("r9-13 k1-3 o7", "b1-13", opening=True), "r11 r12 r13"),
+    "master": (Turn("r9-13 k1-3 o7", "b1-13", opening=True, rules="classic"), "r11 r12 r13"),
     "hoarder": (Turn("r7 r8 k1", "r4-6"), "None"),
     "leftovers": (Turn(FORK, rules="must-lay"), "r1 r2 j=r3 r4"),
     "lookahead": (Turn("r1-3 k12 k13 j b7", rules="classic"), "r1 r2 r3"),
