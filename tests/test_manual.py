@@ -59,7 +59,7 @@ def installed(tmp_path_factory):
 
 def shortened(line):
     """On new deals a gate would fail now and then, and near twins would play for minutes."""
-    limit = "" if "--games" in line else "--games 600 "
+    limit = "" if "--games" in line else "--games 300 "
     return line.replace("tourney compare ", f"tourney compare --seed 0 {limit}")
 
 

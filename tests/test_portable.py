@@ -43,12 +43,14 @@ def test_from_a_new_strategy_to_a_comparison_and_a_replay():
     assert "wins the round" in done("replay", "c", "--game", 3)
 
 
+@pytest.mark.thorough
 def test_a_program_plays_in_a_grid():
     export(IDLE_PROGRAM, "my bot")
     done("grid", "g", "-s", "my bot", "-s", "random", "--vary", "players=2,3", "--games", 6, *HERE)
     assert digest(tourney.load("g").cell(players=3)) == "cd5d91f35951bd1d"
 
 
+@pytest.mark.thorough
 def test_a_league_takes_a_pattern_and_a_zip():
     export({"Sam/bot.py": "print('hi')\n" + POINTS, "Bo/bot.py": "oops"}, "class")
     work = export(moodle({"Zoë?": CLASS["Cy"], "Flo": CLASS["Flo"]}))
@@ -81,6 +83,7 @@ def test_a_hang_names_its_line_and_a_crash_is_a_fault():
     assert "so far" in Path("r/logs/mine.log").read_text()
 
 
+@pytest.mark.thorough
 def test_children_end_with_a_killed_run_which_then_goes_on():
     words = [
         "-s",

@@ -39,7 +39,10 @@ def test_it_shows_its_idea_and_goes_out_when_it_can(name):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", BUNDLED)
+@pytest.mark.parametrize(
+    "name",
+    [*sorted(BUNDLED.keys() - {"master"}), pytest.param("master", marks=pytest.mark.thorough)],
+)
 def test_it_passes_the_check(cli, name):
     checked = cli("check", name)
     assert (checked.exit_code, "passes" in checked.stdout) == (0, True)

@@ -176,6 +176,7 @@ def test_a_parameter_is_tuned_to_the_best_value_for_the_pair(cli):
 
 
 @pytest.mark.slow
+@pytest.mark.thorough
 def test_pruning_saves_games_and_can_be_taken_back(file):
     options = OPTIONS | {"games": 200, "trials": 10, "ranges": ["lazy=0:0.6"], "report": False}
     pruned = tourney.tune(f"{file}:lazy=0", "most-tiles", out="a", **options)

@@ -121,7 +121,10 @@ WALK = """() => {
 }"""
 
 
-@pytest.mark.parametrize(("rules", "players"), [("rummy-cube", 4), ("classic", 2)])
+@pytest.mark.parametrize(
+    ("rules", "players"),
+    [pytest.param("rummy-cube", 4, marks=pytest.mark.thorough), ("classic", 2)],
+)
 def test_the_replay_shows_the_game_at_every_step(run, cli, browser, rules, players):
     results = run(
         plugin("a.py", rarely("1 / 0")),

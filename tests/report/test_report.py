@@ -114,6 +114,8 @@ def test_a_tie_is_the_first_sentence_and_an_undecided_gap_beyond_zero_is_explain
 def test_if_a_plot_cannot_be_written_the_standings_are_still_printed(run, cli):
     run("most-tiles", "novice", out="r")
     Path("r/plots").symlink_to("on/a/disk/that/is/gone")
+    if not Path("r/plots").is_symlink():
+        pytest.skip("Wine makes no links")
     done = cli("report", "r")
     assert (
         done.exit_code,

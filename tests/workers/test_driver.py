@@ -65,6 +65,7 @@ class TestOnTheCallersRay:
         file = plugin("a.py", "turn.note(gpus=os.environ['CUDA_VISIBLE_DEVICES'] + '.')")
         assert set(run(file, "random", games=2, workers=1).notes["gpus"]) == {"."}
 
+    @pytest.mark.thorough
     def test_a_large_batch_is_encoded_by_its_worker(self, run):
         options = {
             "games": 14_000,

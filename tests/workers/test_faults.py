@@ -137,6 +137,7 @@ def test_a_hang_ends_the_run_with_the_finished_blocks_kept(run, action):
     assert tourney.load("r").rounds.equals(twin.rounds.query(f"block < {first.block}"))
 
 
+@pytest.mark.thorough
 def test_the_clock_is_off_while_compiling(run):
     compiling = plugin(
         "jit.py",

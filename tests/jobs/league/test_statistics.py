@@ -32,8 +32,11 @@ def shares_won(rng, truth):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("by", ["points", "wins"])
-@pytest.mark.parametrize("spread", [0, 1])
+@pytest.mark.parametrize(
+    ("by", "spread"),
+    [("points", 0), ("wins", 1)]
+    + [pytest.param(*one, marks=pytest.mark.thorough) for one in [("points", 1), ("wins", 0)]],
+)
 def test_ranks_and_ratings_hold_at_every_look_while_a_league_is_added_to_and_extended(by, spread):
     rng = np.random.default_rng(1)
     truth = spread * TRUTH if by == "points" else (0.5 + spread * TRUTH / 400).clip(0, 1)
