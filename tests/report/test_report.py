@@ -11,6 +11,7 @@ import pytest
 from tests.support.browser import opened
 from tests.support.plugins import plugin
 from tourney.report import tables
+from tourney.report.curves import heat
 from tourney.report.plots import in_the_pack
 from tourney.report.verdict import verdict
 from tourney.results.run_report import write_report
@@ -138,6 +139,13 @@ def test_the_score_is_split_by_how_rounds_are_won_and_lost(run):
 def test_a_far_off_entrant_is_kept_off_the_scale():
     ends = np.array([[mean, mean - 3, mean + 3] for mean in (47, 45, 40, 38, -532)], float)
     assert (in_the_pack(ends).tolist(), in_the_pack(ends[:4]).all()) == ([True] * 4 + [False], True)
+
+
+def test_a_coloured_cell_is_printed_as_clear_of_zero():
+    cells = pd.DataFrame({"column": ["a", "b"], "row": "c", "mean": [22.4, 21.6]})
+    cells = cells.assign(low=cells["mean"] - 22, high=cells["mean"] + 22)
+    (axes,) = heat("", {"": cells}, "across", "down", 0).axes
+    assert [text.get_text() for text in axes.texts] == ["+22.4\n±22.0", "+22\n±22"]
 
 
 def test_results_show_in_a_notebook(run):

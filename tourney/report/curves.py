@@ -96,6 +96,8 @@ def heat(
             if written:
                 digits = int(reach < 20)
                 half = (cell["high"] - cell["low"]) / 2
+                # A coloured cell must not read as if its interval reached the even figure.
+                digits += clear and round(abs(cell["mean"] - even), digits) <= round(half, digits)
                 text = signed(cell["mean"], digits) + (
                     f"\n±{half:.{digits}f}" if half < np.inf else ""
                 )
