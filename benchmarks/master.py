@@ -1,6 +1,6 @@
 """Trains `master` again, and measures it: python -m benchmarks.master
 
-That takes about half an hour of one core, and goes on after a stop.
+That takes about three quarters of an hour of one core, and goes on after a stop.
 With `measure`, the bundled files are left as they are.
 """
 
