@@ -20,6 +20,7 @@ from tourney.children import server
 from tourney.children.environment import environment, home, python_path
 from tourney.children.framing import NUMBER, framed
 from tourney.children.launch import PRELOADED, CannotStart, Launch
+from tourney.children.spinning import Spinner
 from tourney.engine.warmup import announce_compiling
 from tourney.errors import RunError
 
@@ -129,8 +130,8 @@ class Process:
             self._files = ours.pop_all()
         os.set_blocking(self._input, False)
         self._unsent = b""
-        self._spins = range(launch.spins)
         self._poll = select.poll()
+        self._spinner = Spinner(self._poll.poll, launch.spins)
         for descriptor in (self._output, self._errors):
             self._poll.register(descriptor, select.POLLIN)
 
@@ -166,12 +167,7 @@ class Process:
         """What it writes within this time, to its output and its log. None once the output ends."""
         output: bytes | None = b""
         log = b""
-        events = None
-        for _ in self._spins:
-            if events := self._poll.poll(0):
-                break
-            os.sched_yield()
-        for descriptor, _ in events or self._poll.poll(1000 * seconds):
+        for descriptor, _ in self._spinner.look() or self._poll.poll(1000 * seconds):
             if descriptor == self._input:
                 self.send(b"")
                 continue

@@ -19,6 +19,7 @@ from numba.core import event
 
 from tourney.children.framing import COMPILED, COMPILING, SIZE
 from tourney.children.launch import Launch
+from tourney.children.spinning import Spinner
 from tourney.engine.warmup import compile_engine
 
 compile_engine()
@@ -34,11 +35,11 @@ class Link:
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
         os.dup2(2, 1)
         self._unread = b""
-        self._spins = range(0)
+        self._spinner = None
         if sys.platform != "win32":
-            self._spins = range(spins)
-            self._poll = select.poll()
-            self._poll.register(self._input, select.POLLIN)
+            poll = select.poll()
+            poll.register(self._input, select.POLLIN)
+            self._spinner = Spinner(poll.poll, spins)
             # A strategy may fork. Its copies must neither answer, nor keep the pipes open.
             os.register_at_fork(after_in_child=self._let_go)
 
@@ -51,10 +52,8 @@ class Link:
         while len(unread) < SIZE.size or len(unread) < (
             end := SIZE.size + SIZE.unpack_from(unread)[0]
         ):
-            for _ in self._spins:
-                if self._poll.poll(0):
-                    break
-                os.sched_yield()
+            if self._spinner:
+                self._spinner.look()
             unread += os.read(self._input, 1 << 16) or os._exit(0)
         self._unread = unread[end:]
         return unread[SIZE.size : end]
