@@ -103,6 +103,11 @@ class _CacheImpl(caching.CompileResultCacheImpl):  # type: ignore[misc]
 class _Cache(caching.FunctionCache):  # type: ignore[misc]
     _impl_class = _CacheImpl
 
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        """Numba's own first imports all that compiling needs, which is two thirds of the wait."""
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)
+
 
 def compiled(function: Function) -> Function:
     """Marks a function that only compiled code calls."""

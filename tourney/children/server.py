@@ -131,6 +131,7 @@ class _Server:
 
 
 def main(control: int, forking: bool, preloaded: list[str]) -> None:
+    gc.disable()  # Loading makes many objects, and no garbage.
     if forking:
         from tourney.children import python
 
@@ -138,6 +139,7 @@ def main(control: int, forking: bool, preloaded: list[str]) -> None:
             import_module(module)
         why_unavailable()  # It loads the sandbox's libraries, which takes longer than a fork.
     gc.freeze()  # So that children go on sharing these pages.
+    gc.enable()
     # A Ray worker that exits kills its own children, so a grandchild has to do the tidying.
     if os.fork():
         os._exit(0)

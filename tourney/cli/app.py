@@ -1,6 +1,7 @@
 """The `tourney` command. Commands import their jobs when they run, so that --help is quick."""
 
 import atexit
+import gc
 import io
 import os
 import signal
@@ -88,6 +89,9 @@ def _options(
 
 
 def main() -> None:
+    # The libraries load many objects that live to the end. Searching them for garbage takes 0.5 s.
+    gc.set_threshold(10_000)
+    atexit.register(gc.freeze)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
