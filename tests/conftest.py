@@ -1,3 +1,4 @@
+import gc
 import os
 import signal
 import sys
@@ -49,6 +50,9 @@ def pytest_collection_modifyitems(items):
 @pytest.fixture(scope="session", autouse=True)
 def _compiled():
     compile_engine()
+    # As in the command: what is loaded lives to the end, and is not worth a search for garbage.
+    gc.freeze()
+    gc.set_threshold(10_000)
 
 
 @pytest.fixture(autouse=True)
@@ -111,7 +115,7 @@ def shared_ray():
         yield
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def browser():
     from tests.support.browser import chromium
 

@@ -1,4 +1,4 @@
-"""The manual's examples, run as a new user would: with the built wheel, in an empty folder.
+"""The manual's examples, run in an empty folder. The README's are run with the built wheel.
 
 A Python or TOML block whose first line is a comment with a file name is saved under that name.
 Other Python blocks are run, and so are the lines of shell blocks that use tourney, python or git.
@@ -7,6 +7,7 @@ A text block shows what the last command before it prints.
 
 import os
 import re
+import shlex
 import subprocess
 import sys
 import zipfile
@@ -16,45 +17,27 @@ import pytest
 
 from tests.support.plugins import ROOT
 
+pytestmark = pytest.mark.slow
 WITH_EXAMPLES = ["write-a-strategy", "search-and-learn", "leagues", "other-languages", "isolation"]
 WITH_EXAMPLES += ["grids", "analysis", "entrants", "exploits"]
 
 
-@pytest.fixture(scope="module")
-def installed(tmp_path_factory):
-    """An environment in which `tourney` is the wheel's."""
-    scratch = tmp_path_factory.mktemp("wheel")
-    build = [sys.executable, "-m", "build", "--wheel", "--no-isolation", "--outdir", scratch, ROOT]
-    subprocess.run(build, check=True, capture_output=True)
-    wheel, site = next(scratch.glob("*.whl")), scratch / "site"
-    names = zipfile.ZipFile(wheel).namelist()
-    assert {name.split("/")[0] for name in names if ".dist-info/" not in name} == {"tourney"}
-    assert "tourney/py.typed" in names
-    install = [
-        sys.executable,
-        "-m",
-        "pip",
-        "install",
-        "--no-deps",
-        "--no-index",
-        "--target",
-        site,
-        wheel,
-    ]
-    subprocess.run(install, check=True, capture_output=True)
-    before = set(site.rglob("*"))
-    paths = os.pathsep.join(
-        [str(site / "bin"), str(Path(sys.executable).parent), os.environ["PATH"]]
-    )
-    yield os.environ | {
-        "PATH": paths,
-        "PYTHONPATH": str(site),
-        "PYTHONDONTWRITEBYTECODE": "1",
-        "GITHUB_STEP_SUMMARY": "summary.md",
-        **dict.fromkeys(("GIT_AUTHOR_NAME", "GIT_COMMITTER_NAME", "EMAIL"), "author"),
-    }
-    # Nothing is written into the installation, so it may be read-only.
-    assert set(site.rglob("*")) == before
+@pytest.fixture(autouse=True)
+def _as_a_user(monkeypatch):
+    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
+    monkeypatch.setenv("GITHUB_STEP_SUMMARY", "summary.md")
+    for name in ("GIT_AUTHOR_NAME", "GIT_COMMITTER_NAME", "EMAIL"):
+        monkeypatch.setenv(name, "author")
+
+
+def printed_by(*command):
+    done = subprocess.run(command, capture_output=True, text=True, timeout=300)
+    assert done.returncode == 0, (command, done.stdout, done.stderr)
+    return done.stdout
+
+
+def in_a_shell(line):
+    return printed_by("sh", "-c", line)
 
 
 def shortened(line):
@@ -63,34 +46,53 @@ def shortened(line):
     return line.replace("tourney compare ", f"tourney compare --seed 0 {limit}")
 
 
-@pytest.mark.slow
-@pytest.mark.xdist_group("wheel")
-@pytest.mark.parametrize("page", ["README.md", *(f"docs/{name}.md" for name in WITH_EXAMPLES)])
-def test_every_example_runs(installed, page):
+def follow(page, shell):
     printed = []
-
-    def run(*command):
-        done = subprocess.run(command, env=installed, capture_output=True, text=True, timeout=300)
-        assert done.returncode == 0, (command, done.stdout, done.stderr)
-        printed.append([line.split() for line in done.stdout.splitlines()])
-
-    run(
-        sys.executable,
-        "-c",
-        f"import tourney; assert tourney.__file__.startswith({installed['PYTHONPATH']!r})",
-    )
-    blocks = re.findall(
-        r"(?ms)^```(python|toml|sh|yaml|text)\n(.*?)^```", (ROOT / page).read_text("utf-8")
-    )
-    for language, block in blocks:
+    text = (ROOT / page).read_text("utf-8")
+    for language, block in re.findall(r"(?ms)^```(python|toml|sh|yaml|text)\n(.*?)^```", text):
         if language in ("sh", "yaml"):
-            lines = r"(?m)^(?:\.venv/bin/| *- run: )?((?:tourney|python|git) .*)"
-            for line in re.findall(lines, block):
-                run("sh", "-c", shortened(line))
+            lines = re.findall(r"(?m)^(?:\.venv/bin/| *- run: )?((?:tourney|python|git) .*)", block)
+            printed += [shell(shortened(line)) for line in lines]
         elif language == "text" and page != "docs/other-languages.md":  # That one is a dialogue.
-            assert [line for line in block.splitlines() if line.split() not in printed[-1]] == []
+            said = [line.split() for line in printed[-1].splitlines()]
+            assert [line for line in block.splitlines() if line.split() not in said] == []
         elif named := re.match(r"# (\S+\.(?:py|toml))\n", block):
             Path(named[1]).write_text(block)
         elif language == "python":
-            run(sys.executable, "-c", block)
-    assert len(printed) > 1
+            printed.append(printed_by(sys.executable, "-c", block))
+    assert printed
+
+
+@pytest.mark.parametrize("name", WITH_EXAMPLES)
+def test_every_example_runs(cli, name):
+    def shell(line):
+        """Our own command runs in this process, which has loaded its libraries."""
+        if not line.startswith("tourney "):
+            return in_a_shell(line)
+        done = cli(*shlex.split(os.path.expandvars(line), comments=True)[1:])
+        assert done.exit_code == 0, (line, done.output)
+        return done.stdout
+
+    follow(f"docs/{name}.md", shell)
+
+
+def test_the_wheel_has_every_file_and_runs_the_readme(tmp_path_factory, monkeypatch):
+    scratch = tmp_path_factory.mktemp("wheel")
+    printed_by(sys.executable, "-m", "build", "--wheel", "--no-isolation", "-o", scratch, ROOT)
+    wheel, site = next(scratch.glob("*.whl")), scratch / "site"
+    packed = {name for name in zipfile.ZipFile(wheel).namelist() if ".dist-info/" not in name}
+    assert packed == {
+        "tourney/" + file.relative_to(ROOT).as_posix().removeprefix("tourney/")
+        for folder in ("tourney", "strategies", "configs")
+        for file in (ROOT / folder).rglob("*")
+        if file.is_file() and "__pycache__" not in file.parts and not file.name.startswith(".")
+    }
+    printed_by(sys.executable, "-m", "pip", "install", "--no-deps", "--no-index", "-t", site, wheel)
+    before = set(site.rglob("*"))
+    monkeypatch.setenv("PATH", str(site / "bin"), prepend=os.pathsep)
+    monkeypatch.setenv("PYTHONPATH", str(site))
+    monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")
+    assert str(site) in in_a_shell("python -c 'import tourney; print(tourney.__file__)'")
+    follow("README.md", in_a_shell)
+    # Nothing is written into the installation, so it may be read-only.
+    assert set(site.rglob("*")) == before

@@ -112,24 +112,26 @@ def test_a_death_that_does_not_repeat_changes_no_score(run, tmp_path, death, iso
     assert survived.rounds.equals(run(file, "random", games=300).rounds)
 
 
-ENDINGS = {
-    "while True: pass": "mine took more than 1 s over one move in game",
-    "import ctypes; ctypes.PyDLL(None).sleep(99)": "mine took more than 1 s over one move in game",
-    "time.sleep(1.1)": "mine took more than 1 s over one move in game",
-}
-
-
-@pytest.mark.parametrize("action", ENDINGS)
-def test_a_hang_ends_the_run_with_the_finished_blocks_kept(run, action):
+@pytest.mark.parametrize(
+    ("action", "workers"),
+    [
+        ("while True: pass", 2),
+        ("import ctypes; ctypes.PyDLL(None).sleep(99)", 0),
+        ("time.sleep(1.1)", 0),
+    ],
+)
+def test_a_hang_ends_the_run_with_the_finished_blocks_kept(run, action, workers):
     twin = run(plugin("twin.py", rarely("1 / 0")), "random", games=200, seed=1)
     first = twin.faults.iloc[0]
-    with pytest.raises(RunError, match=f"{ENDINGS[action]} {first.game}\\b"):
+    with pytest.raises(
+        RunError, match=f"mine took more than 1 s over one move in game {first.game}\\b"
+    ):
         run(
             plugin("a.py", rarely(action)),
             "random",
             games=200,
             seed=1,
-            workers=2,
+            workers=workers,
             move_seconds=1,
             out="r",
         )
