@@ -37,7 +37,7 @@ def test_a_strategy_whose_games_do_not_repeat_is_named_above_the_standings(cli):
 
 
 def test_spot_checks_cost_a_large_run_under_two_percent():
-    schedule, checks = Schedule(6, 2, seed=0), SpotChecks(is_match=False)
+    schedule, checks = Schedule(6, 2, seed=0), SpotChecks(sparing=False)
     again = [checks.after(number, schedule.block(number), []) for number in range(2500)]
     assert 0 < sum(map(bool, again)) < 0.02 * len(again)
 

@@ -70,7 +70,7 @@ def summarise(
     schedule = Schedule.of(manifest)
     games = len(totals.overall) * schedule.games_per_block
     pairs = pairs_of(totals.blocks, games, config.by)
-    cycled = not (manifest.subject or config.match)
+    cycled = not (manifest.subject or config.seat_by_seat)
     standings, gaps = standings_of(totals.blocks, config.players, config.rounds, config.by, cycled)
     if len(manifest.entrants) <= config.players and cycled and len(gaps) == len(pairs):
         # All sit at every table, so too few differing blocks are as little to go on here.

@@ -1,13 +1,10 @@
 """What one call asks for: a config file, with the options that were given put over it."""
 
-import hashlib
-import json
 import os
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from pydantic import BaseModel
 
@@ -16,10 +13,10 @@ from tourney.children.limits import Isolation, Limits
 from tourney.children.sandbox import require_sandbox
 from tourney.config.models import as_list, model_of
 from tourney.entrants.catalogue import Catalogue
-from tourney.entrants.entrant import BUNDLED, Entrant
+from tourney.entrants.entrant import Entrant
 from tourney.entrants.file_trees import bundled_folder, user_path
 from tourney.entrants.roster import Roster
-from tourney.entrants.spec import plain, spell_value
+from tourney.entrants.spec import plain
 from tourney.errors import InputError, at
 from tourney.messages import nearby, notify, quoted
 from tourney.options import PathLike, TournamentOptions, declared, is_random
@@ -29,8 +26,6 @@ from tourney.tabletop.validation import respell, validate
 from tourney.toml_file import read_toml
 from tourney.tournament.manifest import Manifest
 from tourney.tournament.settings import Measure, Settings
-
-Model = TypeVar("Model", bound=BaseModel)
 
 
 def usual_margin(by: Measure, points: float) -> float:
@@ -129,47 +124,6 @@ class Request:
             if is_kept and value not in (None, []) and (key in self.written or not given_only):
                 found[key] = value
         return found
-
-    def refusal(self, key: str, founded: object) -> InputError:
-        """For what would change the games of a folder that goes on."""
-        return InputError(
-            f"{self.place(key)}: this folder was founded with {founded}, which cannot change. "
-            "Leave it out, or use another folder."
-        )
-
-    def continued(self, stored: Model, **read: Any) -> Model:
-        """A folder's settings as this call changes them. `read` overrides what it gives."""
-        before = self.stored() | dict(stored)
-        given = self.stored(given_only=True) | read
-        if not self.names_seed:
-            given.pop("seed", None)
-        for key, option in declared(self.options).items():
-            founded = dict(stored).get(key, option.default)
-            if option.fixed and given.get(key, founded) != founded:
-                shown = f"no {key}" if founded is None else f"{key} = {spell_value(founded)}"
-                raise self.refusal(key, "another seed" if key == "seed" else shown)
-        return type(stored)(**before | given)
-
-    def require_rules(self, founded: Rules) -> None:
-        if self.rules(founded) != founded:
-            raise self.refusal("rules", founded)
-
-    def lasting_folder(self, job: str, manifest: Manifest, *more: object) -> Path:
-        """`out`, or else a folder that any call for the same games finds again."""
-        fixed = [key for key, option in declared(self.options).items() if option.fixed]
-        settings = {
-            key: getattr(manifest.config, key) for key in fixed if key != "seed" or self.names_seed
-        }
-        entrants = [
-            [one.name, one.spelt_parameters]
-            if one.origin == BUNDLED
-            else one.fingerprint or one.identity
-            for one in manifest.entrants
-        ]
-        made_of = json.dumps([settings, str(manifest.rules), entrants, more], sort_keys=True)
-        name = re.sub(r"[^A-Za-z0-9]+", "-", manifest.entrants[0].name)[:40]
-        digest = hashlib.sha256(made_of.encode()).hexdigest()[:8]
-        return self.path("out") or Path("reports", f"{job}-{name}-{digest}")
 
     def limits(self, stored: BaseModel | None = None) -> Limits:
         """For looking through users' code. What is not given is as `stored`."""

@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Unpack
 
+from tourney.config.continuing import continued
 from tourney.config.request import request
 from tourney.errors import InputError, at
 from tourney.folders.options import ResumeOptions
@@ -34,7 +35,7 @@ def resume(
     path = RunFolder(Path(path).expanduser()).path
     with locked(path):
         folder = RunFolder(path)
-        manifest = folder.manifest.with_settings(**dict(asked.continued(folder.manifest.config)))
+        manifest = folder.manifest.with_settings(**dict(continued(asked, folder.manifest.config)))
         with at(path):
             manifest.require_same_games()
         folder.bundles()  # A changed copy is refused before anything is written.

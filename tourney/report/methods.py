@@ -13,7 +13,7 @@ def _schedule(summary: Summary) -> str:
     first, *others = manifest.labels
     if schedule.against_field:
         return f"{first} and {others[0]} took the same seats in turn, against the others."
-    if config.challenger or config.match:
+    if config.challenger or config.seat_by_seat:
         return f"{config.challenger or first} sat alone among copies of each other entrant."
     turns = f"The {schedule.lineups:,} line-ups took turns, and count alike."
     return turns if schedule.lineups > 1 else ""
@@ -35,7 +35,7 @@ def methods(summary: Summary, inference: str = USUAL_INFERENCE, sampled: int = 0
     measure = "share of games won" if config.by == "wins" else "mean score per seat and game"
     faults = int(summary.standings["faults"].sum())
     deaths = int(summary.standings["deaths"].sum())
-    seeds = "" if config.match else f", from {seeds_of(summary)}"
+    seeds = "" if config.confidential else f", from {seeds_of(summary)}"
     sentences = [
         f"Games of Rummy Cube were played with Rummy Tourney {listed(sorted(versions))} (play "
         f"version {manifest.play_version}), under the {manifest.rules.preset} rules ({settings}).",

@@ -31,7 +31,7 @@ def seeds_of(summary: Summary) -> str:
 
 def scope(summary: Summary) -> str:
     config = summary.manifest.config
-    seeds = "" if config.match else f", {seeds_of(summary)}"  # A match's seed is secret.
+    seeds = "" if config.confidential else f", {seeds_of(summary)}"
     measure = ", ranked by wins" if config.by == "wins" else ""
     return (
         f"{counted(summary.games, 'game')} of {counted(config.rounds, 'round')}, "

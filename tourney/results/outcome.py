@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from tourney.messages import nearby
+from tourney.report.alerts import Trouble, show_troubles
 from tourney.report.exports import to_json
 from tourney.report.terminal import say
 from tourney.store.run_folder import RunFolder
@@ -34,11 +35,17 @@ class Outcome(ABC):
         """What is damaged or unfinished, in words."""
         return []
 
+    @property
+    def troubles(self) -> list[Trouble]:
+        """What a reader has to know before the results, such as faults."""
+        return []
+
     def stored_runs(self) -> Iterator[RunFolder]:
         """The run folders that `verify` plays again. It raises InputError for a flaw of its own."""
         return iter(())
 
     def print_json(self) -> None:
+        show_troubles(self.troubles, stderr=True)
         print(to_json(self.as_json()), flush=True)
 
     def show_afterwards(self) -> None:

@@ -68,7 +68,7 @@ def embed(
         except InputError as error:
             notify(f"The report has no replay of game {game}: {error}")
             return ""
-        if folder.manifest.config.match:  # A league's pages are handed on.
+        if folder.manifest.config.confidential:
             record = replace(
                 record, faults={at: without_paths(why) for at, why in record.faults.items()}
             )

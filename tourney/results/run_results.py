@@ -271,10 +271,6 @@ class Results(Outcome):
     def as_json(self) -> dict[str, Any]:
         return self.summary_json()
 
-    def print_json(self) -> None:
-        show_troubles(self.troubles, stderr=True)
-        super().print_json()
-
     def show(self) -> None:
         summary = self.summary
         show_troubles(self.troubles)

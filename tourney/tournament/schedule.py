@@ -63,7 +63,7 @@ class Schedule:
     challenger: int | None = None
     against_field: bool = False
     """Entrants 0 and 1 take the same seat in turn, against the others."""
-    match: bool = False
+    seat_by_seat: bool = False
     """Entrant 0 takes seat 0, then seat 1 and so on, against copies of entrant 1."""
 
     @classmethod
@@ -73,7 +73,7 @@ class Schedule:
         challenger = None if config.challenger is None else labels.index(config.challenger)
         against_field = manifest.is_sequential and len(labels) > 2
         return cls(
-            len(labels), config.players, config.seed, challenger, against_field, config.match
+            len(labels), config.players, config.seed, challenger, against_field, config.seat_by_seat
         )
 
     @property
@@ -125,7 +125,7 @@ class Schedule:
         return sum(comb(one, place) for place, one in enumerate(spare, 1))
 
     def block(self, number: int) -> Block:
-        if self.match:
+        if self.seat_by_seat:
             seats = range(self.players)
             return Block(0, [tuple(int(seat != own) for seat in seats) for own in seats])
         cycle, place = divmod(number, self.lineups)

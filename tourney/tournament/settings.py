@@ -41,6 +41,8 @@ class Settings(stored_options(TournamentOptions, EffectOptions)):  # type: ignor
     # These two have no default as options, and a stored tournament cannot do without them.
     players: int = Field(ge=2, le=4)
     seed: int = Field(0, ge=0, lt=2**63)
-    match: bool = False
+    seat_by_seat: bool = Field(False, exclude=True)
     """The first entrant takes each seat in turn, against copies of the second."""
+    confidential: bool = Field(False, exclude=True)
+    """Its reports are handed on, so they keep back the seed and this machine's paths."""
     compare: Comparing | None = None

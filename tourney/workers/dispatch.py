@@ -169,7 +169,7 @@ class Workers(ExitStack):
                 if self._player is None or self._player.job is not backlog.job:
                     limits = limits_of(manifest, self._isolation)
                     limits = replace(limits, spare_core=private_ray.allowed_cores() > 1)
-                    echo = not manifest.config.match
+                    echo = not manifest.config.confidential
                     kind = backlog.job.player or BatchPlayer
                     self._player = kind(backlog.job, self._players, limits, echo)
                 backlog.finish(blocks, batch := self._player.play(blocks, 1.0))

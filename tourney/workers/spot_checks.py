@@ -10,14 +10,14 @@ from tourney.tournament.schedule import Block
 
 EARLY_BLOCKS = (0, 7)
 EVERY = 128  # Blocks.
-FOR_EACH_ENTRANT = 4  # Of its first blocks in each process, in a tournament.
+FOR_EACH_ENTRANT = 4  # Of its first blocks in each process, unless the checks are sparing.
 
 
 class SpotChecks:
     """Chooses the blocks that one process plays again, and holds what they first gave."""
 
-    def __init__(self, is_match: bool) -> None:
-        self._quota = 0 if is_match else FOR_EACH_ENTRANT
+    def __init__(self, sparing: bool) -> None:
+        self._quota = 0 if sparing else FOR_EACH_ENTRANT
         self._checked: Counter[int] = Counter()
         self._oldest: tuple[int, list[bytes]] | None = None
 

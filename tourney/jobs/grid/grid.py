@@ -4,6 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, Literal, Unpack, overload
 
+from tourney.config.continuing import continued, refusal
 from tourney.config.request import Request, challenger_among, request
 from tourney.entrants.file_trees import user_path
 from tourney.entrants.files import Bundle
@@ -44,14 +45,14 @@ def _taken_up(asked: Request, folder: GridFolder) -> tuple[GridRecord, dict[str,
     with at(folder.path):
         stored.require_same_games()
     if _spelt(asked.rule_settings(stored.rules)) != _spelt(stored.rules):
-        raise asked.refusal("rules", spell_cell(_spelt(stored.rules)))
+        raise refusal(asked, "rules", spell_cell(_spelt(stored.rules)))
     if "strategies" in asked.written:
         again = asked.roster(stored.config).entrants
         if not folder.plugins.are_the_same(stored.entrants, again):
-            raise asked.refusal("strategies", "other strategies")
+            raise refusal(asked, "strategies", "other strategies")
     named = asked.config.challenger
     read = {"challenger": challenger_among(named, stored.entrants)} if named else {}
-    config = asked.continued(stored.config, **read)
+    config = continued(asked, stored.config, **read)
     if config.games < stored.config.games:
         raise InputError(
             f"games: the grid has {stored.config.games:,} in each cell, and cannot shrink"

@@ -104,10 +104,6 @@ class Grid(Outcome):
     def as_json(self) -> dict[str, Any]:
         return {"standings": self.standings, "facts": self.facts}
 
-    def print_json(self) -> None:
-        show_troubles(self.troubles, stderr=True)
-        super().print_json()
-
     def show(self) -> None:
         show_troubles(self.troubles)
         say(f"{words.scope(self.record)}\n", "bold")

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from tourney.children.limits import Limits
 from tourney.children.sandbox import require_sandbox
+from tourney.config.continuing import continued, refusal, require_rules
 from tourney.config.request import Request, usual_margin
 from tourney.entrants.catalogue import Catalogue
 from tourney.entrants.entrant import absent_entrant, listing_of
@@ -59,7 +60,7 @@ def _founded(asked: Request, panel: Roster) -> LeagueRecord:
 def _require_as_founded(
     asked: Request, record: LeagueRecord, panel: Roster | None, plugins: Plugins
 ) -> None:
-    asked.require_rules(record.rules)
+    require_rules(asked, record.rules)
     if panel and not (
         len(panel.entrants) == len(record.panel)
         and all(
@@ -71,13 +72,13 @@ def _require_as_founded(
         )
     ):
         labels = ", ".join(one.label for one in record.panel)
-        raise asked.refusal("panel", f"{labels}, as they were then")
+        raise refusal(asked, "panel", f"{labels}, as they were then")
 
 
 def _with_new_settings(asked: Request, record: LeagueRecord) -> LeagueRecord:
     config = asked.config
     before = record.config
-    settings = asked.continued(before)
+    settings = continued(asked, before)
     for member in record.members:  # Its file may have been restored since.
         member.out = {size: out for size, out in member.out.items() if out.limit != OUTSIDE}
     for limit in {"move_seconds", "memory"} & asked.written.keys():

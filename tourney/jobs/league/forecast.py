@@ -61,7 +61,7 @@ def _job(folder: LeagueFolder, member: Member) -> Job:
     match = record.manifest(record.panel_matches(member, record.config.players[0])[0], 1)
     panel = [one.model_copy(update={"label": f"{one.label} (panel)"}) for one in record.panel]
     manifest = match.model_copy(update={"entrants": [member.entrant, *panel]})
-    manifest = manifest.with_settings(match=False, challenger=member.label)
+    manifest = manifest.with_settings(seat_by_seat=False, challenger=member.label)
     return Job(manifest, folder.plugins.bundles(manifest.entrants), practice=True)
 
 

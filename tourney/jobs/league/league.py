@@ -27,10 +27,16 @@ from tourney.store.output_folder import locked, new_folder, require_unused
 from tourney.workers.dispatch import Workers
 
 
-def _planned(
-    asked: Request, stored: LeagueRecord | None, home: Path
-) -> tuple[LeagueRecord, dict[str, Bundle], Workers]:
-    record, bundles = changed(asked, stored, home)
+def _planned(asked: Request, home: Path) -> tuple[LeagueRecord, dict[str, Bundle], Workers]:
+    """The league as this call would have it. Nothing is written yet."""
+    stored = LeagueFolder(home).record if is_league(home) else None
+    if stored:
+        with at(home):
+            stored.require_same_games()
+    else:
+        require_unused(home, "league", OWN_NAMES)
+    # A record without members is all that is left of a founding that was stopped.
+    record, bundles = changed(asked, stored if stored and stored.members else None, home)
     return record, bundles, workers_for(asked, record.config, home)
 
 
@@ -74,26 +80,19 @@ def league(
     minutes = math.inf if asked.config.minutes is None else asked.config.minutes
     site = Site(published, home) if (published := asked.path("publish")) else None
     if dry_run:
-        record, bundles, workers = _planned(
-            asked, LeagueFolder(home).record if is_league(home) else None, home
-        )
+        record, bundles, workers = _planned(asked, home)
         return league_forecast(LeagueFolder(home, record), bundles, workers, progress)
     founding = None
     if not is_league(home):
         # Whatever can be wrong with the call is found before the folder is made.
-        require_unused(home, "league", OWN_NAMES)
-        founding = _planned(asked, None, home)
+        founding = _planned(asked, home)
         new_folder(home, "")
     with locked(home):
         if founding and not is_league(home):
             record, bundles, workers = founding
             folder = LeagueFolder.create(home, record, bundles)
         else:
-            stored = LeagueFolder(home).record
-            with at(home):
-                stored.require_same_games()
-            # A record without members is all that is left of a founding that was stopped.
-            record, bundles, workers = _planned(asked, stored if stored.members else None, home)
+            record, bundles, workers = _planned(asked, home)
             folder = LeagueFolder(home, record)
             folder.take_up(bundles)
         cache = ScoreCache(folder)

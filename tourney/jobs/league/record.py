@@ -186,7 +186,8 @@ class LeagueRecord(Record, frozen=True):
             seed=self._seed(match),
             games=max(1, blocks) * match.players,
             players=match.players,
-            match=True,
+            seat_by_seat=True,
+            confidential=True,
         )
         shared = self.model_dump(include={"created", "play_version", "versions"})
         entrants = [match.entrant, opponent]

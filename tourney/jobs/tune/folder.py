@@ -7,6 +7,7 @@ from typing import Any
 
 from pydantic import Field
 
+from tourney.config.continuing import continued
 from tourney.config.request import Request
 from tourney.entrants.entrant import Input
 from tourney.entrants.files import Bundle
@@ -59,7 +60,7 @@ def _taken_up(path: Path, new: Manifest, asked: Request) -> TuningRecord | None:
         record.require_same_games()
     # Its figures do not say what they were played under, so every call has to.
     given = {key: value for key, value in new.config if key in declared(asked.options)}
-    asked.continued(record.config, **given)
+    continued(asked, record.config, **given)
     faults = {} if "on_fault" in asked.rule_settings() else {"on_fault": record.rules.on_fault}
     same_rules = new.rules.model_copy(update=faults) == record.rules
     if not (same_rules and plugins.are_the_same(record.entrants, new.entrants)):

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Unpack
 
 from tourney.children.limits import Limits
+from tourney.config.continuing import lasting_folder
 from tourney.config.request import request
 from tourney.entrants.bot_file import read_bot_file
 from tourney.entrants.candidates import Candidate
@@ -83,7 +84,7 @@ def tune(
     )
     workers = workers_for(asked, manifest.config, out)
     earlier = earlier_folder(manifest, asked.names_seed)
-    out = out or (earlier if is_tuning(earlier) else asked.lasting_folder("tune", manifest))
+    out = out or (earlier if is_tuning(earlier) else lasting_folder(asked, "tune", manifest))
     path = new_folder(out, "").absolute()
     with locked(path), workers.closing():
         folder = TuningFolder(path, asked, manifest, roster.bundles, inputs)
