@@ -57,9 +57,8 @@ def _compiled():
 
 @pytest.fixture(autouse=True)
 def _without_a_spare_core(monkeypatch):
-    """Other tests have the other cores, so a wait must not spin. Effects get all their blocks."""
+    """Other tests have the other cores, so a wait must not spin."""
     monkeypatch.setattr("tourney.children.limits.SPINS", 1)
-    monkeypatch.setattr("tourney.effects.planner.FEWEST_MOVES", 10**9)
 
 
 @pytest.fixture(autouse=True)

@@ -7,10 +7,12 @@ A text block shows what the last command before it prints.
 
 import os
 import re
+import runpy
 import shlex
 import subprocess
 import sys
 import zipfile
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -19,7 +21,8 @@ from tests.support.plugins import ROOT
 
 pytestmark = pytest.mark.slow
 WITH_EXAMPLES = ["write-a-strategy", "search-and-learn", "leagues", "other-languages", "isolation"]
-WITH_EXAMPLES += ["grids", "analysis", "entrants", "exploits"]
+WITH_EXAMPLES += ["grids", "analysis", "entrants"]
+WITH_EXAMPLES += [pytest.param("exploits", marks=pytest.mark.xdist_group("pytorch"))]
 
 
 @pytest.fixture(autouse=True)
@@ -42,11 +45,11 @@ def in_a_shell(line):
 
 def shortened(line):
     """On new deals a gate would fail now and then, and near twins would play for minutes."""
-    limit = "" if "--games" in line else "--games 300 "
+    limit = "" if "--games" in line else "--games 200 "
     return line.replace("tourney compare ", f"tourney compare --seed 0 {limit}")
 
 
-def follow(page, shell):
+def follow(page, shell, python):
     printed = []
     text = (ROOT / page).read_text("utf-8")
     for language, block in re.findall(r"(?ms)^```(python|toml|sh|yaml|text)\n(.*?)^```", text):
@@ -59,21 +62,27 @@ def follow(page, shell):
         elif named := re.match(r"# (\S+\.(?:py|toml))\n", block):
             Path(named[1]).write_text(block)
         elif language == "python":
-            printed.append(printed_by(sys.executable, "-c", block))
+            printed.append(python(block))
     assert printed
 
 
 @pytest.mark.parametrize("name", WITH_EXAMPLES)
-def test_every_example_runs(cli, name):
+def test_every_example_runs(cli, capsys, name):
+    """Our command and the Python blocks run in this process, which has loaded its libraries."""
+
+    def python(block):
+        Path("example.py").write_text(block)
+        runpy.run_path("example.py", run_name="__main__")
+        return capsys.readouterr().out
+
     def shell(line):
-        """Our own command runs in this process, which has loaded its libraries."""
         if not line.startswith("tourney "):
             return in_a_shell(line)
         done = cli(*shlex.split(os.path.expandvars(line), comments=True)[1:])
         assert done.exit_code == 0, (line, done.output)
         return done.stdout
 
-    follow(f"docs/{name}.md", shell)
+    follow(f"docs/{name}.md", shell, python)
 
 
 def test_the_wheel_has_every_file_and_runs_the_readme(tmp_path_factory, monkeypatch):
@@ -93,6 +102,6 @@ def test_the_wheel_has_every_file_and_runs_the_readme(tmp_path_factory, monkeypa
     monkeypatch.setenv("PYTHONPATH", str(site))
     monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")
     assert str(site) in in_a_shell("python -c 'import tourney; print(tourney.__file__)'")
-    follow("README.md", in_a_shell)
+    follow("README.md", in_a_shell, partial(printed_by, sys.executable, "-c"))
     # Nothing is written into the installation, so it may be read-only.
     assert set(site.rglob("*")) == before

@@ -48,8 +48,11 @@ class Started:
         # children.
         for process in psutil.process_iter():
             with suppress(psutil.Error):
-                if process.environ().get("TOURNEY_TEST_MARK") == self._mark:
-                    self._seen |= {process, *process.children(recursive=True)}
+                if process not in self._seen and (
+                    process.ppid() in {one.pid for one in self._seen}
+                    or process.environ().get("TOURNEY_TEST_MARK") == self._mark
+                ):
+                    self._seen.add(process)
         living = []
         for process in self._seen:
             with suppress(psutil.Error):

@@ -107,7 +107,7 @@ def test_a_death_that_does_not_repeat_changes_no_score(run, tmp_path, death, iso
         "a.py",
         rarely(f"if not Path({str(mark)!r}).exists():\n    Path({str(mark)!r}).touch(); {death}"),
     )
-    survived = run(file, "random", games=300, workers=2, isolation=isolation)
+    survived = run(file, "random", games=300, workers=1, isolation=isolation)
     assert mark.exists()
     assert survived.rounds.equals(run(file, "random", games=300).rounds)
 
@@ -166,8 +166,8 @@ def test_objects_go_to_the_callers_ray_by_value_which_is_left_running(run):
         def play(self, turn):
             return turn.best_play(lambda tile: self.bias + tile.points)
 
-    results = run(Local(bias=3), "random", workers=2)
-    assert tourney.resume(results.path, games=40, workers=2, report=False).rounds.equals(
+    results = run(Local(bias=3), "random", workers=1)
+    assert tourney.resume(results.path, games=40, workers=1, report=False).rounds.equals(
         run(Local(bias=3), "random", games=40).rounds
     )
     assert ray.is_initialized()

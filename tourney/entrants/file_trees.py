@@ -1,5 +1,6 @@
 """Where files are taken from: the disk, or a listing in memory. And what counts as installed."""
 
+import os
 import sys
 import sysconfig
 from collections.abc import Iterator
@@ -41,11 +42,16 @@ def holds_packages(folder: Path) -> bool:
     return bool(folder in STANDARD or named or any(folder.glob("*.dist-info")))
 
 
+@cache
+def _installations(import_path: tuple[str, ...], here: str) -> tuple[str, ...]:
+    """What the paths of installed files start with."""
+    homes = filter(holds_packages, (Path(here, entry) for entry in import_path))
+    return tuple(os.path.normcase(f"{home}{os.sep}") for home in (PACKAGE, *homes))
+
+
 def is_installed(file: Path) -> bool:
-    homes = (Path(entry).absolute() for entry in sys.path)
-    return file.is_relative_to(PACKAGE) or any(
-        file.is_relative_to(home) for home in homes if holds_packages(home)
-    )
+    starts = _installations(tuple(sys.path), os.getcwd())  # noqa: PTH109
+    return os.path.normcase(f"{file}{os.sep}").startswith(starts)
 
 
 @contextmanager

@@ -31,6 +31,8 @@ _SAFE = (
     "#444444",
 )
 _LONGEST_NAME = 22
+DPI = 160
+_SPACING: dict[str, Any] = {"w_pad": 0.08, "wspace": 0.06}
 
 
 class Plot(Figure):
@@ -78,7 +80,7 @@ def figure(
         plot = ax.figure.figure
         panels = _within(ax, title, rows)
     else:
-        layout = ConstrainedLayoutEngine(w_pad=0.08, wspace=0.06)
+        layout = ConstrainedLayoutEngine(**_SPACING)
         plot = Plot(figsize=(WIDTH, height), layout=layout, facecolor="white")
         plot.suptitle(
             title,
@@ -145,12 +147,21 @@ def name_line_ends(
         )
 
 
+def settle(plot: Figure) -> None:
+    """Lays a figure out for good. Otherwise each save would do that again, and draw it twice."""
+    plot.set_dpi(DPI)
+    with warnings.catch_warnings(action="ignore"):  # Saving it tells of missing letters.
+        ConstrainedLayoutEngine(**_SPACING).execute(plot)
+    with mpl.rc_context({"figure.autolayout": False, "figure.constrained_layout.use": False}):
+        plot.set_layout_engine(None)
+
+
 def render(plot: Figure, kind: str) -> bytes:
     """The figure as "png" or "svg". An SVG keeps its text as text, and is the same each time."""
     out = io.BytesIO()
     settings = mpl.rc_context({"svg.fonttype": "none", "svg.hashsalt": "tourney"})
     with settings, warnings.catch_warnings(record=True, action="always") as raised:
-        plot.savefig(out, format=kind, dpi=160, metadata={"Date": None} if kind == "svg" else None)
+        plot.savefig(out, format=kind, dpi=DPI, metadata={"Date": None} if kind == "svg" else None)
     if kind == "png" and any("Glyph" in str(warning.message) for warning in raised):
         _tell_of_boxes()
     return out.getvalue()

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from tourney.errors import InputError, RunError
 from tourney.messages import notify
-from tourney.report.canvas import render
+from tourney.report.canvas import render, settle
 from tourney.report.commands import command
 from tourney.report.gallery import Drawers
 from tourney.report.game_record import GameRecord, Replays
@@ -37,9 +37,8 @@ def write_plots(outputs: Outputs, drawers: Drawers) -> dict[str, bytes]:
     svgs = {}
     for name, draw in drawers.items():
         plot = draw()
+        settle(plot)
         outputs.write(f"plots/{name}.png", render(plot, "png"))
-        # The layout is settled, and working it out is most of the time.
-        plot.set_layout_engine("none")
         svgs[name] = render(plot, "svg")
         outputs.write(f"plots/{name}.svg", svgs[name])
     return svgs

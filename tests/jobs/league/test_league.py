@@ -170,7 +170,7 @@ def test_a_slow_entrant_does_not_keep_the_others_from_their_games(monkeypatch):
 
 @pytest.mark.slow
 def test_an_entrant_meets_the_whole_panel_before_it_gives_up_its_process(monkeypatch):
-    monkeypatch.setattr("tourney.workers.blocks.LEAGUE_CHILDREN", 4)
+    monkeypatch.setattr("tourney.workers.blocks.FEW_CHILDREN", 4)
     files = [plugin(f"{name}.py", name=name, top="print('started')") for name in "abcdefgh"]
     panel = ["most-points", "most-tiles", "hoarder", "novice", "random"]
     league("league", *files, panel=panel, max_games=10, final=0)

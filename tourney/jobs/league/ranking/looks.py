@@ -67,8 +67,9 @@ class Look:
         root = (axes * np.sqrt(variances)) @ axes.T
         errors = root.astype(np.float32) @ _draws(size)
         spread = np.sqrt(self._squares + self._yardstick.guard, dtype=np.float32)
-        largest = np.zeros(DRAWS)
+        largest = np.zeros(DRAWS, np.float32)
         for one, others in enumerate(np.triu(pairs)):
-            t = np.abs(errors[others] - errors[one]) / spread[one, others, None]
-            largest = np.maximum(largest, t.max(axis=0, initial=0))
-        return largest
+            if others.any():
+                t = np.abs(errors[others] - errors[one]) / spread[one, others, None]
+                largest = np.maximum(largest, t.max(axis=0))
+        return largest.astype(float)
