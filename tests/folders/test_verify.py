@@ -22,7 +22,7 @@ def stored(kind, **options):
     plugin("mine/a.py", "return turn.best_play(helper.weight)", top="import helper, jinja2")
     Path("mine/helper.py").write_text("weight = lambda tile: tile.points - 3")
     options = {"report": False, **QUIET, **options}
-    field = ["mine/a.py", "novice"]
+    field = ["mine/a.py", "random"]
     if kind == "run":
         tourney.run(strategies=field, games=400, out="mine/out", **options)
     elif kind == "compare":

@@ -13,69 +13,14 @@ import psutil
 import pytest
 
 import tourney
+from tests.support.jobs import job_of
 from tests.support.plugins import RANDOM, plugin
 from tests.support.processes import parts, started, wait_for
-from tourney import InputError
-from tourney.config.request import request
 from tourney.jit import CACHE_VARIABLE, cache_folder
 from tourney.store.part import EncodedPart
 from tourney.workers import private_ray
 from tourney.workers.backlog import AHEAD, Backlog
-from tourney.workers.dispatch import Workers
-from tourney.workers.job import Batch, Job
-
-
-def job_of(*strategies):
-    asked = request(None, {"strategies": list(strategies)})
-    roster = asked.roster()
-    return Job(asked.manifest(roster), roster.bundles)
-
-
-@pytest.mark.slow
-@pytest.mark.xdist_group("driver")
-@pytest.mark.usefixtures("shared_ray")
-class TestOnTheCallersRay:
-    @pytest.mark.parametrize(("blocks", "asked"), [(10**9, 5), (3, 3)])
-    def test_it_asks_for_workers_beyond_the_cpus_but_not_beyond_the_work_and_tidies_up(
-        self, blocks, asked
-    ):
-        import ray
-
-        with Workers(5, None) as workers:
-            playing = workers.play([Backlog(job_of("random"), range(blocks))])
-            next(playing)
-            assert len(workers._ray._workers) == asked
-            next(filter(None, playing))
-        session = Path(ray._private.worker.global_worker.node.get_session_dir_path())
-        wait_for(lambda: not list(session.glob("tourney-*")), 20)
-
-    def test_another_address_is_refused_and_its_own_is_not(self, run):
-        import socket
-
-        import ray
-
-        with (
-            socket.create_server(("127.0.0.1", 0)) as other,
-            pytest.raises(InputError, match="already connected to another Ray"),
-        ):
-            run("random", workers=1, address=f"127.0.0.1:{other.getsockname()[1]}")
-        assert private_ray.cluster_to_join(ray.get_runtime_context().gcs_address) is None
-
-    def test_a_worker_that_asks_for_no_gpu_is_shown_none(self, run):
-        file = plugin("a.py", "turn.note(gpus=os.environ['CUDA_VISIBLE_DEVICES'] + '.')")
-        assert set(run(file, "random", games=2, workers=1).notes["gpus"]) == {"."}
-
-    @pytest.mark.thorough
-    def test_a_large_batch_is_encoded_by_its_worker(self, run):
-        options = {
-            "games": 14_000,
-            "rounds": 1,
-            "rules": {"rack_size": 3, "opening_points": 0},
-            "players": 4,
-        }
-        assert run("most-tiles", workers=2, **options).rounds.equals(
-            run("most-tiles", **options).rounds
-        )
+from tourney.workers.job import Batch
 
 
 def test_ray_client_is_refused_before_a_folder_is_made(cli):

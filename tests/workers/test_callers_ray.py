@@ -1,12 +1,17 @@
-"""Misbehaving plugins, in this process and on Ray."""
+"""Play on a Ray that the caller has started, with plugins that misbehave and plugins that do not."""
 
 from pathlib import Path
 
 import pytest
 
 import tourney
+from tests.support.jobs import job_of
 from tests.support.plugins import plugin, rarely
-from tourney import RunError, Strategy
+from tests.support.processes import wait_for
+from tourney import InputError, RunError, Strategy
+from tourney.workers import private_ray
+from tourney.workers.backlog import Backlog
+from tourney.workers.dispatch import Workers
 
 pytestmark = [
     pytest.mark.usefixtures("shared_ray"),
@@ -184,4 +189,48 @@ def test_the_verdict_of_a_comparison_does_not_depend_on_the_workers():
     assert (here.summary.standing, here.rounds.equals(there.rounds)) == (
         there.summary.standing,
         True,
+    )
+
+
+@pytest.mark.parametrize(("blocks", "asked"), [(10**9, 5), (3, 3)])
+def test_it_asks_for_workers_beyond_the_cpus_but_not_beyond_the_work_and_tidies_up(blocks, asked):
+    import ray
+
+    with Workers(5, None) as workers:
+        playing = workers.play([Backlog(job_of("random"), range(blocks))])
+        next(playing)
+        assert len(workers._ray._workers) == asked
+        next(filter(None, playing))
+    session = Path(ray._private.worker.global_worker.node.get_session_dir_path())
+    wait_for(lambda: not list(session.glob("tourney-*")), 20)
+
+
+def test_another_address_is_refused_and_its_own_is_not(run):
+    import socket
+
+    import ray
+
+    with (
+        socket.create_server(("127.0.0.1", 0)) as other,
+        pytest.raises(InputError, match="already connected to another Ray"),
+    ):
+        run("random", workers=1, address=f"127.0.0.1:{other.getsockname()[1]}")
+    assert private_ray.cluster_to_join(ray.get_runtime_context().gcs_address) is None
+
+
+def test_a_worker_that_asks_for_no_gpu_is_shown_none(run):
+    file = plugin("a.py", "turn.note(gpus=os.environ['CUDA_VISIBLE_DEVICES'] + '.')")
+    assert set(run(file, "random", games=2, workers=1).notes["gpus"]) == {"."}
+
+
+@pytest.mark.thorough
+def test_a_large_batch_is_encoded_by_its_worker(run):
+    options = {
+        "games": 14_000,
+        "rounds": 1,
+        "rules": {"rack_size": 3, "opening_points": 0},
+        "players": 4,
+    }
+    assert run("most-tiles", workers=2, **options).rounds.equals(
+        run("most-tiles", **options).rounds
     )
