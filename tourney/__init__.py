@@ -83,6 +83,9 @@ _HOMES = {
     "verify": "folders.verify",
 }
 __all__ = list(_HOMES)
+# The functions that play games: that of each job, and two for stored folders.
+_TOURNAMENTS = [name for name, home in _HOMES.items() if home == f"jobs.{name}.{name}"]
+_TOURNAMENTS += ["resume", "verify"]
 
 
 def __getattr__(name: str) -> Any:

@@ -172,6 +172,7 @@ class Bot(tourney.Strategy):
         "%%timeit\nBot().play(tourney.Turn('r1-3'))",
         "from tourney import *\nprint(run(strategies=[Bot()]).standings.to_csv('scores.csv'))",
         "game = tourney.Game()\nwhile not game.over:\n    game.step(game.turn.best_play())",
+        "found = tourney.exploit(Bot())\nprint(found.gain)",
         "and now some prose",
     ],
 )

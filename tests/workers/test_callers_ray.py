@@ -1,4 +1,4 @@
-"""Play on a Ray that the caller has started, with plugins that misbehave and plugins that do not."""
+"""Play on a Ray that the caller has started, and plugins that misbehave there."""
 
 from pathlib import Path
 

@@ -24,6 +24,11 @@ class Closest(NamedTuple):
     """The least difference that would be decided with a chance of POWER. It may be infinite."""
 
 
+def detectable_beyond(reach: float, error: float) -> float:
+    """The difference whose estimate, with this standard error, is beyond `reach` often enough."""
+    return float(reach + ndtri(POWER) * error)
+
+
 def _errors(rows: pd.DataFrame, pairs: pd.DataFrame) -> "pd.Series[float]":
     """The standard error that each pair would have after one block."""
     about_own = rows["difference"] - rows.groupby("pair")["difference"].transform("mean")
@@ -50,11 +55,11 @@ def closest_pair(blocks: pd.DataFrame, by: Measure, planned: int, every: int) ->
     bar = ndtri(1 - ALPHA / 2) * error
     undecided = (ndtr((bar - size) / doubt) - ndtr((-bar - size) / doubt)).drop(closest).sum()
     rivals = (1 + undecided + (differing == 0).sum()) * every / len(pairs)
-    needed = stdtrit(max(1, meetings - 1), 1 - ALPHA / 2 / rivals) + ndtri(POWER)
+    needed = stdtrit(max(1, meetings - 1), 1 - ALPHA / 2 / rivals)
     trusted = meetings * differing[closest] >= FEWEST_DIFFERING and error[closest] > 0
     labels = blocks["strategy"].cat.categories
     first, second = divmod(closest, len(labels))
-    detectable = float(needed * error[closest]) if trusted else math.inf
+    detectable = detectable_beyond(needed * error[closest], error[closest]) if trusted else math.inf
     return Closest((labels[first], labels[second]), float(size[closest]), detectable)
 
 
@@ -64,5 +69,5 @@ def sequential_outlook(gaps: Floats, by: Measure, margin: float, most: int) -> t
     reach = reach_after(blocks, gaps.var() * blocks, by)
     size = abs(gaps.mean())
     ends = (reach < size) | (size + reach < margin) | (blocks == blocks[-1])
-    detectable = reach[-1] + ndtri(POWER) * gaps.std() / math.sqrt(most)
-    return round(blocks[ends][0]), float(detectable) if most >= FEWEST_BLOCKS else math.inf
+    detectable = detectable_beyond(reach[-1], gaps.std() / math.sqrt(most))
+    return round(blocks[ends][0]), detectable if most >= FEWEST_BLOCKS else math.inf

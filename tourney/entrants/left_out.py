@@ -10,7 +10,7 @@ import tourney
 from tourney.engine.player import Unscorable
 from tourney.messages import quoted
 
-TOURNAMENTS = ("run", "compare", "league", "grid", "tune", "resume", "verify")
+TOURNAMENTS = tourney._TOURNAMENTS
 
 
 class _NoResults:

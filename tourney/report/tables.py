@@ -48,6 +48,10 @@ class Table:
     ranked: bool = False
     """Whether the first column holds ranks."""
 
+    def __str__(self) -> str:
+        frame = pd.DataFrame(self.rows, columns=self.header)
+        return frame.to_string(index=False) if self.rows else ""
+
 
 def standings(summary: Summary, brief: bool = False) -> Table:
     """What the ranks are by comes first."""

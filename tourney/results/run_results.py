@@ -323,12 +323,7 @@ class Results(Outcome):
 
     def __repr__(self) -> str:
         table = tables.standings(self.summary, brief=True)
-        shown = (
-            pd.DataFrame(table.rows, columns=table.header).to_string(index=False)
-            if table.rows
-            else ""
-        )
-        return "\n".join([scope(self.summary), shown, *self._sentences])
+        return "\n".join([scope(self.summary), str(table), *self._sentences])
 
     @property
     def _sentences(self) -> list[str]:

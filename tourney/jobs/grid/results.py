@@ -123,9 +123,8 @@ class Grid(Outcome):
 
     def __repr__(self) -> str:
         table = words.cells(self.record, self.standings)
-        shown = pd.DataFrame(table.rows, columns=table.header).to_string(index=False)
         return "\n".join(
-            [words.scope(self.record), shown, *words.verdict(self.record, self.standings)]
+            [words.scope(self.record), str(table), *words.verdict(self.record, self.standings)]
         )
 
     def _repr_html_(self) -> str:

@@ -3,11 +3,8 @@
 import math
 from itertools import combinations
 
-from scipy.special import ndtri
-
 from tourney.analysis.intervals import ALPHA
-from tourney.analysis.pairs import POWER
-from tourney.analysis.power import Closest
+from tourney.analysis.power import Closest, detectable_beyond
 from tourney.analysis.sequential import block_means
 from tourney.entrants.files import Bundle
 from tourney.jobs.league.folder import LeagueFolder
@@ -49,10 +46,9 @@ def _closest(record: LeagueRecord, tried: list[Member], samples: list[Sampled]) 
     variance = gaps[pair].var(ddof=1) / len(record.panel)
     pairs = math.comb(len(record.competing), 2)
     yardstick = Yardstick(config.by, blocks, alpha=ALPHA / pairs, matches=len(record.panel))
-    detectable = yardstick.reach(blocks, blocks * variance) + ndtri(POWER) * math.sqrt(
-        variance / blocks
-    )
-    return Closest(pair, float(gaps[pair].mean()), float(detectable))
+    reach = float(yardstick.reach(blocks, blocks * variance))
+    detectable = detectable_beyond(reach, math.sqrt(variance / blocks))
+    return Closest(pair, float(gaps[pair].mean()), detectable)
 
 
 def _job(folder: LeagueFolder, member: Member) -> Job:

@@ -239,9 +239,7 @@ class League(Outcome):
     def __repr__(self) -> str:
         lines = []
         for board in self.boards:
-            table = words.leaderboard(board)
-            shown = pd.DataFrame(table.rows, columns=table.header).to_string(index=False)
-            lines += [words.scope(board), shown, *words.verdict(board)]
+            lines += [words.scope(board), str(words.leaderboard(board)), *words.verdict(board)]
         return "\n".join(lines)
 
     def _repr_html_(self) -> str:
