@@ -58,6 +58,7 @@ $(BIN)/python:
 	$(INSTALL) .
 	@touch $@
 
+# Most of PyTorch is never imported, so Python is left to compile what is.
 .venv/.dev .venv/.bench: .venv/.%: pyproject.toml constraints.txt | $(BIN)/python
-	$(INSTALL) '.[$*]'
+	$(INSTALL) '.[$*]' --no-compile
 	@touch $@ .venv/.run

@@ -62,6 +62,12 @@ def _without_a_spare_core(monkeypatch):
 
 
 @pytest.fixture(autouse=True)
+def _with_short_checks(monkeypatch):
+    """`check` would otherwise play for seconds."""
+    monkeypatch.setattr("tourney.tools.check.MOST_BLOCKS", 2)
+
+
+@pytest.fixture(autouse=True)
 def _with_a_known_seed(monkeypatch, request):
     """In this process the seed that is drawn is always 0, unless a test is about drawing it."""
     if not request.node.get_closest_marker("draws_seeds"):

@@ -70,7 +70,6 @@ def follow(page, shell, python):
 def test_every_example_runs(cli, capsys, monkeypatch, name):
     """Our command and the Python blocks run in this process, which has loaded its libraries."""
     monkeypatch.setattr("tourney.effects.planner.SHORT_MOVES", 0)
-    monkeypatch.setattr("tourney.tools.check.MOST_BLOCKS", 2)
 
     def python(block):
         Path("example.py").write_text(block)

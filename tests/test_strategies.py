@@ -43,8 +43,7 @@ def test_it_shows_its_idea_and_goes_out_when_it_can(name):
     "name",
     [*sorted(BUNDLED.keys() - {"master"}), pytest.param("master", marks=pytest.mark.thorough)],
 )
-def test_it_passes_the_check(cli, name, monkeypatch):
-    monkeypatch.setattr("tourney.tools.check.MOST_BLOCKS", 2)
+def test_it_passes_the_check(cli, name):
     checked = cli("check", name)
     assert (checked.exit_code, "passes" in checked.stdout) == (0, True)
 

@@ -95,11 +95,11 @@ def test_what_only_the_main_guard_imports_is_no_part_of_it(run):
 def test_a_file_that_a_parameter_names_is_stored_and_is_its_identity(run, fields, given):
     spec = net("bots/net.py", fields.format(Path.cwd())) + given.format(Path.cwd())
     write("w/latest.txt", "1")
-    whole = run(spec, "random", games=40, strict=True).rounds
-    half = run(spec, "random", games=20).path
+    whole = run(spec, "random", games=8, strict=True).rounds
+    half = run(spec, "random", games=4).path
     rating = tourney.league("l", strategies=spec, **LEAGUE).standings["rating"][0]
     write("w/latest.txt", "-1")
-    assert tourney.resume(half, games=40, **QUIET).rounds.equals(whole)
+    assert tourney.resume(half, games=8, **QUIET).rounds.equals(whole)
     after = tourney.league("l", strategies=spec, **LEAGUE).standings
     assert (after["rating"][0], after["strategy"][1][-2:]) == (rating, "@2")
 

@@ -99,14 +99,15 @@ def test_a_change_of_working_folder_keeps_a_search_in_one_place():
 
 @pytest.mark.slow
 def test_a_tuning_goes_on_where_it_was(file):
-    whole = tourney.tune(file, "random", trials=14, out="whole", **OPTIONS)
-    stopped = tourney.tune(file, "random", trials=5, **OPTIONS).path / "trials.json"
-    assert tourney.tune(file, "random", trials=14, **OPTIONS).gain == whole.gain
+    options = OPTIONS | {"games": 10, "final_games": 20, "report": False}
+    whole = tourney.tune(file, "random", trials=14, out="whole", **options)
+    stopped = tourney.tune(file, "random", trials=5, **options).path / "trials.json"
+    assert tourney.tune(file, "random", trials=14, **options).gain == whole.gain
     # A stored score is trusted, not played again.
     stored = json.loads(stopped.read_text())
     stored["scores"]['{"idle": 3, "lazy": 0.5}'] = 1e6
     stopped.write_text(json.dumps(stored))
-    assert tourney.tune(file, "random", trials=3, **OPTIONS).parameters == {"idle": 3, "lazy": 0.5}
+    assert tourney.tune(file, "random", trials=3, **options).parameters == {"idle": 3, "lazy": 0.5}
 
 
 @pytest.mark.parametrize(

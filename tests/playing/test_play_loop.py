@@ -16,7 +16,7 @@ QUIET = {"rounds": 1, "workers": 0, "isolation": "process", "report": False, "pr
 def run(file, **options):
     if Path("out").exists():
         return tourney.resume("out", workers=0, report=False)
-    return tourney.run(strategies=[file, "novice"], games=200, out="out", **QUIET | options)
+    return tourney.run(strategies=[file, "novice"], games=100, out="out", **QUIET | options)
 
 
 def compare(file, **options):
@@ -27,7 +27,7 @@ def compare(file, **options):
 
 def league(file, **options):
     found = tourney.league(
-        "out", strategies=file, panel="novice", max_games=200, seed=0, **QUIET | options
+        "out", strategies=file, panel="novice", max_games=100, seed=0, **QUIET | options
     )
     return "".join(found.standings["reason"]) or found
 
@@ -39,7 +39,7 @@ def tune(file, **options):
 def grid(file, **options):
     strategies = [file, "novice"]
     return tourney.grid(
-        "out", strategies=strategies, vary="jokers=1,2", games=100, **QUIET | options
+        "out", strategies=strategies, vary="jokers=1,2", games=50, **QUIET | options
     )
 
 

@@ -26,14 +26,15 @@ def chromium():
         browser = playwright.chromium.launch(
             executable_path=found, args=[*quiet, "--host-resolver-rules=MAP * ~NOTFOUND"]
         )
-        yield browser
+        yield browser.new_context()  # One window for all pages, since each costs a second.
         browser.close()
 
 
 @contextmanager
 def opened(browser, path, width=1280, within=None, height=850):
     """The page. Afterwards, checks that it had no error and asked only for what is `within`."""
-    page = browser.new_page(viewport={"width": width, "height": height})
+    page = browser.new_page()
+    page.set_viewport_size({"width": width, "height": height})
     problems = []
     address = (within or path).resolve().as_uri()
     page.on(

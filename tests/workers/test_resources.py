@@ -40,9 +40,9 @@ def test_four_workers_share_two_gpus_and_each_strategy_sees_one():
 
 
 @pytest.mark.slow
-def test_a_request_that_no_node_can_meet_is_explained():
-    done = processes.tourney("compare", "random", "novice", "--worker-gpus", 64)
-    assert done.returncode == 1
+def test_a_request_that_no_node_can_meet_is_explained(cli):
+    done = cli("compare", "random", "novice", "--worker-gpus", 64)
+    assert done.exit_code == 1
     assert "no Ray node can hold a worker with 1 CPU, 64 GPU. The nodes have" in done.stderr
 
 

@@ -126,10 +126,10 @@ def bounded(found: pd.DataFrame, least: float, most: float) -> pd.DataFrame:
     blocks = found["blocks"].to_numpy(float)
     rate = ((found["mean"].to_numpy() - least) / width).clip(0, 1).round(12)
     se = found["se"].to_numpy() / width
-    low = np.minimum(found["ci_low"], most - width * _upper_limit(1 - rate, se, blocks))
-    high = np.maximum(found["ci_high"], least + width * _upper_limit(rate, se, blocks))
-    ends: dict[str, Any] = {"mean": found["mean"], "ci_low": low, "ci_high": high}
-    return found.assign(**{name: np.clip(end, least, most) for name, end in ends.items()})
+    low = np.minimum(found["ci_low"].to_numpy(), most - width * _upper_limit(1 - rate, se, blocks))
+    high = np.maximum(found["ci_high"].to_numpy(), least + width * _upper_limit(rate, se, blocks))
+    ends = {"mean": found["mean"].to_numpy(), "ci_low": low, "ci_high": high}
+    return found.assign(**{name: end.clip(least, most) for name, end in ends.items()})
 
 
 def holm(p: Floats) -> Floats:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -27,13 +28,24 @@ class Summary:
     pairs: pd.DataFrame
     gaps: pd.DataFrame
     """The difference between each two strategies' standings, on which the ranks rest."""
-    outcomes: pd.DataFrame
-    facts: pd.DataFrame
-    seats: pd.DataFrame
-    habits: pd.DataFrame
-    by_round: pd.DataFrame
-    scores: pd.DataFrame
-    settling: pd.DataFrame
+    totals: Totals
+
+    @cached_property
+    def facts(self) -> pd.DataFrame:
+        return facts_of(self.totals.overall)
+
+    @cached_property
+    def seats(self) -> pd.DataFrame:
+        return seats_of(self.totals.overall, self.manifest.config.players)
+
+    @cached_property
+    def habits(self) -> pd.DataFrame:
+        return habits_of(self.totals.blocks, self.manifest.config.rounds)
+
+    @cached_property
+    def settling(self) -> pd.DataFrame:
+        size = Schedule.of(self.manifest).games_per_block
+        return settling(self.totals.blocks, size, self.manifest.config.by)
 
     @property
     def finished(self) -> bool:
@@ -86,12 +98,6 @@ def summarise(
         planned_games=schedule.whole(config.games),
         standings=_with_sweeps(ranked, manifest),
         gaps=gaps,
-        outcomes=totals.outcomes,
         pairs=pairs,
-        facts=facts_of(totals.overall),
-        seats=seats_of(totals.overall, config.players),
-        habits=habits_of(totals.blocks, config.rounds),
-        by_round=totals.by_round,
-        scores=totals.scores,
-        settling=settling(totals.blocks, schedule.games_per_block, config.by),
+        totals=totals,
     )

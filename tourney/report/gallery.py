@@ -130,8 +130,8 @@ def drawers(summary: Summary) -> Drawers:
     usual: Drawers = {
         "standings": partial(plots.standings, title, order, ends, tints, unit.axis, even),
         "head_to_head": partial(_head_to_head, summary, order, unit.scale),
-        "by_round": partial(plots.by_round, summary.by_round, pack, tints),
-        "distributions": partial(plots.distributions, summary.scores, pack, tints),
+        "by_round": partial(plots.by_round, summary.totals.by_round, pack, tints),
+        "distributions": partial(plots.distributions, summary.totals.scores, pack, tints),
         "settling": settling,
         "seats": partial(plots.seats, summary.seats),
     }

@@ -178,7 +178,7 @@ def thinking(times: pd.DataFrame, seats: Mapping[str, int], clocked: bool) -> Ta
 
 def outcomes(summary: Summary) -> Table:
     """How often and how heavily each strategy wins, and its score by how rounds ended."""
-    every = summary.outcomes
+    every = summary.totals.outcomes
     per_game = summary.manifest.config.rounds
     ends = [end for end in ENDS if end in set(every["end"])]
     sides = every.groupby(["strategy", "won"])[["rounds", "points"]].sum().to_dict("index")

@@ -265,7 +265,7 @@ class Results(Outcome):
             "game": summary.facts,
             "seats": summary.seats,
             "habits": summary.habits,
-            "outcomes": summary.outcomes,
+            "outcomes": summary.totals.outcomes,
         }
 
     def as_json(self) -> dict[str, Any]:

@@ -106,8 +106,7 @@ def test_each_bad_piece_of_work_costs_one_row_and_no_more(tmp_path):
     assert not list(tmp_path.parent.rglob("escaped.py"))
 
 
-@pytest.mark.parametrize("width", [390, 1280])
-def test_a_student_finds_their_entry_and_nothing_that_is_not_theirs(browser, tmp_path, width):
+def test_a_student_finds_their_entry_and_nothing_that_is_not_theirs(browser, tmp_path):
     chatty = (
         "print('secret of Gil')\n        assert turn.number < 40\n        return turn.best_play()"
     )
@@ -119,6 +118,11 @@ def test_a_student_finds_their_entry_and_nothing_that_is_not_theirs(browser, tmp
         path for path, page in pages.items() if str(SEED) in page or str(tmp_path) in page
     ] == []
     assert [path.parent.name for path, page in pages.items() if "secret of" in page] == ["feedback"]
+    for width in (390, 1280):
+        read_as_gil(browser, width)
+
+
+def read_as_gil(browser, width):
     with opened(browser, Path("site/index.html"), width, within=Path("site")) as page:
         assert page.evaluate("document.documentElement.scrollWidth") <= width
         board = page.locator(".sheet").first

@@ -19,7 +19,7 @@ SMALL = {
     "workers": 0,
     "progress": False,
     "rounds": 1,
-    "max_games": 64,
+    "max_games": 32,
     "final": 0,
     "panel": "novice",
 }

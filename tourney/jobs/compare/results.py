@@ -47,7 +47,7 @@ class Comparison(Explained):
     @cached_property
     def summary(self) -> SequentialSummary:
         """Every table of the report."""
-        return sequential_summary(super().summary, self._totals)
+        return sequential_summary(super().summary)
 
     @property
     def verdict(self) -> str:

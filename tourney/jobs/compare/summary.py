@@ -52,11 +52,11 @@ def _sequential(
     return sequence.standing, path.assign(games=path["blocks"] * games_per_block)
 
 
-def sequential_summary(usual: Summary, totals: Totals) -> SequentialSummary:
+def sequential_summary(usual: Summary) -> SequentialSummary:
     manifest = usual.manifest
     margin = margin_of(manifest)
     size = Schedule.of(manifest).games_per_block
-    standing, narrowing = _sequential(totals, margin, size, manifest.config.by)
+    standing, narrowing = _sequential(usual.totals, margin, size, manifest.config.by)
     decided = standing.verdict in ("better", "worse")
     pairs = usual.pairs.iloc[:1].assign(
         difference=standing.difference,
