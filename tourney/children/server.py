@@ -14,6 +14,7 @@ import subprocess
 import sys
 from contextlib import suppress
 from importlib import import_module
+from pathlib import Path
 
 import psutil
 
@@ -50,6 +51,13 @@ def _spawn(streams: list[int], started: int) -> int:
     )
     process.returncode = 0  # Keeps it from waiting for the child, which `reap` does.
     return process.pid
+
+
+def _children() -> set[int]:
+    """Linux lists them. psutil reads all the machine's processes, which is as slow as a fork."""
+    with suppress(OSError):
+        return set(map(int, Path(f"/proc/self/task/{os.getpid()}/children").read_bytes().split()))
+    return {process.pid for process in psutil.Process().children()}
 
 
 class _Server:
@@ -116,10 +124,9 @@ class _Server:
         self._kill_orphans()
 
     def _kill_orphans(self) -> None:
-        for process in psutil.Process().children():
-            if process.pid not in self._leashes:
-                with suppress(psutil.Error):
-                    process.kill()
+        for pid in _children() - self._leashes.keys():
+            with suppress(OSError):
+                os.kill(pid, signal.SIGKILL)
 
     def end_all(self) -> None:
         for pid in list(self._leashes):
