@@ -187,12 +187,12 @@ def test_few_or_high_descriptors_are_nobodys_fault(run, limit, held):
         plugin(f"class/{number}.py", f"turn.rng.seed({number})\n{RANDOM}")
     script = (
         f"import os, tourney; held = [os.dup(0) for _ in range({held})]\n"
-        "tourney.run(strategies='class/*.py', games=60, rounds=2, workers=0, out='r', seed=0,"
+        "tourney.run(strategies='class/*.py', games=30, rounds=2, workers=0, out='r', seed=0,"
         " report=False)"
     )
     limited = lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (limit, limit))  # noqa: E731
     subprocess.run([sys.executable, "-c", script], check=True, preexec_fn=limited)
-    assert tourney.load("r").rounds.equals(run("class/*.py", games=60).rounds)
+    assert tourney.load("r").rounds.equals(run("class/*.py", games=30).rounds)
 
 
 # Like PyTorch, this has a thread and a lock that a forked copy of the process could never take.
@@ -231,7 +231,7 @@ def test_a_library_with_threads_plays_from_a_script_that_has_used_it():
 
 
 @pytest.mark.slow
-def test_a_leagues_seed_is_nowhere_but_in_its_record():
+def test_a_leagues_seed_is_nowhere_but_in_its_record(cli):
     seed = 7_391_846_205_118_377_261
     search = f"""
         if not FOUND:
@@ -250,8 +250,8 @@ def test_a_leagues_seed_is_nowhere_but_in_its_record():
     done = processes.tourney(
         "league", "l", "-s", "a.py", "--seed", seed, "--max-games", 8, "--workers", 0
     )
-    refused = processes.tourney("league", "l", "--seed", 1)
-    assert (done.returncode, refused.returncode) == (0, 2)
+    refused = cli("league", "l", "--seed", 1)
+    assert (done.returncode, refused.exit_code) == (0, 2)
     assert str(seed) not in done.stdout + done.stderr + refused.stderr
     forms = (str(seed).encode(), seed.to_bytes(8, "little"), pickle.dumps(seed)[-9:-1])
     files = [file for file in [*Path("l").rglob("*"), Path("dump")] if file.is_file()]

@@ -1,11 +1,13 @@
 """One seed gives one result, and no death goes unsaid."""
 
+import os
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 
 import tourney
-from tests.support import processes
 from tests.support.plugins import plugin
 from tourney import InputError, RunError
 
@@ -23,9 +25,9 @@ def dying(move):
 def test_the_order_of_a_set_is_the_same_in_every_run():
     file = plugin("a.py", "return turn.best_play(lambda tile: hash(str(tile)) % 7 - 1)")
     for seed in "12":
-        words = ["-s", file, "-s", "random", "--seed", 1, "--games", 20, "--workers", 0]
-        with processes.started("run", *words, "--out", seed, PYTHONHASHSEED=seed) as command:
-            assert command.process.wait(120) == 0
+        options = QUIET | {"strategies": [file, "random"], "games": 40, "out": seed}
+        script = [sys.executable, "-c", f"import tourney; tourney.run(report=False, **{options})"]
+        subprocess.run(script, env=os.environ | {"PYTHONHASHSEED": seed}, check=True)
     assert tourney.load("1").rounds.equals(tourney.load("2").rounds)
 
 

@@ -129,8 +129,8 @@ def test_the_replay_shows_the_game_at_every_step(run, cli, browser, rules, playe
     results = run(
         plugin("a.py", rarely("1 / 0")),
         "most-tiles",
-        games=16,
-        rounds=12,
+        games=40,
+        rounds=5,
         rules=rules,
         players=players,
     )

@@ -74,7 +74,10 @@ def best_weight(table, rack, weights=None, free=False, points=0):
         ),
         LinearConstraint(np.concatenate([numbers @ USES, none, none]), points, np.inf),
     ]
-    most = np.concatenate([np.full(melds, 4), [held[one] for one in FACES], none + 2])
+    lacking = np.array([not (fixed[one] or held[one]) for one in FACES]) @ USES
+    most = np.concatenate(
+        [4 * (lacking <= loose + held["j"]), [held[one] for one in FACES], none + 2]
+    )
     found = milp(
         -gain,
         constraints=constraints,

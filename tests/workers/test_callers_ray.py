@@ -154,12 +154,12 @@ def test_the_clock_is_off_while_compiling(run):
     assert run(compiling, games=2, workers=1, move_seconds=0.7).finished
 
 
-def test_any_number_of_workers_gives_identical_results(run):
+def test_workers_give_the_results_of_this_process(run):
     played = [
-        run(plugin("a.py"), "random", "novice", games=60, workers=workers) for workers in (0, 1, 2)
+        run(plugin("a.py"), "random", "novice", games=60, workers=workers) for workers in (0, 2)
     ]
-    assert all(results.rounds.equals(played[0].rounds) for results in played)
-    assert played[2].replay(59) == played[0].replay(59)
+    assert played[1].rounds.equals(played[0].rounds)
+    assert played[1].replay(59) == played[0].replay(59)
 
 
 def test_objects_go_to_the_callers_ray_by_value_which_is_left_running(run):

@@ -159,11 +159,11 @@ def test_batches_are_the_same_on_workers_in_a_longer_run_and_after_kill_9(run):
     stall = "if len(turns) > 40 and (HERE / 'hold').exists():\n"
     stall += "    (HERE / 'held').touch(); time.sleep(99)"
     file = batched("a.py", stall + SWAYED, top=top)
-    whole = digest(run(file, "novice", games=300, rounds=1))
-    short = run(file, "novice", games=22, rounds=1)
+    whole = digest(run(file, "random", games=300, rounds=1))
+    short = run(file, "random", games=22, rounds=1)
     assert digest(tourney.resume(short.path, games=300, workers=0, report=False)) == whole
     Path("hold").touch()
-    words = ["-s", file, "-s", "novice", "--games", 300, "--rounds", 1, "--seed", 0, "--out", "r"]
+    words = ["-s", file, "-s", "random", "--games", 300, "--rounds", 1, "--seed", 0, "--out", "r"]
     with processes.started("run", *words, "--workers", 0):
         processes.wait_for(Path("held").exists)
     Path("hold").unlink()

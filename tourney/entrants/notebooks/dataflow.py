@@ -8,7 +8,7 @@ import ast
 import builtins
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import astuple, dataclass, field
+from dataclasses import dataclass, field
 
 from tourney.entrants.notebooks import known_calls as known
 
@@ -352,7 +352,10 @@ class _Flow:
             runs += [self.methods.get(name, ()) for name in handed_on]
             found += {inner: None for each in runs for inner in each if inner not in found}
         return _Effects(
-            *(set().union(*column) for column in zip(*map(astuple, found), strict=True))
+            *(
+                set().union(*column)
+                for column in zip(*(vars(one).values() for one in found), strict=True)
+            )
         )
 
 

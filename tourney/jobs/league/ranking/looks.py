@@ -65,11 +65,7 @@ class Look:
         size = len(self.there)
         variances, axes = np.linalg.eigh(self._products + np.eye(size) * self._yardstick.guard / 2)
         root = (axes * np.sqrt(variances)) @ axes.T
-        errors = root.astype(np.float32) @ _draws(size)
-        spread = np.sqrt(self._squares + self._yardstick.guard, dtype=np.float32)
-        largest = np.zeros(DRAWS, np.float32)
-        for one, others in enumerate(np.triu(pairs)):
-            if others.any():
-                t = np.abs(errors[others] - errors[one]) / spread[one, others, None]
-                largest = np.maximum(largest, t.max(axis=0))
-        return largest.astype(float)
+        a, b = np.nonzero(np.triu(pairs))
+        spread = np.sqrt(self._squares[a, b] + self._yardstick.guard)
+        t = ((root[a] - root[b]) / spread[:, None]).astype(np.float32) @ _draws(size)
+        return np.asarray(np.abs(t, out=t).max(axis=0), float)
