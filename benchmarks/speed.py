@@ -144,9 +144,9 @@ def steady_rate(workers: int, seed: int) -> float:
     roster = asked.roster()
     job = Job(asked.manifest(roster), roster.bundles)
     marks = []
-    with tempfile.TemporaryDirectory() as out, Workers(workers, None) as crew:
+    with tempfile.TemporaryDirectory() as out, Workers(workers, None) as hired:
         folder = RunFolder.create(Path(out), job.manifest, job.bundles)
-        for _, batch in filter(None, crew.play([Backlog(job, range(10**9))])):
+        for _, batch in filter(None, hired.play([Backlog(job, range(10**9))])):
             folder.write(batch.content)
             marks.append((perf_counter(), batch.blocks.stop))
             if marks[-1][0] - marks[0][0] > 18:

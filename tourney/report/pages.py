@@ -24,7 +24,7 @@ _TEMPLATES = Environment(
 _TEMPLATES.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
 _TEMPLATES.filters["base64"] = lambda content: b64encode(content).decode()
 # A long label is best broken between its parameters.
-_TEMPLATES.filters["pieces"] = re.compile(r"(?<=[:,])(?=\S)").split
+_TEMPLATES.filters["split_between_parameters"] = re.compile(r"(?<=[:,])(?=\S)").split
 _TEMPLATES.filters["counted"] = counted
 _TEMPLATES.filters["duration"] = duration
 _TEMPLATES.filters["without_paths"] = without_paths

@@ -43,6 +43,8 @@ class Settings(stored_options(TournamentOptions, EffectOptions)):  # type: ignor
     seed: int = Field(0, ge=0, lt=2**63)
     seat_by_seat: bool = Field(False, exclude=True)
     """The first entrant takes each seat in turn, against copies of the second."""
+    one_of_many: bool = Field(False, exclude=True)
+    """Many such tournaments take turns, so each gets few processes and few spot checks."""
     confidential: bool = Field(False, exclude=True)
-    """Its reports are handed on, so they keep back the seed and this machine's paths."""
+    """Its seed, its paths and what its strategies print stay out of pages and the terminal."""
     compare: Comparing | None = None

@@ -31,7 +31,7 @@ class BatchPlayer(BlockPlayer):
         super().__init__(job, players, limits, echo)
         config = job.manifest.config
         self._scoring = False
-        self._spot_checks = None if config.clock or job.again else SpotChecks(job.one_of_many)
+        self._spot_checks = None if config.clock or job.again else SpotChecks(config.one_of_many)
         self._flights = Flights(job.manifest)
         self._flight: Flight | None = None
         self._landed: dict[int, Landed] = {}

@@ -24,7 +24,7 @@ from tourney.workers.job import Batch, Job
 from tourney.workers.printing import Transcript
 
 RESERVE = 64 * 2**20  # Bytes held back, so that running out of memory can still be told.
-FEW_CHILDREN = 12  # Where many jobs take turns, keeping more would seldom save a start.
+FEW_CHILDREN = 12  # Where many tournaments take turns, keeping more would seldom save a start.
 
 
 class BlockPlayer(ABC):
@@ -37,7 +37,7 @@ class BlockPlayer(ABC):
         players.provide(job.bundles)
         # In the sandbox, each seat of each game of a block has its own process.
         least = config.players**2 + 2 if limits.isolation == "sandbox" else 0
-        players.children.most = max(least, FEW_CHILDREN) if job.one_of_many else MOST_CHILDREN
+        players.children.most = max(least, FEW_CHILDREN) if config.one_of_many else MOST_CHILDREN
         self._players = players
         self._schedule = Schedule.of(manifest)
         self._labels = manifest.labels

@@ -25,8 +25,6 @@ class Job:
     """Whether it may end at any block."""
     starts_ray: bool = True
     """False if it is too short to be worth that."""
-    one_of_many: bool = False
-    """Whether a host of such jobs take turns, so that each gets few processes and spot checks."""
     again: bool = False
     """Whether the blocks are only played to be compared with stored ones."""
     practice: bool = False

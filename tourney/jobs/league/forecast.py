@@ -57,7 +57,9 @@ def _job(folder: LeagueFolder, member: Member) -> Job:
     match = record.manifest(record.panel_matches(member, record.config.players[0])[0], 1)
     panel = [one.model_copy(update={"label": f"{one.label} (panel)"}) for one in record.panel]
     manifest = match.model_copy(update={"entrants": [member.entrant, *panel]})
-    manifest = manifest.with_settings(seat_by_seat=False, challenger=member.label)
+    manifest = manifest.with_settings(
+        seat_by_seat=False, one_of_many=False, challenger=member.label
+    )
     return Job(manifest, folder.plugins.bundles(manifest.entrants), practice=True)
 
 
@@ -88,10 +90,10 @@ def league_forecast(
     }
     tried = spread_out(list(distinct.values())) if games else []
     samples = pilot([_job(folder, member) for member in tried], workers, progress)
-    roll = {one.label: _described(one) for one in record.competing}
+    entrants = {one.label: _described(one) for one in record.competing}
     notes = ["That is the most. Play ends sooner once places are clear, except for a class."]
     notes += [f"In the pilot, {first_sentence(str(one.failure))}" for one in samples if one.failure]
     closest = _closest(record, tried, samples)
     return Forecast.from_pilot(
-        roll, samples, workers, games=games, closest=closest, notes=notes if games else []
+        entrants, samples, workers, games=games, closest=closest, notes=notes if games else []
     )

@@ -73,7 +73,7 @@ def league(
     """Founds the league in `path` or goes on with it, and plays until every entrant is at rest.
 
     It plays the strategies that are stored in the folder, so only use folders that you trust.
-    A `dry_run` writes nothing, and gives a Forecast with the roll.
+    A `dry_run` writes nothing, and gives a Forecast that lists the entrants.
     """
     asked = request(config, options, LeagueOptions)
     home = user_path(Path(path))

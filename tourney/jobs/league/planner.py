@@ -208,7 +208,7 @@ class LeaguePlanner(Planner):
             for part in sound:
                 if not watch.satisfied:
                     watch.see(folder.scores_and_faults(part))
-        job = Job(folder.manifest, folder.bundles(), one_of_many=True, practice=match.exhibition)
+        job = Job(folder.manifest, folder.bundles(), practice=match.exhibition)
         watch = self._watches[match.key]
         stage = Stage(job, range(stored, blocks), watch, folder, not match.exhibition, blocks)
         self._matches[stage] = match

@@ -187,6 +187,7 @@ class LeagueRecord(Record, frozen=True):
             games=max(1, blocks) * match.players,
             players=match.players,
             seat_by_seat=True,
+            one_of_many=True,
             confidential=True,
         )
         shared = self.model_dump(include={"created", "play_version", "versions"})

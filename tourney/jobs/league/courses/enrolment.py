@@ -1,4 +1,4 @@
-"""A class's roll: a member for each student of an export."""
+"""Enrolling a class: a member for each student of an export."""
 
 from collections import Counter
 from pathlib import Path
