@@ -82,7 +82,8 @@ def test_a_sweep_has_a_column_and_a_plot(run):
 @pytest.mark.thorough
 def test_on_ray_and_after_a_kill_the_cells_are_the_same():
     words = ["grid", "g", "-s", plugin("a.py"), "-s", "hoarder", "--games", 200, "--rounds", 1]
-    words += ["--vary", "penalty_tiles=1,2,3,4,5,6", "--vary", "players=2,3", "--workers"]
+    words += ["--seed", 0, "--vary", "penalty_tiles=1,2,3,4,5,6", "--vary", "players=2,3"]
+    words += ["--workers"]
     with processes.started(*words, 0) as command:
         processes.wait_for(lambda: len(stored("g")) > 2)
         command.process.kill()

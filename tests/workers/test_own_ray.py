@@ -135,7 +135,7 @@ def test_the_library_can_start_ray_twice_in_one_script():
         "import tourney\n"
         "class Own(tourney.Strategy):\n"
         "    def play(self, turn): return turn.best_play()\n"
-        "one, two = (tourney.run(strategies=[Own(), 'random'], games=8, workers=1, "
+        "one, two = (tourney.run(strategies=[Own(), 'random'], games=8, workers=1, seed=0, "
         "report=False) for _ in 'ab')\n"
         "print(one.rounds.equals(two.rounds))\n"
     )
