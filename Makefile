@@ -15,17 +15,16 @@ unexport PYTHONDONTWRITEBYTECODE
 run: .venv/.run
 	$(BIN)/tourney run --workers $$(getconf _NPROCESSORS_ONLN) $(ARGS)
 
-# More processes than two cores, since many tests wait for Ray or for a time limit.
-test: .venv/.dev
-	$(BIN)/pytest --numprocesses 3 --dist loadgroup -m "not thorough"
+test: .venv/.test
+	$(BIN)/pytest --numprocesses 2 --dist loadgroup -m "not thorough"
 
-thorough: .venv/.dev
+thorough: .venv/.test
 	$(BIN)/pytest --numprocesses 2 -m thorough
 
 windows:
 	.ci/windows -m pytest -p no:cacheprovider -m "not slow or portable" $(ARGS)
 
-quick: .venv/.dev
+quick: .venv/.test
 	$(BIN)/pytest --numprocesses 2 -m "not slow"
 
 # Ray behaves differently once its dashboard is installed, so this has an environment of its own.
@@ -59,6 +58,6 @@ $(BIN)/python:
 	@touch $@
 
 # Most of PyTorch is never imported, so Python is left to compile what is.
-.venv/.dev .venv/.bench: .venv/.%: pyproject.toml constraints.txt | $(BIN)/python
+.venv/.test .venv/.dev .venv/.bench: .venv/.%: pyproject.toml constraints.txt | $(BIN)/python
 	$(INSTALL) '.[$*]' --no-compile
 	@touch $@ .venv/.run

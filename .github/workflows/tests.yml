@@ -25,6 +25,6 @@ jobs:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
         with: { python-version: "${{ matrix.python }}" }
-      - run: python -m pip install --editable ".[dev]"
+      - run: python -m pip install --editable ".[test]"
       - run: python -m pytest --numprocesses 2 -m "not slow or portable"
       - run: python -m tourney run --games 300

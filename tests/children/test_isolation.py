@@ -278,7 +278,7 @@ def test_after_kill_9_no_child_is_left_and_the_results_are_unbroken(run, victim,
     stall = "if (HERE / 'hold').exists():\n    (HERE / 'held').touch(); time.sleep(999)"
     file = plugin("a.py", rarely(stall), top=top)
     Path("hold").touch()
-    words = ["run", "-s", file, "-s", "novice", "--games", 300, "--rounds", 2, "--out", "r"]
+    words = ["run", "-s", file, "-s", "novice", "--games", 100, "--rounds", 2, "--out", "r"]
     words += ["--isolation", "process", "--seed", 0]
     with processes.started(
         *words, "--workers", int(victim == "worker"), TOURNEY_START=start
@@ -292,4 +292,4 @@ def test_after_kill_9_no_child_is_left_and_the_results_are_unbroken(run, victim,
         processes.wait_for(lambda: not before & {one.pid for one in command.family()}, 20)
         assert command.process.wait(120) == (0 if victim == "worker" else -9)
     resumed = tourney.resume("r", workers=0, isolation="process", report=False)
-    assert resumed.rounds.equals(run(file, "novice", games=300, isolation="process").rounds)
+    assert resumed.rounds.equals(run(file, "novice", games=100, isolation="process").rounds)

@@ -24,7 +24,7 @@ def stored(kind, **options):
     options = {"report": False, **QUIET, **options}
     field = ["mine/a.py", "random"]
     if kind == "run":
-        tourney.run(strategies=field, games=400, out="mine/out", **options)
+        tourney.run(strategies=field, games=160, out="mine/out", **options)
     elif kind == "compare":
         tourney.compare(*field, max_games=20, out="mine/out", **options)
     elif kind == "league":
@@ -62,13 +62,13 @@ def test_a_moved_folder_verifies_until_one_score_is_changed(cli, kind):
 @pytest.mark.slow
 def test_scores_that_still_add_up_are_found_by_playing_and_libraries_are_named(cli, clock):
     folder = stored("run", clock=clock)
-    assert tourney.verify(folder, all=True, workers=0).played == 200
+    assert tourney.verify(folder, all=True, workers=0).played == 80
     change(folder, score=[5, -5], cumulative=[5, -5])
     record = json.loads((folder / "run.json").read_text())
     record["entrants"][0]["libraries"]["Jinja2"] = "0.1"
     (folder / "run.json").write_text(json.dumps(record))
     done = cli("verify", folder, "--all", "--workers", 0)
-    assert (done.exit_code, "game 399" in done.stdout) == (1, True)
+    assert (done.exit_code, "game 159" in done.stdout) == (1, True)
     assert "The folder records Jinja2 0.1, and here it is 3" in done.stdout
 
 

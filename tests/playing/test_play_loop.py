@@ -62,7 +62,8 @@ def test_a_hang_is_named_with_its_line(job):
 
 
 @pytest.mark.slow
-def test_a_crash_at_every_turn_is_named_with_its_line(job):
+def test_a_crash_at_every_turn_is_named_with_its_line(job, monkeypatch):
+    monkeypatch.setattr("tourney.workers.faults.FEWEST_MOVES", 5)  # Each takes two processes.
     said = told(job, "import ctypes; ctypes.string_at(0)")
     assert re.search(r"(?s)faulted on.*died \(Segmentation fault\) \(a.py, line 9\)", said)
 

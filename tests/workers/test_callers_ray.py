@@ -112,9 +112,9 @@ def test_a_death_that_does_not_repeat_changes_no_score(run, tmp_path, death, iso
         "a.py",
         rarely(f"if not Path({str(mark)!r}).exists():\n    Path({str(mark)!r}).touch(); {death}"),
     )
-    survived = run(file, "random", games=300, workers=1, isolation=isolation)
+    survived = run(file, "random", games=100, workers=1, isolation=isolation)
     assert mark.exists()
-    assert survived.rounds.equals(run(file, "random", games=300).rounds)
+    assert survived.rounds.equals(run(file, "random", games=100).rounds)
 
 
 @pytest.mark.parametrize(

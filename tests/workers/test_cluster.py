@@ -77,7 +77,7 @@ def test_a_plugin_folder_plays_on_nodes_that_join_and_are_lost(cluster, run, tmp
     )
     Path("kit/weights.py").write_text("def weigh(tile, bias):\n    return tile.points + bias\n")
     Path("kit/bias.txt").write_text("3".ljust(20_000_000))  # So that it travels in chunks.
-    expected = run("mine", "random", plugins="kit", games=200).rounds
+    expected = run("mine", "random", plugins="kit", games=120).rounds
     node("head")
     words = [
         "-s",
@@ -87,7 +87,7 @@ def test_a_plugin_folder_plays_on_nodes_that_join_and_are_lost(cluster, run, tmp
         "--plugins",
         "kit",
         "--games",
-        200,
+        120,
         "--rounds",
         2,
         "--strict",

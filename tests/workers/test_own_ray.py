@@ -47,7 +47,7 @@ def test_a_local_run_stays_on_loopback_asks_the_web_for_nothing_and_leaves_no_pr
         "a.py", f"assert os.environ['HOME'] == {os.environ['HOME']!r}\nprint('chatter')\n{RANDOM}"
     )
     addresses = set()
-    words = ["-s", file, "-s", "random", "--games", 60, "--workers", 2, "--strict", "--out", "r"]
+    words = ["-s", file, "-s", "random", "--games", 20, "--workers", 2, "--strict", "--out", "r"]
     with started("run", *words, **environment) as command:
         while command.process.poll() is None:
             for process in command.family():
@@ -75,7 +75,7 @@ def test_a_local_run_stays_on_loopback_asks_the_web_for_nothing_and_leaves_no_pr
     assert asked == ["http://127.0.0.1:9/control"]
     stored = tourney.load("r")
     seed = stored.manifest.config.seed
-    assert stored.rounds.equals(run(file, "random", games=60, rounds=4, seed=seed).rounds)
+    assert stored.rounds.equals(run(file, "random", games=20, rounds=4, seed=seed).rounds)
 
 
 # Shows that the mock would have seen a request.

@@ -49,7 +49,7 @@ def _installations(import_path: tuple[str, ...], here: str) -> tuple[str, ...]:
     return tuple(os.path.normcase(f"{home}{os.sep}") for home in (PACKAGE, *homes))
 
 
-def is_installed(file: Path) -> bool:
+def is_installed(file: Path | str) -> bool:
     starts = _installations(tuple(sys.path), os.getcwd())  # noqa: PTH109
     return os.path.normcase(f"{file}{os.sep}").startswith(starts)
 

@@ -76,8 +76,7 @@ def _own_modules() -> list[ModuleType]:
         module
         for name, module in list(sys.modules.items())
         if isinstance(module, ModuleType) and vars(module).get("__name__") == name
-        if name.startswith(PREFIX)
-        or not is_installed(Path(vars(module).get("__file__") or PACKAGE))
+        if name.startswith(PREFIX) or not is_installed(vars(module).get("__file__") or PACKAGE)
     ]
 
 

@@ -18,11 +18,13 @@ def worker_class() -> Any:
             isolation: Any,
         ) -> tuple[str] | str:
             """The node, or else what is wrong."""
+            import gc
             import os
             from pathlib import Path
 
             import ray
 
+            gc.set_threshold(10_000)  # Loading makes many objects, and no garbage.
             os.environ.update(environment)
             node: Any = ray._private.worker.global_worker.node
             self.node = f"the Ray node at {node.node_ip_address}"

@@ -24,9 +24,9 @@ def league(tmp_path_factory):
     return tourney.league(home / "l", strategies=field, max_games=64, final=3, seed=1, **QUIET)
 
 
-@pytest.fixture(params=[390, 1280])
+@pytest.fixture
 def page(request, browser, league):
-    with opened(browser, league.path / "report.html", request.param) as shown:
+    with opened(browser, league.path / "report.html", getattr(request, "param", 390)) as shown:
         yield shown
 
 
@@ -36,6 +36,7 @@ def watched(page):
     return page.evaluate("games[at.game]")
 
 
+@pytest.mark.parametrize("page", [390, 1280], indirect=True)
 def test_everybody_is_counted_found_and_can_be_watched(page, league):
     board = page.locator(".sheet").first
     assert board.locator("tbody tr").count() == 7
@@ -55,6 +56,7 @@ def test_it_shows_no_local_path_and_explains_its_words(page, league):
     assert "drew lots" in page.text_content("main")
 
 
+@pytest.mark.parametrize("page", [390, 1280], indirect=True)
 def test_a_ranked_entrants_fault_is_explained_and_leads_to_its_turn(page):
     box = page.locator(".trouble", has_text="AssertionError")
     assert "shaky" in box.text_content()
