@@ -15,8 +15,9 @@ unexport PYTHONDONTWRITEBYTECODE
 run: .venv/.run
 	$(BIN)/tourney run --workers $$(getconf _NPROCESSORS_ONLN) $(ARGS)
 
+# More processes than two cores, since many tests wait for Ray or for a time limit.
 test: .venv/.test
-	$(BIN)/pytest --numprocesses 2 --dist loadgroup -m "not thorough"
+	$(BIN)/pytest --numprocesses 3 --dist loadgroup -m "not thorough"
 
 thorough: .venv/.test
 	$(BIN)/pytest --numprocesses 2 -m thorough
