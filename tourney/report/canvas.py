@@ -32,7 +32,6 @@ _SAFE = (
 )
 _LONGEST_NAME = 22
 DPI = 160
-_SPACING: dict[str, Any] = {"w_pad": 0.08, "wspace": 0.06}
 
 
 class Plot(Figure):
@@ -80,7 +79,7 @@ def figure(
         plot = ax.figure.figure
         panels = _within(ax, title, rows)
     else:
-        layout = ConstrainedLayoutEngine(**_SPACING)
+        layout = ConstrainedLayoutEngine(w_pad=0.08, wspace=0.06)
         plot = Plot(figsize=(WIDTH, height), layout=layout, facecolor="white")
         plot.suptitle(
             title,
@@ -151,7 +150,8 @@ def settle(plot: Figure) -> None:
     """Lays a figure out for good. Otherwise each save would do that again, and draw it twice."""
     plot.set_dpi(DPI)
     with warnings.catch_warnings(action="ignore"):  # Saving it tells of missing letters.
-        ConstrainedLayoutEngine(**_SPACING).execute(plot)
+        if layout := plot.get_layout_engine():
+            layout.execute(plot)
     with mpl.rc_context({"figure.autolayout": False, "figure.constrained_layout.use": False}):
         plot.set_layout_engine(None)
 
