@@ -58,7 +58,7 @@ def _compiled():
 @pytest.fixture(autouse=True)
 def _without_a_spare_core(monkeypatch):
     """Other tests have the other cores, so a wait must not spin."""
-    monkeypatch.setattr("tourney.children.limits.SPINS", 0)
+    monkeypatch.setattr("tourney.children.limits.SPINS", 1)
 
 
 @pytest.fixture(autouse=True)

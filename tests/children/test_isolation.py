@@ -231,7 +231,7 @@ def test_a_library_with_threads_plays_from_a_script_that_has_used_it():
 
 
 @pytest.mark.slow
-def test_a_leagues_seed_is_nowhere_but_in_its_record(cli):
+def test_a_leagues_seed_is_nowhere_but_in_its_record():
     seed = 7_391_846_205_118_377_261
     search = f"""
         if not FOUND:
@@ -250,8 +250,8 @@ def test_a_leagues_seed_is_nowhere_but_in_its_record(cli):
     done = processes.tourney(
         "league", "l", "-s", "a.py", "--seed", seed, "--max-games", 8, "--workers", 0
     )
-    refused = cli("league", "l", "--seed", 1)
-    assert (done.returncode, refused.exit_code) == (0, 2)
+    refused = processes.tourney("league", "l", "--seed", 1)
+    assert (done.returncode, refused.returncode) == (0, 2)
     assert str(seed) not in done.stdout + done.stderr + refused.stderr
     forms = (str(seed).encode(), seed.to_bytes(8, "little"), pickle.dumps(seed)[-9:-1])
     files = [file for file in [*Path("l").rglob("*"), Path("dump")] if file.is_file()]

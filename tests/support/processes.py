@@ -49,7 +49,7 @@ class Started:
         for process in psutil.process_iter():
             with suppress(psutil.Error):
                 if process not in self._seen and (
-                    process.ppid() in {one.pid for one in self._seen}
+                    process.parent() in self._seen
                     or process.environ().get("TOURNEY_TEST_MARK") == self._mark
                 ):
                     self._seen.add(process)
