@@ -120,8 +120,8 @@ def test_a_run_that_is_stopped_and_killed_again_and_again_ends_as_an_unbroken_on
 
 def test_a_stop_while_ray_is_starting_leaves_nothing_running():
     with started("run", "--games", 10**9, "--out", "r") as command:
-        # By now Ray's agents are up, which outlive a start that is cut short.
-        wait_for(lambda: len(command.family()) > 5)
+        # The command, Ray's two servers, and its two agents, which outlive a start cut short.
+        wait_for(lambda: len(command.family()) >= 5)
         command.process.terminate()
         assert command.process.wait(60) == 130
         assert command.output.endswith("games are saved. To go on: tourney resume r\n")

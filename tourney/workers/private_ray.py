@@ -27,6 +27,9 @@ _QUIET = {
 }
 # Despite its name, this keeps every port on loopback on Linux too.
 _LOOPBACK_ONLY = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
+# An autoscaler, a forwarder of logs and a reporter of usage. Each is one more Python to wait for,
+# and `ray.init` has no option to leave them out.
+_NEEDLESS = ("start_monitor", "start_log_monitor", "start_api_server")
 _SPARE_TOKEN = secrets.token_hex(32)  # For a home that cannot be written.
 
 
@@ -107,9 +110,21 @@ def is_running() -> bool:
     return bool((ray := sys.modules.get("ray")) and ray.is_initialized())
 
 
+@contextmanager
+def _switched_off(owner: object, *functions: str) -> Iterator[None]:
+    before = {name: getattr(owner, name) for name in functions}
+    for name in functions:
+        setattr(owner, name, lambda *_, **__: None)
+    try:
+        yield
+    finally:
+        for name, function in before.items():
+            setattr(owner, name, function)
+
+
 def _init(loopback: bool, **options: Any) -> None:
     import ray
-    from ray._private import ray_constants, utils
+    from ray._private import node, ray_constants, utils
 
     # Ray reads these from the environment on import, which may have happened before we set it.
     ray_constants.RAY_ENABLE_UV_RUN_RUNTIME_ENV = False
@@ -118,10 +133,13 @@ def _init(loopback: bool, **options: Any) -> None:
         options["_node_ip_address"] = LOOPBACK
     # Stopped halfway, Ray leaves processes behind or crashes. So a stop waits, and Ray gets no say.
     ray_constants.RAY_DISABLE_FAILURE_SIGNAL_HANDLER = True
-    set_handler = utils.set_sigterm_handler
-    utils.set_sigterm_handler = lambda sigterm_handler: None
     try:
-        with deferred(), warnings.catch_warnings(action="ignore"):
+        with (
+            _switched_off(utils, "set_sigterm_handler"),
+            _switched_off(node.Node, *_NEEDLESS),
+            deferred(),
+            warnings.catch_warnings(action="ignore"),
+        ):
             ray.init(log_to_driver=False, logging_level=logging.ERROR, **options)
     except Exception as error:
         doing = (
@@ -130,8 +148,6 @@ def _init(loopback: bool, **options: Any) -> None:
             else f"join the cluster at {options['address']}"
         )
         raise RunError(f"Ray could not {doing}: {error}") from None
-    finally:
-        utils.set_sigterm_handler = set_handler
 
 
 def _shut_down() -> None:
