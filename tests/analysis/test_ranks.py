@@ -19,9 +19,8 @@ def test_intervals_and_rank_ranges_hold(entrants, players, games):
     truth = (strength - strength.mean()) * entrants / (entrants - 1) * (players - 1) / players
     covered, held = [], []
     for seed in range(REPLICATIONS):
-        blocks = [
-            Schedule(entrants, players, seed).block(number) for number in range(games // players)
-        ]
+        schedule = Schedule(entrants, players, seed)
+        blocks = [schedule.block(number) for number in range(games // players)]
         seated = np.sort([block.seatings[0] for block in blocks])
         scores = strength[seated] + 20 * rng.standard_t(4, seated.shape)
         frame = pd.DataFrame(
@@ -30,8 +29,11 @@ def test_intervals_and_rank_ranges_hold(entrants, players, games):
                 "lineup": np.repeat([block.lineup for block in blocks], players),
                 "strategy": pd.Categorical.from_codes(seated.ravel(), labels),
                 "score": (scores - scores.mean(axis=1, keepdims=True)).ravel(),
+                **dict.fromkeys(["seats", "games", "rounds_won", "rank"], 1),
+                "faults": 0,
+                "win_share": 0.5,
             }
-        ).assign(seats=1, games=1, faults=0, win_share=0.5, rounds_won=1, rank=1)
+        )
         found = (
             with_ranks(*standings_of(frame, players, 4), entrants)
             .set_index("strategy")

@@ -45,10 +45,11 @@ def test_intervals_cover_the_truth_95_times_in_100_although_lineups_differ_widel
     expected = strength - strength.mean(axis=1, keepdims=True)
     truth = [expected[lineups == entrant].mean() for entrant in range(6)]
     covered = []
+    frame = blocks_frame(lineups, np.zeros((blocks, 4)), 6)
     for _ in range(2000):
-        frame = blocks_frame(lineups, skewed_tables(rng, blocks, 4) + np.tile(expected, (10, 1)), 6)
+        frame["score"] = (skewed_tables(rng, blocks, 4) + np.tile(expected, (10, 1))).ravel()
         found = estimate(frame, "score", "seats", by="strategy")
-        covered.append((found["ci_low"] < truth) & (found["ci_high"] > truth))
+        covered.append((found["ci_low"].to_numpy() < truth) & (found["ci_high"].to_numpy() > truth))
     print(f"coverage {np.mean(covered, axis=0).round(3)}")
     assert np.all(np.abs(np.mean(covered, axis=0) - 0.95) <= 0.02)
 
@@ -196,7 +197,8 @@ def test_the_facts_of_the_game_match_the_rounds(run):
 
 
 def rate_limits(shares):
-    return bounded(estimate(pd.DataFrame({"won": shares, "lineup": 0}), "won"), 0, 1).iloc[0]
+    found = estimate(pd.DataFrame({"won": shares, "lineup": 0}), "won")
+    return found.assign(**bounded(found, 0, 1)).iloc[0]
 
 
 def test_a_win_never_lowers_the_upper_limit_of_a_rate():

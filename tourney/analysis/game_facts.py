@@ -13,7 +13,7 @@ def _per_round(overall: pd.DataFrame, totals: list[str]) -> pd.DataFrame:
     rows = []
     for total in totals:
         found = estimate(overall, total, "rounds")
-        rows.append((bounded(found, 0, 1) if total in _SHARES else found).assign(measure=total))
+        rows.append(found.assign(measure=total, **bounded(found, 0, 1) if total in _SHARES else {}))
     return pd.concat(rows, ignore_index=True)[["measure", *_INTERVAL]]
 
 

@@ -27,15 +27,17 @@ def games_of(
     """
     shape = (-1, rounds_per_game, players)
     last = np.arange(len(rounds)).reshape(shape)[:, -1].ravel()
-    games = (
-        rounds[["block", "game", "seat", "strategy", "lineup"]].take(last).reset_index(drop=True)
-    )
     score = rounds["score"].to_numpy().reshape(shape).sum(axis=1, dtype=np.int64)
     won = rounds["won"].to_numpy().reshape(shape).sum(axis=1, dtype=np.int64)
     rank, share = ranks_and_shares(score, won, rules)
-    games = games.assign(
-        score=score.ravel(), rank=rank.ravel(), win_share=share.ravel(), rounds_won=won.ravel()
+    return pd.DataFrame(
+        {
+            **{name: rounds[name].array[last] for name in ("block", "game", "seat", "strategy")},
+            "score": score.ravel(),
+            "rank": rank.ravel(),
+            "win_share": share.ravel(),
+            "rounds_won": won.ravel(),
+            "lineup": rounds["lineup"].array[last],
+        },
+        copy=False,
     )
-    return games[
-        ["block", "game", "seat", "strategy", "score", "rank", "win_share", "rounds_won", "lineup"]
-    ]

@@ -16,6 +16,8 @@ ALPHA = 0.05
 _NO_SPREAD = 1e-9
 
 Floats = NDArray[np.float64]
+# A table by its columns. Making a DataFrame takes longer than most of what is worked out here.
+Columns = dict[str, NDArray[Any]]
 
 
 @dataclass(frozen=True)
@@ -78,7 +80,7 @@ def fit(blocks: pd.DataFrame, total: str, weight: str | None = None, by: str | N
     return Fit(index.rename(by), group, weights * scale, error, mean, freedom)
 
 
-def t_test(mean: Floats, variance: Floats, freedom: Floats, blocks: NDArray[Any]) -> pd.DataFrame:
+def t_test(mean: Floats, variance: Floats, freedom: Floats, blocks: NDArray[Any]) -> Columns:
     """The columns are mean, se, ci_low, ci_high, blocks, and p for the mean being 0.
 
     One block has no interval: its ends are infinite.
@@ -90,7 +92,7 @@ def t_test(mean: Floats, variance: Floats, freedom: Floats, blocks: NDArray[Any]
     signs = np.where(np.abs(mean) > _NO_SPREAD, 0.5 ** np.minimum(blocks - 1, 1000), 1.0)
     p = np.where(se > 0, 2 * stdtr(freedom, -t), signs)
     ends = {"ci_low": mean - reach, "ci_high": mean + reach}
-    return pd.DataFrame({"mean": mean, "se": se, **ends, "blocks": blocks, "p": p})
+    return {"mean": mean, "se": se, **ends, "blocks": blocks, "p": p}
 
 
 def estimate(
@@ -103,7 +105,8 @@ def estimate(
     if blocks.empty:
         return pd.DataFrame(columns=["mean", "se", "ci_low", "ci_high", "blocks", "p"], dtype=float)
     found = fit(blocks, total, weight, by)
-    return t_test(found.mean, found.variance, found.freedom, found.blocks).set_index(found.index)
+    tested = t_test(found.mean, found.variance, found.freedom, found.blocks)
+    return pd.DataFrame(tested, found.index)
 
 
 def _upper_limit(rate: Floats, se: Floats, blocks: Floats) -> Floats:
@@ -116,20 +119,21 @@ def _upper_limit(rate: Floats, se: Floats, blocks: Floats) -> Floats:
     return np.where(rate < 1, betaincinv(mean * size, (1 - mean) * size, 1 - ALPHA / 2), 1.0)
 
 
-def bounded(found: pd.DataFrame, least: float, most: float) -> pd.DataFrame:
-    """Estimates of something between two bounds, such as a win rate, with intervals inside them.
+def bounded(found: pd.DataFrame | Columns, least: float, most: float) -> Columns:
+    """The mean, ci_low and ci_high of something between two bounds, such as a win rate.
 
     Near a bound the spread that was seen is far too small. Where each block is all or nothing,
     the limits are at least as wide as Clopper and Pearson's.
     """
     width = most - least
-    blocks = found["blocks"].to_numpy(float)
-    rate = ((found["mean"].to_numpy() - least) / width).clip(0, 1).round(12)
-    se = found["se"].to_numpy() / width
-    low = np.minimum(found["ci_low"].to_numpy(), most - width * _upper_limit(1 - rate, se, blocks))
-    high = np.maximum(found["ci_high"].to_numpy(), least + width * _upper_limit(rate, se, blocks))
-    ends = {"mean": found["mean"].to_numpy(), "ci_low": low, "ci_high": high}
-    return found.assign(**{name: end.clip(least, most) for name, end in ends.items()})
+    mean, se, low, high, blocks = (
+        np.asarray(found[name], float) for name in ("mean", "se", "ci_low", "ci_high", "blocks")
+    )
+    rate = ((mean - least) / width).clip(0, 1).round(12)
+    low = np.minimum(low, most - width * _upper_limit(1 - rate, se / width, blocks))
+    high = np.maximum(high, least + width * _upper_limit(rate, se / width, blocks))
+    ends = {"mean": mean, "ci_low": low, "ci_high": high}
+    return {name: end.clip(least, most) for name, end in ends.items()}
 
 
 def holm(p: Floats) -> Floats:

@@ -27,10 +27,11 @@ def gaps_between(found: Fit, block: NDArray[Any], bias: Floats) -> pd.DataFrame:
     freedom, blocks = (np.minimum(each[a], each[b]) for each in (found.freedom, found.blocks))
     gaps = t_test(found.mean[a] - found.mean[b], variance, freedom, blocks)
     labels = found.index.astype(str)
-    p_holm = holm(gaps["p"].to_numpy())
-    gaps = gaps.assign(a=labels[a], b=labels[b], p_holm=p_holm, decided=p_holm < ALPHA)
-    columns = ["a", "b", "difference", "ci_low", "ci_high", "p_holm", "decided"]
-    return gaps.rename(columns={"mean": "difference"})[columns]
+    p_holm = holm(gaps["p"])
+    ends = {"difference": gaps["mean"], "ci_low": gaps["ci_low"], "ci_high": gaps["ci_high"]}
+    return pd.DataFrame(
+        {"a": labels[a], "b": labels[b], **ends, "p_holm": p_holm, "decided": p_holm < ALPHA}
+    )
 
 
 def closure(above: Order) -> Order:

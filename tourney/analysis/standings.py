@@ -1,10 +1,12 @@
 """How each strategy did against this field."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
-from tourney.analysis.intervals import Fit, Floats, bounded, fit, t_test
-from tourney.analysis.pairs import TOTALS, seen_from
+from tourney.analysis.intervals import Columns, Fit, Floats, bounded, fit, t_test
+from tourney.analysis.pairs import TOTALS
 from tourney.analysis.ranks import gaps_between, rank_ranges
 from tourney.tournament.settings import Measure
 
@@ -33,7 +35,7 @@ def _luck_of_the_draw(blocks: pd.DataFrame, found: Fit, players: int) -> Floats:
 
 def _measured(
     blocks: pd.DataFrame, total: str, players: int, cycled: bool
-) -> tuple[Fit, Floats, pd.DataFrame]:
+) -> tuple[Fit, Floats, Columns]:
     found = fit(blocks, total, "seats", by="strategy")
     luck = _luck_of_the_draw(blocks, found, players) if cycled else np.zeros(len(found.mean))
     return found, luck, t_test(found.mean, found.variance + luck**2, found.freedom, found.blocks)
@@ -57,31 +59,34 @@ def standings_of(
         total: _measured(blocks, total, players, cycled) for total in ("score", *_RATES.values())
     }
     found, luck, _ = measured[TOTALS[by]]
-    sums = blocks.groupby("strategy", observed=True)[["games", "faults"]].sum().astype(np.int64)
-    columns = {"strategy": found.index.astype(str), "games": sums["games"].to_numpy()}
+    games, faults = (
+        np.bincount(found.group, blocks[name]).astype(np.int64) for name in ("games", "faults")
+    )
+    columns: dict[str, Any] = {"strategy": found.index.astype(str), "games": games}
     tested = {RANKED["points"]: measured["score"][2]}
     for (name, total), bounds in zip(
         _RATES.items(), [(0, 1), (0, rounds), (1, players)], strict=True
     ):
         tested[name, f"{name}_low", f"{name}_high"] = bounded(measured[total][2], *bounds)
     for triple, test in tested.items():
-        columns |= dict(zip(triple, test[["mean", "ci_low", "ci_high"]].to_numpy().T, strict=True))
-    standings = pd.DataFrame(columns).assign(faults=sums["faults"].to_numpy())
+        columns |= dict(zip(triple, (test["mean"], test["ci_low"], test["ci_high"]), strict=True))
+    columns["faults"] = faults
     # Rounded, so that the order of summing decides no tie.
-    order = standings[RANKED[by][0]].round(9).sort_values(ascending=False, kind="stable").index
-    gaps = gaps_between(found, blocks["block"].to_numpy(), luck)
-    return standings.loc[order].reset_index(drop=True), gaps
+    order = np.argsort(-columns[RANKED[by][0]].round(9), kind="stable")
+    standings = pd.DataFrame({name: column[order] for name, column in columns.items()})
+    return standings, gaps_between(found, blocks["block"].to_numpy(), luck)
 
 
 def with_ranks(standings: pd.DataFrame, gaps: pd.DataFrame, entrants: int) -> pd.DataFrame:
     """The standings with the range of ranks that the decided gaps leave each strategy."""
-    both = seen_from(gaps[gaps["decided"].astype(bool)])
     labels = pd.Index(standings["strategy"])
-    sure = both[both["difference"] > 0]
+    a, b = (labels.get_indexer(pd.Index(gaps[side])) for side in "ab")
+    lead = np.where(gaps["decided"], gaps["difference"], 0)
     above = np.zeros((len(labels),) * 2, bool)
-    above[labels.get_indexer(pd.Index(sure["a"])), labels.get_indexer(pd.Index(sure["b"]))] = True
+    above[a, b], above[b, a] = lead > 0, lead < 0
     ranked = standings.assign(**rank_ranges(above, entrants - len(labels)))
-    return ranked[[*ranked.columns.drop("faults"), "faults"]]
+    ranked["faults"] = ranked.pop("faults")  # They stay last.
+    return ranked
 
 
 def settling(

@@ -29,18 +29,20 @@ class Totals:
 def _blocks(rounds: pd.DataFrame, games: pd.DataFrame) -> pd.DataFrame:
     keys = ["block", "strategy"]
     grouped = games.groupby(keys, observed=True)
-    sums = grouped[["score", "rank", "win_share", "rounds_won"]].sum()
     per_game = games.groupby([*keys, "game"], observed=True)["score"].mean()
     squares = (per_game**2).groupby(keys, observed=True)
-    counts = rounds.groupby(keys, observed=True)[_BY_ROUND].sum().astype(np.int32)
-    sums = sums.assign(
-        lineup=grouped["lineup"].first(),
-        seats=grouped.size(),
-        games=squares.size(),
-        squares=squares.sum(),
-    )
-    narrow = dict.fromkeys(("score", "rank", "rounds_won", "seats", "games"), np.int32)
-    return sums.astype(narrow).join(counts).reset_index()
+    by_round = rounds.groupby(keys, observed=True)
+    sums = {
+        **{name: grouped[name].sum() for name in ("score", "rank", "win_share", "rounds_won")},
+        "lineup": grouped["lineup"].first(),
+        "seats": grouped.size(),
+        "games": squares.size(),
+        "squares": squares.sum(),
+        **{name: by_round[name].sum() for name in _BY_ROUND},
+    }
+    wide = ("win_share", "lineup", "squares")
+    columns = {name: one.to_numpy(None if name in wide else np.int32) for name, one in sums.items()}
+    return pd.DataFrame(columns, sums["seats"].index).reset_index()
 
 
 def _overall(rounds: pd.DataFrame, players: int) -> pd.DataFrame:

@@ -86,12 +86,22 @@ def describe_entry_point(code: Code, point: EntryPoint, place: str) -> list[Desc
     return _described(kinds, code.source.package)
 
 
-def try_constructing(code: Code, name: str, parameters: dict[str, Any]) -> list[str]:
-    """Builds the strategy once, as a worker will. Gives the modules that this has imported."""
+def _construct(code: Code, name: str, parameters: dict[str, Any]) -> None:
     factory = code.factory(parameters)
     with user_code(f"{name} cannot be built", code.root):
         factory()
-    return sorted({module.partition(".")[0] for module in sys.modules.keys() - _LOADED})
+
+
+def _imported(code: Code) -> list[str]:
+    """What a user's code has imported so far, in this child."""
+    new = () if code.bundled else sys.modules.keys() - _LOADED
+    return sorted({module.partition(".")[0] for module in new})
+
+
+def try_constructing(code: Code, name: str, parameters: dict[str, Any]) -> list[str]:
+    """Builds the strategy once, as a worker will. Gives the modules that this has imported."""
+    _construct(code, name, parameters)
+    return _imported(code)
 
 
 def try_variants(
@@ -101,8 +111,10 @@ def try_variants(
     model = parameter_model(code.kind())
     with at(name), chdir(base):
         every = variants(model, code.placed(written), room, most, code.root)
-    built = [try_constructing(code, name, one.parameters) for one in every if not one.paths]
-    return every, built[-1] if built else []
+    for one in every:
+        if not one.paths:
+            _construct(code, name, one.parameters)
+    return every, _imported(code)
 
 
 class _Reply(BaseModel):

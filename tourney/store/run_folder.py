@@ -110,9 +110,9 @@ class RunFolder:
             return EMPTY[kind]
         try:
             with path.open("rb") as file:
-                table = pq.ParquetFile(file, page_checksum_verification=True).read(
-                    use_threads=False
-                )
+                # A part is small, and handing it to other threads takes longer than reading it.
+                stored = pq.ParquetFile(file, pre_buffer=False, page_checksum_verification=True)
+                table = stored.read(use_threads=False)
             owner = (table.schema.metadata or {}).get(OWNER, b"").decode()
             table = known_columns(kind, table)
             sound = not required or self._is_whole(table, blocks)

@@ -36,7 +36,7 @@ class Look:
         self._squares = own[:, None] + own - 2 * self._products
         self._mean = mean[:, None] - mean
 
-    @property
+    @cached_property
     def settled(self) -> Order:
         reach = self._yardstick.reach(self.blocks, self._squares)
         return np.asarray(self._yardstick.settles(self._mean, reach))
