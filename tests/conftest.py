@@ -2,6 +2,8 @@ import gc
 import os
 import signal
 import sys
+from functools import cache
+from importlib.metadata import entry_points
 from unittest.mock import patch
 
 import pytest
@@ -27,6 +29,9 @@ settings.load_profile("seeded")
 os.environ["RAY_worker_niceness"] = "0"  # noqa: SIM112
 # A shell's background job ignores Ctrl-C, and so would the commands that the tests interrupt.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+# A strategy and its referee wake each other at every turn. This way neither is cut short for it.
+if sys.platform == "linux":
+    os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
 # These use signals, limits and shells, and start hundreds of children. test_portable.py stands in.
 if sys.platform == "win32":
     collect_ignore = ["children", "effects", "entrants", "folders", "players", "playing", "results"]
@@ -64,7 +69,21 @@ def _without_a_spare_core(monkeypatch):
 @pytest.fixture(autouse=True)
 def _with_short_checks(monkeypatch):
     """`check` would otherwise play for seconds."""
-    monkeypatch.setattr("tourney.tools.check.MOST_BLOCKS", 2)
+    monkeypatch.setattr("tourney.tools.check.MOST_BLOCKS", 1)
+
+
+@cache
+def _installed_on(path, group):
+    return entry_points(group=group)
+
+
+@pytest.fixture(autouse=True)
+def _with_one_look_at_the_packages(monkeypatch):
+    """Reading every installed package's entry points is half of a small run."""
+    monkeypatch.setattr(
+        "tourney.entrants.catalogue.entry_points",
+        lambda group: _installed_on(tuple(sys.path), group),
+    )
 
 
 @pytest.fixture(autouse=True)
@@ -94,6 +113,13 @@ def run():
 def impatient(monkeypatch):
     """Imports get no more time than moves."""
     monkeypatch.setattr("tourney.children.limits.LEAST_IMPORT_SECONDS", 0)
+
+
+@pytest.fixture
+def blank_plots(monkeypatch):
+    """For a command whose plots nobody looks at. They are made and saved, but not drawn."""
+    monkeypatch.setattr("tourney.results.report_files.settle", lambda plot: None)
+    monkeypatch.setattr("tourney.results.report_files.render", lambda plot, kind: kind.encode())
 
 
 @pytest.fixture

@@ -98,6 +98,7 @@ def test_a_folder_keeps_what_is_stored_and_refuses_another_value_of_what_is_fixe
                 job(**{key: others[key]})
 
 
+@pytest.mark.usefixtures("blank_plots")
 def test_a_flag_switches_a_key_off(cli):
     Path("a.toml").write_text('strategies = "random"\ngames = 2\nstrict = true\nseed = 5')
     cli("run", "a.toml", "--no-strict", "--no-record-moves", "--seed", 0, "--out", "r", *SMALL)
@@ -128,12 +129,14 @@ def test_a_flag_that_is_given_twice_says_which_counts(cli, caplog):
 )
 @pytest.mark.slow
 @pytest.mark.portable
+@pytest.mark.usefixtures("blank_plots")
 def test_rule_sets_one_setting_on_top_of_the_preset(cli, words, record):
     cli(*words, "--rules", "classic", "--rule", "Joker-Points=50", "--rule", "jokers=1", *SMALL)
     rules = json.loads(Path("r", record).read_text("utf-8"))["rules"]
     assert (rules["joker_points"], rules["jokers"], rules["lay_all"]) == (50, 1, "off")
 
 
+@pytest.mark.usefixtures("blank_plots")
 def test_rule_reaches_solve_and_tune(cli):
     words = ["solve", "--rack", "r1-3", "--opening", "--json"]
     assert json.loads(cli(*words).stdout)["laid"] == []

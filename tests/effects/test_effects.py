@@ -31,6 +31,7 @@ def sampled_difference(found):
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("blank_plots")
 def test_a_harmless_early_habit_is_not_charged_with_a_later_one(cli):
     words = ["--games", 200, "--rounds", 1, "--workers", 0, "--out", "c"]
     shown = cli("compare", plugin("a.py", TWO_HABITS), "most-points", *words).stdout

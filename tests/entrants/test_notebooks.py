@@ -61,9 +61,12 @@ NUMBERS = st.sampled_from(
 
 def forms(*templates):
     fields = {"L": LISTS, "M": LISTS, "name": NAMES, "n": NUMBERS, "m": MODELS, "o": MODELS}
-    return st.builds(
-        lambda text, **parts: text.format(**parts), st.sampled_from(templates), **fields
-    )
+    filled = [
+        st.builds(text.format, **{key: one for key, one in fields.items() if f"{{{key}}}" in text})
+        for text in templates
+    ]
+    # Unlike `one_of`, this stays one choice when it is joined to another.
+    return st.sampled_from(filled).flatmap(lambda one: one)
 
 
 SIMPLE = forms(

@@ -44,6 +44,7 @@ def in_c(good, remark=""):
         pytest.param(in_c, marks=pytest.mark.thorough),
     ],
 )
+@pytest.mark.usefixtures("blank_plots")
 def test_a_gate_passes_a_harmless_edit_and_stops_a_bad_one(cli, write):
     path = write(True)
     commit()

@@ -139,6 +139,7 @@ def test_numpy_values_are_parameters_and_options(run):
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("blank_plots")
 def test_check_says_that_a_strategy_never_laid_a_tile_and_its_command_works_for_an_odd_name(cli):
     plugin("-odd name.py", "turn.best_play()", name="v2:fast,ish '$x")
     shown = cli("check", "./-odd name.py").stdout

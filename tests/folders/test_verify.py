@@ -74,6 +74,7 @@ def test_scores_that_still_add_up_are_found_by_playing_and_libraries_are_named(c
 
 @pytest.mark.parametrize("kind", ["run", "grid"])
 @pytest.mark.slow
+@pytest.mark.usefixtures("blank_plots")
 def test_the_command_in_the_report_needs_only_the_folder(cli, kind, monkeypatch, tmp_path):
     monkeypatch.chdir(stored(kind, report=True))
     page = Path("report.html").read_text()

@@ -9,6 +9,7 @@ QUIET = {"workers": 0, "report": False, "progress": False, "effects": False}
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("blank_plots")
 def test_a_clear_difference_is_better_after_the_fewest_blocks(cli):
     words = ["most-tiles", "novice", "--json", "--no-effects", "--out", "r"]
     answer = json.loads(cli("compare", *words).stdout)
@@ -47,6 +48,7 @@ def test_against_a_field_each_takes_the_same_seat_on_the_same_deals():
 
 @pytest.mark.parametrize("first", [2, 150])
 @pytest.mark.slow
+@pytest.mark.usefixtures("blank_plots")
 def test_a_resumed_comparison_stops_where_an_unbroken_one_does(first):
     options = {"rounds": 1, "margin": 8, **QUIET}
     whole = tourney.compare("random", "most-tiles", **options)

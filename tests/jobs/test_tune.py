@@ -41,6 +41,7 @@ def test_tuning_recovers_from_a_bad_start(file, run):
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("blank_plots")
 def test_a_parameter_that_does_nothing_claims_no_gain(file, cli):
     words = ["--range", "idle=0:9", "--trials", 6, "--games", 20, "--rounds", 1, "--workers", 0]
     shown = cli("tune", file, "--against", "random", *words).stdout
@@ -49,6 +50,7 @@ def test_a_parameter_that_does_nothing_claims_no_gain(file, cli):
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("blank_plots")
 def test_a_parameter_that_only_stirs_the_dice_claims_no_gain_from_its_luckiest_trial():
     body = (
         "[turn.rng.random() for _ in range(self.salt)]\nreturn turn.best_play(lambda _: 1 + "
@@ -66,6 +68,7 @@ def test_a_parameter_that_only_stirs_the_dice_claims_no_gain_from_its_luckiest_t
 
 @pytest.mark.parametrize("ranges", [[], ["mood=0,1"], ["mood=0,1", "book=a.txt,b.txt"]])
 @pytest.mark.slow
+@pytest.mark.usefixtures("blank_plots")
 def test_parameters_that_json_cannot_hold_are_tuned_by_their_plain_values(ranges):
     Path("a.txt").touch()
     Path("b.txt").touch()

@@ -45,6 +45,7 @@ def test_the_global_generators_are_seeded_for_each_game(run, cli, draw):
 
 @pytest.mark.parametrize("in_effects", [False, True])
 @pytest.mark.slow
+@pytest.mark.usefixtures("blank_plots")
 def test_deaths_are_shown_wherever_faults_are_and_fail_a_gate(cli, in_effects):
     late = f"Path({str(Path('c/results').resolve())!r}).exists()"
     file = dying(f"100 and {late} == {in_effects}")

@@ -70,9 +70,8 @@ def test_a_crash_at_every_turn_is_named_with_its_line(job, monkeypatch):
 
 @pytest.mark.slow
 def test_games_that_do_not_repeat_are_named(job):
-    assert "not repeat" in told(
-        job, "return turn.best_play(lambda _: 1 + 99 * random.Random().random() ** 4)"
-    )
+    """It tosses a coin at every turn, so that no game repeats by chance."""
+    assert "not repeat" in told(job, "return random.Random().choice([turn.best_play(), None])")
 
 
 @pytest.mark.slow

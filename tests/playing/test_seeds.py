@@ -13,6 +13,7 @@ FIELD = ["random", "novice"]
 pytestmark = pytest.mark.draws_seeds
 
 
+@pytest.mark.usefixtures("blank_plots")
 def test_each_run_and_comparison_draws_a_seed_and_shows_it(cli):
     first, second = (tourney.run(strategies=FIELD, **SMALL) for _ in range(2))
     seed = first.manifest.config.seed

@@ -175,6 +175,7 @@ def test_the_replay_shows_the_game_at_every_step(run, cli, browser, rules, playe
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("blank_plots")
 def test_a_caption_speaks_of_left_out_strategies_only_when_there_are_some():
     def page(strategies):
         return (

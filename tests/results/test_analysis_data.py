@@ -72,6 +72,7 @@ def test_a_program_sends_a_note_with_its_play(run):
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("blank_plots")
 def test_joined_runs_count_shared_blocks_once(run, cli, caplog):
     field = ["hoarder", "novice", "random"]
     short, long, other = (

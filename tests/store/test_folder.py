@@ -78,6 +78,7 @@ def test_a_damaged_part_is_named_and_played_again(run, caplog, kind, harm):
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("blank_plots")
 def test_after_a_failed_write_the_run_is_unfinished_and_resumes_to_the_same_results(run, cli):
     import resource
 
@@ -138,6 +139,7 @@ def test_another_play_version_opens_but_does_not_resume(run):
 
 @pytest.mark.slow
 @pytest.mark.portable
+@pytest.mark.usefixtures("blank_plots")
 def test_load_report_and_replay_run_no_stored_code_and_resume_refuses_changed_code(run, cli):
     path = run(plugin("a.py"), "random").path
     next(path.glob("plugins/*/a.py")).write_text("open('ran', 'w')")

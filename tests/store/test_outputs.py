@@ -58,6 +58,7 @@ def lost(contents):
 
 @pytest.mark.parametrize("command", COMMANDS)
 @pytest.mark.slow
+@pytest.mark.usefixtures("blank_plots")
 def test_files_of_our_names_and_edits_of_our_outputs_are_kept(cli, command):
     plugin("a.py", "print('hello')\nreturn turn.best_play()")
     export(moodle({"Ann": {"bot.py": POINTS}}))

@@ -31,6 +31,7 @@ class Started:
 
     def __init__(self, command, environment):
         self._mark = uuid.uuid4().hex
+        self._older = set(psutil.process_iter())
         self._log = Path(f"{self._mark}.log").resolve()
         with self._log.open("w") as log:
             marked = os.environ | environment | {"TOURNEY_TEST_MARK": self._mark}
@@ -46,9 +47,10 @@ class Started:
     def family(self):
         # Ray's workers overwrite their environment with their titles, so they are remembered as
         # children.
+        known = self._seen | self._older
         for process in psutil.process_iter():
             with suppress(psutil.Error):
-                if process not in self._seen and (
+                if process not in known and (
                     process.parent() in self._seen
                     or process.environ().get("TOURNEY_TEST_MARK") == self._mark
                 ):
@@ -61,10 +63,13 @@ class Started:
         return living
 
     def kill_all(self):
+        # The command goes first, or it would start new processes in the place of the others.
+        self.family()
+        self.process.kill()
+        self.process.wait()
         for process in self.family():
             with suppress(psutil.Error):
                 process.kill()
-        self.process.wait()
 
 
 @contextmanager

@@ -67,22 +67,24 @@ def best_weight(table, rack, weights=None, free=False, points=0):
     )
     on_table = [fixed[one] for one in FACES]
     numbers = np.array([int(one[1:]) for one in FACES])
-    constraints = [
-        LinearConstraint(np.hstack([USES, -np.eye(52), -np.eye(52)]), on_table, on_table),
-        LinearConstraint(
-            np.concatenate([np.zeros(melds), none, none + 1]), loose, loose + held["j"]
-        ),
-        LinearConstraint(np.concatenate([numbers @ USES, none, none]), points, np.inf),
-    ]
+    rows = np.vstack(
+        [
+            np.hstack([USES, -np.eye(52), -np.eye(52)]),
+            np.concatenate([np.zeros(melds), none, none + 1]),
+            np.concatenate([numbers @ USES, none, none]),
+        ]
+    )
+    least, greatest = [*on_table, loose, points], [*on_table, loose + held["j"], np.inf]
     lacking = np.array([not (fixed[one] or held[one]) for one in FACES]) @ USES
     most = np.concatenate(
         [4 * (lacking <= loose + held["j"]), [held[one] for one in FACES], none + 2]
     )
+    possible = most > 0  # The solver takes its time even over the unknowns that are 0.
     found = milp(
-        -gain,
-        constraints=constraints,
+        -gain[possible],
+        constraints=LinearConstraint(rows[:, possible], least, greatest),
         integrality=1,
-        bounds=Bounds(0, most),
+        bounds=Bounds(0, most[possible]),
         options={"mip_rel_gap": 0},
     )
     return max(0, -found.fun - loose * weights.get("j", 0)) if found.success else 0

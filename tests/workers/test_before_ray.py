@@ -71,9 +71,9 @@ def test_the_driver_plays_on_while_ray_starts_and_workers_take_over(monkeypatch,
         return turn.best_play()
     """
     field = (plugin("a.py", body, top=top), "random")
-    handed = run(*field, games=600, rounds=1, workers=None)
+    handed = run(*field, games=400, rounds=1, workers=None)
     homes = Path("homes").read_text().split()
     assert (len(homes) > 2, set(homes)) == (True, {str(Path.home())})
     assert Path("played-meanwhile").exists()
     Path("quick").touch()
-    assert handed.rounds.equals(run(*field, games=600, rounds=1).rounds)
+    assert handed.rounds.equals(run(*field, games=400, rounds=1).rounds)

@@ -52,6 +52,7 @@ def test_under_pass_a_fault_lays_nothing_and_the_game_still_counts(run, workers)
         assert (turn["fault"], turn["laid"], turn["penalty"]) == (fault.error, [], True)
 
 
+@pytest.mark.usefixtures("blank_plots")
 def test_faults_stand_above_the_standings_with_a_traceback_and_the_command_to_debug(cli):
     shown = cli(
         "run",

@@ -21,6 +21,7 @@ RAY_START = [
     sys.executable, "-m", "ray.scripts.scripts", "start", "--head", "--block", "--num-cpus=1",
     "--disable-usage-stats", "--include-dashboard=false", "--object-store-memory=100000000",
     "--min-worker-port=0", "--max-worker-port=0", "--dashboard-agent-listen-port=0",
+    "--no-monitor", "--include-log-monitor=false",
 ]  # fmt: skip
 BODY = """
 mark = Path(os.environ.get("NODE_MARK", os.devnull))

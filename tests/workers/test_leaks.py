@@ -27,6 +27,7 @@ def test_each_game_gets_its_own_deep_copy_of_the_parameters(run):
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("blank_plots")
 def test_a_strategy_whose_games_do_not_repeat_is_named_above_the_standings(cli):
     file = plugin("a.py", REMEMBERING, top="SEEN = set()")
     shown = cli(

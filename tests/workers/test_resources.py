@@ -49,7 +49,17 @@ def test_a_request_that_no_node_can_meet_is_explained(cli):
 @pytest.mark.slow
 def test_without_ray_games_are_played_here_and_a_cluster_is_refused():
     def bare(*words):
-        command = [sys.executable, "-c", WITHOUT_RAY, "run", "--games", "40", *words]
+        command = [
+            sys.executable,
+            "-c",
+            WITHOUT_RAY,
+            "run",
+            "-s",
+            "random",
+            "--games",
+            "40",
+            *words,
+        ]
         return subprocess.run(command, capture_output=True, text=True)
 
     done = bare()

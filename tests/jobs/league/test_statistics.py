@@ -6,6 +6,7 @@ import pytest
 from tests.support.simulations import REPLICATIONS
 from tourney.analysis.ranks import rank_ranges
 from tourney.jobs.league.ranking.final import best_mixture, final_of, final_yardstick, match_needs
+from tourney.jobs.league.ranking.looks import Look
 from tourney.jobs.league.ranking.ratings import blocks_needed, pair_yardstick, surely_above
 
 PLANNED = 100
@@ -31,13 +32,30 @@ def shares_won(rng, truth):
     return (luck < truth[:, None, None]).mean(axis=2)
 
 
+@pytest.fixture
+def looks(monkeypatch):
+    """A growing league takes the same looks again and again. Empty this for a new league."""
+    taken = {}
+
+    def remembered(scores, blocks, yardstick):
+        key = (blocks, yardstick, *(len(own) >= blocks for own in scores))
+        if key not in taken:
+            taken[key] = Look(scores, blocks, yardstick)
+        return taken[key]
+
+    monkeypatch.setattr("tourney.jobs.league.ranking.ratings.Look", remembered)
+    return taken
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("by", "spread"),
     [("points", 0), ("wins", 1)]
     + [pytest.param(*one, marks=pytest.mark.thorough) for one in [("points", 1), ("wins", 0)]],
 )
-def test_ranks_and_ratings_hold_at_every_look_while_a_league_is_added_to_and_extended(by, spread):
+def test_ranks_and_ratings_hold_at_every_look_while_a_league_is_added_to_and_extended(
+    by, spread, looks
+):
     rng = np.random.default_rng(1)
     truth = spread * TRUTH if by == "points" else (0.5 + spread * TRUTH / 400).clip(0, 1)
     # Most goes wrong where all tie, and a hundred leagues cannot tell 3% from 5%.
@@ -46,6 +64,7 @@ def test_ranks_and_ratings_hold_at_every_look_while_a_league_is_added_to_and_ext
     held = np.zeros(len(truth))
     for _ in range(leagues):
         scores = field(rng, truth) if by == "points" else shares_won(rng, truth)
+        looks.clear()
         depths = np.zeros(len(truth), int)
         wrong = False
         for entered, most in [(10, PLANNED), (13, PLANNED), (16, 160), (18, MOST)]:
