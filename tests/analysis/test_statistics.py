@@ -244,7 +244,14 @@ def test_among_24_entrants_two_that_never_lay_rank_last(run):
         def play(self, turn):
             return None
 
-    results = run(Idle(), Idle(), "score-aware:lead=" + str(list(range(22))), games=1800, rounds=1)
+    results = run(
+        Idle(),
+        Idle(),
+        "score-aware:lead=" + str(list(range(22))),
+        games=1800,
+        rounds=1,
+        isolation="none",
+    )
     last = results.standings[-2:]
     assert (set(last["strategy"]), list(last["rank_best"])) == ({"idle", "idle#2"}, [23, 23])
     assert results.standings["rank_worst"][:-2].max() == 22

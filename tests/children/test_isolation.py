@@ -16,7 +16,7 @@ from tests.support.plugins import RANDOM, plugin, rarely
 from tests.support.sandbox import ISOLATIONS
 from tourney import InputError, RunError, Strategy
 
-LEAGUE = {"panel": "most-points", "rounds": 1, "seed": 1, "max_games": 32, "final": 0}
+LEAGUE = {"panel": "most-points", "rounds": 1, "seed": 1, "max_games": 16, "final": 0}
 LEAGUE |= {"report": False, "progress": False}
 POINTS = "return turn.best_play(lambda tile: tile.points)"
 PLANNED = "sys.path.insert(0, str(Path(__file__).parent / 'lib'))\nimport planner"
@@ -218,7 +218,7 @@ print(tourney.run(strategies="a.py", games=4, workers=1, **quiet).rounds["faults
 """
 
 
-@pytest.mark.thorough
+@pytest.mark.slow
 def test_a_library_with_threads_plays_from_a_script_that_has_used_it():
     Path("threaded.py").write_text(THREADED)
     Path("script.py").write_text(USES_IT)

@@ -57,6 +57,16 @@ def test_later_rounds_are_forfeited_even_by_a_seat_that_could_not_have_laid(run)
 
 
 @pytest.mark.slow
+def test_the_clock_is_off_while_compiling(run):
+    compiling = plugin(
+        "jit.py",
+        "order(np.ones(3))\nreturn turn.best_play()",
+        top="import numba, numpy as np\norder = numba.njit(lambda x: np.sort(x) + np.argsort(x))",
+    )
+    assert run(compiling, games=2, move_seconds=0.7).finished
+
+
+@pytest.mark.slow
 def test_sleeping_and_importing_are_free(run):
     file = first_move("time.sleep(0.5)")
     Path(file).write_text(Path(file).read_text() + "spin()\n")

@@ -14,6 +14,7 @@ from tourney.jobs.tune.ranges import Range, space_of
 
 FIELDS = "lazy: float = Field(0.5, ge=0, le=0.6)\nidle: int = Field(3, ge=0, le=9)\nfree: float = 1"
 OPTIONS = {"games": 40, "rounds": 1, "workers": 0, "progress": False}
+QUICK = OPTIONS | {"isolation": "none"}  # For long searches. The games are the same.
 
 
 @pytest.fixture
@@ -28,7 +29,7 @@ def file():
 
 @pytest.mark.slow
 def test_tuning_recovers_from_a_bad_start(file, run):
-    found = tourney.tune(file, "most-tiles", trials=20, **OPTIONS)
+    found = tourney.tune(file, "most-tiles", trials=20, **QUICK)
     assert (found.parameters["lazy"] < 0.15, found.improved, found.gain.ci_low > 10) == (
         True,
         True,
@@ -61,7 +62,7 @@ def test_a_parameter_that_only_stirs_the_dice_claims_no_gain_from_its_luckiest_t
         "random",
         ranges=["salt=0:30"],
         trials=15,
-        **OPTIONS,
+        **QUICK,
     )
     assert (found.parameters != {"salt": 0}, found.improved) == (True, False)
 
@@ -163,7 +164,7 @@ def test_a_parameter_is_tuned_to_the_best_value_for_the_pair(cli):
     """
     file = plugin("a.py", body, fields="style: int = 0")
     idler = plugin("b.py", "return None", name="idler")
-    options = OPTIONS | {
+    options = QUICK | {
         "ranges": ["style=0,1,2"],
         "trials": 8,
         "games": 60,
@@ -180,9 +181,8 @@ def test_a_parameter_is_tuned_to_the_best_value_for_the_pair(cli):
 
 
 @pytest.mark.slow
-@pytest.mark.thorough
 def test_pruning_saves_games_and_can_be_taken_back(file):
-    options = OPTIONS | {"games": 200, "trials": 10, "ranges": ["lazy=0:0.6"], "report": False}
+    options = QUICK | {"games": 200, "trials": 10, "ranges": ["lazy=0:0.6"], "report": False}
     pruned = tourney.tune(f"{file}:lazy=0", "most-tiles", out="a", **options)
     whole = tourney.tune(f"{file}:lazy=0", "most-tiles", out="b", prune=False, **options)
     assert pruned.parameters == whole.parameters

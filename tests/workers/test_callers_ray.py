@@ -145,16 +145,6 @@ def test_a_hang_ends_the_run_with_the_finished_blocks_kept(run, action, workers)
     assert tourney.load("r").rounds.equals(twin.rounds.query(f"block < {first.block}"))
 
 
-@pytest.mark.thorough
-def test_the_clock_is_off_while_compiling(run):
-    compiling = plugin(
-        "jit.py",
-        "order(np.ones(3))\nreturn turn.best_play()",
-        top="import numba, numpy as np\norder = numba.njit(lambda x: np.sort(x) + np.argsort(x))",
-    )
-    assert run(compiling, games=2, workers=1, move_seconds=0.7).finished
-
-
 def test_workers_give_the_results_of_this_process(run):
     played = [
         run(plugin("a.py"), "random", "novice", games=60, workers=workers) for workers in (0, 2)
@@ -224,7 +214,6 @@ def test_a_worker_that_asks_for_no_gpu_is_shown_none(run):
     assert set(run(file, "random", games=2, workers=1).notes["gpus"]) == {"."}
 
 
-@pytest.mark.thorough
 def test_a_large_batch_is_encoded_by_its_worker(run):
     options = {
         "games": 14_000,

@@ -82,9 +82,10 @@ def test_a_local_run_stays_on_loopback_asks_the_web_for_nothing_and_leaves_no_pr
 CONTROL = "import requests; requests.get('http://127.0.0.1:9/control')"
 
 
-@pytest.mark.thorough
 def test_a_run_that_is_stopped_and_killed_again_and_again_ends_as_an_unbroken_one(run):
-    file = plugin("a.py")
+    # It dawdles in the commands, so that there are few games to play again in the end.
+    body = f"time.sleep(float(os.environ.get('PAUSE', 0)))\n{RANDOM}"
+    file = plugin("a.py", body)
     words = ["run", "-s", file, "-s", "most-tiles", "--games", 10**9, "--rounds", 1, "--out", "r"]
     words += ["--seed", 0]
     for stop, workers in [
@@ -93,7 +94,7 @@ def test_a_run_that_is_stopped_and_killed_again_and_again_ends_as_an_unbroken_on
         (signal.SIGTERM, 0),
     ]:
         before = len(parts("r"))
-        with started(*words, "--workers", workers) as command:
+        with started(*words, "--workers", workers, PAUSE="0.01") as command:
             wait_for(lambda: len(parts("r")) > before or command.process.poll() is not None)  # noqa: B023
             if stop == signal.SIGINT:
                 assert "in use" in processes.tourney("resume", "r").stderr
@@ -147,7 +148,6 @@ def test_the_library_can_start_ray_twice_in_one_script():
     )
 
 
-@pytest.mark.thorough
 def test_a_strategys_printing_never_reaches_standard_output():
     file = plugin(
         "a.py", f"print('chatter'); os.write(1, b'chatter')\n{RANDOM}", top="print('chatter')"

@@ -21,7 +21,7 @@ def test_a_node_holds_as_many_workers_as_its_scarcest_resource(demand, count):
     assert demand.fitting({"CPU": 8, "GPU": 2, "memory": 10}) == count
 
 
-@pytest.mark.thorough
+@pytest.mark.slow
 def test_four_workers_share_two_gpus_and_each_strategy_sees_one():
     seen = Path("seen").resolve()
     seen.mkdir()

@@ -1,4 +1,5 @@
 import json
+import os
 import resource
 import shutil
 import subprocess
@@ -240,15 +241,17 @@ BROKEN = {
     "raises": ({"body": "return best_play()"}, "NameError"),
     "hangs": ({"body": "while True: pass"}, "over one move (bot.py, line"),
     "forgets": (
-        {"body": "return turn.best_play(lambda _: 1 + random.Random().random() ** 4 * 99)"},
+        {"body": "return random.Random().choice([turn.best_play(), None])"},
         "does not repeat",
     ),
     "kills": ({"body": "os._exit(1)"}, "its process exited with status 1"),
 }
 
 
-@pytest.mark.thorough
-def test_a_class_with_every_kind_of_broken_gets_a_full_leaderboard_from_one_command():
+@pytest.mark.slow
+@pytest.mark.usefixtures("impatient", "blank_plots")
+@pytest.mark.parametrize("workers", [0, pytest.param(2, marks=pytest.mark.thorough)])
+def test_a_class_with_every_kind_of_broken_gets_a_full_leaderboard_from_one_command(cli, workers):
     mark = Path("imported-by").resolve()
     for number in range(4):
         top = (
@@ -264,10 +267,10 @@ def test_a_class_with_every_kind_of_broken_gets_a_full_leaderboard_from_one_comm
         Path(f"class/s{number}/helper.py").write_text(f"WEIGHT = {number + 1}")
     for name, (source, _) in BROKEN.items():
         plugin(f"class/{name}/bot.py", **source)
-    with processes.started(
-        "league", "l", "-s", "class/*/bot.py", *WORDS, "--move-seconds", 2
-    ) as command:
-        assert command.process.wait(240) == 0, command.output
+    done = cli(
+        "league", "l", "-s", "class/*/bot.py", *WORDS, "--workers", workers, "--move-seconds", 1
+    )
+    assert done.exit_code == 0, done.output
     standings = tourney.load("l").standings.set_index("strategy")
     assert sorted(standings.index[standings["status"] == "ranked"]) == ["s0", "s1", "s2", "s3"]
     assert standings["faults"].sum() == 0
@@ -275,7 +278,7 @@ def test_a_class_with_every_kind_of_broken_gets_a_full_leaderboard_from_one_comm
         assert (standings["status"][name], reason in standings["reason"][name]) == ("out", True), (
             standings["reason"][name]
         )
-    assert str(command.process.pid) not in mark.read_text().split()
+    assert str(os.getpid()) not in mark.read_text().split()
 
 
 @pytest.mark.slow
@@ -352,7 +355,7 @@ print(*sorted(found.standings["strategy"]))
 """
 
 
-@pytest.mark.thorough
+@pytest.mark.slow
 def test_an_unchanged_object_enters_once_in_any_session():
     def labels(source):
         return subprocess.check_output([sys.executable, "-c", source], text=True).split()
