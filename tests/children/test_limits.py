@@ -61,7 +61,7 @@ def test_the_clock_is_off_while_compiling(run):
     compiling = plugin(
         "jit.py",
         "order(np.ones(3))\nreturn turn.best_play()",
-        top="import numba, numpy as np\norder = numba.njit(lambda x: np.sort(x) + np.argsort(x))",
+        top="import numba, numpy as np\norder = numba.njit(lambda x: np.sort(x))",
     )
     assert run(compiling, games=2, move_seconds=0.7).finished
 

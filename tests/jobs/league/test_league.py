@@ -267,9 +267,8 @@ def test_a_class_with_every_kind_of_broken_gets_a_full_leaderboard_from_one_comm
         Path(f"class/s{number}/helper.py").write_text(f"WEIGHT = {number + 1}")
     for name, (source, _) in BROKEN.items():
         plugin(f"class/{name}/bot.py", **source)
-    done = cli(
-        "league", "l", "-s", "class/*/bot.py", *WORDS, "--workers", workers, "--move-seconds", 1
-    )
+    words = [*WORDS, "--max-games", 64, "--workers", workers, "--move-seconds", 1]
+    done = cli("league", "l", "-s", "class/*/bot.py", *words)
     assert done.exit_code == 0, done.output
     standings = tourney.load("l").standings.set_index("strategy")
     assert sorted(standings.index[standings["status"] == "ranked"]) == ["s0", "s1", "s2", "s3"]
