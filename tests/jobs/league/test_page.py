@@ -50,6 +50,22 @@ def test_everybody_is_counted_found_and_can_be_watched(page, league):
     assert "NameError" in board.locator("tbody tr:visible").text_content()
 
 
+def test_a_game_that_is_closed_just_after_a_step_stays_closed(page):
+    page.locator("a", has_text="A typical game").first.click()
+    watched(page)
+    # The step's late change of address falls between the click and the event that follows it.
+    page.evaluate("""() => {
+        const usual = setTimeout, late = [];
+        window.setTimeout = (deed) => late.push(deed);
+        go.noted = Date.now();
+        step(1);
+        window.setTimeout = usual;
+        byId("close").click();
+        late.forEach((deed) => deed());
+    }""")
+    page.wait_for_selector("#viewer", state="hidden", timeout=10_000)
+
+
 def test_it_shows_no_local_path_and_explains_its_words(page, league):
     assert str(league.path.parent) not in page.content()
     assert "equilibrium" not in page.text_content(".verdict")

@@ -156,7 +156,9 @@ function go(number, turn) {
   reveal();
   // Browsers limit how often a page may change its address, and a held key would pass that.
   clearTimeout(go.waiting);
+  const from = location.hash;
   const note = () => {
+    if (location.hash !== from) return; // The reader has just left, and the event is on its way.
     go.noted = Date.now();
     history.replaceState(null, "", `#game=${at.game}&round=${at.round}&turn=${at.turn}`);
   };
