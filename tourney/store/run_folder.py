@@ -110,7 +110,7 @@ class RunFolder:
             return EMPTY[kind]
         try:
             with path.open("rb") as file:
-                # A part is small, and handing it to other threads takes longer than reading it.
+                # A part is small, so other threads would only add to the wait.
                 stored = pq.ParquetFile(file, pre_buffer=False, page_checksum_verification=True)
                 table = stored.read(use_threads=False)
             owner = (table.schema.metadata or {}).get(OWNER, b"").decode()
