@@ -63,7 +63,13 @@ def _compiled():
 @pytest.fixture(autouse=True)
 def _without_a_spare_core(monkeypatch):
     """Other tests have the other cores, so a wait must not spin."""
-    monkeypatch.setattr("tourney.children.limits.SPINS", 1)
+    monkeypatch.setattr("tourney.children.limits.SPINS", 0)
+
+
+@pytest.fixture(autouse=True)
+def _without_waiting_for_the_disk(monkeypatch):
+    """That is for power cuts. A process that is killed loses nothing without it."""
+    monkeypatch.setattr("os.fsync", lambda file: None)
 
 
 @pytest.fixture(autouse=True)

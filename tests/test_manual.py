@@ -67,7 +67,7 @@ def follow(page, shell, python):
 
 
 @pytest.mark.parametrize("name", WITH_EXAMPLES)
-def test_every_example_runs(cli, capsys, monkeypatch, name):
+def test_every_example_runs(cli, capsys, monkeypatch, blank_plots, name):
     """Our command and the Python blocks run in this process, which has loaded its libraries."""
     monkeypatch.setattr("tourney.effects.planner.SHORT_MOVES", 0)
 

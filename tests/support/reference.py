@@ -4,7 +4,7 @@ It shares no code with the engine. Tiles are strings in notation.
 """
 
 from collections import Counter
-from functools import cache
+from functools import cache, partial
 from itertools import combinations
 
 import numpy as np
@@ -80,13 +80,17 @@ def best_weight(table, rack, weights=None, free=False, points=0):
         [4 * (lacking <= loose + held["j"]), [held[one] for one in FACES], none + 2]
     )
     possible = most > 0  # The solver takes its time even over the unknowns that are 0.
-    found = milp(
+    solve = partial(
+        milp,
         -gain[possible],
         constraints=LinearConstraint(rows[:, possible], least, greatest),
-        integrality=1,
         bounds=Bounds(0, most[possible]),
         options={"mip_rel_gap": 0},
     )
+    # The linear program is quicker, and its answer holds if it is in whole numbers.
+    found = solve(integrality=0)
+    if found.success and abs(found.x - found.x.round()).max() > 1e-9:
+        found = solve(integrality=1)
     return max(0, -found.fun - loose * weights.get("j", 0)) if found.success else 0
 
 
