@@ -79,6 +79,14 @@ def test_the_command_reference_is_up_to_date():
     assert written == (ROOT / "docs/commands.md").read_text("utf-8"), "Run `make docs`"
 
 
+def another_value(option):
+    if isinstance(option.kind, tuple):
+        return next(choice for choice in option.kind if choice != option.default)
+    if option.kind is bool:
+        return not option.default
+    return "novice" if option.kind is str else option.most or (option.default or 0) + 1
+
+
 @pytest.mark.parametrize(
     ("command", "more"),
     [
@@ -88,14 +96,13 @@ def test_the_command_reference_is_up_to_date():
 )
 def test_a_folder_keeps_what_is_stored_and_refuses_another_value_of_what_is_fixed(command, more):
     job = partial(getattr(tourney, command), "f", workers=0, report=False, progress=False)
-    job(strategies="novice", rounds=1, move_seconds=7, **more)
+    job(strategies=["novice", "random"], rounds=1, move_seconds=7, **more)
     assert job().record.config.move_seconds == 7
     assert job(move_seconds=9).record.config.move_seconds == 9
-    others = {"rounds": 2, "seed": 9, "clock": 1, "players": 3, "record_moves": False}
     for key, option in options.declared(COMMANDS[command]).items():
-        if option.fixed and key != "challenger":
+        if option.fixed:
             with pytest.raises(InputError, match=f"{key}: this folder was founded with"):
-                job(**{key: others[key]})
+                job(**{key: another_value(option)})
 
 
 @pytest.mark.usefixtures("blank_plots")
