@@ -1,10 +1,12 @@
 """Each rule of the game, by name."""
 
+import re
 from collections import Counter
 
 import pandas as pd
 import pytest
 
+from tests.support.plugins import ROOT
 from tests.support.reference import FACES, words
 from tests.support.tables import Staged
 from tourney import IllegalPlay, InputError, Rules, Turn, solve
@@ -241,21 +243,12 @@ def test_under_classic_the_most_rounds_win_the_game():
 
 
 def test_the_presets():
-    usual = "14 2 30 50 fixed nothing-left 7 score forfeit ends penalty"
-    assert list(map(str, Rules().model_dump().values()))[1:] == usual.split()
-    assert list(Rules.of("classic").model_dump().values())[1:] == [
-        14,
-        2,
-        30,
-        30,
-        "free",
-        "off",
-        7,
-        "rounds",
-        "forfeit",
-        "ends",
-        "penalty",
-    ]
+    """They are the columns of the manual's table, which has a row for every setting."""
+    page = (ROOT / "docs/rules.md").read_text("utf-8")
+    rows = re.findall(r"(?m)^\| `(\w+)` \| `?([\w-]+)[^|]*\| `?([\w-]+)", page)
+    for column, preset in enumerate(["rummy-cube", "classic"], 1):
+        settings = Rules.of(preset).model_dump(exclude={"preset"})
+        assert {row[0]: row[column] for row in rows} == {k: str(v) for k, v in settings.items()}
 
 
 @pytest.mark.parametrize(
