@@ -17,7 +17,7 @@ This page is made from the commands themselves, by `make docs`.
 def page() -> str:
     parts = [HEAD]
     for name, command in sorted(get_command(app).commands.items()):
-        context = command.context_class(command, info_name=f"tourney {name}", terminal_width=100)
+        context = command.context_class(command, info_name=f"tourney {name}", terminal_width=80)
         parts.append(f"## {name}\n\n```text\n{command.get_help(context)}\n```\n")
     return "\n".join(parts)
 
