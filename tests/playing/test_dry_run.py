@@ -102,9 +102,27 @@ def test_what_is_stored_is_not_counted_again():
     assert files() == before
 
 
+@pytest.mark.parametrize(
+    ("folder", "more", "cause"),
+    [
+        ("run", {}, "holds the results of `tourney run`"),
+        ("mine", {}, "already holds matches"),
+        ("league", {"seed": 5}, "seed: this folder was founded with"),
+    ],
+)
+def test_it_refuses_a_folder_that_the_league_would_refuse(run, folder, more, cause):
+    run("novice", games=2, out="run")
+    Path("mine/matches").mkdir(parents=True)
+    tourney.league("league", strategies="novice", max_games=8, report=False, **QUIET)
+    before = files()
+    with pytest.raises(tourney.InputError, match=cause):
+        tourney.league(folder, strategies="hoarder", dry_run=True, **more, **QUIET)
+    assert files() == before
+
+
 @pytest.mark.slow
 @pytest.mark.usefixtures("with_a_sandbox")
-def test_a_class_is_shown_its_roll(cli):
+def test_a_class_is_shown_its_students(cli):
     work = [("Ana", {"bot.py": POINTS}), ("Bo", {"bot.py": "oops"})]
     said = cli("league", "l", "--submissions", export(moodle(work), "c.zip"), "--dry-run").stdout
     assert "id 4700, bot.py" in said
