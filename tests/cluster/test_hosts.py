@@ -120,7 +120,7 @@ def test_after_the_head_is_lost_play_goes_on_through_localhost_or_auto(cli, kind
         start_head(head)
         join(second, head)
         second.start("tourney", *COMMANDS[kind]("there"), "--address", f"{head.address}:6379")
-        wait_for(lambda: parts("there") or list(Path("there").glob("matches/*/results/*")))
+        wait_for(lambda: parts("there") or list(Path("there").glob("matches/*/results/*.parquet")))
         head.power_off()
         assert second.running[-1].process.wait(240) != 0
         print(second.running[-1].output)

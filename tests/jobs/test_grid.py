@@ -13,7 +13,7 @@ DUEL = {"strategies": ["hoarder", "novice"], "games": 12, "rounds": 1, "seed": 3
 
 
 def stored(path):
-    return {file: file.stat().st_mtime_ns for file in Path(path).glob("cells/*/results/*")}
+    return {file: file.stat().st_mtime_ns for file in Path(path).glob("cells/*/results/*.parquet")}
 
 
 @pytest.mark.slow
