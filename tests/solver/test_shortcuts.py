@@ -6,7 +6,7 @@ from contextlib import contextmanager
 import pytest
 
 from tests.support.reference import random_position
-from tourney import Game, Rules, Turn
+from tourney import Game, Rules, Turn, Turns
 from tourney.engine.replay import replay_round
 from tourney.jit import fields
 from tourney.solver.records import SEARCH
@@ -32,7 +32,7 @@ def full_search():
 
 @pytest.mark.parametrize("preset", ["rummy-cube", "classic"])
 @pytest.mark.parametrize("jokers", range(3))
-def test_the_sweep_finds_the_same_plays(preset, jokers):
+def test_the_scan_finds_the_same_plays(preset, jokers):
     rng = random.Random(jokers)
     found = 0
     for _ in range(150):
@@ -52,6 +52,28 @@ def test_the_sweep_finds_the_same_plays(preset, jokers):
         assert plays() == expected, turn
         found += bool(expected[0])
     assert found > 50
+
+
+@pytest.mark.parametrize("preset", ["rummy-cube", "classic"])
+def test_asking_who_can_go_out_changes_no_play(preset):
+    rng = random.Random(preset)
+    turns = []
+    for _ in range(60):
+        table, rack = random_position(
+            rng, rng.randrange(4), rng.randint(22, 34), rng.randrange(3), 6
+        )
+        # The same tiles again as an opening, where the answer can be another.
+        turns += [Turn(rack, table, opening=opening, rules=preset) for opening in (False, True)]
+
+    def plays():
+        return [(turn.winning_play(), turn.best_play(), turn.from_menu("all")) for turn in turns]
+
+    expected = plays()
+    goes_out = [out is not None for out, _, _ in expected]
+    for _ in range(2):
+        assert Turns(turns).can_go_out.tolist() == goes_out
+        assert plays() == expected
+    assert 20 < sum(goes_out) < 100
 
 
 def untidy_round(rules, players, block):

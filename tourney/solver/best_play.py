@@ -8,7 +8,7 @@ import math
 from tourney.jit import Buffer, Record, as_record, compiled, inlined
 from tourney.solver.bounds import CROWDED, NOTHING, meldable
 from tourney.solver.lanes import lane
-from tourney.solver.position import copy_position, drop_lonely, set_position
+from tourney.solver.position import copy_position, drop_lonely, same_position, set_position, slot_of
 from tourney.solver.records import KINDS, POSITION, RANKING, SEARCH, WEIGHTS
 from tourney.solver.scan import best_gain
 from tourney.tabletop.tiles import FACES, JOKER, NUMBERS
@@ -131,11 +131,15 @@ def _settle_whole_rack(search: Record, tiles: int) -> bool:
         tiles -= search.asked.rack[code]
     if tiles:
         return False
+    slot = slot_of(search.asked)
+    known = search.goes_out[slot] if same_position(search.tried_whole[slot], search.asked) else 0
+    if known < 0:
+        return False
     for place in range(search.open_count):
         code = search.open_codes[place]
         _settle(search, code, _copies(search, code))
     search.floor = -1
-    if best_gain(search) != NOTHING:
+    if known or best_gain(search) != NOTHING:
         return True
     _begin(search)
     return False
@@ -205,9 +209,14 @@ def choose_most(search: Record, position: Record) -> int:
 
 @compiled
 def can_go_out(search: Record, position: Record) -> bool:
+    """The answer is remembered, which spares the search for that play its first step."""
     search.found[0] = search.found[1] = NO_PLAY
     copy_position(position, search.asked)
-    return _settle_whole_rack(search, _begin(search))
+    goes_out = _settle_whole_rack(search, _begin(search))
+    slot = slot_of(search.asked)
+    copy_position(search.asked, search.tried_whole[slot])
+    search.goes_out[slot] = 1 if goes_out else -1
+    return goes_out
 
 
 def best_play(

@@ -103,6 +103,15 @@ def _has_room_for_a_joker(position: Record) -> bool:
 
 
 @compiled
+def slot_of(position: Record) -> int:
+    """Where an answer about this position is remembered."""
+    slot = 0
+    for face in range(FACES):
+        slot += (position.rack[face] + 3 * position.table[face]) * _SCATTER[face]
+    return slot & (REMEMBERED - 1)
+
+
+@compiled
 def can_lay(search: Record, position: Record, only_with: int) -> bool:
     """`only_with` is a face that any play has to lay, or ANY_TILE."""
     if only_with != ANY_TILE and not has_partners(position, only_with):
@@ -112,10 +121,7 @@ def can_lay(search: Record, position: Record, only_with: int) -> bool:
         return True
     if position.rack[JOKER] and _has_room_for_a_joker(position):
         return True
-    slot = 0
-    for face in range(FACES):
-        slot += (position.rack[face] + 3 * position.table[face]) * _SCATTER[face]
-    slot &= REMEMBERED - 1
+    slot = slot_of(position)
     if same_position(search.remembered[slot], position):
         return bool(search.layable[slot])
     if only_with == ANY_TILE:
