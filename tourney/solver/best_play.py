@@ -125,7 +125,7 @@ def _begin(search: Record) -> int:
 
 
 @compiled
-def _settle_whole_rack(search: Record, tiles: int) -> bool:
+def _settle_whole_rack(search: Record, tiles: int, remember: int) -> bool:
     """Settles every tile of the rack, if all can be laid. With no choices, that is quick."""
     for code in range(KINDS):
         tiles -= search.asked.rack[code]
@@ -139,10 +139,13 @@ def _settle_whole_rack(search: Record, tiles: int) -> bool:
         code = search.open_codes[place]
         _settle(search, code, _copies(search, code))
     search.floor = -1
-    if known or best_gain(search) != NOTHING:
-        return True
-    _begin(search)
-    return False
+    goes_out: bool = known > 0 or best_gain(search) != NOTHING
+    if remember:
+        copy_position(search.asked, search.tried_whole[slot])
+        search.goes_out[slot] = 1 if goes_out else -1
+    if not goes_out:
+        _begin(search)
+    return goes_out
 
 
 @compiled
@@ -159,7 +162,7 @@ def find_best(search: Record) -> None:
     _set_worths(search, tiles + 1)
     worth = 0
     worth_a_try = search.found_all and tiles > CROWDED and not search.ranked
-    if not ((search.whole_rack or worth_a_try) and _settle_whole_rack(search, tiles)):
+    if not ((search.whole_rack or worth_a_try) and _settle_whole_rack(search, tiles, 0)):
         worth = NOTHING if search.whole_rack else _choose_tiles(search, tiles + 1)
     if worth == NOTHING:
         return
@@ -212,11 +215,7 @@ def can_go_out(search: Record, position: Record) -> bool:
     """The answer is remembered, which spares the search for that play its first step."""
     search.found[0] = search.found[1] = NO_PLAY
     copy_position(position, search.asked)
-    goes_out = _settle_whole_rack(search, _begin(search))
-    slot = slot_of(search.asked)
-    copy_position(search.asked, search.tried_whole[slot])
-    search.goes_out[slot] = 1 if goes_out else -1
-    return goes_out
+    return _settle_whole_rack(search, _begin(search), 1)
 
 
 def best_play(

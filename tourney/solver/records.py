@@ -70,7 +70,7 @@ SEARCH = record(
     # Whether anything could be laid in some recent positions. A block's games meet the same ones.
     remembered=(POSITION, REMEMBERED),
     layable=(np.int8, REMEMBERED),
-    # Whether the whole rack could be laid, in the positions that `can_go_out` was last given.
+    # Whether the whole rack could be laid, in the positions that `can_go_out` last scanned.
     tried_whole=(POSITION, REMEMBERED),
     goes_out=(np.int8, REMEMBERED),  # 1 for yes and -1 for no.
     # Arranging.
