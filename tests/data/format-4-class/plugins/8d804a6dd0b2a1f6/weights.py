@@ -1,0 +1,2 @@
+def weight(tile):
+    return tile.points
