@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -37,24 +38,24 @@ def _mended(line: str) -> str:
     return "".join(pieces)
 
 
-def _tolerant(text: str) -> dict[str, Any]:
+def _tolerant(text: str, number: Callable[[str], Any]) -> dict[str, Any]:
     """Only a line at which the parser stops is ever touched, so valid text keeps its meaning."""
     lines = text.split("\n")
     for _ in range(MAX_MENDED):
         try:
-            return tomllib.loads("\n".join(lines), parse_float=_float)
+            return tomllib.loads("\n".join(lines), parse_float=number)
         except tomllib.TOMLDecodeError as error:
             found = re.search(r"line (\d+)", str(error))
-            number = int(found[1]) - 1 if found else -1
-            if (mended := _mended(lines[number])) == lines[number]:
+            place = int(found[1]) - 1 if found else -1
+            if (mended := _mended(lines[place])) == lines[place]:
                 raise
-            lines[number] = mended
-    return tomllib.loads("\n".join(lines), parse_float=_float)
+            lines[place] = mended
+    return tomllib.loads("\n".join(lines), parse_float=number)
 
 
-def _parse(text: str) -> dict[str, Any]:
+def _parse(text: str, has_counts: bool) -> dict[str, Any]:
     try:
-        return _tolerant(text)
+        return _tolerant(text, _float if has_counts else float)
     except tomllib.TOMLDecodeError as error:
         number = re.search(r"line (\d+)", str(error))
         line = text.split("\n")[int(number[1]) - 1].strip() if number else ""
@@ -89,7 +90,7 @@ def read_toml(path: Path) -> dict[str, Any]:
         raise InputError(f"cannot be read: {error.strerror}") from None
 
 
-def parse_toml(content: bytes) -> dict[str, Any]:
+def parse_toml(content: bytes, has_counts: bool = True) -> dict[str, Any]:
     if len(content) > MAX_BYTES:
         raise InputError(f"a config may be at most {MAX_BYTES:,} bytes")
     encoding = chardet.detect(content, include_encodings=ENCODINGS, max_bytes=MAX_BYTES)["encoding"]
@@ -100,7 +101,7 @@ def parse_toml(content: bytes) -> dict[str, Any]:
     # A key of thousands of dotted parts would keep the parser busy for minutes.
     with suppress(RecursionError):
         if not re.search(r"(?m)^[ \t\[]*(?:[\w\"' -]+\.){100}", text) and not _too_deep(
-            table := _parse(text), MAX_DEPTH
+            table := _parse(text, has_counts), MAX_DEPTH
         ):
             return table
     raise InputError(f"tables and lists may be nested at most {MAX_DEPTH} deep")

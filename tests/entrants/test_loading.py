@@ -107,10 +107,11 @@ def test_two_folders_may_each_have_a_sibling_module_of_one_name(run):
     assert (sys.path, "shared" in sys.modules) == (before, False)
 
 
-def test_a_lone_file_that_needs_a_file_without_naming_it_is_told_of_plugins(run):
+@pytest.mark.usefixtures("with_a_sandbox")
+def test_in_the_sandbox_a_lone_file_that_needs_another_is_told_of_plugins(run):
     Path("data.txt").write_text("1")
-    with pytest.raises(InputError, match="--plugins"):
-        run(plugin("a.py", top="Path(__file__).with_name('data' + '.txt').read_text()"))
+    with pytest.raises(InputError, match=r"needs data.txt.*--plugins"):
+        run(plugin("a.py", top="os.path.exists('data.txt')"), isolation="sandbox")
 
 
 def test_an_edited_file_is_loaded_anew_in_the_same_process(run):

@@ -1,7 +1,12 @@
 """A notebook plays what "Run all" would define, or is refused."""
 
+import json
+import os
+import re
 import sys
+import tempfile
 import types
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from unittest.mock import patch
 
@@ -9,25 +14,33 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from IPython.core.interactiveshell import InteractiveShell
+from traitlets.config import Config
 
 import tourney
 from tests.support.exports import notebook
 from tourney import InputError
-from tourney.engine.player import Unscorable
-from tourney.entrants.left_out import tournaments_left_out
+from tourney.entrants.code import Code
+from tourney.entrants.entrant import Source
+from tourney.entrants.files import File
+from tourney.entrants.importing import Namespace
 from tourney.entrants.notebooks.cells import as_module
+from tourney.entrants.surroundings import KNOWN, Surroundings, marks_of
 
 BOT = """
 class Bot(tourney.Strategy):
     def weights(self):
-        return [W, list(KEEP), model.sign, list(model.seen), dict(TABLE), scale()]
+        return [W, list(KEEP), model.sign, list(model.seen), dict(TABLE), scale(), V.tolist()]
 
     def play(self, turn):
         bias = hash(repr(self.weights()).encode().hex().count("3")) + sum(KEEP) + W + model.sign
         return turn.best_play(lambda tile: (tile.number * 7 + bias) % 11 - 2)
 """
 START = """
-import tourney, copy, heapq, random
+import tourney, copy, heapq, os, random
+import numpy as np
+V = np.arange(4.0)
+view = V[1:]
 from tourney import compare as duel
 class Model:
     sign = -1
@@ -84,10 +97,18 @@ SIMPLE = forms(
     ),
     *("list(map({L}.append, [1]))", "list(map(fill, [{L}]))", "heapq.heappush({L}, {n})"),
     *("[{L}.append(x) for x in (1, 2)]", "print({L}, {n})", "random.random()", "(W := {n})"),
-    *("results = tourney.run(strategies=[Bot()])", "duel(Bot(), 'random')", "scores.append({n})"),
+    *("results = tourney.run(strategies=[Bot()])", "scores.append({n})"),
     "print(tourney.run(strategies=[Bot()]).standings)",
+    *("np.clip(V, 1, {n}, V)", "np.add(view, {n}, view)", "V.fill({n})", "view += {n}"),
+    *("np.copyto(V, V[::-1] * {n})", "np.put(view, 0, {n})", "W = int(V.sum())"),
+    *("os.environ['LEVEL'] = str({n})", "W = int(os.environ.get('LEVEL', 0))"),
     "getattr({m}, 'fit')()",
     "globals()['W'] = {n}",
+)
+MAGICS = forms(
+    *("%env LEVEL=7", "%time W = {n}", "%%time\n{L}.append({n})", "%%capture\nW += {n}"),
+    *("!echo 5 > w.txt", "W = int(open('w.txt').read()) if os.path.exists('w.txt') else W"),
+    "%%writefile w.txt\n6",
 )
 STATEMENTS = SIMPLE | st.builds(
     "{}\n    {}\n    {}".format,
@@ -99,28 +120,57 @@ STATEMENTS = SIMPLE | st.builds(
 RESULTS = types.SimpleNamespace(standings=pd.DataFrame({"mean_score": [42]}))
 
 
-def weights_after(code, name):
-    module = {"__name__": name}
-    exec(code, module)
-    return module["Bot"]().weights()
+@contextmanager
+def main_restored():
+    before = sys.modules["__main__"]
+    yield
+    sys.modules["__main__"] = before
 
 
-@settings(max_examples=600)
-@given(st.lists(STATEMENTS, max_size=8), st.integers(0, 8))
-@pytest.mark.slow
-def test_each_notebook_defines_what_its_script_does_or_is_refused(statements, place):
-    cells = [START, BOT, *statements[:place], *[BOT][: place % 2], *statements[place:]]
-    with patch.multiple(tourney, run=lambda **_: RESULTS, compare=lambda *_: RESULTS):
+def weights_in_ipython(cells):
+    """None if it is no working notebook."""
+    config = Config({"HistoryManager": {"enabled": False}})
+    with (
+        main_restored(),
+        patch.dict(os.environ),
+        patch.multiple(tourney, run=lambda **_: RESULTS),
+    ):
+        shell = InteractiveShell(ipython_dir=".", config=config)
+        shell.showtraceback = lambda *_, **__: None
+        shell.system = os.system
+        Path("w.txt").unlink(missing_ok=True)
+        if all(shell.run_cell(cell, silent=True).success for cell in cells):
+            with suppress(RecursionError, TypeError):
+                return repr(shell.user_ns["Bot"]().weights())
+    return None
+
+
+def loaded(*cells):
+    """The variables of a notebook, as an entrant has them."""
+    files = {"hw.py": File.of(as_module(notebook(*cells).encode())[0])}
+    source = Source(
+        kind="file", file="hw.py", surroundings=Surroundings(marks=marks_of([f"{KNOWN}."]))
+    )
+    code = Code.in_copy(source, files, Path(tempfile.mkdtemp(dir=".")).resolve())
+    with patch.dict(os.environ):
         try:
-            expected = repr(weights_after("\n".join(cells), "__main__"))
-        except (RecursionError, TypeError, SyntaxError, StopIteration):
-            return  # It is no working notebook.
-    module, _ = as_module(notebook(*cells).encode())
-    try:
-        with tournaments_left_out():
-            assert repr(weights_after(module, "hw")) == expected
-    except Unscorable:
-        assert any("evaluate()" in one or ".standings" in one for one in statements)
+            module = code.module()
+            bot = vars(module).get("Bot")
+            return vars(module) | {"weights": hasattr(bot, "weights") and repr(bot().weights())}
+        finally:
+            Namespace.leave()
+
+
+@settings(max_examples=300)
+@given(st.lists(STATEMENTS | MAGICS, max_size=8), st.integers(0, 8))
+@pytest.mark.slow
+def test_each_notebook_defines_what_ipython_does_or_is_refused(statements, place):
+    cells = [START, BOT, *statements[:place], *[BOT][: place % 2], *statements[place:]]
+    if expected := weights_in_ipython(cells):
+        try:
+            assert loaded(*cells)["weights"] == expected
+        except InputError:
+            assert any(re.search(r"evaluate\(\)|\.standings|!", one) for one in statements)
 
 
 @pytest.mark.parametrize(
@@ -145,12 +195,7 @@ def test_a_notebook_has_the_games_of_its_script(run, cells):
     assert not played.equals(untrained)
 
 
-def converted(*cells):
-    return as_module(notebook("import tourney\nimport numpy as np\nW = 1", *cells).encode())[
-        0
-    ].decode()
-
-
+TOP = "import tourney\nimport numpy as np\nW = 1"
 SMALL_BOT = """
 class Bot(tourney.Strategy):
     k: float = 1
@@ -176,22 +221,21 @@ class Bot(tourney.Strategy):
         "from tourney import *\nprint(run(strategies=[Bot()]).standings.to_csv('scores.csv'))",
         "game = tourney.Game()\nwhile not game.over:\n    game.step(game.turn.best_play())",
         "found = tourney.exploit(Bot())\nprint(found.gain)",
+        "import matplotlib.pyplot as plt\n!pip install x\nplt.plot([1, W])\nplt.show()\n"
+        "bot = Bot(k=2)\nprint(tourney.compare(bot, 'hoarder').verdict, W)",
         "and now some prose",
     ],
 )
-def test_usual_experiments_are_left_out(experiment):
-    assert converted(SMALL_BOT, experiment).replace("from tourney import *\n\n", "") == converted(
-        SMALL_BOT
-    )
+def test_usual_experiments_do_no_harm(experiment):
+    found = loaded(TOP, SMALL_BOT, experiment, "AFTER = 2")
+    assert (found["W"], found["AFTER"], found["Bot"]().k) == (1, 2, 1)
 
 
 @pytest.mark.parametrize(
     "cell", ["%time W = 2", "%%time\nW = 2", "%%capture out\nW = 2", "W = %time 2", "W = (7\n% 5)"]
 )
 def test_python_inside_a_magic_counts(cell):
-    module = {}
-    exec(converted(cell, SMALL_BOT), module)
-    assert module["W"] == 2
+    assert loaded(TOP, cell, SMALL_BOT)["W"] == 2
 
 
 @pytest.mark.parametrize(
@@ -200,9 +244,16 @@ def test_python_inside_a_magic_counts(cell):
         ("%run train.py", "%run train.py"),
         ("W = !cat w.txt", "W = !cat w.txt"),
         ("%timeit W += 1", "%timeit W \\+= 1"),
-        ("W = [1,", "cell 2, line 1"),
+        ("W = [1,", r'cell 2: "W = \[1," fails with SyntaxError'),
+        ("W = np.load('gone.npy')", "fails with FileNotFoundError"),
+        ("W = int(input())", "needs a person"),
+        (
+            "import os\n!python train.py\nW = os.path.exists('w.txt')",
+            '"!python train.py" needs a shell, and w.txt',
+        ),
+        ("class Other(tourney.Strategy):\n    k = 1 / 0", "ZeroDivisionError.*defines a strategy"),
         ("best = tourney.tune('a', 'b')\nW = best.parameters['k']", "W = best.parameters"),
-        ("try:\n    W = tourney.run().games\nexcept:\n    pass", "tourney.run\\(\\).games"),
+        ("try:\n    W = tourney.run().games\nexcept:\n    pass", '"try:" needs the results'),
     ],
 )
 def test_where_it_cannot_be_told_the_statement_is_named(run, cell, named):
@@ -214,5 +265,24 @@ def test_where_it_cannot_be_told_the_statement_is_named(run, cell, named):
 def test_a_file_that_a_cell_writes_is_there(run):
     cells = ["%%writefile helper.py\nW = 1", "import tourney, numpy as np\nfrom helper import W"]
     Path("hw.ipynb").write_text(notebook(*cells, SMALL_BOT))
-    assert set(run("hw.ipynb", strict=True).manifest.entrants[0].files) == {"hw.py", "helper.py"}
+    assert set(run("hw.ipynb", strict=True).manifest.entrants[0].files) == {"hw.py"}
     assert "helper" not in sys.modules
+
+
+def test_a_notebook_that_only_writes_the_strategy_is_entered(run):
+    Path("hw.ipynb").write_text(notebook(f"%%writefile bot.py\n{TOP}\n{SMALL_BOT}"))
+    assert run("hw.ipynb", strict=True).manifest.labels == ["bot"]
+
+
+@pytest.mark.usefixtures("impatient")
+def test_a_slow_statement_is_named(run):
+    slow = "import time\ndef experiment():\n    time.sleep(99)\nexperiment()"
+    Path("hw.ipynb").write_text(notebook(TOP, SMALL_BOT, slow))
+    with pytest.raises(InputError, match=r'cell 3: "experiment\(\)" was still running'):
+        run("hw.ipynb", move_seconds=1)
+
+
+def test_outputs_are_no_part_of_it():
+    plain = json.loads(notebook(TOP, SMALL_BOT))
+    plain["cells"][0]["outputs"] = [{"output_type": "stream", "name": "stdout", "text": "a key"}]
+    assert as_module(json.dumps(plain).encode()) == as_module(notebook(TOP, SMALL_BOT).encode())

@@ -1,3 +1,6 @@
+import shutil
+from contextlib import chdir
+from importlib.metadata import packages_distributions
 from pathlib import Path
 
 import pytest
@@ -145,3 +148,76 @@ def test_labels_stay_text_in_markdown():
     assert not found.passed
     assert "<td><code>&lt;b&gt;a|b&lt;/b&gt; `*x*` @all</code></td>" in page
     assert "<b>" not in page
+
+
+SIGNED = "return turn.best_play(lambda tile: SIGN)"
+READS = "SIGN = int(open({!r}).read()) if os.path.exists({!r}) else -1"
+
+
+def opens(run, spec):
+    return run(spec, games=2, strict=True).rounds["opened"].any()
+
+
+def test_what_git_ignores_comes_from_the_disk_and_the_verdict_says_so():
+    Path(".gitignore").write_text("*.txt\nreports\n")
+    Path("models").mkdir()
+    Path("models/w.txt").write_text("1")
+    plugin("mine.py", SIGNED, top=READS.format(*["models/w.txt"] * 2))
+    commit()
+    options = {"margin": 10, "rounds": 1, "workers": 0, "report": False, "markdown": "m.md"}
+    found = tourney.compare("mine.py", "mine.py@HEAD", **options)
+    assert found.verdict == "equivalent"
+    assert all("Git ignores models/w.txt" in one for one in (repr(found), Path("m.md").read_text()))
+
+
+@pytest.mark.parametrize("attributes_stay", [True, False])
+def test_a_revision_goes_through_its_filters(run, attributes_stay):
+    git("init", "-q")
+    git("config", "filter.flip.clean", "tr 1 7")
+    git("config", "filter.flip.smudge", "tr 7 1")
+    Path(".gitattributes").write_text("w.txt filter=flip\n")
+    Path("w.txt").write_text("1")
+    plugin("mine.py", "assert open('w.txt').read() == '1'\nreturn turn.best_play()")
+    commit()
+    Path("w.txt").write_text("2")
+    if not attributes_stay:
+        Path(".gitattributes").write_text("")
+    assert opens(run, "mine.py@HEAD")
+
+
+def test_a_revision_has_its_submodules_as_they_were(run):
+    Path("lib").mkdir()
+    with chdir("lib"):
+        Path("w.txt").write_text("1")
+        commit()
+    plugin("mine.py", SIGNED, top=READS.format(*["lib/w.txt"] * 2))
+    commit()
+    with chdir("lib"):
+        Path("w.txt").write_text("-1")
+        commit()
+    assert (opens(run, "mine.py@HEAD"), opens(run, "mine.py")) == (True, False)
+    shutil.rmtree("lib")
+    with pytest.raises(tourney.InputError, match="git submodule update"):
+        run("mine.py@HEAD")
+
+
+@pytest.mark.parametrize("known_by", ["its address", "its name"])
+def test_a_copy_that_pip_made_of_the_repository_is_refused(run, monkeypatch, known_by):
+    site = Path("venv/site-packages").absolute()
+    (info := site / "my_bots-1.dist-info").mkdir(parents=True)
+    (info / "METADATA").write_text("Metadata-Version: 2.1\nName: my-bots\nVersion: 1\n")
+    (info / "top_level.txt").write_text("my_bots\n")
+    (site / "my_bots.py").write_text("SIGN = 1")
+    monkeypatch.syspath_prepend(site)
+    monkeypatch.setattr("tourney.entrants.candidates._packages", packages_distributions)
+    Path("project").mkdir()
+    monkeypatch.chdir("project")
+    if known_by == "its name":
+        Path("pyproject.toml").write_text('[project]\nname = "my_bots"\n')
+    else:
+        (info / "direct_url.json").write_text(f'{{"url": "{Path.cwd().as_uri()}"}}')
+    plugin("mine.py", SIGNED, top="from my_bots import SIGN")
+    commit()
+    assert opens(run, "mine.py")
+    with pytest.raises(tourney.InputError, match=r"my-bots was installed from this .*install -e"):
+        run("mine.py@HEAD")

@@ -250,7 +250,7 @@ def test_a_script_that_starts_a_tournament_plays_or_is_told_of_the_main_guard(ru
 def test_a_folder_records_the_libraries_that_its_entrants_import(run):
     file = plugin("a.py", "import jinja2\nreturn turn.best_play()", top="import numpy")
     libraries = run(file, games=2).manifest.entrants[0].libraries
-    assert {name.lower() for name in libraries} == {"jinja2", "numpy"}
+    assert {name.lower() for name in libraries} == {"jinja2", "markupsafe", "numpy"}
 
 
 class TestFormat3:
@@ -265,7 +265,7 @@ class TestFormat3:
     def test_a_run_that_needs_the_working_tree_goes_on_while_that_is_unchanged(self):
         shutil.copytree(DATA / "format-3", "old")
         assert tourney.resume("old", games=12, **QUIET).rounds["faults"].sum() == 0
-        assert json.loads(Path("old/run.json").read_text())["format_version"] == 4
+        assert json.loads(Path("old/run.json").read_text())["format_version"] == 5
         assert tourney.verify("old").agrees
         write("latest.txt", "-1")
         with pytest.raises(RunError, match="does not play as it did"):

@@ -36,7 +36,7 @@ def test_check_ends_whatever_a_move_does(cli, body):
 def test_ctrl_c_says_whose_line_was_running():
     mark = Path("mark").resolve()
     with processes.started(
-        "run", "-s", plugin("a.py", top=f"Path({str(mark)!r}).touch(); time.sleep(999)")
+        "run", "-s", plugin("a.py", top=f"os.mkfifo({str(mark)!r}); time.sleep(999)")
     ) as command:
         processes.wait_for(mark.exists)
         os.killpg(command.process.pid, signal.SIGINT)

@@ -197,7 +197,7 @@ def test_a_folder_of_format_1_resumes_to_what_its_release_would_have_played(cli,
     replayed, rerun = (cli("replay", path, "--game", 0, *how).stdout for how in ([], ["--rerun"]))
     assert re.sub(r"\(.*\)", "", replayed) == re.sub(r"\(.*\)", "", rerun) != ""
     assert digest(tourney.resume(path, games=40, workers=0, report=name == "faults")) == released
-    assert json.loads((path / "run.json").read_text())["format_version"] == 4
+    assert json.loads((path / "run.json").read_text())["format_version"] == 5
     assert tourney.load(path).summary.games == 40
 
 

@@ -125,7 +125,7 @@ def test_a_copy_in_which_only_play_was_edited_is_not_trusted(run, cli):
         fields=f"def play_many(self, turns):\n    {GREEDY}",
     )
     assert "play and play_many, they must agree" in str(run(file, "random"))
-    assert "a play() and a play_many() that" in " ".join(cli("check", file).stdout.split())
+    assert "also has a play(), the two must agree" in " ".join(cli("check", file).stdout.split())
 
 
 def test_a_subclass_with_its_own_play_is_asked_through_that(run):
@@ -183,3 +183,26 @@ def test_arrays_are_the_stored_positions(run, rules, strategy):
     )
     assert arrays["round_score"].tolist() == [one.round_score for one in seen]
     assert arrays["block"].tolist() == [one.block for one in seen]
+
+
+@pytest.mark.parametrize("holder", ["self", "type(self)"])
+def test_a_memory_that_games_share_is_caught(run, cli, holder):
+    body = f"""
+        plays = []
+        for turn in turns:
+            {holder}.waited = 0 if turn.opening else {holder}.waited + 1
+            lays = turn.opening or not turn.pool_size or {holder}.waited > 20
+            plays.append(turn.winning_play() or (turn.best_play() if lays else None))
+        return plays
+    """
+    file = batched("a.py", body, fields="waited = 0")
+    assert not run(file, "most-points").repeats.empty
+    checked = cli("check", file)
+    assert (checked.exit_code, "memory across games" in checked.stdout) == (1, True)
+
+
+def test_last_digits_that_depend_on_the_batch_are_no_memory(run):
+    body = (
+        "return turns.best_plays(turns.points // 5 + 1e-3 * np.sin(np.arange(53) * len(turns)) + 1)"
+    )
+    assert run(batched("a.py", body), "most-points").repeats.empty

@@ -5,7 +5,7 @@ import os
 import re
 import signal
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -37,8 +37,11 @@ _INSTALLED = (str(PACKAGE), sys.prefix, sys.base_prefix, "<frozen")
 class Stopped(Exception):
     """The child gave no answer, and is closed. `line` says where it was: " (bot.py, line 4)"."""
 
-    def __init__(self, how: str, line: str, log: str) -> None:
+    def __init__(
+        self, how: str, line: str, log: str, frames: Sequence[tuple[str, int]] = ()
+    ) -> None:
         super().__init__(how)
+        self.frames = list(frames)
         self.line = line
         self.log = log
 
@@ -219,7 +222,7 @@ class Child:
             self._drain(0.02 if kind is not OutOfCpu else 0)
             listen(self._own_frames(self._log))
         self.close()
-        return kind(how, self._line(), log)
+        return kind(how, self._line(), log, self._frames())
 
     def _drain(self, seconds: float) -> None:
         for _ in range(20):
@@ -237,13 +240,16 @@ class Child:
         return _OUR_FRAME.sub(b"", log)
 
     def _line(self) -> str:
+        return innermost_line(self._frames(), self._root)
+
+    def _frames(self) -> list[tuple[str, int]]:
         """From the stack that Python's fault handler has written, the latest call first."""
         stack = self._log.decode("ascii", "replace").rpartition("(most recent call first)")
         frames = []
         for file, number in _FRAME.findall(stack[2]) if self._is_python and stack[1] else ():
             with suppress(UnicodeError):
                 frames.append((_ESCAPE.sub(_unescaped, file), int(number)))
-        return innermost_line(frames, self._root)
+        return frames
 
     def close(self) -> None:
         if not self.closed:

@@ -41,17 +41,17 @@ class Limits:
         self,
         work: Sequence[str] | Callable[["Link"], None],
         own: Path,
-        at_home: bool,
+        home: Path | None,
         linked: Sequence[Path],
     ) -> Launch:
         """For a command or a function. `own` is its working copy, with links to `linked`."""
-        folder = own if at_home else Path.cwd()
+        folder = home or Path.cwd()
         variables = environment(plain=self.isolation == "sandbox")
         sandbox = None
         if self.isolation == "sandbox":
             require_sandbox([own])
             private = Path(tempfile.mkdtemp(prefix=".", dir=own.parent))
-            folder = own if at_home else private
+            folder = home or private
             variables |= dict.fromkeys(("HOME", "TMPDIR"), str(private))
             variables["RUSTUP_HOME"] = str(rustup_home())
             sandbox = Sandbox((*installed_software(), *linked), (private, own), working_abi())

@@ -1,6 +1,7 @@
 """What one call asks for: a config file, with the options that were given put over it."""
 
 import os
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -36,7 +37,9 @@ def key_and_value(written: Any) -> tuple[str, str]:
     key, equals, value = str(written).partition("=")
     if not (equals and key.strip() and value.strip()):
         raise InputError(f"{quoted(written)} is not KEY=VALUE")
-    return key.strip(), value.strip().strip("\"'")
+    value = value.strip()
+    # Quotes around the whole are a shell's. Those around each of several values are not.
+    return key.strip(), value[1:-1] if re.fullmatch(r"\"[^\"]*\"|'[^']*'", value) else value
 
 
 def _rule_settings(written: Any) -> dict[str, Any]:

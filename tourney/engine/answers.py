@@ -21,6 +21,7 @@ from tourney.engine.turns import (
     Weights,
     WrongShape,
     chairs_of,
+    in_other_games,
     make_turns,
 )
 from tourney.messages import quoted
@@ -125,6 +126,28 @@ class Batched:
     def round_over(self, chair: int, result: RoundResult) -> None:
         self._enter()
         self._strategy.round_over(result)
+
+
+class Distracted:
+    """Before each call, its player is asked an earlier one again, as if in other games.
+
+    The real calls stay as they were, to the last digit. So only a memory can change their answers.
+    """
+
+    def __init__(self, player: ManyPlayer) -> None:
+        self._player = player
+        self._earlier: list[Turns] = []
+        self.round_over = player.round_over
+
+    @property
+    def listens(self) -> bool:
+        return self._player.listens
+
+    def answer(self, turns: Turns) -> Answers:
+        self._earlier.append(in_other_games(turns))
+        count = len(self._earlier)
+        self._player.answer(in_other_games(self._earlier[count // 2 if count % 2 else 0]))
+        return self._player.answer(turns)
 
 
 class OneByOne:

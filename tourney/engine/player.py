@@ -8,6 +8,8 @@ from tourney.engine.strategy import Strategy
 from tourney.engine.turn import Turn
 from tourney.errors import TourneyError
 
+OUTSIDE = "outside"  # The `limit` of a failure that a file outside the seal may have caused.
+
 
 class Player(Protocol):
     """A Strategy, or what stands in for one during a game."""

@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from copy import deepcopy
 from itertools import takewhile
+from types import ModuleType
 from typing import (
     TYPE_CHECKING,
     Any,
@@ -175,3 +176,19 @@ def batching(kind: type[Strategy]) -> Batching:
 def summary(kind: type[Strategy]) -> str:
     """The first paragraph of the strategy's docstring."""
     return " ".join(inspect.cleandoc(kind.__doc__ or "").split("\n\n")[0].split())
+
+
+def is_strategy(value: object) -> bool:
+    if not (isinstance(value, type) and issubclass(value, Strategy)):
+        return False
+    return value.play is not Strategy.play or value.play_many is not Strategy.play_many
+
+
+def strategies_in(module: ModuleType) -> dict[str, type[Strategy]]:
+    """The strategies that a module itself defines, by attribute. A _Base is only a base."""
+    found = {
+        value: attribute
+        for attribute, value in vars(module).items()
+        if is_strategy(value) and value.__module__ == module.__name__ and attribute[0] != "_"
+    }
+    return {attribute: value for value, attribute in found.items()}

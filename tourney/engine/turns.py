@@ -168,6 +168,13 @@ def chairs_of(turns: Turns) -> list[int]:
     return chairs
 
 
+def in_other_games(turns: Turns) -> Turns:
+    """The same positions in chairs that no game has, so that no real `rng` is used."""
+    asked = turns._asked.copy()
+    asked[:, _CHAIR] = (-1 - np.arange(len(turns))).reshape(-1, 1).view(np.uint8)
+    return make_turns(asked, turns.rules, {})
+
+
 def trimmed(turns: Turns) -> NDArray[np.uint8]:
     """Its rows without the end of the log, which is most of their size and is seldom used."""
     longest = turns._asked[:, _LOG_SIZE].view(np.int16).max()

@@ -46,6 +46,6 @@ class BotFile(BaseModel, frozen=True):
 
 def read_bot_file(content: bytes, place: object = BOT_FILE) -> BotFile:
     try:
-        return validate(BotFile, parse_toml(content), "key")
+        return validate(BotFile, parse_toml(content, has_counts=False), "key")
     except InputError as error:
         raise BrokenStrategy(f"{place}: {error}") from None

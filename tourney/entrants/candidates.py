@@ -1,5 +1,6 @@
 """A candidate: a strategy that has been found, and becomes entrants by being sealed."""
 
+import hashlib
 import os
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -12,34 +13,40 @@ from typing import Any, TypeVar
 
 from tourney.children.limits import Limits
 from tourney.engine.strategy import Batching
-from tourney.entrants.code import Code, installed_version
+from tourney.entrants.bot_file import read_bot_file
+from tourney.entrants.code import Code, installed_version, with_private_files
 from tourney.entrants.entrant import BUNDLED, Entrant, Input, Source, listing_of
 from tourney.entrants.file_trees import FileTree, reading
-from tourney.entrants.files import Bundle, digest_of, folder_name, require_small, write_copy
+from tourney.entrants.files import HELD, LINKED, Bundle, digest_of, folder_name, require_small
 from tourney.entrants.importing import RESERVED
-from tourney.entrants.inspection import (
-    Description,
-    TooSlow,
-    ask_child,
-    try_constructing,
-    try_variants,
-)
+from tourney.entrants.inspection import Description, TooSlow, ask_child, try_variants
+from tourney.entrants.mirror import Mirror, Uses
 from tourney.entrants.parameters import Variant, paths_in, variants
 from tourney.entrants.program_builds import prepare
 from tourney.entrants.sealing import Plugin
 from tourney.entrants.spec import read_value
+from tourney.entrants.survey import Seal, seal_of
 from tourney.entrants.tracebacks import MissingFile
+from tourney.entrants.trial import Trial, try_out
 from tourney.errors import BrokenStrategy, InputError, at
-from tourney.messages import nearby, quoted
+from tourney.masking import require_no_secret
+from tourney.messages import nearby, notify, quoted
 from tourney.spelling import fold
 
 Answer = TypeVar("Answer")
 _packages = cache(packages_distributions)
 
 
+@contextmanager
+def _scratch() -> Iterator[Path]:
+    """So that what the code writes is not kept."""
+    with tempfile.TemporaryDirectory(prefix="tourney-", ignore_cleanup_errors=True) as scratch:
+        yield Path(scratch, "plugin").resolve()
+
+
 @dataclass(frozen=True)
 class Candidate:
-    """A strategy, described without its class. Its `source` has no hash yet."""
+    """A strategy, described without its class. Its `source` has no hash until it is sealed."""
 
     name: str
     origin: str
@@ -51,10 +58,9 @@ class Candidate:
     """A line for each."""
     path: str = ""
     """What a SPEC says to find it again."""
-    fingerprint: str = ""
+    steady: bytes = b""
+    """For an object, a pickle that is the same in every session."""
     batched: Batching = ""
-    sealed: bool = True
-    """False for an entrant of formats 1 to 3, which may need the working tree."""
 
     def __post_init__(self) -> None:
         if not (isinstance(self.name, str) and self.name.strip() and self.name.isprintable()):
@@ -65,15 +71,20 @@ class Candidate:
     def of(cls, entrant: Entrant, bundle: Bundle) -> "Candidate":
         """An entrant that is sealed already, to be asked about other parameters."""
         plugin = Plugin(FileTree(), Path(os.devnull), bundle, confined=True)
-        return cls(entrant.name, "", entrant.source, plugin, sealed=entrant.is_sealed)
+        return cls(entrant.name, "", entrant.source, plugin)
 
-    @contextmanager
-    def _code(self, files: Bundle) -> Iterator[Code]:
-        """In a scratch copy, so that what it writes is not kept."""
-        with tempfile.TemporaryDirectory(prefix="tourney-", ignore_cleanup_errors=True) as scratch:
-            root = Path(scratch, "plugin").resolve()
-            linked = write_copy(files, root, links=self.source.kind != "program")
-            yield Code(self.source, root, False, self.sealed, self.sealed, linked)
+    def _copy(self, top: Path, named: Bundle, limits: Limits) -> Code:
+        plugin = self.plugin
+        source = self.source
+        files = plugin.files | named
+        is_sandboxed = limits.isolation == "sandbox"
+        if source.kind == "file" and not source.sha256:
+            around = seal_of(plugin, source.file, plugin.files, named, Uses(), []).around
+            source = source.model_copy(update={"surroundings": around})
+        files = with_private_files(source, files, limits)
+        for file in (one for one in files.values() if one.size > LINKED and not is_sandboxed):
+            file.seal()  # So the link leads to no file of the user's.
+        return Code.in_copy(source, files, top, HELD if is_sandboxed else LINKED)
 
     def ask(
         self,
@@ -82,42 +93,52 @@ class Candidate:
         limits: Limits,
         place: str,
         seconds: float | None = None,
-        files: Callable[[], Bundle] | None = None,
+        named: Bundle | None = None,
+        trial: Trial | None = None,
     ) -> Answer:
-        """What `question` makes of the Code. A user's runs in a child.
+        """What `question` makes of the Code. A user's runs in a child, and can change no file.
 
-        A module that it turns out to need is added to the plugin, and it is asked again.
+        Unless it is confined, it finds its files where plain Python would, and `trial` is told.
         """
         plugin = self.plugin
         if self.origin == BUNDLED:
             return question(Code(self.source, plugin.root, bundled=True), *arguments)
         while True:
-            with self._code(files() if files else plugin.files) as code:
+            with _scratch() as top:
+                mirror = None if plugin.confined else Mirror(plugin, top, named or {})
+                code = mirror.code(self.source) if mirror else self._copy(top, named or {}, limits)
+                if trial:
+                    vars(trial).update(vars(Trial(uses=mirror.uses if mirror else Uses())))
                 try:
-                    limit = seconds or limits.import_seconds
-                    return ask_child(
-                        question, code, *arguments, limits=limits, place=place, seconds=limit
+                    answer = ask_child(
+                        question,
+                        code,
+                        *arguments,
+                        limits=limits,
+                        place=place,
+                        seconds=seconds or limits.import_seconds,
+                        use=mirror.serve if mirror else None,
+                        trial=trial.hear if trial else None,
                     )
-                except TooSlow:
-                    raise
                 except InputError as error:
-                    if isinstance(error, MissingFile) and not plugin.confined:
-                        folders = [Path(error.folder)] if error.folder else []
-                        if plugin.add_module(error.module, folders):
-                            continue
-                    raise type(error)(self._explained(error, code.root)) from None
+                    if mirror and not isinstance(error, TooSlow) and mirror.has_learned():
+                        continue
+                    error.args = (self._explained(error, code),)
+                    raise
+                if not (mirror and mirror.has_learned()):
+                    return answer
 
-    def _explained(self, error: InputError, copy: Path) -> str:
+    def _explained(self, error: InputError, code: Code) -> str:
         root = nearby(self.plugin.root)
-        cause = str(error).replace(
-            str(copy / self.source.file), self.origin or self.source.file, bool(self.source.file)
-        )
-        cause = cause.replace(str(copy), str(root)).removeprefix("./")
+        own = str(code.root / self.source.file)
+        cause = str(error).replace(own, self.origin or self.source.file, bool(self.source.file))
+        cause = cause.replace(str(code.root), str(root)).removeprefix("./")
+        cause = cause.replace(str(code.top), "")
         if isinstance(error, MissingFile) and self.origin and self.plugin.root.is_absolute():
             if self.plugin.tree.revision:
                 return f"{cause}. It has only the files of its revision."
-            if not error.module or self.plugin.confined:
-                return f"{cause}. To seal all the files beside it, add --plugins {root}"
+            if self.plugin.confined:
+                return f"{cause.rstrip('.')}. To seal all the files beside it, add --plugins {root}"
         return cause
 
     def described_as(self, found: Description) -> "Candidate":
@@ -130,10 +151,14 @@ class Candidate:
         self, written: dict[str, Any], room: int, most: int, limits: Limits, base: Path | None
     ) -> list[Variant]:
         """What these parameters stand for. Relative paths in them start from `base`."""
+        require_no_secret(f"{self.name}: a parameter", written)
         if self.source.kind == "program":
-            with self._code(self.plugin.files) as code, at(nearby(self.plugin.root)):
-                source = self.source.model_copy(update={"sha256": digest_of(self.plugin.files)})
-                bot, _ = prepare(replace(code, source=source), limits)
+            files = self.plugin.files
+            require_small(self.origin, {name: one.size for name, one in files.items()})
+            require_no_secret(self.origin, read_bot_file(files[self.source.file].read()).params)
+            with _scratch() as top, at(nearby(self.plugin.root)):
+                source = self.source.model_copy(update={"sha256": digest_of(files)})
+                bot, _ = prepare(Code.in_copy(source, files, top), limits)
             with at(self.name):
                 return variants(bot.parameter_model(written), written, room, most, None)
         asked = (self.name, written, room, most, base or Path.cwd())
@@ -142,48 +167,89 @@ class Candidate:
         self.plugin.imported.update(imported)
         return every
 
+    def trial(
+        self, parameters: dict[str, Any], named: Bundle, limits: Limits, most: int | None = None
+    ) -> Trial:
+        """Once it is built, a death or a hang only ends the trial. Play will tell of those."""
+        trial = Trial()
+        try:
+            asked = (self.name, parameters, most, limits.clock)
+            place = f"{self.name} cannot be built"
+            self.ask(try_out, *asked, limits=limits, place=place, named=named, trial=trial)
+        except InputError as error:
+            if not trial.is_built or isinstance(error, MissingFile) or type(error) is InputError:
+                raise
+        return trial
+
+    def _require_same_play(
+        self, entrant: Entrant, files: Bundle, named: Bundle, tried: Trial, limits: Limits
+    ) -> None:
+        """A strategy that does not repeat its games at all is left to the spot checks."""
+
+        def again(found: Candidate) -> Trial:
+            return found.trial(entrant.sealed_parameters, named, limits, len(tried.moves))
+
+        sealed = Candidate.of(entrant, files)
+        with at(f"{self.origin} does not work from its seal"):
+            first = again(sealed)
+        if limits.clock or not first.differs_from(tried):
+            return
+        if not (again(sealed).differs_from(first) or again(self).differs_from(tried)):
+            raise BrokenStrategy(
+                f"{self.origin} plays otherwise from its seal than where it lies. It may depend "
+                "on the path of its folder, or on a file that only native code reads. Name that "
+                "file in a Path parameter."
+            )
+
     def seal(self, variant: Variant, limits: Limits, base: Path | None) -> tuple[Entrant, Bundle]:
         """The entrant, under its bare name, and all its files."""
+        plugin = self.plugin
+        main = self.source.file
+        plugin.mounts = {}
         inputs: dict[str, Input] = {}
         named: Bundle = {}
+        own = {name: file for name, file in plugin.files.items() if name == main}
         for key, value in variant.paths.items():
             with at(f"{self.name}: {key}"), reading():
-                found, files = self.plugin.input(key, value, base, key in variant.parameters)
+                found, files = plugin.input(key, value, base, key in variant.parameters)
             inputs |= {key: found} if found else {}
-            named |= files
+            (named if found else own).update(files)
         values = {key: one.value for key, one in inputs.items()}
-
-        def own_files() -> Bundle:
-            return self.plugin.without_alternatives(paths_in(values), variant.unused) | {
-                name: file for name, file in self.plugin.files.items() if name == self.source.file
-            }
-
-        require_small(self.origin, {name: one.size for name, one in (own_files() | named).items()})
-        if variant.paths and self.source.kind != "object":
-            self.plugin.imported.update(
-                self.ask(
-                    try_constructing,
-                    *(self.name, variant.parameters | values),
-                    limits=limits,
-                    place=f"{self.name} cannot be built",
-                    files=lambda: own_files() | named,
-                )
+        own |= plugin.without_alternatives(paths_in(values), variant.unused)
+        require_small(self.origin, {name: one.size for name, one in (own | named).items()})
+        is_watched = not plugin.confined and self.source.kind != "program"
+        trial = Trial()
+        if is_watched or (variant.paths and self.origin != BUNDLED):
+            trial = self.trial(
+                variant.parameters | values, named, limits, None if is_watched else 0
             )
-        files = own_files()
+        seal = None
+        if own and self.origin != BUNDLED:
+            folders = [*map(plugin.path, trial.folders), *plugin.folders]
+            seal = seal_of(plugin, main, own, named, trial.uses, folders)
+            own = seal.files
+            require_small(self.origin, {name: one.size for name, one in (own | named).items()})
+        libraries = _libraries({*plugin.imported, *trial.imported})
+        plugin.tree.require_not_installed(libraries)
         entrant = Entrant(
             label=self.name,
             name=self.name,
             parameters=variant.parameters,
-            source=self._source_with(files),
+            source=self._source_with(own, named, seal),
             origin=self.origin,
             spec="",
             inputs=inputs,
             at_home=True,
             batched=self.batched,
-            fingerprint=self.fingerprint,
-            libraries={} if self.origin == BUNDLED else _libraries(self.plugin.imported, files),
+            fingerprint=self._fingerprint(own, seal),
+            libraries={} if self.origin == BUNDLED else libraries,
         )
-        return entrant, files | named
+        if is_watched:
+            self._require_same_play(entrant, own, named, trial, limits)
+        for name in sorted(trial.uses.absent) if plugin.tree.revision else ():
+            if FileTree().is_file(path := plugin.path(name)):
+                notify(f"{nearby(path)} is not in {plugin.tree.revision}, which plays without it.")
+        return entrant, own | named
 
     def varied(
         self, entrant: Entrant, name: str, value: Any, limits: Limits, base: Path | None
@@ -200,20 +266,35 @@ class Candidate:
         with at(name), reading():
             return name, read, *self.plugin.input(name, variant.paths[name], base, given=True)
 
-    def _source_with(self, files: Bundle) -> Source:
+    def _fingerprint(self, files: Bundle, seal: Seal | None) -> str:
+        """An object's, with its files but without its pickle."""
+        others = {name: file for name, file in files.items() if name != self.source.file}
+        if not (self.steady and seal):
+            return ""
+        digest = digest_of(others | seal.unstored) if others or seal.unstored else ""
+        return hashlib.sha256(self.steady + digest.encode()).hexdigest()
+
+    def _source_with(self, files: Bundle, named: Bundle, seal: Seal | None) -> Source:
         if not files:
             return self.source
         with reading():
             listing = listing_of(files)
-        sha256 = digest_of(files)
-        folder = folder_name(self.source.folder, sha256)
-        sealed = {"files": listing, "sha256": sha256, "folder": folder}
-        return self.source.model_copy(update=sealed | {"commit": self.plugin.tree.commit})
+        sha256 = digest_of(files | (seal.unstored if seal else {}))
+        tree = self.plugin.tree
+        every = [*files, *named, *(seal.unstored if seal else ())]
+        sealed = {
+            "files": listing,
+            "sha256": sha256,
+            "folder": folder_name(self.source.folder, sha256),
+            "surroundings": seal and seal.around,
+            "commit": tree.commit,
+            "ignored": [name for name in every if tree.is_ignored(self.plugin.path(name))],
+        }
+        return self.source.model_copy(update=sealed)
 
 
-def _libraries(modules: Iterable[str], files: Bundle) -> dict[str, str]:
-    own = {name.partition("/")[0].removesuffix(".py") for name in files}
-    foreign = (name for name in set(modules) - own - RESERVED if not name.startswith("tourney_"))
+def _libraries(modules: Iterable[str]) -> dict[str, str]:
+    foreign = (name for name in set(modules) - RESERVED if not name.startswith("tourney_"))
     packages = {package for name in foreign for package in _packages().get(name, ())}
     return {package: installed_version(package) for package in sorted(packages)}
 
@@ -225,7 +306,10 @@ def are_same(one: Candidate, other: Candidate) -> bool:
         return one.source == other.source
     main = (one.plugin.files[one.source.file], other.plugin.files[other.source.file])
     pairs = [main] if len(fewer) == 1 else [(fewer[name], more.get(name)) for name in fewer]
-    alike = all(b and (a is b or a.read() == b.read()) for a, b in pairs)
+    alike = all(
+        b and (a is b or (a.size == b.size and digest_of({"": a}) == digest_of({"": b})))
+        for a, b in pairs
+    )
     return alike and one.source.attribute == other.source.attribute
 
 

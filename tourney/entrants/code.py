@@ -2,11 +2,14 @@
 
 import errno
 import io
+import math
+import os
 import pickle
+import shutil
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from copy import deepcopy
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from importlib import import_module, metadata
 from operator import attrgetter
@@ -23,8 +26,11 @@ from tourney.children.limits import Limits
 from tourney.engine.dice import Dice
 from tourney.engine.strategy import Strategy, builder, parameter_model
 from tourney.entrants.entrant import Entrant, Source
+from tourney.entrants.file_trees import reading
+from tourney.entrants.files import LINKED, Bundle, File, write_copy
 from tourney.entrants.importing import Namespace, import_bundled
 from tourney.entrants.parameters import paths_in, with_paths
+from tourney.entrants.surroundings import Surroundings
 from tourney.entrants.tracebacks import user_code
 from tourney.errors import BrokenStrategy, InputError, RunError
 
@@ -66,6 +72,16 @@ def require_restorable(entrant: Entrant) -> None:
         )
 
 
+def with_private_files(source: Source, files: Bundle, limits: Limits) -> Bundle:
+    """They are read where they lie, but never for the sandbox."""
+    outside = source.surroundings.outside if source.surroundings else {}
+    paths = {name: Path(path) for name, path in outside.items() if limits.isolation != "sandbox"}
+    with reading():
+        return {name: file for name, file in files.items() if name not in outside} | {
+            name: File.at(path) for name, path in paths.items() if path.is_file()
+        }
+
+
 @dataclass(frozen=True, eq=False)
 class Code:
     """Whatever process calls `module`, `kind` or `factory` runs that code."""
@@ -74,19 +90,54 @@ class Code:
     root: Path
     """The folder of its files."""
     bundled: bool = False
-    sealed: bool = True
     at_home: bool = True
+    names: Sequence[str] = ()
+    """Of its files."""
+    is_mirror: bool = False
+    """Whether the folder is filled by the parent, as the code asks for files."""
     linked: Sequence[Path] = ()
     """The large files that the folder has links to."""
     shown: Mapping[str, Path] = field(default_factory=dict)
     """Where a debugger is to find each file."""
 
+    @classmethod
+    def in_copy(
+        cls, source: Source, files: Bundle, top: Path, largest: float = LINKED, **more: Any
+    ) -> "Code":
+        """Makes a working copy in `top`, with links to the files above the `largest`."""
+        around = source.surroundings or Surroundings()
+        root = top / around.place
+        linked = write_copy(files, root, math.inf if source.kind == "program" else largest)
+        around.lay_out(root)
+        return cls(source, root, names=list(files), linked=linked, **more)
+
+    @property
+    def around(self) -> Surroundings:
+        return self.source.surroundings or Surroundings()
+
+    @property
+    def top(self) -> Path:
+        """The whole of the working copy, which has the root and what lay around it."""
+        return (self.root, *self.root.parents)[len(Path(self.around.place).parts)]
+
+    @property
+    def home(self) -> Path:
+        return Path(os.path.normpath(self.root / self.around.home))
+
+    def copied_to(self, top: Path) -> "Code":
+        blanks = {os.path.normpath(self.root / name) for name in self.around.blanks}
+
+        def copy(file: str, twin: str) -> object:
+            return file in blanks or shutil.copy2(file, twin)
+
+        shutil.copytree(self.top, top, symlinks=True, copy_function=copy)
+        self.around.lay_out(root := top / self.around.place)
+        return replace(self, root=root)
+
     @cached_property
     def namespace(self) -> Namespace | None:
         """What has to be entered whenever the code runs."""
-        if self.source.kind == "installed" or self.bundled:
-            return None
-        return Namespace(self.root, self.sealed, self.at_home, self.shown)
+        return None if self.source.kind == "installed" or self.bundled else Namespace(self)
 
     def module(self) -> ModuleType:
         source = self.source
@@ -114,7 +165,7 @@ class Code:
             return builder(self.kind(), placed)
         assert self.namespace is not None
         self.namespace.enter()
-        with user_code("the object cannot be restored"):
+        with user_code("the object cannot be restored", self.root):
             stored = io.BytesIO((self.root / self.source.file).read_bytes())
             strategy = _StoredObject(stored).load()
             fields = parameter_model(type(strategy)).model_fields
@@ -126,9 +177,9 @@ class Code:
 
     def start(self, work: "Sequence[str] | Callable[[Link], None]", limits: Limits) -> Child:
         """A child that runs a command or a function."""
-        at_home = self.at_home or not callable(work)
+        home = self.home if self.at_home or not callable(work) else None
         try:
-            return Child(limits.launch(work, self.root, at_home, self.linked), self.root)
+            return Child(limits.launch(work, self.top, home, self.linked), self.root)
         except CannotStart as error:
             if callable(work):
                 raise RunError(f"a process for a strategy cannot be set up: {error}") from None

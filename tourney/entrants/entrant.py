@@ -2,16 +2,18 @@
 
 import hashlib
 import json
+import posixpath
 from collections.abc import Mapping
 from functools import cached_property
 from pathlib import PureWindowsPath
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, Field
+from pydantic import AfterValidator, BaseModel, Field, model_validator
 
 from tourney.engine.strategy import Batching
 from tourney.entrants.files import Bundle
 from tourney.entrants.spec import spell_value
+from tourney.entrants.surroundings import Surroundings
 
 BUNDLED = "bundled"  # The origin of the project's own strategies.
 # Stored matches are named after identities, so this list never changes, whatever a Source gains.
@@ -54,12 +56,22 @@ class Source(BaseModel, frozen=True):
     folder: str = Field(default="", pattern=r"^[\w-]*$")
     file: str = ""
     sha256: str = ""
-    files: Listing = {}  # Formats 1 to 3 have none, and store the `folder` whole.
-    commit: str = ""  # If it was taken from a git revision.
+    files: dict[str, Sealed] = {}  # Formats 1 to 3 have none, and store the `folder` whole.
+    surroundings: Surroundings | None = None  # Formats 1 to 4 have none.
+    # If it was taken from a git revision, with the files that git ignores.
+    commit: str = ""
+    ignored: list[str] = []
     # An installed strategy. `version` is the package's, or Python's for a pickled object.
     module: str = ""
     package: str = ""
     version: str = ""
+
+    @model_validator(mode="after")
+    def _stays_in_its_copy(self) -> Self:
+        around = self.surroundings or Surroundings()
+        for name in (self.file, *self.files, *around.names):
+            _inside(posixpath.normpath(posixpath.join(_inside(around.place), name)))
+        return self
 
 
 class Input(BaseModel, frozen=True):
@@ -128,6 +140,7 @@ class Entrant(BaseModel, frozen=True):
     def folder(self) -> str:
         """The name of its working copy, which entrants of the same files share."""
         digests = sorted(one.digest for one in self.inputs.values())
+        digests += [around.model_dump_json()] if (around := self.source.surroundings) else []
         return f"{self.source.folder}-{_hash(digests)}" if digests else self.source.folder
 
     @property

@@ -1,15 +1,20 @@
 """Where files are taken from: the disk, or a listing in memory. And what counts as installed."""
 
 import os
+import stat
 import sys
 import sysconfig
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from functools import cache
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
-from tourney.entrants.files import LINKED, MAX_FILES, Bundle, File, require_small
+from tourney.children.watch import unwatched
+from tourney.entrants.files import MAX_FILES, Bundle, File, require_small
+from tourney.entrants.surroundings import FOLDER
 from tourney.errors import InputError
 from tourney.jit import PACKAGE
 from tourney.messages import nearby, quoted
@@ -36,6 +41,7 @@ def user_path(text: str | Path, base: Path | None = None) -> Path:
 
 
 @cache
+@unwatched()
 def holds_packages(folder: Path) -> bool:
     """Whether a folder of the import path is Python's own, or one that pip has installed into."""
     named = {"site-packages", "dist-packages"}.intersection(folder.parts)
@@ -62,6 +68,14 @@ def reading() -> Iterator[None]:
         raise InputError(f"{error.filename} cannot be sealed: {error.strerror}") from None
 
 
+class Status(NamedTuple):
+    size: int
+    """Or FOLDER."""
+    time: float = 1
+    readers: int = 0o044
+    """The bits of its mode that let others read it."""
+
+
 class FileTree:
     """The disk. Each file is read once, so that all entrants of a call get the same."""
 
@@ -71,17 +85,19 @@ class FileTree:
     def __init__(self) -> None:
         self._files: dict[Path, File] = {}
 
-    def is_file(self, path: Path) -> bool:
-        try:
-            return path.is_file()
-        except (OSError, ValueError):
-            return False  # Any text in a strategy's code is tried as a path.
+    def status(self, path: Path) -> Status | None:
+        """None unless it is a file or a folder."""
+        with suppress(OSError, ValueError):
+            mode = (found := path.stat()).st_mode
+            if stat.S_ISDIR(mode) or stat.S_ISREG(mode):
+                size = FOLDER if stat.S_ISDIR(mode) else found.st_size
+                return Status(size, found.st_mtime, mode & 0o044)
+        return None
 
-    def is_folder(self, path: Path) -> bool:
-        try:
-            return path.is_dir()
-        except (OSError, ValueError):
-            return False
+    def entries(self, folder: Path) -> list[str]:
+        with suppress(OSError):
+            return sorted(set(os.listdir(folder)) - {"__pycache__"})  # noqa: PTH208
+        return []
 
     def file(self, path: Path) -> File:
         if path not in self._files:
@@ -89,25 +105,50 @@ class FileTree:
                 self._files[path] = File.at(path)
         return self._files[path]
 
-    def _sizes(self, folder: Path, depth: int = 0) -> Iterator[tuple[Path, int]]:
-        for path in sorted(folder.iterdir()):
-            if path.name.startswith(".") or path.name == "__pycache__":
-                continue
-            marks = (path / name for name in _NOT_PLUGINS)
-            if path.is_file():
-                yield path, path.stat().st_size
-            elif path.is_dir() and depth < 20 and not any(map(Path.exists, marks)):
-                yield from self._sizes(path, depth + 1)
+    def is_ignored(self, path: Path) -> bool:
+        """Whether a revision takes it from the disk, since git ignores it."""
+        return False
+
+    def require_known(self, path: Path) -> None:
+        """Refuses a path of which a revision cannot tell whether it has it."""
+
+    def require_not_installed(self, packages: Iterable[str]) -> None:
+        """Refuses libraries that a revision would have had to bring itself."""
+
+    def is_file(self, path: Path) -> bool:
+        return (self.status(path) or Status(FOLDER)).size != FOLDER
+
+    def is_folder(self, path: Path) -> bool:
+        return (self.status(path) or Status(0)).size == FOLDER
+
+    def is_searched(self, path: Path) -> bool:
+        """Whether it is a folder, but not a hidden one, an environment or one with results."""
+        is_plain = self.is_folder(path) and not path.name.startswith(".")
+        return is_plain and not any(self.status(path / name) for name in _NOT_PLUGINS)
+
+    def _paths(self, folder: Path, depth: int = 0) -> Iterator[Path]:
+        for path in (folder / name for name in self.entries(folder) if not name.startswith(".")):
+            self.require_known(path)
+            if self.is_file(path):
+                yield path
+            elif depth < 20 and self.is_searched(path):
+                yield from self._paths(path, depth + 1)
 
     def below(self, folder: Path) -> Bundle:
-        """Without hidden files, caches, environments and output folders."""
-        with reading():
-            sizes = islice(self._sizes(folder), MAX_FILES + 1)
-            named = {path.relative_to(folder).as_posix(): size for path, size in sizes}
-        # Of a ladder's large files an entrant takes one, so they count only once it is sealed.
-        counted = {name: 0 if size > LINKED else size for name, size in named.items()}
-        require_small(nearby(folder), counted)
-        return {name: self.file(folder / name) for name in named}
+        """Of a ladder's checkpoints an entrant takes one, so sizes count only once it is sealed."""
+        paths = islice(self._paths(folder), MAX_FILES + 1)
+        named = {path.relative_to(folder).as_posix(): path for path in paths}
+        require_small(nearby(folder), dict.fromkeys(named, 0))
+        return {name: self.file(path) for name, path in named.items()}
+
+
+def folders_of(paths: Iterable[Path]) -> dict[Path, set[str]]:
+    """Each folder that these paths lead through, with the names in it."""
+    folders = defaultdict(set)
+    for path in paths:
+        for one in (path, *path.parents[:-1]):
+            folders[one.parent].add(one.name)
+    return dict(folders)
 
 
 class Unpacked(FileTree):
@@ -115,16 +156,19 @@ class Unpacked(FileTree):
 
     def __init__(self, files: Bundle, given: Bundle) -> None:
         self._files = {Path(name): file for name, file in files.items()}
+        self._folders = folders_of(self._files)
         self._given = given
 
     def below(self, folder: Path) -> Bundle:
         return self._given | super().below(folder)
 
-    def is_file(self, path: Path) -> bool:
-        return path in self._files
+    def status(self, path: Path) -> Status | None:
+        if path in self._files:
+            return Status(self._files[path].size)
+        return Status(FOLDER) if path in self._folders else None
 
-    def is_folder(self, path: Path) -> bool:
-        return any(path in file.parents for file in self._files)
+    def entries(self, folder: Path) -> list[str]:
+        return sorted(self._folders.get(folder, ()))
 
-    def _sizes(self, folder: Path, depth: int = 0) -> Iterator[tuple[Path, int]]:
-        return ((path, file.size) for path, file in self._files.items() if folder in path.parents)
+    def is_searched(self, path: Path) -> bool:
+        return path in self._folders

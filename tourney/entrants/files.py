@@ -15,16 +15,21 @@ from pathlib import Path
 from filelock import FileLock
 
 from tourney.errors import InputError
+from tourney.messages import nearby
 
 MAX_BYTES = 2_200_000_000  # For one entrant: a model of 2 GiB, and its code.
 MAX_FILES = 2_000
 HELD = 1_000_000  # Bytes. A larger file stays on disk.
 LINKED = 50_000_000  # Bytes. Working copies share a larger file, which is read-only.
+MAX_READ = 50_000_000  # Bytes of code, which is read whole.
 _CHUNK = 2**23
 
 
 class File:
     """`content` is the bytes, the path that has them, or their chunks."""
+
+    readers = 0o044
+    """The bits of its mode that let others read it."""
 
     def __init__(
         self, content: bytes | Path | Iterable[bytes], size: int, runnable: bool = False
@@ -41,9 +46,12 @@ class File:
     def at(cls, path: Path) -> "File":
         status = path.stat()
         runnable = bool(status.st_mode & 0o100)
-        if status.st_size > HELD:
-            return cls(path, status.st_size, runnable)
-        return cls.of(path.read_bytes(), runnable)
+        is_held = status.st_size <= HELD
+        file = (
+            cls.of(path.read_bytes(), runnable) if is_held else cls(path, status.st_size, runnable)
+        )
+        file.readers = status.st_mode & 0o044
+        return file
 
     def with_run_bit(self, runnable: bool) -> "File":
         twin = copy.copy(self)
@@ -60,6 +68,12 @@ class File:
             yield from content
 
     def read(self) -> bytes:
+        if self.size > MAX_READ:
+            place = nearby(self.content) if isinstance(self.content, Path) else "a file"
+            raise InputError(
+                f"{place} has {self.size:,} bytes, and code may have {MAX_READ // 10**6} MB. Keep "
+                "data in files of its own."
+            )
         return b"".join(self.chunks())
 
     @cached_property
@@ -122,25 +136,27 @@ def folder_name(stem: str, sha256: str) -> str:
     return f"{re.sub(r'[^A-Za-z0-9_]+', '-', stem).strip('-')[:40] or 'plugin'}-{sha256[:8]}"
 
 
-def require_small(place: object, sizes: Mapping[str, int]) -> None:
-    if len(sizes) > MAX_FILES or sum(sizes.values()) > MAX_BYTES:
+def require_small(place: object, sizes: Mapping[str, int], files: int = MAX_FILES) -> None:
+    if len(sizes) > files or sum(sizes.values()) > MAX_BYTES:
         largest = max(sizes, key=sizes.__getitem__)
+        share = f"{largest} alone has {sizes[largest]:,} bytes"
         raise InputError(
             f"{place}: an entrant may have {MAX_FILES:,} files and {MAX_BYTES / 10**9:g} GB, and "
-            f"{largest} alone has {sizes[largest]:,} bytes. Give the strategy a folder of its own."
+            f"{'this has more' if len(sizes) > files else share}. Give the strategy a folder of "
+            "its own."
         )
 
 
-def write_copy(bundle: Bundle, folder: Path, links: bool = True) -> list[Path]:
-    """Makes a working copy. Returns the large files that it only has links to."""
+def write_copy(bundle: Bundle, folder: Path, largest: float = LINKED) -> list[Path]:
+    """Makes a working copy. Returns the files above the `largest`, which it only has links to."""
     linked = []
     folder.mkdir(parents=True, exist_ok=True)
     for name, file in bundle.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        large = links and file.size > LINKED and sys.platform != "win32"
-        if large and isinstance(file.content, Path):
-            (folder / name).symlink_to(file.content)
+        path = Path(os.path.normpath(folder / name))
+        path.parent.mkdir(parents=True, exist_ok=True)
+        if file.size > largest and sys.platform != "win32" and isinstance(file.content, Path):
+            path.symlink_to(file.content)
             linked.append(file.content)
         else:
-            file.write(folder / name)
+            file.write(path)
     return linked

@@ -10,12 +10,13 @@ from tourney.entrants.archives import Item, in_bundle
 from tourney.entrants.bot_file import BOT_FILE, read_bot_file
 from tourney.entrants.candidates import Candidate
 from tourney.entrants.entrant import Source
-from tourney.entrants.file_trees import FileTree, Unpacked
-from tourney.entrants.files import Bundle, folder_name
+from tourney.entrants.file_trees import FileTree, Status, Unpacked
+from tourney.entrants.files import Bundle, File, folder_name
 from tourney.entrants.inspection import describe_entry_point, describe_file, parameter_lines
+from tourney.entrants.notebooks.cells import as_module
 from tourney.entrants.sealing import Plugin
-from tourney.entrants.tracebacks import MissingFile
-from tourney.entrants.work import Work
+from tourney.entrants.tracebacks import MissingFile, Unsealed
+from tourney.entrants.work import Work, is_notebook
 from tourney.errors import BrokenStrategy, InputError, at
 from tourney.messages import nearby, printable
 
@@ -62,27 +63,45 @@ class Finder:
     tree: FileTree = field(default_factory=FileTree)
     seconds: float | None = None
 
-    def _plugin(self, path: Path, folder: Path | None) -> Plugin:
-        confined = self.limits.isolation == "sandbox" or isinstance(self.tree, Unpacked)
-        if folder is not None:
-            files = self.tree.below(folder)
-            for name in files if confined and folder.is_absolute() else ():
-                if not (folder / name).resolve().is_relative_to(folder):
-                    raise BrokenStrategy(f"{nearby(folder / name)} is a link out of its folder")
-            return Plugin(self.tree, folder, files, confined)
-        file = self.tree.file(path)
-        levels = map(len, _RELATIVE_IMPORT.findall(file.read()))
-        root = path.parents[min(max(levels, default=1), len(path.parents)) - 1]
-        return Plugin(self.tree, root, {path.relative_to(root).as_posix(): file}, confined)
+    def _plugin(self, path: Path, folder: Path | None) -> tuple[Plugin, str]:
+        """With the name of the strategy's own file. A notebook's is that of its module."""
+        tree = self.tree
+        confined = self.limits.isolation == "sandbox" or isinstance(tree, Unpacked)
+        file = tree.file(path)
+        readers = (tree.status(path) or Status(0)).readers
+        homes = [Path.cwd()]
+        if is_notebook(path.name):
+            with at(nearby(path)):
+                file = File.of(as_module(file.read())[0])
+            taken = tree.status(path.with_suffix(".py"))
+            path = path.with_name(path.stem + ("_ipynb.py" if taken else ".py"))
+            homes.insert(0, path.parent)
+        if folder is None:
+            levels = map(len, _RELATIVE_IMPORT.findall(file.read()))
+            root = path.parents[min(max(levels, default=1), len(path.parents)) - 1]
+            files = {}
+        else:
+            homes.insert(0, root := folder)
+            files = {name: one for name, one in tree.below(root).items() if not is_notebook(name)}
+            for name in files if confined and root.is_absolute() else ():
+                if not (root / name).resolve().is_relative_to(root):
+                    raise BrokenStrategy(f"{nearby(root / name)} is a link out of its folder")
+        name = path.relative_to(root).as_posix()
+        homes = [] if confined or path.name.lower() == BOT_FILE else homes
+        plugin = Plugin(tree, root, files | {name: file}, confined, homes)
+        plugin.readers = readers
+        return plugin, name
 
-    def in_file(self, path: Path, folder: Path | None = None, origin: str = "") -> list[Candidate]:
+    def in_file(
+        self, path: Path, folder: Path | None = None, origin: str = "", home: Path | None = None
+    ) -> list[Candidate]:
         """The strategies of one file. With `folder`, all the files in that belong to them."""
         revision = self.tree.revision and f"@{self.tree.revision}"
         origin = origin or printable(f"{nearby(path)}{revision}")
         is_program = path.name.lower() == BOT_FILE
         folder = path.parent if is_program else folder
-        plugin = self._plugin(path, folder)
-        file = path.relative_to(plugin.root).as_posix()
+        plugin, file = self._plugin(path, folder)
+        plugin.home = home or plugin.home
         stem = folder_name((path if folder is None else folder).stem, "")[:-1]
         if is_program:
             bot = read_bot_file(self.tree.file(path).read(), origin)
@@ -90,7 +109,7 @@ class Finder:
             source = Source(kind="program", folder=stem, file=file)
             lines = parameter_lines(bot.parameter_model())
             return [Candidate(name, origin, source, plugin, bot.description, lines)]
-        plugin.follow(file, path)
+        plugin.follow(file, plugin.files, plugin.folders, set())
         whole = Candidate("?", origin, Source(kind="file", folder=stem, file=file), plugin)
         place = f"{origin} does not import"
         found = whole.ask(
@@ -104,6 +123,9 @@ class Finder:
         for paths in _suspects({name: file for name, file in files.items() if "/" not in name}):
             if found := [one for path in paths for one in self.in_file(folder / path, folder)]:
                 return found
+        notebooks = [folder / name for name in files if is_notebook(name) and "/" not in name]
+        if found := [one for path in notebooks[:MAX_TRIED] for one in self.in_file(path, folder)]:
+            return found
         with at(nearby(folder)):
             return [self.in_work(in_bundle(files))]
 
@@ -151,10 +173,11 @@ class Finder:
 
     def _with_its_folder(self, path: Path) -> list[Candidate]:
         """That is its own, or the nearest above it that has all that it imports."""
-        missing = []
+        missing: list[MissingFile] = []
         for folder in path.parents[:3]:
             try:
-                return self.in_file(path, folder, printable(path.as_posix()))
+                home = path.parent if missing and isinstance(missing[0], Unsealed) else None
+                return self.in_file(path, folder, printable(path.as_posix()), home)
             except MissingFile as error:
                 missing.append(error)
         raise missing[0]

@@ -13,24 +13,24 @@ from tourney.messages import quoted
 TOURNAMENTS = tourney._TOURNAMENTS
 
 
-class _NoResults:
+class NoResults:
     """What such a call gives. The strategy may depend on any use of it, and so cannot play."""
 
     def __init__(self) -> None:
-        self._refusals: list[Unscorable] = []
+        self.refusals: list[Unscorable] = []
 
     def _refuse(self) -> NoReturn:
         caller = sys._getframe(2)
         statement = quoted(getline(caller.f_code.co_filename, caller.f_lineno).strip())
         refusal = Unscorable(
             "needs the results of a tournament that it starts as it is imported",
-            f", in {statement}. Write what that found into the code. In a script, put the "
+            f", in {statement}. Write what that found into the code, and put the "
             'tournament under the main guard, if __name__ == "__main__":',
         )
-        self._refusals.append(refusal)
+        self.refusals.append(refusal)
         raise refusal
 
-    def _start(self, *_: Any, on_results: object = None, **__: Any) -> "_NoResults":
+    def _start(self, *_: Any, on_results: object = None, **__: Any) -> "NoResults":
         return self._refuse() if on_results else self
 
     def __getattr__(self, name: str) -> NoReturn:
@@ -38,20 +38,23 @@ class _NoResults:
             raise AttributeError(name)
         self._refuse()
 
+    def __getitem__(self, key: object) -> NoReturn:
+        self._refuse()
+
     def __repr__(self) -> str:
         return "[A tournament is left out here, since this file is only being imported.]"
 
 
 @contextmanager
-def tournaments_left_out() -> Iterator[None]:
-    results = _NoResults()
+def tournaments_left_out() -> Iterator[NoResults]:
+    results = NoResults()
     before = {name: vars(tourney)[name] for name in TOURNAMENTS if name in vars(tourney)}
     vars(tourney).update(dict.fromkeys(TOURNAMENTS, results._start))
     try:
-        yield
+        yield results
     finally:
         for name in TOURNAMENTS:
             del vars(tourney)[name]
         vars(tourney).update(before)
-    if results._refusals:  # A bare `except` has swallowed it.
-        raise results._refusals[0]
+    if results.refusals:  # A bare `except` has swallowed it.
+        raise results.refusals[0]

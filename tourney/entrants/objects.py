@@ -1,30 +1,37 @@
 """Strategy objects, which travel and are stored as pickles."""
 
 import dis
-import hashlib
 import io
+import os
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 import cloudpickle
 
-from tourney.engine.strategy import Strategy, batching, given_parameters, parameter_model
+from tourney.engine.strategy import (
+    Strategy,
+    batching,
+    given_parameters,
+    is_strategy,
+    parameter_model,
+)
 from tourney.entrants.candidates import Candidate
 from tourney.entrants.code import PYTHON
 from tourney.entrants.entrant import Source
 from tourney.entrants.file_trees import FileTree, is_installed
-from tourney.entrants.files import File, digest_of, folder_name
-from tourney.entrants.importing import PREFIX, is_strategy
+from tourney.entrants.files import HELD, File, folder_name
+from tourney.entrants.importing import PREFIX
 from tourney.entrants.parameters import Variant, naming_files
 from tourney.entrants.sealing import Plugin
 from tourney.entrants.spec import spell_value
 from tourney.entrants.tracebacks import user_code
 from tourney.errors import InputError
 from tourney.jit import PACKAGE
+from tourney.masking import is_secret, require_no_secret
 
 _FILE = "strategy.pickle"
 # What Python notes on a class as it is used, or that says where it was written.
@@ -34,7 +41,7 @@ _INCIDENTAL = {"__slotnames__", "__firstlineno__", "__dict__", "__weakref__", "_
 class _Fingerprint(cloudpickle.Pickler):  # type: ignore[misc]
     """Pickles without what differs between sessions: ids of classes, cell names, order of sets.
 
-    On the way it notes the `modules` that the object needs, and the `texts` that may name files.
+    On the way it notes the `modules` that the object needs, its `texts`, and its `variables`.
     """
 
     def __init__(self) -> None:
@@ -42,8 +49,16 @@ class _Fingerprint(cloudpickle.Pickler):  # type: ignore[misc]
         self.file = file
         self.modules: set[str] = set()
         self.texts: set[str] = set()
+        self.variables: dict[Any, str] = {}
+
+    def _note(self, variables: Mapping[Any, Any]) -> None:
+        self.variables |= {key: one for key, one in variables.items() if is_secret(key, one)}
 
     def persistent_id(self, value: Any) -> Any:
+        if type(value) is dict:
+            self._note(value)
+        if type(value) is bytes and len(value) < HELD:
+            self.texts.add(value.decode(errors="replace"))
         if type(value) is str:
             self.texts.add(value)
             return value.encode(errors="replace") + b"\0"  # A new object, whoever shares the text.
@@ -67,6 +82,7 @@ class _Fingerprint(cloudpickle.Pickler):  # type: ignore[misc]
             self.modules.add(value.__name__)
         if isinstance(value, type) and usual is not NotImplemented:
             members = {key: item for key, item in vars(value).items() if key not in _INCIDENTAL}
+            self._note(members)
             return str, (value.__name__,), (value.__bases__, sorted(members.items()))
         return usual
 
@@ -116,13 +132,13 @@ def found_object(given: Strategy | type, tree: FileTree) -> tuple[Candidate, Var
     with user_code(f"{kind.__name__} cannot be copied for the workers"):
         strategy = given() if isinstance(given, type) else given
         content, steady = _pickled(strategy)
-    plugin = Plugin(tree, Path.cwd(), {}, confined=False)
-    plugin.add_named(sorted(steady.texts), [(PurePosixPath(), Path.cwd())])
+    require_no_secret(f"{kind.__name__}, as an object,", [steady.variables, *steady.texts])
+    plugin = Plugin(tree, Path.cwd(), {_FILE: File.of(content)}, confined=False)
+    os.umask(mask := os.umask(0o077))
+    plugin.readers &= ~mask
     for module in sorted(steady.modules):
-        plugin.add_module(module)
-    mark = hashlib.sha256(steady.file.getbuffer())
-    mark.update(digest_of(plugin.files).encode() if plugin.files else b"")
-    plugin.files[_FILE] = File.of(content)
+        for name in plugin.modules(module, _FILE, plugin.folders):
+            plugin.follow(name, plugin.files, plugin.folders, set())
     stem = folder_name(kind.__name__, "")[:-1]
     source = Source(kind="object", version=PYTHON, folder=stem, file=_FILE)
     found = Candidate(
@@ -130,7 +146,7 @@ def found_object(given: Strategy | type, tree: FileTree) -> tuple[Candidate, Var
         "a Python object",
         source,
         plugin,
-        fingerprint=mark.hexdigest(),
+        steady=steady.file.getvalue(),
         batched=batching(kind),
     )
     shown = {key: spell_value(value)[:40] for key, value in given_parameters(strategy).items()}

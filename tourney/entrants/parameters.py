@@ -18,6 +18,7 @@ from tourney.messages import quoted
 from tourney.spelling import fold
 from tourney.tabletop.validation import respell, validate
 
+Copy = tuple[Path, Path] | None  # The top and the root of a working copy.
 MARK = "<file>"  # Stands before each path in a parameter's value.
 
 
@@ -56,8 +57,11 @@ def _has_type(hint: Any, kind: type) -> bool:
     return is_it or any(_has_type(inner, kind) for inner in get_args(hint))
 
 
-def marked(value: Any, hint: Any, root: Path | None = None) -> Any:
-    """The value with its paths marked. Those that lead from a working copy are made relative."""
+def marked(value: Any, hint: Any, root: Copy = None) -> Any:
+    """The value with its paths marked.
+
+    Those that lead into a working copy begin with ./ instead.
+    """
     if isinstance(value, BaseModel) or (
         dataclasses.is_dataclass(value) and hasattr(value, "__dict__")
     ):
@@ -71,12 +75,13 @@ def marked(value: Any, hint: Any, root: Path | None = None) -> Any:
     is_path = isinstance(value, str) and _has_type(hint, PurePath) and os.path.lexists(value)
     if not (is_path or isinstance(value, PurePath)):
         return value
-    in_copy = root and Path(value).is_relative_to(root.parent)
-    return MARK + Path(os.path.relpath(value, root) if in_copy else value).as_posix()
+    if root and Path(value).is_relative_to(root[0]):
+        return f"{MARK}./{Path(os.path.relpath(value, root[1])).as_posix()}"
+    return MARK + Path(value).as_posix()
 
 
 def naming_files(
-    model: type[BaseModel], values: Mapping[str, Any], root: Path | None = None
+    model: type[BaseModel], values: Mapping[str, Any], root: Copy = None
 ) -> dict[str, Any]:
     every = {key: marked(values[key], model.model_fields[key].annotation, root) for key in values}
     return {key: _storable(key, value) for key, value in every.items() if paths_in(value)}
@@ -118,7 +123,7 @@ def _storable(key: str, value: Any) -> Any:
 
 
 def variants(
-    model: type[BaseModel], written: Mapping[str, Any], room: int, most: int, root: Path | None
+    model: type[BaseModel], written: Mapping[str, Any], room: int, most: int, root: Copy
 ) -> list[Variant]:
     """Every combination of the values. There is `room` for so many more, among `most` entrants."""
     given = respell(model, written, "parameter")
@@ -134,6 +139,6 @@ def variants(
         checked = {key: spell_value(getattr(valid, key)) for key in parameters}
         stored = {key: _storable(key, value) for key, value in parameters.items()}
         swept = {key: checked[key] for key in values if len(values[key]) > 1}
-        paths = naming_files(model, dict(valid), root)
+        paths = naming_files(model, vars(valid), root)
         found.append(Variant(stored, checked, swept, paths, unused))
     return found

@@ -10,6 +10,7 @@ from tourney.entrants.archives import ARCHIVE
 from tourney.entrants.bot_file import BOT_FILE
 from tourney.entrants.candidates import Candidate
 from tourney.entrants.catalogue import Catalogue
+from tourney.entrants.files import MAX_READ
 from tourney.entrants.finding import NoStrategy
 from tourney.entrants.resolver import in_path
 from tourney.entrants.spec import Spec
@@ -58,9 +59,8 @@ def count_strategies(text: str, base: Path | None) -> int:
     count = len(paths)
     for path in paths if glob.has_magic(pattern.name) else ():
         with suppress(OSError):
-            if path.suffix == ".py" and not re.search(
-                rb"def play(_many)?\b", (root / path).read_bytes()
-            ):
+            is_code = path.suffix == ".py" and (root / path).stat().st_size <= MAX_READ
+            if is_code and not re.search(rb"def play(_many)?\b", (root / path).read_bytes()):
                 count -= 1  # It may be a helper module.
     return count
 

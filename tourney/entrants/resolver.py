@@ -11,7 +11,7 @@ from tourney.entrants.file_trees import user_path
 from tourney.entrants.finding import Finder, NoStrategy
 from tourney.entrants.revisions import Revision, split_revision
 from tourney.entrants.spec import Spec
-from tourney.entrants.work import is_packed
+from tourney.entrants.work import is_notebook, is_packed
 from tourney.errors import BrokenStrategy, InputError
 from tourney.messages import nearby, quoted
 from tourney.spelling import fold, nearest
@@ -51,6 +51,9 @@ def _every(finder: Finder, path: Path, folder: Path | None) -> list[Candidate]:
         )
     if not is_packed(path.name):
         return finder.in_file(path, folder)
+    # One that only writes a module with the strategy is read as work that was handed in.
+    if is_notebook(path.name) and (found := finder.in_file(path, folder)):
+        return found
     try:
         return [finder.in_work(in_bundle({path.name: tree.file(path)}))]
     except InputError as error:

@@ -1,20 +1,26 @@
-"""Files as they stood in a git revision. Git only reads its objects, and never fetches."""
+"""Files as git would check a revision out. It changes nothing there, and never fetches."""
 
 import os
 import re
+import shutil
 import subprocess
-from collections.abc import Iterator
+import tempfile
+import weakref
+from collections.abc import Iterable
+from importlib.metadata import distribution
 from pathlib import Path
+from urllib.parse import unquote
 
-from tourney.entrants.file_trees import FileTree
+from tourney.entrants.file_trees import FileTree, Status, folders_of
 from tourney.entrants.files import File
+from tourney.entrants.surroundings import FOLDER
 from tourney.errors import InputError
 from tourney.messages import nearby, printable, quoted
 
 # A git hook is given these, and they only hold in the folder where it starts.
 _HOOK_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX")
-_NO_FETCHING = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none"}
-_RUNNABLE, _LINK, _SUBMODULE = "100755", "120000", "160000"
+_NO_FETCHING = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none", "GIT_LFS_SKIP_SMUDGE": "1"}
+_LINK, _SUBMODULE = "120000", "160000"
 _POINTER = re.compile(rb"version https://git-lfs\.github\.com/spec/v1\s+oid sha256:([0-9a-f]{64})")
 _MOST_LINKS = 20
 
@@ -27,21 +33,25 @@ def split_revision(text: str, base: Path | None) -> tuple[str, str | None]:
     return text, None
 
 
-def _git(folder: Path, *words: str, failure: str = "") -> bytes:
+def _git(folder: Path, *words: str, failure: str = "", **variables: str) -> str:
+    """Without a `failure`, it gives nothing if git fails."""
     own = {key: value for key, value in os.environ.items() if key not in _HOOK_VARIABLES}
     command = ["git", "-C", str(folder), *words]
     try:
-        done = subprocess.run(command, input=b"", capture_output=True, env=own | _NO_FETCHING)
+        done = subprocess.run(
+            command, input=b"", capture_output=True, env=own | _NO_FETCHING | variables
+        )
     except FileNotFoundError:
         raise InputError("a revision needs git, which is not installed") from None
-    if done.returncode:
+    # A filter that is not marked as required can fail, and git then only says so.
+    if failure and (done.returncode or b"external filter" in done.stderr):
         said = printable(done.stderr.decode(errors="replace").strip().partition("\n")[0])
         raise InputError(f"{failure} Git says: {said}" if said else failure)
-    return done.stdout
+    return os.fsdecode(done.stdout)
 
 
 class Revision(FileTree):
-    """The repository around `path`, as it was. What lies outside it is as the disk has it."""
+    """The repository around `path`, as it was. What git ignores is as the disk has it."""
 
     def __init__(self, path: Path, revision: str) -> None:
         super().__init__()
@@ -50,8 +60,7 @@ class Revision(FileTree):
             f"{nearby(path)} is in no git repository that can be read, so it has no revisions."
         )
         asked = ["--is-shallow-repository", "--show-toplevel", "--git-common-dir"]
-        said = _git(folder, "rev-parse", *asked, failure=nowhere)
-        shallow, top, objects = os.fsdecode(said).splitlines()
+        shallow, top, objects = _git(folder, "rev-parse", *asked, failure=nowhere).splitlines()
         unknown = f"the repository of {nearby(path)} has no revision {quoted(revision)}."
         if shallow == "true":
             unknown += (
@@ -60,71 +69,104 @@ class Revision(FileTree):
             )
         words = ["rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}"]
         self.revision = revision
-        self.commit = _git(folder, *words, failure=unknown).decode().strip()
-        self._top = Path(top).resolve()
+        self.commit = _git(folder, *words, failure=unknown).strip()
+        self._top = top_folder = Path(top).resolve()
         storage = _git(folder, "config", "--default", "lfs", "lfs.storage")
-        self._large_files = (folder / objects / os.fsdecode(storage).strip() / "objects").resolve()
-        listing = _git(self._top, "ls-tree", "-r", "-z", self.commit, failure=self._lacking(path))
-        lines = (line.split("\t", 1) for line in os.fsdecode(listing).split("\0") if line)
-        self._entries = {self._top / name: about.split()[::2] for about, name in lines}
-        self._folders = {parent for file in self._entries for parent in file.parents}
+        self._large_files = (folder / objects / storage.strip() / "objects").resolve()
+        listing = _git(top_folder, "ls-tree", "-rlz", self.commit, failure=self._lacking(path))
+        lines = (line.split("\t", 1) for line in listing.split("\0") if line)
+        self._entries = {top_folder / name: about.split() for about, name in lines}
+        self._folders = folders_of(self._entries)
+        others = _git(top_folder, "ls-files", "-oiz", "--exclude-standard", "--directory")
+        self._ignored = {top_folder / name for name in others.split("\0") if name}
+        self._around_ignored = folders_of(self._ignored)
+        self._submodules: dict[Path, Revision] = {}
+        self._scratch = Path(tempfile.mkdtemp(prefix="tourney-"))
+        weakref.finalize(self, shutil.rmtree, self._scratch, ignore_errors=True)
 
     def _lacking(self, path: Path) -> str:
         return f"this clone lacks {nearby(path)} of {self.commit[:12]}, and nothing is fetched."
 
-    def _blob(self, path: Path) -> bytes:
-        identity = self._entries[path][1]
-        return _git(self._top, "cat-file", "blob", identity, failure=self._lacking(path))
-
-    def _followed(self, path: Path) -> Path:
-        """With the revision's own links resolved."""
+    def _followed(self, path: Path) -> tuple["Revision", Path]:
+        """With the revision's own links resolved, and the repository that it then lies in."""
         for _ in range(_MOST_LINKS):
             entry = next((one for one in (path, *path.parents) if one in self._entries), path)
-            mode = self._entries.get(entry, [""])[0]
-            if mode == _SUBMODULE:
-                raise InputError(f"{nearby(entry)} is a submodule, which cannot be sealed")
+            mode, _, identity, _ = self._entries.get(entry, [""] * 4)
+            if mode == _SUBMODULE and (entry / ".git").exists():
+                if entry not in self._submodules:
+                    self._submodules[entry] = Revision(entry, identity)
+                return self._submodules[entry]._followed(path)
             if mode != _LINK:
                 break
-            target = entry.parent / os.fsdecode(self._blob(entry)) / path.relative_to(entry)
-            path = Path(os.path.normpath(target))
-        return path
+            target = _git(self._top, "cat-file", "blob", identity, failure=self._lacking(entry))
+            path = Path(os.path.normpath(entry.parent / target / path.relative_to(entry)))
+        return self, path
 
-    def is_file(self, path: Path) -> bool:
-        path = self._followed(path)
-        return path in self._entries if self._top in path.parents else super().is_file(path)
+    def is_ignored(self, path: Path) -> bool:
+        tree, path = self._followed(path)
+        return path not in tree._entries and not tree._ignored.isdisjoint((path, *path.parents))
 
-    def is_folder(self, path: Path) -> bool:
-        path = self._followed(path)
-        return path in self._folders if self._top in path.parents else super().is_folder(path)
+    def status(self, path: Path) -> Status | None:
+        tree, path = self._followed(path)
+        on_disk = super().status(path)
+        if path in tree._entries:
+            size = tree._entries[path][3]
+            return (on_disk or Status(0))._replace(size=int(size) if size.isdigit() else FOLDER)
+        if path in tree._folders or path in tree._around_ignored:
+            return Status(FOLDER)
+        return on_disk if tree._top not in path.parents or tree.is_ignored(path) else None
+
+    def entries(self, folder: Path) -> list[str]:
+        tree, folder = self._followed(folder)
+        names = {*super().entries(folder), *tree._folders.get(folder, ())}
+        return sorted(name for name in names if self.status(folder / name))
+
+    def require_known(self, path: Path) -> None:
+        tree, path = self._followed(path)
+        for entry in (one for one in (path, *path.parents) if one in tree._entries):
+            if tree._entries[entry][0] == _SUBMODULE:
+                advice = "It is a submodule: run `git submodule update --init --recursive`."
+                raise InputError(f"{tree._lacking(entry)} {advice}")
+
+    def require_not_installed(self, packages: Iterable[str]) -> None:
+        """Both sides would import the one copy that pip has made."""
+        for name in set(packages) - {"rummy-tourney"}:
+            source = unquote(distribution(name).read_text("direct_url.json") or "")
+            spelt = re.sub(r"[-_.]", "[-_.]", name)
+            named = f"(^|[ (,])name *= *[\"']?{spelt}([\"']| *$)"
+            projects = ("*pyproject.toml", "*setup.cfg", "*setup.py")
+            if re.search(re.escape(self._top.as_posix()) + r'("|/(?!\.))', source) or _git(
+                self._top, "grep", "-liE", named, self.commit, "--", *projects
+            ):
+                raise InputError(
+                    f"{name} was installed from this repository, so every revision would play with "
+                    "that one copy of it. Install it with `pip install -e`, or uninstall it."
+                )
 
     def file(self, path: Path) -> File:
-        if not self.is_file(path):
-            raise InputError(f"{nearby(path)} is no file of revision {quoted(self.revision)}")
-        path = self._followed(path)
-        if path in self._entries and path not in self._files:
-            content = self._blob(path)
-            pointer = _POINTER.match(content)
-            found = self._large(path, pointer[1].decode()) if pointer else File.of(content)
-            found.runnable = self._entries[path][0] == _RUNNABLE
-            self._files[path] = found
+        tree, path = self._followed(path)
+        if path in tree._entries and path not in self._files:
+            self._files[path] = tree._checked_out(path)
         return super().file(path)
 
-    def _large(self, path: Path, sha256: str) -> File:
-        stored = self._large_files / sha256[:2] / sha256[2:4] / sha256
-        if not stored.is_file():
-            advice = f"It is in Git LFS: run `git lfs fetch origin {self.commit[:12]}`."
-            raise InputError(f"{self._lacking(path)} {advice}")
-        return File.at(stored)
-
-    def _sizes(self, folder: Path, depth: int = 0) -> Iterator[tuple[Path, int]]:
-        real = self._followed(folder)
-        if not real.is_relative_to(self._top):
-            yield from super()._sizes(folder)
-        for entry in (entry for entry in self._entries if real in entry.parents):
-            inner = entry.relative_to(real)
-            if any(part.startswith(".") or part == "__pycache__" for part in inner.parts):
-                continue
-            if self.is_folder(entry) and depth < _MOST_LINKS:
-                yield from self._sizes(folder / inner, depth + 1)
-            else:
-                yield folder / inner, self.file(entry).size
+    def _checked_out(self, path: Path) -> File:
+        """Through an index of our own, with the filters that the revision's attributes name."""
+        failure = self._lacking(path)
+        index = {"GIT_INDEX_FILE": str(self._scratch / "index")}
+        if not (files := self._scratch / "files").exists():
+            _git(self._top, "read-tree", self.commit, failure=failure, **index)
+            files.mkdir()
+        # A filter may be a script in the working tree, but git would take its attributes too.
+        changed = _git(self._top, "diff-index", self.commit, "--", "*.gitattributes")
+        where = ["--work-tree", str(files)] if changed else []
+        name = path.relative_to(self._top).as_posix()
+        words = ["checkout-index", "-f", f"--prefix={files}/"]
+        _git(self._top, *where, *words, "--", name, failure=failure, **index)
+        found = File.at(files / name)
+        if pointer := _POINTER.match(next(found.chunks(), b"")):
+            sha256 = pointer[1].decode()
+            if not (stored := self._large_files / sha256[:2] / sha256[2:4] / sha256).is_file():
+                advice = f"It is in Git LFS: run `git lfs fetch origin {self.commit[:12]}`."
+                raise InputError(f"{failure} {advice}")
+            found = File.at(stored)
+        return found.with_run_bit(self._entries[path][0].endswith("755"))

@@ -17,13 +17,15 @@ from tourney.entrants.parameters import Variant
 from tourney.entrants.patterns import count_strategies, in_pattern, pattern_in
 from tourney.entrants.resolver import resolve
 from tourney.entrants.revisions import split_revision
+from tourney.entrants.sealing import Plugin
 from tourney.entrants.spec import Spec, Spelt, as_spec, read_value
 from tourney.errors import BrokenStrategy, InputError
-from tourney.messages import quoted
+from tourney.messages import nearby, notify, printable, quoted
 from tourney.spelling import fold
 
 MAX_ENTRANTS = 200
 MAX_LABEL = 200
+MOST_NAMED = 20  # Files, in a notice.
 
 StrategyLike = str | os.PathLike[str] | Mapping[str, Any] | Strategy | type[Strategy]
 
@@ -40,6 +42,7 @@ class Roster:
         self.broken: dict[str, BrokenStrategy] = {}
         """By label, the files of a pattern that could not be entered."""
         self._unlabelled: dict[str, Candidate] = {}
+        self._told: set[str] = set()
 
     def require_room(self, listed: Sequence[StrategyLike], base: Path | None) -> None:
         """Refuses too many strategies by counting them, since importing them all takes long."""
@@ -144,6 +147,24 @@ class Roster:
         numbered = (f"{wanted}#{copy}" for copy in range(2, self._most + 2))
         return wanted if wanted not in taken else next(one for one in numbered if one not in taken)
 
+    def _tell_of_files(self, label: str, entrant: Entrant, plugin: Plugin) -> None:
+        """What is in a folder gets sent along with it, so nothing goes there unsaid."""
+        source = entrant.source
+        private = list(source.surroundings.outside if source.surroundings else ())
+        data = [name for name in entrant.files if name != source.file and name[-3:] != ".py"]
+        for names, news in (
+            (data, "is sealed with"),
+            (private, "has private files, which are not stored but read where they lie:"),
+        ):
+            paths = [str(nearby(plugin.path(name))) for name in names]
+            more = f" and {len(paths) - MOST_NAMED:,} more" if paths[MOST_NAMED:] else ""
+            if (
+                paths
+                and (sentence := f"{news} {', '.join(paths[:MOST_NAMED])}{more}") not in self._told
+            ):
+                self._told.add(sentence)
+                notify(printable(f"{label} {sentence}."))
+
     def _add(
         self, found: Candidate, variant: Variant, label: str, spec: str, base: Path | None
     ) -> None:
@@ -152,6 +173,8 @@ class Roster:
         entrant, bundle = found.seal(variant, self.catalogue.limits, base)
         swept = {key: read_value(text) for key, text in variant.swept.items()}
         self.bundles[entrant.folder] = bundle
+        if found.origin != BUNDLED and found.plugin.root.is_absolute():
+            self._tell_of_files(label, entrant, found.plugin)
         self.entrants.append(
             entrant.model_copy(update={"label": label, "spec": spec, "swept": swept})
         )

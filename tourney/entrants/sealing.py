@@ -1,204 +1,231 @@
-"""Gathering all of a user's files that a strategy needs. No code is run for that."""
+"""A strategy's place in a tree of files, and those of its files that are known without a trial."""
 
 import ast
 import os
+import posixpath
 import sys
 import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from importlib.machinery import EXTENSION_SUFFIXES
 from importlib.util import find_spec
+from itertools import islice
 from pathlib import Path, PurePosixPath
 from typing import Any
 
 from tourney.entrants.entrant import Input, listing_of
 from tourney.entrants.file_trees import FileTree, holds_packages, is_installed, user_path
-from tourney.entrants.files import Bundle, require_small
+from tourney.entrants.files import HELD, Bundle, require_small
 from tourney.entrants.importing import RESERVED
+from tourney.entrants.notebooks.cells import HEADING
 from tourney.entrants.parameters import MARK, with_paths
+from tourney.entrants.surroundings import INPUTS, parent_of, path_at, place_of
 from tourney.errors import BrokenStrategy, InputError
-from tourney.messages import nearby, notify, quoted
+from tourney.masking import known_secrets, secret_in
+from tourney.messages import nearby, quoted
 
 _ENDINGS = ("/__init__.py", *EXTENSION_SUFFIXES, ".py")
 
 
-def _nodes(node: ast.AST) -> Iterator[ast.AST]:
-    """All but those under the main guard."""
+def _nodes(node: ast.AST, guarded: bool) -> Iterator[ast.AST]:
+    """All but those under the main guard, if that is `guarded`."""
     waiting = [node]
     while waiting:
         yield (node := waiting.pop())
         guard = isinstance(node, ast.If) and ast.unparse(node.test) == "__name__ == '__main__'"
-        waiting += getattr(node, "orelse", []) if guard else ast.iter_child_nodes(node)
+        waiting += getattr(node, "orelse", []) if guard and guarded else ast.iter_child_nodes(node)
 
 
-def _mentions(code: bytes) -> tuple[list[str], list[str]]:
-    """The modules that it imports anywhere, with their leading dots, and its short texts."""
-    modules = []
-    texts = []
+def _imports(code: bytes) -> Iterator[str]:
+    """The modules that it imports anywhere, with their leading dots. A trial may miss some."""
     # Code that cannot be parsed cannot be imported either, and that names the cause.
     with (
         suppress(SyntaxError, ValueError, RecursionError),
         warnings.catch_warnings(action="ignore"),
     ):
-        for node in _nodes(ast.parse(code)):
+        for node in list(_nodes(ast.parse(code), not code.startswith(HEADING))):
             match node:
                 case ast.Import(names):
-                    modules += [one.name for one in names]
+                    yield from (one.name for one in names)
                 case ast.ImportFrom(module, names, level):
                     package = "." * level + (f"{module}." if module else "")
-                    modules += [package + one.name for one in names]
+                    yield from (package + one.name for one in names)
                 case ast.Call(function, [ast.Constant(str(name)), *_]):
                     if ast.unparse(function).endswith(("import_module", "__import__")):
-                        modules.append(name)
-                case ast.Constant(str(text)):
-                    texts.append(text)
-    return modules, texts
-
-
-def _own_homes(name: str) -> list[Path] | None:
-    """The user's folders that Python would take a module from. None if it is an installed one."""
-    homes = [Path(entry).resolve() for entry in sys.path]
-    with suppress(ImportError, ValueError):
-        if (spec := find_spec(name)) and spec.origin and spec.has_location:
-            if is_installed(file := Path(spec.origin)):
-                return None
-            homes.append(file.resolve().parents[file.stem == "__init__"])  # An editable install.
-    return [home for home in homes if not holds_packages(home)] + [Path.cwd()]
+                        yield name
 
 
 class Plugin:
-    """A strategy's files, by their paths from `root`.
+    """A strategy's files, by their names from `root`. Its working folder is one of `homes`.
 
     One that is `confined` is not trusted, so its code cannot have any other file brought in.
     """
 
-    def __init__(self, tree: FileTree, root: Path, files: Bundle, confined: bool) -> None:
+    def __init__(
+        self, tree: FileTree, root: Path, files: Bundle, confined: bool, homes: Iterable[Path] = ()
+    ) -> None:
         self.tree = tree
         self.root = root
+        self.place = place_of(root)
         self.files = dict(files)
         self.confined = confined
+        self.home, *self._other_homes = dict.fromkeys([*homes, root])
         self.imported: set[str] = set()
-        """The top-level names of all that it imports."""
-        self._homes = [root]
-        self._named: set[str] = set()  # The files whose names its code spells.
-        self._seen: set[str] = set()
+        """The top-level names of what it imports from installed packages."""
+        self.mounts: dict[str, Path] = {}
+        """For each name in INPUTS, the folder that it stands for."""
+        self.folders: list[Path] = []
+        """Those that its modules are known to come from."""
+        self.read_natively: set[str] = set()
+        self.readers = 0o044
+        """The bits that let others read the strategy's own file."""
 
-    def _add(self, name: str, path: Path) -> None:
-        if name not in self.files and not self.confined:
-            self.files[name] = self.tree.file(path)
+    def name(self, path: Path) -> str:
+        return posixpath.relpath(f"/{place_of(path)}", f"/{self.place}")
 
-    def follow(self, name: str, path: Path) -> None:
-        """Adds a module, with all that it imports and the files that it names."""
-        self._add(name, path)
-        if name in self._seen or name not in self.files or not name.endswith(".py"):
+    def path(self, name: str) -> Path:
+        for mount, folder in self.mounts.items():
+            if f"{name}/".startswith(f"{mount}/"):
+                return folder / name[len(mount) + 1 :]
+        place = posixpath.normpath(posixpath.join(self.place, name))
+        return path_at(place) if self.root.is_absolute() else Path(place)
+
+    def is_private(self, name: str) -> bool:
+        """Whether a file is hidden, or for fewer readers than the strategy, or holds a secret."""
+        parts = name.split("/")[3 * name.startswith(INPUTS) :]
+        if not (status := self.tree.status(path := self.path(name))):
+            return False
+        if any(one[0] == "." and one != ".." for one in parts) or self.readers & ~status.readers:
+            return True
+        content = self.tree.file(path).read() if status.size <= HELD else b""
+        return bool(secret_in(content.decode(errors="replace"), known_secrets()))
+
+    def moves_home(self, names: Iterable[str], read: set[str]) -> bool:
+        """Takes the other working folder, if that alone has what relative paths asked for."""
+        paths = {
+            posixpath.relpath(f"/{place_of(self.path(one))}", f"/{place_of(self.home)}")
+            for one in names
+        }
+        for other in self._other_homes[:1]:
+            here, there = (
+                {one for one in paths if self.tree.is_file(home / one)}
+                for home in (self.home, other)
+            )
+            there -= {one for one in there - here if self.name(other / one) in read}
+            if there - here and here - there:
+                raise InputError(
+                    f"{nearby(other / min(there - here))} and "
+                    f"{nearby(self.home / min(here - there))} "
+                    "are both opened by relative names, which no one working folder allows. Start "
+                    "one of them from Path(__file__).parent."
+                )
+            if there - here:
+                self.home = self._other_homes.pop(0)
+                return True
+        return False
+
+    def import_folders(self) -> list[Path]:
+        """The user's own, apart from the root: those of the import path, and packages around it."""
+        folders = [Path(entry).resolve() for entry in sys.path]
+        packages = [
+            one for one in (self.root, *self.root.parents) if self.tree.is_file(one / "__init__.py")
+        ]
+        own = [one for one in folders if not holds_packages(one)]
+        return [] if self.confined else [*own, Path.cwd(), *(one.parent for one in packages)]
+
+    def follow(self, name: str, files: Bundle, folders: list[Path], seen: set[str]) -> None:
+        """Adds to `files` all that a module imports, and to `folders` where that lies."""
+        if name not in files and not self.confined:
+            files[name] = self.tree.file(self.path(name))
+        if name in seen or name not in files or not name.endswith(".py"):
             return
-        self._seen.add(name)
-        code = self.files[name].read()
+        seen.add(name)
+        code = files[name].read()
         if b"\0" in code[:4]:
             raise BrokenStrategy(
                 f"{name} is saved as UTF-16, which Python cannot read. Save it as UTF-8."
             )
-        modules, texts = _mentions(code)
-        here = PurePosixPath(name).parent
-        folders = [(here, path.parent), (PurePosixPath(), Path.cwd())]
-        named = self.add_named(texts, folders if b"__file__" in code else folders[::-1])
-        self._homes += [path.parent, *named, path.parent.parent] if b"sys.path" in code else []
-        for module in modules:
-            parts = module.lstrip(".").split(".")
-            if level := len(module) - len(module.lstrip(".")):
-                if level <= len(here.parts) + 1:
-                    inner = PurePosixPath(name).parents[level - 1]
-                    self._add_parts(parts, inner, path.parents[level - 1])
-            else:
-                self.add_module(module)
+        for module in _imports(code):
+            for found in self.modules(module, name, folders):
+                self.follow(found, files, folders, seen)
 
-    def add_named(
-        self, texts: Iterable[str], folders: list[tuple[PurePosixPath, Path]]
-    ) -> list[Path]:
-        """Adds the files that the texts name, each folder being given with its place in the seal.
-
-        Returns the folders that they name.
-        """
-        paths = [Path(text) for text in dict.fromkeys(texts) if 0 < len(text) < 200]
-        inner = [
-            (above / text.as_posix(), Path(os.path.normpath(folder / text)))
-            for above, folder in ([] if self.confined else folders)
-            for text in paths
-            if text.parts and self.tree.is_folder(folder / text)
-        ]
-        for above, folder in [*folders, *inner]:
-            for text in paths:
-                name = PurePosixPath(os.path.normpath(above / text.as_posix()).replace("\\", "/"))
-                if name.is_absolute() or text.anchor or ".." in name.parts:
-                    continue
-                if self.tree.is_file(file := Path(os.path.normpath(folder / text))):
-                    self._add(str(name), file)
-                    self._named.add(str(name))
-                elif self.tree.revision and FileTree().is_file(file):
-                    notify(
-                        f"{nearby(file)} is not in {self.tree.revision}, which plays without it."
-                    )
-        return [folder for _, folder in inner]
-
-    def add_module(self, module: str, also: Iterable[Path] = ()) -> bool:
-        """Whether that has brought in another file."""
-        parts = module.split(".")
-        before = len(self.files)
+    def modules(self, module: str, importer: str, folders: list[Path]) -> list[str]:
+        """The files of a module of the user's, and of its packages."""
+        parts = module.lstrip(".").split(".")
+        homes = list(self.path(importer).parents[: len(module) - len(module.lstrip("."))][-1:])
+        if not homes and parts[0] not in RESERVED and parts[0].isidentifier():
+            homes = [*folders, self.root, *self._homes_of(parts[0])]
+        for home in homes:
+            if found := [self.name(path) for path in self._in_folder(parts, home)]:
+                folders += [home] if home not in folders and module[0] != "." else []
+                return found
         self.imported.add(parts[0])
-        if parts[0] not in RESERVED and parts[0].isidentifier():
-            others = [] if self.confined else _own_homes(parts[0])
-            packages = (one for one in self.root.parents if self._is_package(one / parts[0]))
-            for home in [*self._homes, *also, *([] if others is None else [*others, *packages])]:
-                if self._add_parts(parts, PurePosixPath(), home):
-                    break
-        return len(self.files) > before
+        return []
 
-    def _is_package(self, folder: Path) -> bool:
-        """Whether the root lies in this package."""
-        return self.root.is_relative_to(folder) and self.tree.is_file(folder / "__init__.py")
+    def _homes_of(self, name: str) -> list[Path]:
+        with suppress(ImportError, ValueError):
+            if (
+                not self.confined
+                and (spec := find_spec(name))
+                and spec.origin
+                and spec.has_location
+            ):
+                if is_installed(file := Path(spec.origin)):
+                    return []
+                editable = file.resolve().parents[file.stem == "__init__"]
+                return [*self.import_folders(), editable]
+        return self.import_folders()
 
-    def _add_parts(self, parts: list[str], above: PurePosixPath, home: Path) -> bool:
-        found = False
+    def _in_folder(self, parts: list[str], home: Path) -> Iterator[Path]:
         for depth in range(1, len(parts) + 1):
-            names = ("/".join(parts[:depth]) + ending for ending in _ENDINGS)
-            if name := next((one for one in names if self.tree.is_file(home / one)), None):
-                self.follow(str(above / name), home / name)
-                found = True
-        if parts[-1] == "*" and found and self.tree.is_folder(folder := home.joinpath(*parts[:-1])):
-            for name in self.tree.below(folder):  # Its `__all__` may name any of them.
-                if name.endswith(".py") and "/" not in name:
-                    self.follow(str(above.joinpath(*parts[:-1], name)), folder / name)
-        return found
+            paths = (home / ("/".join(parts[:depth]) + ending) for ending in _ENDINGS)
+            yield from islice(filter(self.tree.is_file, paths), 1)
+        if parts[-1] == "*":  # Its `__all__` may name any of them.
+            folder = home.joinpath(*parts[:-1])
+            yield from (folder / one for one in self.tree.entries(folder) if one.endswith(".py"))
 
     def input(
         self, parameter: str, marked: Any, base: Path | None, given: bool
     ) -> tuple[Input | None, Bundle]:
-        """A parameter's files. A default needs none if they are the plugin's own, or not there."""
+        """A parameter's files.
+
+        A default needs no Input if it finds them as it is, or finds none.
+        """
         files: Bundle = {}
+        moved = given
 
         def seal(text: str) -> str:
-            paths = [self._resolved(text, base or Path.cwd()), self._resolved(text, self.root)]
-            paths = paths if given else paths[::-1]
+            nonlocal moved
+            starts = (
+                [base or Path.cwd(), self.root] if given else [self.home, self.root, Path.cwd()]
+            )
+            is_anchored = text.startswith("./") and not given
+            paths = [self._resolved(text, one) for one in ([self.root] if is_anchored else starts)]
             tree = self.tree
-            path = next((one for one in paths if tree.is_file(one) or tree.is_folder(one)), None)
+            path = next(filter(tree.status, paths), None)
             if path is None and (given or (tree.revision and any(map(Path.exists, paths)))):
                 where = f" in revision {quoted(tree.revision)}" if tree.revision else ""
                 raise InputError(f"there is no file {nearby(paths[0])}{where}")
             own = any(Path(text) in (Path(name), *Path(name).parents) for name in self.files)
-            if path is None or (not given and (own or self.confined)):
+            if path is None or (not given and (self.confined or (own and path == paths[0]))):
                 return MARK + text
+            name = f"{INPUTS}/{parameter}/{len(files)}/{path.name}"
+            if path.is_relative_to(self.root):  # It keeps its place among the files beside it.
+                name = self.name(path)
+            else:
+                self.mounts[parent_of(name)] = path.parent
             inner = tree.below(path) if tree.is_folder(path) else {"": tree.file(path)}
             require_small(nearby(path), {one or "it": file.size for one, file in inner.items()})
-            name = f".inputs/{parameter}/{len(files)}/{path.name}"
-            if path.is_relative_to(self.root):  # It keeps its place among the files beside it.
-                name = path.relative_to(self.root).as_posix()
-            files.update({str(PurePosixPath(name, one)): file for one, file in inner.items()})
+            named = {str(PurePosixPath(name, one)): file for one, file in inner.items()}
+            files.update(
+                {one: named[one] for one in named if one == name or not self.is_private(one)}
+            )
+            stays = path == paths[0] and not (Path(text).anchor or name.startswith(INPUTS))
+            moved |= not stays or name not in named or self.is_private(name)
             return MARK + name
 
         value = with_paths(marked, seal)
-        if not (files or given):
-            return None, {}
-        return Input(value=value, files=listing_of(files)), files
+        return Input(value=value, files=listing_of(files)) if moved else None, files
 
     @staticmethod
     def _resolved(text: str, base: Path) -> Path:
@@ -218,9 +245,7 @@ class Plugin:
                 return bool(path.parts)
             alike = (file, *file.parents[:-1])
             beside = any((one.parent, one.suffix) == (path.parent, path.suffix) for one in alike)
-            return (
-                beside and bool(path.suffix or path.parent.parts) and str(file) not in self._named
-            )
+            return beside and bool(path.suffix or path.parent.parts)
 
         return {
             name: file

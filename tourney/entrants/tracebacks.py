@@ -4,14 +4,15 @@ import re
 import sys
 import traceback
 from collections.abc import Iterator
-from contextlib import chdir, contextmanager, redirect_stdout
+from contextlib import chdir, contextmanager, nullcontext, redirect_stdout
 from pathlib import Path
 
 from tourney.children.child import innermost_line
 from tourney.engine.player import Unscorable
-from tourney.entrants.importing import PREFIX
+from tourney.entrants.importing import PREFIX, Namespace
 from tourney.errors import BrokenStrategy, InputError
 from tourney.jit import PACKAGE
+from tourney.masking import known_secrets, masked
 from tourney.messages import printable
 
 _OURS = tuple(
@@ -28,10 +29,11 @@ class RemoteFault(Exception):
 
 
 class MissingFile(BrokenStrategy):
-    """The code wanted a file, or a `module`, which it may have looked for in `folder`."""
+    """The code wanted a file or a module that it does not have."""
 
-    module = ""
-    folder = ""
+
+class Unsealed(MissingFile):
+    """That lay near its own files."""
 
 
 def line_of(error: BaseException, root: Path | None) -> str:
@@ -40,6 +42,10 @@ def line_of(error: BaseException, root: Path | None) -> str:
     if isinstance(error, SyntaxError) and error.filename:
         frames.append((error.filename, error.lineno or 0))
     return innermost_line(frames[::-1], root)
+
+
+def short_paths(text: str, plugins: Path) -> str:
+    return re.sub(r"(?<=[/\\])(_[/\\])+", "", text.replace(str(plugins), "plugins"))
 
 
 def explain(error: BaseException, plugins: Path) -> tuple[str, str]:
@@ -51,7 +57,7 @@ def explain(error: BaseException, plugins: Path) -> tuple[str, str]:
         report.stack[:] = [one for one in report.stack if not one.filename.startswith(_OURS)][-20:]
         cause = f"{type(error).__name__}: {report}".removesuffix(": ").replace("\n", " ")
         text = re.sub(r"(?m)^tourney\.[a-z_.]+", "", "".join(report.format()))
-    cause, text = (words.replace(str(plugins), "plugins") for words in (cause, text))
+    cause, text = (masked(short_paths(words, plugins), known_secrets()) for words in (cause, text))
     return printable(cause[:500]), printable(text[-10_000:], keep="\n").rstrip()
 
 
@@ -59,11 +65,14 @@ def explain(error: BaseException, plugins: Path) -> tuple[str, str]:
 def user_code(place: object, root: Path | None = None) -> Iterator[None]:
     """Turns what the code raises into an error of ours, and its prints to standard error."""
     try:
-        with redirect_stdout(sys.stderr), chdir(Path.cwd()):
+        # A working copy has a working folder of its own, which the code may change.
+        with redirect_stdout(sys.stderr), nullcontext() if root else chdir(Path.cwd()):
             yield
+            Namespace.require_no_refusal()
     except KeyboardInterrupt:
         raise
     except BaseException as error:
+        error = (Namespace.active and Namespace.active.refusal) or error
         ours = isinstance(error, InputError | Unscorable)
         cause = str(error) if ours else f"{type(error).__name__}: {error}"
         if isinstance(error, SyntaxError):
@@ -72,10 +81,6 @@ def user_code(place: object, root: Path | None = None) -> Iterator[None]:
             cause = "it ran out of memory"
         cause = re.sub(rf"{PREFIX}\w+\.?", "", cause)
         message = printable(f"{place}{line_of(error, root) if root else ''}: {cause}")
-        if not isinstance(error, FileNotFoundError | ImportError):
-            raise BrokenStrategy(message) from None
-        missing = MissingFile(message)
-        if isinstance(error, ModuleNotFoundError):
-            missing.module = error.name or ""
-            missing.folder = error.path or ""
-        raise missing from None
+        kind = MissingFile if isinstance(error, FileNotFoundError | ImportError) else BrokenStrategy
+        kind = Unsealed if isinstance(error, Unscorable) and error.limit else kind
+        raise kind(masked(message, known_secrets())) from None

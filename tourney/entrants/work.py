@@ -19,8 +19,12 @@ _FILES = re.compile(
 _CODE = re.compile(r"(?i).*(\.py|\.ipynb|(^|/)bot\.toml)")
 
 
+def is_notebook(name: str) -> bool:
+    return name.lower().endswith(".ipynb")
+
+
 def is_packed(name: str) -> bool:
-    return name.lower().endswith(".ipynb") or bool(ARCHIVE.search(name))
+    return is_notebook(name) or bool(ARCHIVE.search(name))
 
 
 def _wanted(items: list[Item]) -> list[Item]:
@@ -66,13 +70,13 @@ class Work:
                 f"the work has more than {MAX_FILES:,} files or {MAX_BYTES // 10**6} MB, with its "
                 "archives. Hand in only what the strategy needs."
             )
-        for item in sorted(wanted, key=lambda item: item.name.lower().endswith(".ipynb")):
+        for item in sorted(wanted, key=lambda item: is_notebook(item.name)):
             name = above + item.name
             with unpacking(name):
                 content = item.read()
             if ARCHIVE.search(name):
                 self._open(name, content, nesting + 1)
-            elif name.lower().endswith(".ipynb"):
+            elif is_notebook(name):
                 self._convert(name, content)
             else:
                 name = re.sub(r"(?i)\.py$|(?<![^/])bot\.toml$", lambda end: end[0].lower(), name)

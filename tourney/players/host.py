@@ -23,7 +23,8 @@ from tourney.engine.strategy import Strategy
 from tourney.engine.turn import make_turn
 from tourney.engine.turns import Turns, chairs_of, make_turns, untrimmed
 from tourney.entrants.code import Code
-from tourney.entrants.tracebacks import explain, line_of
+from tourney.entrants.importing import Namespace
+from tourney.entrants.tracebacks import explain, line_of, short_paths
 from tourney.errors import BrokenStrategy
 from tourney.players.supervision import (
     out_of_memory,
@@ -90,9 +91,9 @@ class _Host:
                 if message[0] == TURN and game.dice.notes:
                     link.send(_said(NOTE, game.dice.notes))
                     game.dice.notes = None
-                link.send(answer)
+                link.send(self._unless_refused(answer))
             elif message[0] == MANY:
-                link.send(self._answer_many(*pickle.loads(message[1:])))
+                link.send(self._unless_refused(self._answer_many(*pickle.loads(message[1:]))))
             elif message[0] == MEMORY:
                 link.send(_said(DONE, game.memory.is_used(game.dice) or _generators_were_used()))
             elif message[0] == BOARD:
@@ -104,6 +105,12 @@ class _Host:
                 if message[0] == GAME:
                     self._take_up(message[CHAIR.size :])
                     self._game.strategy = self._game.dice = None
+
+    @staticmethod
+    def _unless_refused(answer: bytes) -> bytes:
+        if refusal := Namespace.active and Namespace.active.refusal:
+            return _said(FAILURE, refusal.deed, refusal.more, refusal.limit)
+        return answer
 
     def _switch(self, chair: int) -> None:
         """Each game has the global generators as if it were alone."""
@@ -142,7 +149,7 @@ class _Host:
             self._game.strategy = self._batched = None
             lack = out_of_memory(line_of(error, self._code.root))
             return _said(FAILURE, lack.deed, lack.more, lack.limit)
-        cause, trace = explain(error, self._code.root.parent)
+        cause, trace = explain(error, self._code.top.parent)
         if not built:
             return _said(FAILURE, "could not be built", f":\n{trace}", "")
         return _said(FAULT, cause, trace)
@@ -174,7 +181,7 @@ class _Host:
             return self._mishap(error, built=self._batched is not None)
 
     def _spelt(self, answers: Answers, turns: Turns) -> bytes:
-        plugins = self._code.root.parent
+        plugins = self._code.top.parent
         distinct = {id(error): error for error in answers.errors.values()}
         places = {key: place for place, key in enumerate(distinct)}
         used = (self._dice.get(chair) for chair in (chairs_of(turns) if self._dice else ()))
@@ -199,8 +206,8 @@ def host(code: Code, parameters: bytes, link: "Link") -> None:
     try:
         host = _Host(code, parameters)
     except BrokenStrategy as error:
-        cause = str(error).replace(str(code.root.parent), "plugins")
-        link.send(_said(FAILURE, "cannot be loaded", f": {cause}", ""))
+        cause = short_paths(str(error), code.top.parent)
+        link.send(_Host._unless_refused(_said(FAILURE, "cannot be loaded", f": {cause}", "")))
         return
     link.send(_said(DONE, True))
     host.serve(link)

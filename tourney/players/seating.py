@@ -4,6 +4,7 @@ import pickle
 import tempfile
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from time import thread_time
@@ -18,9 +19,9 @@ from tourney.engine.scoreboard import RoundResult
 from tourney.engine.strategy import Strategy
 from tourney.engine.turn import Turn
 from tourney.entrants.bot_file import BotFile
-from tourney.entrants.code import Code, Factory, require_restorable
+from tourney.entrants.code import Code, Factory, require_restorable, with_private_files
 from tourney.entrants.entrant import BUNDLED, Entrant
-from tourney.entrants.files import HELD, Bundle, write_copy
+from tourney.entrants.files import HELD, Bundle
 from tourney.entrants.importing import Namespace
 from tourney.entrants.program_builds import prepare
 from tourney.entrants.tracebacks import explain
@@ -114,7 +115,7 @@ class Players(ExitStack):
         """For an entrant's folder, where a debugger is to find each of its files."""
         self._large_files = (within or self.plugins).resolve() / ".files"
         self._bundles: dict[str, Bundle] = {}
-        self._linked: dict[str, list[Path]] = {}
+        self._copies: dict[str, Code] = {}
         self._codes: dict[tuple[str, str, str], Code] = {}
         self._programs: dict[Path, tuple[BotFile, list[str]]] = {}
         self.callback(self.children.keep, 0, least=0)
@@ -123,18 +124,22 @@ class Players(ExitStack):
     def provide(self, bundles: Mapping[str, Bundle]) -> None:
         self._bundles = {**bundles, **self._bundles}
 
-    def _code(self, entrant: Entrant) -> Code:
+    def _code(self, entrant: Entrant, limits: Limits) -> Code:
         source = entrant.source
-        root = self.plugins / (entrant.folder or "installed")
-        if entrant.folder not in self._linked:
-            bundle = {
+        if entrant.folder not in self._copies:
+            files = with_private_files(source, self._bundles[entrant.folder], limits)
+            files = {
                 name: file.kept_in(self._large_files) if file.size > HELD else file
-                for name, file in self._bundles[entrant.folder].items()
+                for name, file in files.items()
             }
-            self._linked[entrant.folder] = write_copy(bundle, root, source.kind != "program")
-        how = (entrant.origin == BUNDLED, entrant.is_sealed, entrant.at_home)
-        code = Code(
-            source, root, *how, self._linked[entrant.folder], self.shown.get(entrant.folder, {})
+            top = self.plugins / (entrant.folder or "installed")
+            self._copies[entrant.folder] = Code.in_copy(source, files, top)
+        code = replace(
+            self._copies[entrant.folder],
+            source=source,
+            bundled=entrant.origin == BUNDLED,
+            at_home=entrant.at_home,
+            shown=self.shown.get(entrant.folder, {}),
         )
         return self._codes.setdefault(
             (entrant.folder, source.module or source.file, source.attribute), code
@@ -143,7 +148,7 @@ class Players(ExitStack):
     def processes(
         self, entrant: Entrant, limits: Limits, listen: Callable[[bytes], None]
     ) -> Processes:
-        return Processes(entrant.label, self._code(entrant), limits, self.children, listen)
+        return Processes(entrant.label, self._code(entrant, limits), limits, self.children, listen)
 
     def maker(self, entrant: Entrant, processes: Processes) -> Maker:
         """Raises Unscorable, as the function that it returns may."""

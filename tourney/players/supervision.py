@@ -7,7 +7,7 @@ import sys
 import tempfile
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -114,8 +114,8 @@ class Processes:
         code = self.code
         if self.limits.isolation != "sandbox":
             return code.start(work(code), self.limits)
-        home = Path(tempfile.mkdtemp(prefix=".", dir=code.root.parent))
-        code = replace(code, root=shutil.copytree(code.root, home / code.root.name, symlinks=True))
+        home = Path(tempfile.mkdtemp(prefix=".", dir=code.top.parent))
+        code = code.copied_to(home / code.top.name)
         child = code.start(work(code), self.limits)
         child.after_closing = partial(shutil.rmtree, home, ignore_errors=True)
         return child

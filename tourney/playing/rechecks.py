@@ -6,6 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from tourney.engine.player import OUTSIDE
 from tourney.entrants.entrant import BUNDLED
 from tourney.playing.play_loop import Stage
 from tourney.store.part import Part
@@ -15,7 +16,6 @@ from tourney.workers.faults import BrokenWatch, FaultError
 from tourney.workers.job import Batch, Job
 from tourney.workers.spot_checks import first_difference
 
-OUTSIDE = "outside"  # The `limit` of a failure that a file outside the seal may have caused.
 CHANGED = (
     "does not play as it did. It may read a file that is not sealed with it, and that has changed. "
     "Restore that file, or name it in a Path parameter and enter the strategy anew."

@@ -17,7 +17,8 @@ from tourney.tabletop.rules import Rules
 REPEAT_ADVICE = (
     "Deals are played more than once, so memory between games shows a strategy the other racks. "
     "Keep nothing on the class or module, and take randomness from turn.rng, random or np.random. "
-    "If it has both play and play_many, they must agree."
+    "With play_many, keep nothing on self either. If it has both play and play_many, they must "
+    "agree."
 )
 
 

@@ -181,6 +181,12 @@ def points_against_wins(standings: pd.DataFrame) -> Iterator[str]:
 def cautions(summary: Summary) -> list[str]:
     """Where the usual reading of the numbers does not hold, and what to do about it."""
     notes = [CLOCKED] if summary.manifest.config.clock else []
+    notes += [
+        f"Git ignores {listed(one.source.ignored, 4)}, so {one.label} plays with what is on the "
+        "disk today, and a change there does not show."
+        for one in summary.manifest.entrants
+        if one.source.ignored
+    ]
     pairs = summary.pairs
     labels = summary.manifest.labels
     if summary.blocks == 1:

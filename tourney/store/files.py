@@ -64,11 +64,15 @@ def replacing(path: Path, make_way: Callable[[Path], None] | None = None) -> Ite
                 scratch.unlink()
 
 
+def is_unfinished(path: Path) -> bool:
+    return bool(re.fullmatch(rf"\..+\.\d+{UNFINISHED}", path.name))
+
+
 def clear_unfinished(folder: Path) -> None:
     """Deletes what a killed process left half written. Only for the holder of the lock."""
     with writing(folder):
         for path in folder.rglob(f".*{UNFINISHED}"):
-            if re.fullmatch(rf"\..+\.\d+{UNFINISHED}", path.name) or not path.stat().st_size:
+            if is_unfinished(path) or (path.parent == folder and not path.stat().st_size):
                 path.unlink(missing_ok=True)
 
 

@@ -1,12 +1,14 @@
 """A part: the tables of some consecutive blocks."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
+
+from tourney.masking import masked
 
 _GAME = {"block": pa.int64(), "game": pa.int64(), "round": pa.int32()}
 _INT = pa.int32()
@@ -74,6 +76,15 @@ class Part:
         """Without the blocks from `stop` on."""
         tables = {kind: table.filter(pc.field("block") < stop) for kind, table in self.data.items()}
         return Part(range(self.blocks.start, stop), tables)
+
+    def masked(self, secrets: Mapping[str, str]) -> "Part":
+        """Without them, in the texts that strategies have had a hand in."""
+        tables = dict(self.data)
+        for kind, name in (("faults", "error"), ("faults", "traceback"), ("notes", "note")):
+            if secrets and len(table := tables.get(kind, ())):
+                texts = pa.array([masked(text, secrets) for text in table[name].to_pylist()])
+                tables[kind] = table.set_column(table.schema.get_field_index(name), name, texts)
+        return Part(self.blocks, tables)
 
 
 @dataclass(frozen=True)

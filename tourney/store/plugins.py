@@ -7,8 +7,10 @@ from pathlib import Path, PurePosixPath
 from tourney.entrants.code import require_restorable
 from tourney.entrants.entrant import Entrant, Listing
 from tourney.entrants.files import Bundle, File, digest_of
+from tourney.entrants.roster import Roster
 from tourney.errors import InputError
-from tourney.store.files import UNFINISHED, replacing
+from tourney.store.earlier_seals import is_earlier_seal
+from tourney.store.files import is_unfinished, replacing
 from tourney.store.outputs import Outputs
 
 _LOST = "is missing or has been changed, so it might play other games. Restore it."
@@ -27,7 +29,7 @@ class Plugins:
         if sha256 not in self._sound:
             with suppress(OSError):
                 for path in sorted((self.path / sha256[:_DIGITS]).iterdir()):
-                    if path.suffix != UNFINISHED and (file := File.at(path)).sha256 == sha256:
+                    if not is_unfinished(path) and (file := File.at(path)).sha256 == sha256:
                         self._sound.setdefault(sha256, (path, file))
         return self._sound.get(sha256)
 
@@ -39,6 +41,8 @@ class Plugins:
                     path = self.path / file.sha256[:_DIGITS] / PurePosixPath(name).name
                     Outputs(self.path.parent).keep(path)  # It has been edited.
                     with replacing(path) as stream:
+                        if not file.readers:  # A parameter has named it, or it would not be here.
+                            Path(stream.name).chmod(0o600)
                         stream.writelines(file.chunks())
                     stored = self._sound[file.sha256] = (path, File.at(path))
                     stored[1].sha256 = file.sha256
@@ -105,11 +109,19 @@ class Plugins:
             and all(files[name].sha256 == new.files[name].sha256 for name in both)
         )
 
-    def are_the_same(self, stored: Sequence[Entrant], new: Sequence[Entrant]) -> bool:
+    def is_earlier_seal(self, stored: Entrant, new: Entrant, roster: Roster) -> bool:
+        with suppress(InputError):
+            return is_earlier_seal(stored, self._bundle(stored), new, roster)
+        return False
+
+    def is_same(self, stored: Entrant, new: Entrant, roster: Roster) -> bool:
+        return stored.plays_as(new) or self.is_earlier_seal(stored, new, roster)
+
+    def are_the_same(self, stored: Sequence[Entrant], roster: Roster) -> bool:
         """Whether a call has entered just those strategies that a folder has, in the same order."""
-        return len(stored) == len(new) and all(
-            one.plays_as(other) or self.is_unsealed_form(one, other)
-            for one, other in zip(stored, new, strict=True)
+        return len(stored) == len(roster.entrants) and all(
+            self.is_same(one, other, roster)
+            for one, other in zip(stored, roster.entrants, strict=True)
         )
 
     def paths(self, entrant: Entrant) -> dict[str, Path]:

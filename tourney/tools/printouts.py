@@ -77,12 +77,18 @@ def show_check(check: "Check", lines: bool = False) -> None:
     if causes := [table.first_death for table in check.tables if table.deaths]:
         deaths = sum(table.deaths for table in check.tables)
         say(f"{death_trouble(label, deaths, causes[0]).text}\n", "bold red")
-    if check.difference:
+    if check.difference and check.entrant.batched:
+        say(f"Its play does not repeat. With one seed, under {check.difference}.", "bold red")
+        say(
+            "It keeps a memory across games, or its randomness has no seed. One object serves many "
+            "games through play_many, so keep nothing on self, the class or the module. If it also "
+            "has a play(), the two must agree.\n"
+        )
+    elif check.difference:
         say(f"Its play does not repeat. With one seed, under {check.difference}.", "bold red")
         say(
             "Look for state kept between games (on the class or module), the clock, a generator "
-            "without a seed, looping over a set of strings, or a play() and a play_many() that "
-            "disagree.\n"
+            "without a seed, or looping over a set of strings.\n"
         )
     if not check.laid_any and not faulty:
         say("It never laid a tile. Does play() return its play?", "bold yellow")

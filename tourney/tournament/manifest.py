@@ -21,7 +21,7 @@ from tourney.messages import with_article
 from tourney.tabletop.rules import Rules
 from tourney.tournament.settings import Settings
 
-FORMAT_VERSION = 4
+FORMAT_VERSION = 5
 # Raise this whenever a seed would give other games, through deals, schedule, rules or tie-breaks.
 PLAY_VERSION = 1
 

@@ -9,9 +9,11 @@ from typing import Any
 import numpy as np
 
 from tourney.children.limits import Limits
-from tourney.engine.answers import ManyPlayer
+from tourney.engine.answers import Distracted, ManyPlayer
 from tourney.engine.kernel.state import OUTCOME
 from tourney.engine.referee import Fault
+from tourney.entrants.entrant import BUNDLED
+from tourney.masking import masked
 from tourney.players.seating import Players, is_timed
 from tourney.players.supervision import Sitting
 from tourney.store.part import Part
@@ -67,6 +69,7 @@ class BatchPlayer(BlockPlayer):
         if self._fault_counts[entrant] <= FAULTS_KEPT:
             block = self._game // self._schedule.games_per_block
             row = fault_row(fault, block, self._game, self._labels[entrant], self._players.plugins)
+            row |= {key: masked(row[key], self._secrets) for key in ("error", "traceback")}
             self._played.faults.append(row)
             # Copies of a strategy share their log, so it names nobody.
             self._transcript.note(entrant, describe(row, "It"))
@@ -91,7 +94,9 @@ class BatchPlayer(BlockPlayer):
         played.thinking.append(thinking)
         return played
 
-    def _fly(self, blocks: dict[int, Block], scored: bool) -> dict[int, Landed]:
+    def _fly(
+        self, blocks: dict[int, Block], scored: bool, distracted: bool = False
+    ) -> dict[int, Landed]:
         deals = (self.manifest.config.seed, range(min(blocks), max(blocks) + 1))
         shared = Sitting(flight=secrets.token_bytes(8))
         confined = shared._replace(deals=deals, occasion=scored and object())
@@ -99,9 +104,10 @@ class BatchPlayer(BlockPlayer):
         def player(entrant: int, nth: int) -> ManyPlayer:
             own = confined._replace(process=(self.job.practice, nth))
             sitting = own if self._is_sandboxed else shared
-            return self._players.many(
-                self.manifest.entrants[entrant], self._processes[entrant], sitting
-            )
+            given = self.manifest.entrants[entrant]
+            many = self._players.many(given, self._processes[entrant], sitting)
+            shares_one_object = given.batched and given.origin != BUNDLED
+            return Distracted(many) if distracted and shares_one_object else many
 
         self._flight = Flight(self.manifest, blocks, player)
         landed = self._flight.fly()
@@ -126,7 +132,7 @@ class BatchPlayer(BlockPlayer):
     def _check_flight(self, blocks: dict[int, Block], landed: dict[int, Landed]) -> None:
         counts = self._fault_counts.copy()
         with self._transcript.muted():
-            for game, again in self._fly(blocks, False).items():
+            for game, again in self._fly(blocks, False, distracted=True).items():
                 self._compare(game, landed[game].played.logs, again.played, landed[game].played)
             for number in self._flights.to_play_singly(blocks):
                 games = range(number * (size := len(blocks[number].seatings)), (number + 1) * size)
@@ -204,7 +210,9 @@ class BatchPlayer(BlockPlayer):
             wanted = {number: self._schedule.block(number) for number in own}
             landed = self._fly_span(span, wanted) if flights.are_possible else {}
             for number, block in wanted.items():
-                self._batch.add(self._play_block(number, block, landed))
+                played = self._play_block(number, block, landed)
+                self._require_no_refusal()
+                self._batch.add(played)
                 self._blocks.append(block)
                 yield number == own[-1] or not flights.are_whole
             blocks = blocks[len(own) :]

@@ -15,6 +15,7 @@ from tourney.engine.referee import Fault, Referee
 from tourney.entrants.importing import Namespace
 from tourney.entrants.tracebacks import line_of
 from tourney.errors import RunError
+from tourney.masking import known_secrets, masked
 from tourney.players.seating import Maker, Players
 from tourney.players.supervision import MOST_CHILDREN, Sitting, out_of_memory
 from tourney.store.part import Part
@@ -41,7 +42,11 @@ class BlockPlayer(ABC):
         self._players = players
         self._schedule = Schedule.of(manifest)
         self._labels = manifest.labels
-        self._transcript = Transcript(lambda: self._culprit, echo)
+        around = (one.source.surroundings for one in manifest.entrants)
+        self._secrets = known_secrets(
+            path for one in around if one for path in one.outside.values()
+        )
+        self._transcript = Transcript(lambda: self._culprit, echo, self._secrets)
         self._processes = [
             players.processes(one, limits, partial(self._transcript.hear, number, one.source.kind))
             for number, one in enumerate(manifest.entrants)
@@ -122,8 +127,16 @@ class BlockPlayer(ABC):
             reserve.close()
             Namespace.leave()
 
+    def _require_no_refusal(self) -> None:
+        """A strategy in this process may have caught what was to stop it."""
+        for entrant, processes in enumerate(self._processes if self._has_guests else ()):
+            if refusal := (namespace := processes.code.namespace) and namespace.refusal:
+                message = f"{self._labels[entrant]} {refusal}"
+                raise StrategyFailure(message, entrant, str(refusal), refusal.limit)
+
     def _failure(self, error: Unscorable) -> StrategyFailure:
-        deed = f"{error.deed} in game {self._running_game}{error.more}"
+        error.args = (masked(str(error), self._secrets),)
+        deed = masked(f"{error.deed} in game {self._running_game}{error.more}", self._secrets)
         self._transcript.note(self._culprit, f"It {deed}")
         message = f"{self._labels[self._culprit]} {deed}"
         return StrategyFailure(message, self._culprit, str(error), error.limit)
@@ -145,5 +158,5 @@ class BlockPlayer(ABC):
                         break
         except RunError as error:
             failure = error.with_traceback(None)
-        part = self._part(blocks[:done], deaths)
+        part = self._part(blocks[:done], deaths).masked(self._secrets)
         return Batch(part, perf_counter() - began, failure, *self._transcript.take())

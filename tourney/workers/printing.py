@@ -4,10 +4,12 @@ import io
 import os
 import sys
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import chdir, contextmanager, redirect_stderr, redirect_stdout
 from pathlib import Path
 from typing import TextIO
+
+from tourney.masking import masked
 
 LOG_KEPT = 100_000  # Bytes that one entrant prints in one batch.
 RELAYED = 2_000  # Bytes of those, for the terminal.
@@ -28,7 +30,8 @@ class _Stream(io.TextIOWrapper):
 class Transcript:
     """`speaker` tells which entrant is running in this process."""
 
-    def __init__(self, speaker: Callable[[], int], echo: bool) -> None:
+    def __init__(self, speaker: Callable[[], int], echo: bool, secrets: Mapping[str, str]) -> None:
+        self._secrets = secrets
         self._speaker = speaker
         self._echo = echo
         self._muted = False
@@ -50,10 +53,13 @@ class Transcript:
 
     def take(self) -> tuple[dict[int, str], str]:
         """The logs by entrant, and the text for the terminal, since the last call."""
-        logs = {entrant: log.decode(errors="replace") for entrant, log in self._logs.items()}
+        logs = {entrant: self._text(log) for entrant, log in self._logs.items()}
         relayed, self._relayed = self._relayed, b""
         self._logs.clear()
-        return logs, relayed.decode(errors="replace")
+        return logs, self._text(relayed)
+
+    def _text(self, said: bytes | bytearray) -> str:
+        return masked(said.decode(errors="replace"), self._secrets)
 
     @contextmanager
     def muted(self) -> Iterator[None]:

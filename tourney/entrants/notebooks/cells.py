@@ -1,110 +1,93 @@
-"""A notebook as a module: what "Run all" would define, without what cannot affect the strategy."""
+"""A notebook's code cells as one module, with its magics as IPython reads them."""
 
 import ast
 import re
-import textwrap
 import warnings
-from pathlib import PureWindowsPath
+from pathlib import Path, PureWindowsPath
 
-from tourney.entrants.notebooks.dataflow import needed_statements
 from tourney.errors import InputError
 from tourney.messages import quoted
 
-# A call of this name stands for what only IPython could do.
-_IPYTHON = "only_in_ipython"
-_LINE_MAGICS = [
-    (r"(\w+\s*=\s*)?%(?:time|prun)\s+(.*)", r"\1\2\3"),
-    (r"%timeit\s+(?:-\w+\s*\d*\s+)*(.*)", rf"\1if {_IPYTHON}(): \2"),
-    (r"%(?:run|reset|xdel|store\s+-r)\b.*", rf"\1{_IPYTHON}(globals())"),
-    (r"([\w, ]+=\s*)[%!].*", rf"\1\2{_IPYTHON}()"),
-    (r"(?:[%!?].*|[\w.]+\?+|(?:pip|conda) install .*|ls|pwd)", r"\1pass"),
-]
+HEADING = b"# %% The code of a notebook, which is run statement by statement.\n"
+# IPython reads a cell again for each of its magics. This bounds their number times its length.
+MOST_READING = 20_000_000
+_CELL = "# %% cell "
+_CELL_MAGIC = "get_ipython().run_cell_magic("
 
 
-def _without_magics(source: str) -> str:
-    """Only a line at which the parser stops is ever touched, so Python keeps its meaning."""
-    lines = source.split("\n")
-    while True:
-        try:
-            ast.parse("\n".join(lines))
-            return "\n".join(lines)
-        except SyntaxError as error:
-            number = min(error.lineno or 1, len(lines)) - 1
-            rules = (
-                (re.fullmatch(rf"(\s*){old}\s*", lines[number]), new) for old, new in _LINE_MAGICS
-            )
-            plain = next((found.expand(new) for found, new in rules if found), lines[number])
-            if plain == lines[number]:
-                raise
-            lines[number] = plain
+def _is_python(source: str) -> bool:
+    try:
+        return bool(ast.parse(source))
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return False
 
 
 def _python(cell: str, written: dict[str, str]) -> str:
-    """A cell that writes a file adds it to `written`."""
-    found = re.match(r"\s*%%(\w+)(.*)\n?", cell)
-    if not found:
-        return _without_magics(textwrap.dedent(cell))
-    magic, words, body = found[1], found[2].split(), cell[found.end() :]
-    if magic in ("writefile", "file") and words:
-        path = PureWindowsPath(words[-1].strip("\"'"))
-        name = path.name if path.anchor or ".." in path.parts else path.as_posix()
-        written[name] = (written.get(name, "") if "-a" in words else "") + body
-    if magic == "timeit":
-        return f"if {_IPYTHON}():\n{textwrap.indent(_python(body, written), ' ')}\n pass"
-    return _python(body, written) if magic in ("time", "capture", "prun") else ""
-
-
-class _AsInJupyter(ast.NodeTransformer):
-    def visit_Name(self, node: ast.Name) -> ast.expr:
-        is_read = node.id == "__name__" and isinstance(node.ctx, ast.Load)
-        return ast.Constant("__main__") if is_read else node
-
-
-def _cells(content: bytes) -> list[str]:
-    import nbformat  # It takes a while to load.
+    """A cell that writes a module adds it to `written`, since that may hold the strategy."""
+    if _is_python(cell):
+        return cell
+    from IPython.core.inputtransformer2 import TransformerManager
 
     try:
-        read = nbformat.reader.reads(content.decode("utf-8-sig"))  # type: ignore[no-untyped-call]
-        cells = nbformat.convert(read, 4).cells  # type: ignore[no-untyped-call]
-        return [str(cell.source) for cell in cells if cell.cell_type == "code"]
+        python: str = TransformerManager().transform_cell(cell)  # type: ignore[no-untyped-call]
     except Exception:
-        raise InputError("this is not a notebook that Jupyter could open. Save it again") from None
-
-
-def _module(cells: list[str], written: dict[str, str]) -> str:
-    places: dict[ast.stmt, tuple[int, str]] = {}
-    flaws = []
-    for number, cell in enumerate(cells, 1):
-        cell = cell.replace("\r\n", "\n")
-        try:
-            for one in _AsInJupyter().visit(ast.parse(_python(cell, written))).body:
-                lines = re.sub(r"\A\s*%%(?!timeit).*\n", "", cell).split("\n")
-                places[one] = (number, lines[min(one.lineno, len(lines)) - 1])
-        except SyntaxError as error:
-            flaws.append((number, f"cell {number}, line {error.lineno or 1}: {error.msg}"))
-    kept = needed_statements(list(places))
-    # "Run all" stops at a flaw, which is harmless only after all that counts.
-    for number, flaw in flaws:
-        if not kept or number < places[kept[-1]][0] or re.search(r"(?m)^class ", cells[number - 1]):
-            raise InputError(flaw)
-    texts = {one: ast.unparse(one) for one in kept}
-    for one in (one for one in kept if f"{_IPYTHON}(" in texts[one]):
-        number, line = places[one]
-        raise InputError(
-            f"cell {number}: {quoted(line)} may affect the strategy, and only Jupyter can run it. "
-            "Remove it, or write it as plain Python"
-        )
-    first = [one for one in kept if getattr(one, "module", "") == "__future__"]
-    shown = ["display = print"] if any("display(" in text for text in texts.values()) else []
-    ordered = [*map(texts.get, first), *shown, *(texts[one] for one in kept if one not in first)]
-    return "".join(f"{text}\n\n" for text in ordered)
+        python = cell
+    if not _is_python(python):  # It may be a magic without its sign, which only a shell can tell.
+        return f"get_ipython().run_cell({cell!r})"
+    if python.startswith(_CELL_MAGIC) and cell.lstrip().startswith("%%"):
+        magic, line, body = ast.literal_eval(python.removeprefix(_CELL_MAGIC[:-1]))
+        if magic in ("time", "capture", "prun"):
+            return _python(body, written)
+        path = PureWindowsPath("".join(line.split()[-1:]).strip("\"'"))
+        is_module = path.suffix == ".py" and not (path.anchor or ".." in path.parts)
+        if magic in ("writefile", "file") and is_module:
+            if not line.startswith("-"):
+                written[path.as_posix()] = body
+            elif path.as_posix() in written:
+                written[path.as_posix()] += body
+    return python
 
 
 def as_module(content: bytes) -> tuple[bytes, dict[str, str]]:
-    """The module, and the files that the notebook writes with `%%writefile`."""
+    """The module, and those that the notebook writes with `%%writefile`."""
+    import nbformat  # It takes a while to load.
+
     written: dict[str, str] = {}
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            return _module(_cells(content), written).encode(), written
-    except (RecursionError, MemoryError, UnicodeError):
-        raise InputError("its code is too tangled to read") from None
+    with warnings.catch_warnings(action="ignore"):
+        try:
+            read = nbformat.reader.reads(content.decode("utf-8-sig"))  # type: ignore[no-untyped-call]
+            every = nbformat.convert(read, 4).cells  # type: ignore[no-untyped-call]
+            cells = [re.sub("\r\n?", "\n", one.source) for one in every if one.cell_type == "code"]
+        except Exception:
+            cause = "this is not a notebook that Jupyter could open. Save it again"
+            raise InputError(cause) from None
+        magics = (len(re.findall(r"(?m)(^|=)[ \t]*[%!?/,;]|\?$", one)) * len(one) for one in cells)
+        if sum(magics) > MOST_READING:
+            raise InputError("its cells are too long for so many magics. Split them")
+        texts = [f"\n{_CELL}{n}\n{_python(one, written)}\n" for n, one in enumerate(cells, 1)]
+    return HEADING + "".join(texts).encode(errors="replace"), written
+
+
+def running_statement(file: Path, frames: list[tuple[str, int]]) -> str:
+    """That of a notebook which these frames began in, if any. The latest call is first."""
+    lines = [line for name, line in frames if Path(name) == file]
+    module = file.read_bytes() if lines and file.is_file() and not file.is_symlink() else b""
+    return (
+        statement_at(module.decode(errors="replace"), lines[-1])
+        if module.startswith(HEADING)
+        else ""
+    )
+
+
+def statement_at(module: str, line: int) -> str:
+    """Such as `cell 3: "!ls"`, with a magic as it was typed."""
+    *before, statement = module.split("\n")[:line]
+    cell = next((one for one in reversed(before) if one.startswith(_CELL)), "")
+    for call, typed in (
+        (r"(?:system|getoutput)\((['\"])(.*)\1\)", r"!\2"),
+        (r"run_line_magic\(('\w+'), (['\"])(.*)\2\)", lambda it: f"%{it[1][1:-1]} {it[3]}"),
+        (r"run_cell_magic\('(\w+)'.*", r"%%\1"),
+        (r"run_cell\((['\"])(.*?)(\\n.*|\1\))", r"\2"),
+    ):
+        statement = re.sub(rf"get_ipython\(\)\.{call}", typed, statement)
+    return f"{cell.removeprefix('# %% ')}: {quoted(statement.strip())}"

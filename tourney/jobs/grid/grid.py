@@ -46,10 +46,9 @@ def _taken_up(asked: Request, folder: GridFolder) -> tuple[GridRecord, dict[str,
         stored.require_same_games()
     if _spelt(asked.rule_settings(stored.rules)) != _spelt(stored.rules):
         raise refusal(asked, "rules", spell_cell(_spelt(stored.rules)))
-    if "strategies" in asked.written:
-        again = asked.roster(stored.config).entrants
-        if not folder.plugins.are_the_same(stored.entrants, again):
-            raise refusal(asked, "strategies", "other strategies")
+    again = asked.roster(stored.config) if "strategies" in asked.written else None
+    if again and not folder.plugins.are_the_same(stored.entrants, again):
+        raise refusal(asked, "strategies", "other strategies")
     named = asked.config.challenger
     read = {"challenger": challenger_among(named, stored.entrants)} if named else {}
     config = continued(asked, stored.config, **read)

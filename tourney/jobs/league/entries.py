@@ -10,6 +10,7 @@ from tourney.children.limits import Limits
 from tourney.children.sandbox import require_sandbox
 from tourney.config.continuing import continued, refusal, require_rules
 from tourney.config.request import Request, usual_margin
+from tourney.engine.player import OUTSIDE
 from tourney.entrants.catalogue import Catalogue
 from tourney.entrants.entrant import absent_entrant, listing_of
 from tourney.entrants.file_trees import FileTree
@@ -31,7 +32,6 @@ from tourney.jobs.league.record import (
     Member,
 )
 from tourney.messages import nearby, notify
-from tourney.playing.rechecks import OUTSIDE
 from tourney.report.numerals import listed
 from tourney.spelling import spelt_as
 from tourney.store.plugins import Plugins
@@ -64,10 +64,7 @@ def _require_as_founded(
     if panel and not (
         len(panel.entrants) == len(record.panel)
         and all(
-            any(
-                one.plays_as(other) or plugins.is_unsealed_form(one, other)
-                for other in panel.entrants
-            )
+            any(plugins.is_same(one, other, panel) for other in panel.entrants)
             for one in record.panel
         )
     ):

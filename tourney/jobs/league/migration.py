@@ -1,4 +1,4 @@
-"""A member from formats 1 to 3 that is entered again: it gains its seal, and keeps its games."""
+"""A member from formats 1 to 4 that is entered again: it gains its seal, and keeps its games."""
 
 from dataclasses import replace
 
@@ -41,8 +41,11 @@ def seal_stored(folder: LeagueFolder, new: Member, roster: Roster) -> None:
     """Puts the new entrant in the place of a member that is only an unsealed form of it."""
     for old in (one for one in reversed(folder.record.members) if one.family == new.family):
         if old.entrant.plays_as(new.entrant):
+            if old.entrant.source.sha256 == new.entrant.source.sha256:
+                # What lies around its files may have changed.
+                old.entrant = old.entrant.model_copy(update={"source": new.entrant.source})
             return
-        same = folder.plugins.is_unsealed_form(old.entrant, new.entrant)
+        same = folder.plugins.is_earlier_seal(old.entrant, new.entrant, roster)
         if same and _plays_alike(folder, old, new, roster):
             kept = {"label": old.label, "first_identity": old.entrant.identity}
             old.entrant = new.entrant.model_copy(update=kept)

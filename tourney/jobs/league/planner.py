@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import chain, pairwise
 
+from tourney.engine.player import OUTSIDE
 from tourney.entrants.entrant import BUNDLED
 from tourney.errors import RunError
 from tourney.jobs.league.folder import PRACTICE, LeagueFolder
@@ -15,7 +16,7 @@ from tourney.jobs.league.results import League
 from tourney.jobs.league.score_cache import ScoreCache
 from tourney.jobs.league.terminal import LiveBoard
 from tourney.playing.play_loop import Planner, Stage
-from tourney.playing.rechecks import OUTSIDE, Recheck, busiest_block
+from tourney.playing.rechecks import Recheck, busiest_block
 from tourney.report.commands import command
 from tourney.workers.faults import BrokenWatch, StrategyFailure
 from tourney.workers.job import Batch, Job

@@ -10,7 +10,7 @@ from pydantic import Field
 from tourney.config.continuing import continued
 from tourney.config.request import Request
 from tourney.entrants.entrant import Input
-from tourney.entrants.files import Bundle
+from tourney.entrants.roster import Roster
 from tourney.errors import InputError, at
 from tourney.jobs.tune.migration import migrated
 from tourney.options import declared
@@ -47,7 +47,7 @@ def stored_trials(path: Path) -> dict[str, Any]:
         raise InputError(f"{path / TRIALS} is damaged. Choose another --out.") from None
 
 
-def _taken_up(path: Path, new: Manifest, asked: Request) -> TuningRecord | None:
+def _taken_up(path: Path, new: Manifest, asked: Request, roster: Roster) -> TuningRecord | None:
     """The stored record as the call changes it. None if it is that of another tuning."""
     plugins = Plugins(path)
     if "entrants" in (stored := stored_trials(path)):
@@ -63,7 +63,7 @@ def _taken_up(path: Path, new: Manifest, asked: Request) -> TuningRecord | None:
     continued(asked, record.config, **given)
     faults = {} if "on_fault" in asked.rule_settings() else {"on_fault": record.rules.on_fault}
     same_rules = new.rules.model_copy(update=faults) == record.rules
-    if not (same_rules and plugins.are_the_same(record.entrants, new.entrants)):
+    if not (same_rules and plugins.are_the_same(record.entrants, roster)):
         return None
     pairs = zip(record.entrants, new.entrants, strict=True)
     entrants = [one.model_copy(update={"label": now.label, "spec": now.spec}) for one, now in pairs]
@@ -77,7 +77,7 @@ class TuningFolder:
         path: Path,
         asked: Request,
         new: Manifest,
-        bundles: dict[str, Bundle],
+        roster: Roster,
         inputs: dict[str, Input],
     ) -> None:
         """Founds it, or takes it up. `inputs` are those of the values that name files."""
@@ -85,7 +85,9 @@ class TuningFolder:
         self.plugins = Plugins(path)
         self.outputs = Outputs(path)
         self.inputs = inputs
-        record = _taken_up(path, new, asked) if is_tuning(path) else TuningRecord(**dict(new))
+        record = (
+            _taken_up(path, new, asked, roster) if is_tuning(path) else TuningRecord(**dict(new))
+        )
         if record is None or any(
             record.inputs.setdefault(key, one.digest) != one.digest for key, one in inputs.items()
         ):
@@ -96,7 +98,7 @@ class TuningFolder:
         self.record = record
         self.manifest = Manifest(**dict(record))
         with nullcontext() if is_tuning(path) else founding(path, "tune"):
-            self.plugins.add(bundles)
+            self.plugins.add(roster.bundles)
             self.save()
         clear_unfinished(path)
 

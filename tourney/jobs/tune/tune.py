@@ -87,7 +87,7 @@ def tune(
     out = out or (earlier if is_tuning(earlier) else lasting_folder(asked, "tune", manifest))
     path = new_folder(out, "").absolute()
     with locked(path), workers.closing():
-        folder = TuningFolder(path, asked, manifest, roster.bundles, inputs)
+        folder = TuningFolder(path, asked, manifest, roster, inputs)
         final_games = chosen.final_games or 5 * chosen.games
         planner = TunePlanner(folder, ranges, start, chosen.trials, final_games, chosen.prune)
         play(planner, workers, progress)
