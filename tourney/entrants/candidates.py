@@ -161,6 +161,8 @@ class Candidate:
                 bot, _ = prepare(Code.in_copy(source, files, top), limits)
             with at(self.name):
                 return variants(bot.parameter_model(written), written, room, most, None)
+        if not (written or self.parameters or self.plugin.confined) and room:
+            return [Variant({}, {}, {}, {}, [])]  # Its trial builds it.
         asked = (self.name, written, room, most, base or Path.cwd())
         place = f"{self.name} cannot be built"
         every, imported = self.ask(try_variants, *asked, limits=limits, place=place)

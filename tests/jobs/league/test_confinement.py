@@ -146,7 +146,7 @@ def test_without_a_sandbox_a_class_is_refused_and_told_the_risk(monkeypatch):
 
 def test_a_strategy_in_the_sandbox_cannot_have_a_neighbours_file_sealed_with_it(run):
     Path("secret.py").write_text("ANSWER = 42")
-    with pytest.raises(InputError, match="needs secret.py, which is not sealed"):
+    with pytest.raises(InputError, match=r"needs secret.py, which is not sealed"):
         run(plugin("a.py", top="import secret"), isolation="sandbox")
     fields = f"file: Path = Path({str(Path('secret.py').resolve())!r})"
     file = plugin("a.py", top="NAME = 'secret.py'", fields=fields)

@@ -24,6 +24,7 @@ CHANCE = "<random>"
 # Names that stand for what libraries keep, or for any name at all.
 _STANDING_FOR = {"random": CHANCE, "environ": "<environ>", "getenv": "<environ>"}
 _REFLECTIVE = {"globals", "exec", "eval"}
+_SELF_CONTAINED = ("pandas", "matplotlib")  # Their objects are large, and hold copies.
 _PLAIN = frozenset((int, float, str, bytes, bool, NoneType))
 _FIXED = (Number, range, Enum, PurePath, np.generic, np.dtype, Rules, Tile, CodeType, FrameType)
 
@@ -112,6 +113,8 @@ class Reach:
             return [getattr(value, name, None) for name in ("__self__", "__func__", "__wrapped__")]
         if not isinstance(value, tuple | frozenset | property):
             self.changeable[id(value)] = value
+        if type(value).__module__.startswith(_SELF_CONTAINED):
+            return ()
         return [*gc.get_referents(value), value.base if isinstance(value, np.ndarray) else None]
 
     def _function(self, function: FunctionType) -> list[Any]:
