@@ -10,10 +10,13 @@ from tourney.errors import InputError
 
 _WORD = r"(?:key|token|secret|password|passwd|credential)s?(?![a-z])"
 _NAME = re.compile(_WORD, re.IGNORECASE)
-_SETTING = re.compile(rf"""(?i)({_WORD}\w*)["']?\s*[=:]\s*["']?([^\s"',]+)""")
+_SETTING = re.compile(
+    rf"""(?i)((?<!\w)\w{{0,40}}?{_WORD}\w*)["']?\]?\s*[=:]\s*["']?([^\s"',\\]+)"""
+)
 _PATH = re.compile(
     r"(~|\.+|[A-Z]:)?[/\\].*[/\\.].*|[\w/]+\.(json|pem|txt)"
 )  # Of a file with the key.
+_LIKE_A_KEY = re.compile(r"(?=.*[0-9]{2}|.*[0-9].*[0-9].*[0-9])(?=.*[A-Za-z])[\w+/=:-]{16,}")
 SHORTEST = 6  # Letters. Anything shorter is a switch, and would be found all over a log.
 LONG = 16  # A text as long as this is no ordinary word.
 
@@ -26,12 +29,23 @@ def _among(variables: Iterable[tuple[str, str]]) -> dict[str, str]:
     }
 
 
+def secrets_set_in(text: str) -> dict[str, str]:
+    """Code and settings have many a harmless key, so only what looks like a real one counts."""
+    found = _among(_SETTING.findall(text))
+    return {value: name for value, name in found.items() if _LIKE_A_KEY.fullmatch(value)}
+
+
+def is_named_like_a_secret(name: str) -> bool:
+    return bool(_NAME.search(name))
+
+
 def known_secrets(files: Iterable[str] = ()) -> dict[str, str]:
-    """Each with its variable's name: those of the environment, and those that these files set."""
+    """Each with its variable's name: those of the environment, and those of these private files."""
     variables = list(os.environ.items())
-    for file in files:
-        with suppress(OSError), Path(file).open(encoding="utf-8", errors="replace") as stream:
-            variables += _SETTING.findall(stream.read(100_000))
+    for file in map(Path, files):
+        with suppress(OSError), file.open(encoding="utf-8", errors="replace") as stream:
+            variables += _SETTING.findall(text := stream.read(100_000))
+            variables += [(file.name, text.strip())] if len(text.split()) == 1 else []
     return _among(variables)
 
 
@@ -65,9 +79,13 @@ def _variable_in(value: object, secrets: Mapping[str, str]) -> str:
     return secret_in(str(value), secrets)
 
 
+def secret_refusal(holder: str, variable: str) -> InputError:
+    return InputError(
+        f"{holder} holds the value of {variable}, which is named like a secret, and would be "
+        "stored with the results. Let the strategy read it from os.environ inside a method."
+    )
+
+
 def require_no_secret(holder: str, value: object) -> None:
     if variable := _variable_in(value, known_secrets()):
-        raise InputError(
-            f"{holder} holds the value of {variable}, which is named like a secret, and would be "
-            "stored with the results. Let the strategy read it from os.environ inside a method."
-        )
+        raise secret_refusal(holder, variable)

@@ -247,6 +247,12 @@ def test_python_inside_a_magic_counts(cell):
         ("W = [1,", r'cell 2: "W = \[1," fails with SyntaxError'),
         ("W = np.load('gone.npy')", "fails with FileNotFoundError"),
         ("W = int(input())", "needs a person"),
+        ("raise SystemExit\nW = 2", "raise SystemExit"),
+        (
+            "NAME, r = 'w.txt', tourney.run()\nprint(1, file=open(NAME, 'w'), end=r.games)\n"
+            "W = len(open(NAME).read())",
+            "needs the results",
+        ),
         (
             "import os\n!python train.py\nW = os.path.exists('w.txt')",
             '"!python train.py" needs a shell, and w.txt',

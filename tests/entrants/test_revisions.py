@@ -170,6 +170,16 @@ def test_what_git_ignores_comes_from_the_disk_and_the_verdict_says_so():
     assert all("Git ignores models/w.txt" in one for one in (repr(found), Path("m.md").read_text()))
 
 
+def test_a_changed_file_that_is_opened_by_its_absolute_path_is_refused(run):
+    Path("w.txt").write_text("1")
+    plugin("mine.py", SIGNED, top=READS.format(*[str(Path("w.txt").absolute())] * 2))
+    commit()
+    assert opens(run, "mine.py@HEAD")
+    Path("w.txt").write_text("2")
+    with pytest.raises(tourney.InputError, match="opened by its absolute path"):
+        run("mine.py@HEAD")
+
+
 @pytest.mark.parametrize("attributes_stay", [True, False])
 def test_a_revision_goes_through_its_filters(run, attributes_stay):
     git("init", "-q")

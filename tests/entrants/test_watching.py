@@ -9,6 +9,7 @@ import pytest
 
 import tourney
 from tests.support.exports import export, moodle, notebook
+from tests.support.git import git
 from tests.support.plugins import DATA, plugin
 from tourney import InputError, RunError
 
@@ -137,7 +138,58 @@ def test_a_students_file_above_the_strategy_is_found():
     assert tourney.league("l", submissions=work, **LEAGUE).standings["rating"][0] > -50
 
 
+def lays(results):
+    return results.rounds["opened"].any() and not results.rounds["faults"].any()
+
+
+@pytest.mark.parametrize(
+    "path",
+    [
+        "Path('best.txt').resolve().parent / 'w.txt'",
+        "Path(max(glob.glob('runs/*'), key=os.path.getmtime), 'w.txt')",
+        "Path(sys.path[0], 'runs/b/w.txt')",
+        "Path(subprocess.getoutput('git rev-parse --show-toplevel'), 'runs/b/w.txt')",
+    ],
+)
+def test_roundabout_ways_lead_to_the_same_file(run, path):
+    for number, name in enumerate("acb"):
+        write(f"runs/{name}/w.txt", "1" if name == "b" else "0")
+        write(f"runs/{name}/model.txt")
+        os.utime(f"runs/{name}", (number, number))
+    Path("best.txt").symlink_to("runs/b/model.txt")
+    git("init", "-q")
+    top = f"import glob, subprocess\nFILE = {path}\nON = FILE.exists() and int(FILE.read_text())"
+    assert lays(run(plugin("a.py", "return turn.best_play() if ON else None", top=top), games=2))
+
+
+def test_another_newest_checkpoint_is_a_new_version():
+    for name in "ab":
+        write(f"saved/{name}.txt", name)
+    file = plugin("a.py", top="open(max(Path('saved').iterdir(), key=os.path.getmtime))")
+    for versions, time in enumerate((1, 2 * 10**9), 1):
+        os.utime("saved/a.txt", (time, time))
+        assert len(tourney.league("l", strategies=file, **LEAGUE).standings) == versions
+
+
 class TestSecrets:
+    @pytest.mark.parametrize(
+        ("name", "text"),
+        [
+            ("token.txt", SECRET),
+            ("config.json", f'{{"key": "{SECRET}"}}'),
+            ("settings.py", f"os.environ['API_KEY'] = '{SECRET}'"),
+        ],
+    )
+    def test_a_plain_file_with_one_is_private_too(self, run, name, text):
+        write(f"kit/{name}", text if name[-1] != "y" else f"import os\n{text}")
+        plugin("kit/bot.py", top=f"print(open({name!r}).read())")
+        assert SECRET.encode() not in everything_in(run("kit").path)
+
+    def test_a_strategys_own_file_with_one_is_refused(self, run):
+        write("a.ipynb", notebook(f"%env WANDB_API_KEY={SECRET}", Path(plugin("a.py")).read_text()))
+        with pytest.raises(InputError, match=r"a.ipynb holds the value of .*KEY"):
+            run("a.ipynb")
+
     @pytest.mark.parametrize(("name", "mode"), [(".env", 0o644), ("key.txt", 0o600)])
     @pytest.mark.parametrize("spec", ["kit/bot.py", "kit"])
     def test_a_private_file_is_read_where_it_lies(self, run, name, mode, spec, caplog):
@@ -147,7 +199,7 @@ class TestSecrets:
         run(spec, "random", out="r", report=True)
         assert f"read where they lie: kit/{name}" in caplog.text
         assert SECRET.encode() not in everything_in("r")
-        assert "API_KEY=[secret]" in Path("r/logs/mine.log").read_text()
+        assert "[secret]" in Path("r/logs/mine.log").read_text()
         assert "[secret]" in tourney.load("r").faults["error"][0]
         Path("kit", name).unlink()
         with pytest.raises(RunError, match=rf"needs {name}.* private"):

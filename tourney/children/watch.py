@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from enum import StrEnum, auto
 from functools import cache, wraps
+from pathlib import Path
 from traceback import walk_stack
 from typing import Any, cast
 from urllib.parse import unquote, urlsplit
@@ -24,6 +25,8 @@ if sys.platform == "win32":  # There they do not go through os.stat.
 
 class Use(StrEnum):
     READ = auto()
+    READ_OUTSIDE = auto()
+    """For a watcher to tell of a file beyond its own folder."""
     APPEND = auto()
     WRITE = auto()
     """What was there before does not matter."""
@@ -50,6 +53,14 @@ def _connecting(database: Any) -> Iterator[tuple[Use, Any]]:
         yield Use.READ, name
 
 
+def _starting(_: object, words: object, folder: Any, *__: object) -> Iterator[tuple[Use, Any]]:
+    """Many a project finds its root by asking git, which looks for these."""
+    start = Path(os.fsdecode(folder or os.curdir)).absolute()
+    for one in (start, *start.parents) if "--show-toplevel" in str(words) else ():
+        yield Use.READ, one / ".git/HEAD"
+        yield from ((Use.LOOK, one / ".git" / name) for name in ("objects", "refs"))
+
+
 def _first(use: Use) -> Callable[..., list[tuple[Use, Any]]]:
     return lambda path, *_: [(use, os.curdir if path is None else path)]
 
@@ -57,6 +68,7 @@ def _first(use: Use) -> Callable[..., list[tuple[Use, Any]]]:
 _EVENTS: dict[str, Callable[..., Any]] = {
     "open": _opening,
     "sqlite3.connect": _connecting,
+    "subprocess.Popen": _starting,
     "os.rename": lambda source, target, *_: [(Use.READ, source), (Use.WRITE, target)],
     "pathlib.Path.glob": lambda _, pattern: [(Use.MATCH, pattern)],
     "pathlib.Path.rglob": lambda _, pattern: [(Use.MATCH, pattern)],

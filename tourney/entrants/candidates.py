@@ -23,13 +23,13 @@ from tourney.entrants.inspection import Description, TooSlow, ask_child, try_var
 from tourney.entrants.mirror import Mirror, Uses
 from tourney.entrants.parameters import Variant, paths_in, variants
 from tourney.entrants.program_builds import prepare
-from tourney.entrants.sealing import Plugin
+from tourney.entrants.sealing import Plugin, secret_held_by
 from tourney.entrants.spec import read_value
 from tourney.entrants.survey import Seal, seal_of
 from tourney.entrants.tracebacks import MissingFile
 from tourney.entrants.trial import Trial, try_out
 from tourney.errors import BrokenStrategy, InputError, at
-from tourney.masking import require_no_secret
+from tourney.masking import require_no_secret, secret_refusal
 from tourney.messages import nearby, notify, quoted
 from tourney.spelling import fold
 
@@ -220,6 +220,8 @@ class Candidate:
         own |= plugin.without_alternatives(paths_in(values), variant.unused)
         require_small(self.origin, {name: one.size for name, one in (own | named).items()})
         is_watched = not plugin.confined and self.source.kind != "program"
+        if is_watched and self.source.kind == "file" and (variable := secret_held_by(own[main])):
+            raise secret_refusal(self.origin, variable)
         trial = Trial()
         if is_watched or (variant.paths and self.origin != BUNDLED):
             trial = self.trial(

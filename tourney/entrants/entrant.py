@@ -127,6 +127,15 @@ class Entrant(BaseModel, frozen=True):
         same_object = self.fingerprint == other.fingerprint != "" and self.inputs == other.inputs
         return self._content == other._content or same_object
 
+    def beside(self, again: "Entrant") -> "Entrant":
+        """With what lies around its files now that it has been entered `again`."""
+        old, new = self.source.surroundings, again.source.surroundings
+        if not (old and new and old.home == new.home):
+            return self
+        around = old.model_copy(update={"marks": new.marks, "outside": new.outside})
+        source = self.source.model_dump() | {"surroundings": around.model_dump()}
+        return Entrant.model_validate(self.model_dump() | {"source": source})
+
     @property
     def is_sealed(self) -> bool:
         return bool(self.source.files)

@@ -105,6 +105,10 @@ class FileTree:
                 self._files[path] = File.at(path)
         return self._files[path]
 
+    def link(self, path: Path) -> Path | None:
+        """Where it leads in the end, if it is a symbolic one."""
+        return path.resolve() if path.is_symlink() else None
+
     def is_ignored(self, path: Path) -> bool:
         """Whether a revision takes it from the disk, since git ignores it."""
         return False

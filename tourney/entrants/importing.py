@@ -128,8 +128,7 @@ class Namespace:
             for dots in _RELATIVE_IMPORT.findall(text)
         )
         self._imports = [os.path.normpath(root / name) for name in around.imports]
-        # After the standard library, so that a file called random.py hides nothing.
-        self._path = [entry for entry in sys.path if Path(entry) in STANDARD]
+        self._path: list[str] = []
         self._path += [*([] if hides else [str(root)]), *([] if code.is_mirror else self._imports)]
         for entry in sys.path:
             if not self._is_sealed or holds_packages(Path(entry).absolute()):
@@ -207,14 +206,19 @@ class Namespace:
         )
         if path := self._around.outside.get(name):
             cause = (
-                f", a private file that is not stored. It is read from {path}, outside the sandbox."
+                f", a private file that is not stored. It is read from {path}, so it must be "
+                "there, and the sandbox hides it."
             )
         self.refuse(Unscorable(f"{deed} {name}", cause, OUTSIDE))
 
     def _on_use(self, use: Use, given: str) -> None:
         path = os.path.abspath(given)  # noqa: PTH100
         is_inside = f"{path}{os.sep}".startswith(self._top)
-        if (use, path, False) in self._told or not (is_inside or self.notebooks):
+        if (use, path, False) in self._told:
+            return
+        if self.fetch and use == Use.READ and not (is_inside or is_installed(path)):
+            self.fetch(Use.READ_OUTSIDE, self._name(self._mirrored(Path(path))), False, False)
+        if not (is_inside or self.notebooks):
             return
         between = go_betweens(self._top)
         incidental = is_incidental(between)
@@ -222,12 +226,15 @@ class Namespace:
         is_relative = not os.path.isabs(given)  # noqa: PTH117
         if self.fetch and name and (use, path, incidental) not in self._told:
             self.fetch(use, name, is_relative, incidental)
-        self._told.add((use, path, incidental))
-        if incidental or use == Use.MATCH or path in self._written:
+        if incidental or not self.notebooks:
+            self._told.add((use, path, incidental))
+        if incidental or use == Use.MATCH:
             return
+        is_own = path in self._written
         if use == Use.WRITE and not os.path.isdir(path):  # noqa: PTH112
             self._written.add(path)
-        if is_inside and not self.fetch and self._around.lacks(use, name, path, is_relative):
+        is_guarded = is_inside and not (self.fetch or is_own)
+        if is_guarded and self._around.lacks(use, name, path, is_relative):
             self._lacks(name, "lists the folder" if use == Use.LIST else "needs")
         libraries = {module.partition(".")[0] for module in between} - sys.stdlib_module_names
         if not ({"os", "posixpath"} & set(between) or "IPython" in libraries):
@@ -254,7 +261,10 @@ class Namespace:
         for entry in (path or sys.path) if self.fetch else ():
             if os.path.abspath(entry).startswith(self._top):  # noqa: PTH100
                 os.access(entry, os.F_OK)  # Which puts it there.
-        others = (finder.find_spec(name, path) for finder in sys.meta_path if finder is not self)
+        # A file called random.py hides nothing.
+        within = list(map(str, STANDARD)) if name in sys.stdlib_module_names else path
+        finders = (finder for finder in sys.meta_path if finder is not self)
+        others = (one.find_spec(name, within if one is PathFinder else path) for one in finders)
         spec = next(filter(None, others), None)
         if spec and self._is_sealed and path is None:
             spec = self._own(spec)

@@ -6,9 +6,11 @@ all the same shows by its time of access. The strategy is then tried again with 
 
 import os
 import posixpath
+import re
 import sys
 from collections import deque
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -17,7 +19,14 @@ from tourney.entrants.code import Code
 from tourney.entrants.entrant import Source
 from tourney.entrants.files import HELD, LINKED, Bundle, require_small, write_copy
 from tourney.entrants.sealing import Plugin
-from tourney.entrants.surroundings import Surroundings, is_above, parent_of, write_blank
+from tourney.entrants.surroundings import (
+    Surroundings,
+    is_above,
+    parent_of,
+    through,
+    write_blank,
+    write_link,
+)
 from tourney.errors import InputError
 from tourney.messages import nearby
 
@@ -36,6 +45,17 @@ class Uses:
     absent: set[str] = field(default_factory=set)
     listed: dict[str, list[str]] = field(default_factory=dict)
     patterns: set[str] = field(default_factory=set)
+    links: dict[str, str] = field(default_factory=dict)
+    absolute: set[str] = field(default_factory=set)
+    """Read where they lie."""
+
+
+@contextmanager
+def _time_kept(folder: Path) -> Iterator[None]:
+    time = folder.stat().st_mtime if folder.is_dir() else None
+    yield
+    if time is not None:
+        os.utime(folder, (time, time))
 
 
 class Mirror:
@@ -44,10 +64,11 @@ class Mirror:
     def __init__(self, plugin: Plugin, top: Path, named: Bundle) -> None:
         self._plugin = plugin
         self.root = top / plugin.place
-        self.uses = Uses(read=set(plugin.read_natively))
+        self.uses = Uses()
         self._given = plugin.files | named
         self._shown: dict[str, bool] = {}
         self._blanks: set[str] = set()
+        self._links: dict[str, str] = {}
         self._own: set[str] = set()
         self._relative: set[str] = set()
         self._filled: dict[str, int] = {}
@@ -59,9 +80,11 @@ class Mirror:
         self._shows_reading = probe.stat().st_atime > 0 and sys.platform != "win32"
         probe.unlink()
         code = [name for name in plugin.files if name.endswith((".py", ".pickle"))]
-        for name in (*code, *named, *self.uses.read):
+        for name in (*code, *named):
             self._show(name)
             self._fill(name)
+        for name in plugin.read_natively:
+            self.serve(Use.READ, name, is_relative=False, is_incidental=False)
         self._show_nearby()
 
     def code(self, source: Source) -> Code:
@@ -85,20 +108,38 @@ class Mirror:
         """Puts it there, once. Returns whether there is such a thing."""
         if name not in self._shown and not is_above(name):
             self._show(parent_of(name))
+            if (target := through(self._links, name)) != name:
+                return self._show(target)
             path = self._path(name)
             status = None if os.path.lexists(path) else self._status(name)
             self._shown[name] = bool(status) or os.path.lexists(path)
             with suppress(FileExistsError, NotADirectoryError):
-                if status:
-                    self._write_blank(name, path, *status)
+                if status and not self._write_link(name):
+                    with _time_kept(path.parent):
+                        self._write_blank(name, path, *status)
         return self._shown.get(name, True)
+
+    def _write_link(self, name: str) -> bool:
+        """One into a hidden cache stands for the file itself, which would not be stored there."""
+        plugin = self._plugin
+        path = plugin.path(name)
+        is_given = any(f"{one}/".startswith(f"{name}/") for one in self._given)
+        if is_given or sys.platform == "win32" or not (end := plugin.tree.link(path)):
+            return False
+        if re.search(r"(^|/)\.(?!\.)", target := plugin.name(end)) or is_above(target):
+            return False
+        self._links[name] = target
+        self._show(target)
+        write_link(self.root, name, target)
+        return True
 
     def _write_blank(self, name: str, path: Path, size: int, time: float) -> None:
         (path if size < 0 else path.parent).mkdir(parents=True, exist_ok=True)
         if size >= 0:
             write_blank(path, size)
             path.chmod(0o755)
-            os.utime(path, (0, time))
+        os.utime(path, (0, time))
+        if size >= 0:
             self._blanks.add(name)
             # Otherwise its use shows when the strategy plays differently without it.
             if size <= HELD and not self._shows_reading:
@@ -126,10 +167,11 @@ class Mirror:
             self._filled[name] = file.size
             require_small(nearby(self._plugin.root), self._filled, files=MAX_LISTED)
             time = path.stat().st_mtime
-            path.unlink()
             if file.size > LINKED:
                 file.seal()  # So the link leads to no file of the user's.
-            write_copy({name: file}, self.root)
+            with _time_kept(path.parent):
+                path.unlink()
+                write_copy({name: file}, self.root)
             os.utime(path, (time, time))
 
     def serve(self, use: Use, text: str, is_relative: bool, is_incidental: bool) -> None:
@@ -138,13 +180,19 @@ class Mirror:
         if use == Use.MATCH:
             uses.patterns.add(posixpath.basename(text.replace("\\", "/")))
             return
-        name = text
-        self._plugin.tree.require_known(self._plugin.path(name))
-        is_there = self._show(name)
+        if use == Use.READ_OUTSIDE:
+            uses.absolute.add(text)
+            return
+        self._plugin.tree.require_known(self._plugin.path(text))
+        is_there = self._show(text)
+        if (name := through(self._links, text)) != text:
+            uses.links |= {
+                one: to for one, to in self._links.items() if f"{text}/".startswith(f"{one}/")
+            }
         if name in self._own or (is_incidental and not (is_there and use != Use.LOOK)):
             return
         if is_relative and use in (Use.READ, Use.LOOK, Use.LIST):
-            self._relative.add(name)
+            self._relative.add(text)
         if use in (Use.WRITE, Use.APPEND):
             uses.seen.add(parent_of(name))
             if use == Use.WRITE and not self._path(name).is_dir():
@@ -181,6 +229,11 @@ class Mirror:
             with suppress(OSError):
                 if self._path(name).stat().st_atime:
                     plugin.read_natively.add(name)
+                    plugin.read_natively |= {
+                        one + name[len(to) :]
+                        for one, to in self._links.items()
+                        if f"{name}/".startswith(f"{to}/")
+                    }
         return len(plugin.read_natively) > before or plugin.moves_home(
             self._relative, self.uses.read
         )

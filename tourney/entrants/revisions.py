@@ -79,6 +79,7 @@ class Revision(FileTree):
         self._folders = folders_of(self._entries)
         others = _git(top_folder, "ls-files", "-oiz", "--exclude-standard", "--directory")
         self._ignored = {top_folder / name for name in others.split("\0") if name}
+        self._ignored.add(top_folder / ".git")
         self._around_ignored = folders_of(self._ignored)
         self._submodules: dict[Path, Revision] = {}
         self._scratch = Path(tempfile.mkdtemp(prefix="tourney-"))
@@ -101,6 +102,9 @@ class Revision(FileTree):
             target = _git(self._top, "cat-file", "blob", identity, failure=self._lacking(entry))
             path = Path(os.path.normpath(entry.parent / target / path.relative_to(entry)))
         return self, path
+
+    def link(self, path: Path) -> Path | None:
+        return self._followed(path)[1] if self._entries.get(path, [""])[0] == _LINK else None
 
     def is_ignored(self, path: Path) -> bool:
         tree, path = self._followed(path)

@@ -15,15 +15,16 @@ from typing import Any
 
 from tourney.entrants.entrant import Input, listing_of
 from tourney.entrants.file_trees import FileTree, holds_packages, is_installed, user_path
-from tourney.entrants.files import HELD, Bundle, require_small
+from tourney.entrants.files import HELD, Bundle, File, require_small
 from tourney.entrants.importing import RESERVED
 from tourney.entrants.notebooks.cells import HEADING
 from tourney.entrants.parameters import MARK, with_paths
 from tourney.entrants.surroundings import INPUTS, parent_of, path_at, place_of
 from tourney.errors import BrokenStrategy, InputError
-from tourney.masking import known_secrets, secret_in
+from tourney.masking import is_named_like_a_secret, known_secrets, secret_in, secrets_set_in
 from tourney.messages import nearby, quoted
 
+_SETTINGS = ("", ".txt", ".json", ".yaml", ".yml", ".toml", ".env", ".ini", ".cfg", ".pem", ".key")
 _ENDINGS = ("/__init__.py", *EXTENSION_SUFFIXES, ".py")
 
 
@@ -53,6 +54,12 @@ def _imports(code: bytes) -> Iterator[str]:
                 case ast.Call(function, [ast.Constant(str(name)), *_]):
                     if ast.unparse(function).endswith(("import_module", "__import__")):
                         yield name
+
+
+def secret_held_by(file: File) -> str:
+    """The name of its variable, if it holds one."""
+    text = file.read().decode(errors="replace")
+    return secret_in(text, known_secrets() | secrets_set_in(text))
 
 
 class Plugin:
@@ -97,8 +104,10 @@ class Plugin:
             return False
         if any(one[0] == "." and one != ".." for one in parts) or self.readers & ~status.readers:
             return True
-        content = self.tree.file(path).read() if status.size <= HELD else b""
-        return bool(secret_in(content.decode(errors="replace"), known_secrets()))
+        is_small = 0 <= status.size <= HELD
+        if is_small and path.suffix in _SETTINGS and is_named_like_a_secret(path.name):
+            return True
+        return is_small and bool(secret_held_by(self.tree.file(path)))
 
     def moves_home(self, names: Iterable[str], read: set[str]) -> bool:
         """Takes the other working folder, if that alone has what relative paths asked for."""

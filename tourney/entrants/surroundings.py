@@ -8,7 +8,7 @@ import os
 import posixpath
 import sys
 from base64 import b64decode, b64encode
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 
@@ -59,6 +59,21 @@ def write_blank(path: Path, size: int) -> None:
         file.truncate(min(size, 10**6) if sys.platform == "win32" else size)
 
 
+def write_link(root: Path, name: str, target: str) -> None:
+    path, end = (Path(os.path.normpath(root / one)) for one in (name, target))
+    # A link within another could lead out of the copy.
+    if not os.path.lexists(path) and path.parent == path.parent.resolve():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.symlink_to(os.path.relpath(end, path.parent))
+
+
+def through(links: Mapping[str, str], name: str) -> str:
+    for link, target in links.items():
+        if f"{name}/".startswith(f"{link}/"):
+            return target + name[len(link) :]
+    return name
+
+
 class Surroundings(BaseModel, frozen=True):
     place: str = ""
     """The root's path in a working copy. Folders whose names do not matter are called _."""
@@ -70,6 +85,8 @@ class Surroundings(BaseModel, frozen=True):
     """The sizes of what it only listed or looked at."""
     times: dict[str, float] = {}
     """When such files were last changed."""
+    links: dict[str, str] = {}
+    """Symbolic ones that it went through, with the names that they lead to."""
     outside: dict[str, str] = {}
     """Private files, with the paths where they lie."""
     marks: str = ""
@@ -82,7 +99,8 @@ class Surroundings(BaseModel, frozen=True):
 
     @property
     def names(self) -> list[str]:
-        return [self.home, *self.imports, *self.blanks, *self.times, *self.outside]
+        linked = (*self.links, *self.links.values())
+        return [self.home, *self.imports, *self.blanks, *self.times, *self.outside, *linked]
 
     def says(self, fact: str) -> bool:
         return _mark(fact) in self._marks
@@ -99,6 +117,7 @@ class Surroundings(BaseModel, frozen=True):
 
     def lacks(self, use: Use, name: str, path: str, is_relative: bool) -> bool:
         """Whether a use of something in a working copy would show that it is a copy."""
+        name = through(self.links, name)
         if not os.path.lexists(path):
             is_new = use in (Use.WRITE, Use.APPEND)
             if is_new and self.may_have_had(parent_of(name)):
@@ -118,6 +137,8 @@ class Surroundings(BaseModel, frozen=True):
             (path if size == FOLDER else path.parent).mkdir(parents=True, exist_ok=True)
             if not os.path.lexists(path):
                 write_blank(path, size)
+        for name, target in self.links.items():
+            write_link(root, name, target)
         for name, time in self.times.items():
-            if os.path.exists(path := root / name):  # noqa: PTH110
+            if (path := Path(os.path.normpath(root / name))).exists():
                 os.utime(path, (time, time))

@@ -89,6 +89,11 @@ def _listed_on_purpose(uses: Uses, home: str) -> Iterator[str]:
                     yield name
 
 
+def _is_as_on_disk(tree: FileTree, path: Path) -> bool:
+    disk = FileTree()
+    return disk.is_file(path) and disk.file(path).sha256 == tree.file(path).sha256
+
+
 def _place(plugin: Plugin, names: Iterable[str]) -> str:
     if plugin.confined and plugin.root.is_absolute():
         return ""
@@ -127,17 +132,19 @@ def seal_of(
     private = [name for name in files if name != main and name not in named]
     private = [name for name in private if plugin.root.is_absolute() and plugin.is_private(name)]
     for name in private:
-        file = files.pop(name)
-        disk = FileTree()
-        if not (
-            disk.is_file(path := plugin.path(name))
-            and (not tree.revision or disk.file(path).sha256 == file.sha256)
-        ):
+        del files[name]
+        if tree.revision and not _is_as_on_disk(tree, path := plugin.path(name)):
             raise InputError(
                 f"{nearby(path)} is private, and so is read where it lies, but {tree.revision} has "
                 "another content. Name it in a Path parameter."
             )
-    held = {*files, *named, *private}
+    for path in map(plugin.path, sorted(uses.absolute) if tree.revision else ()):
+        if tree.is_file(path) and not _is_as_on_disk(tree, path):
+            raise InputError(
+                f"{nearby(path)} is opened by its absolute path, and so {tree.revision} would play "
+                "with today's content. Start the path from Path(__file__).parent."
+            )
+    held = {*files, *named, *private, *uses.links}
     imports = [name for name in dict.fromkeys(map(plugin.name, folders)) if name != "."]
     used = [one for one in imports if any(name.startswith(f"{one}/") for name in held)]
     blanks = {name: one.size for name, one in shown.items() if name not in held}
@@ -149,13 +156,19 @@ def seal_of(
             if one.removesuffix(".py").isidentifier()
         ]
     around = Surroundings(
-        place=_place(plugin, [home, *used, *held, *blanks, *uses.absent, *uses.listed]),
+        place=_place(
+            plugin, [home, *used, *held, *blanks, *uses.absent, *uses.listed, *uses.links.values()]
+        ),
         home=home,
         imports=used,
         blanks=blanks,
-        times={name: shown[name].time for name in sizes},
+        times={name: one.time for name, one in shown.items()},
+        links=uses.links,
         outside={name: str(plugin.path(name)) for name in private},
         marks=marks_of(facts),
     )
     counted = [*private, *(meant - held), *((uses.seen - listed) & sizes.keys()) - held]
+    if meant - uses.read:  # Which of them it takes may hang on their times.
+        by_time = sorted(meant & uses.seen, key=lambda name: shown[name].time)
+        counted.append(f"it takes {sorted(meant & uses.read) or by_time}")
     return Seal(files, around, dict.fromkeys(counted, File.of(b"")))

@@ -5,7 +5,6 @@ four kept only some of a notebook's statements.
 """
 
 import ast
-import posixpath
 from contextlib import suppress
 
 from tourney.entrants.candidates import Candidate
@@ -30,8 +29,8 @@ def _has_statements(notebook: File, kept: File) -> bool:
     return all(one in whole for one in statements(kept))
 
 
-def _contents(files: Bundle) -> dict[tuple[str, str], str]:
-    return {(posixpath.basename(name), file.sha256): name for name, file in files.items()}
+def _contents(files: Bundle) -> dict[str, str]:
+    return {file.sha256: name for name, file in files.items()}
 
 
 def _has_same_files(stored: Entrant, old: Bundle, new: Entrant, now: Bundle) -> bool:
@@ -43,7 +42,12 @@ def _has_same_files(stored: Entrant, old: Bundle, new: Entrant, now: Bundle) -> 
     still_there = around and all(
         around.may_have_had(name) or around.may_have_had(f"{around.home}/{name}") for name in unused
     )
-    return after.keys() <= before.keys() and bool(still_there or new.source.file not in now)
+    changed = any(old[name].sha256 != now[name].sha256 for name in old.keys() & now.keys())
+    return (
+        not changed
+        and after.keys() <= before.keys()
+        and bool(still_there or new.source.file not in now)
+    )
 
 
 def is_earlier_seal(stored: Entrant, old: Bundle, new: Entrant, roster: Roster) -> bool:

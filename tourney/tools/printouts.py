@@ -82,7 +82,7 @@ def show_check(check: "Check", lines: bool = False) -> None:
         say(
             "It keeps a memory across games, or its randomness has no seed. One object serves many "
             "games through play_many, so keep nothing on self, the class or the module. If it also "
-            "has a play(), the two must agree.\n"
+            "has a play(), the two must agree, so both must take randomness from turn.rng.\n"
         )
     elif check.difference:
         say(f"Its play does not repeat. With one seed, under {check.difference}.", "bold red")

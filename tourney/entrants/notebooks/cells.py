@@ -68,6 +68,10 @@ def as_module(content: bytes) -> tuple[bytes, dict[str, str]]:
     return HEADING + "".join(texts).encode(errors="replace"), written
 
 
+def cell_starts(module: str) -> list[int]:
+    return [number for number, line in enumerate(module.split("\n"), 1) if line.startswith(_CELL)]
+
+
 def running_statement(file: Path, frames: list[tuple[str, int]]) -> str:
     """That of a notebook which these frames began in, if any. The latest call is first."""
     lines = [line for name, line in frames if Path(name) == file]

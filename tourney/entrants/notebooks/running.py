@@ -10,8 +10,10 @@ import ast
 import asyncio
 import os
 import re
+from bisect import bisect
 from collections.abc import Callable, Hashable
 from inspect import iscoroutine
+from pathlib import Path
 from types import FunctionType, ModuleType
 from typing import Any, NoReturn
 
@@ -19,7 +21,7 @@ from tourney.children.watch import Use
 from tourney.engine.player import Unscorable
 from tourney.engine.strategy import strategies_in
 from tourney.entrants.left_out import NoResults
-from tourney.entrants.notebooks.cells import statement_at
+from tourney.entrants.notebooks.cells import cell_starts, statement_at
 from tourney.entrants.notebooks.reach import CHANCE, EVERYTHING, Names, Reach
 from tourney.entrants.notebooks.shell import PERSON, SHELL, Shell
 
@@ -50,6 +52,8 @@ class Notebook:
         """Which skipped statement that one hangs on, and why it was skipped."""
         self._doubts: dict[Hashable, tuple[str, object]] = {}
         """By name, or by the id of an object."""
+        self._written: list[str] = []
+        """By that statement."""
         self._shell_line = ""
         shell = Shell(module, self._lacks)
         self._variables |= {"get_ipython": lambda: shell, "display": print}
@@ -76,7 +80,9 @@ class Notebook:
 
     def on_use(self, use: Use, path: str) -> None:
         """Any file may be one that a skipped statement would have written."""
-        if use in (Use.READ, Use.LOOK, Use.LIST):
+        if use in (Use.WRITE, Use.APPEND):
+            self._written.append(Path(path).name)
+        else:
             name = os.path.basename(path)  # noqa: PTH119
             doubt = self._doubts.get(("file", name), ("",))[0]
             if (doubt or self._shell_line) and not os.path.lexists(path):
@@ -104,15 +110,16 @@ class Notebook:
         names.read.discard("get_ipython")
         return names
 
-    def _run(self, statement: ast.stmt, results: NoResults) -> BaseException | None:
+    def _run(self, statement: ast.stmt, results: NoResults, doubt: str) -> BaseException | None:
         self._line = statement.lineno
-        self._doubt = ""
+        self._doubt = doubt
+        self._written = []
         code = failure = None
         try:
             alone = ast.Module([statement], [])
             code = compile(alone, self._file, "exec", self._flags, True)
             self._flags |= code.co_flags & __future__.annotations.compiler_flag
-            if self._doubts:
+            if self._doubts and not doubt:
                 self._doubt = self._doubt_of(Reach(self._variables, self._names(statement, code)))
             if iscoroutine(outcome := eval(code, self._variables)):
                 asyncio.run(outcome)
@@ -137,16 +144,21 @@ class Notebook:
         # A file that it reads is none that it would have written.
         texts = [getattr(node, "value", 0) for node in ast.walk(statement)]
         files = [one for one in texts if isinstance(one, str) and "tournament" in self._doubt]
-        named = [*names.bound, *(("file", one.rpartition("/")[2]) for one in files)]
+        named = [*names.bound, *(("file", one.rpartition("/")[2]) for one in files + self._written)]
         for key, value in (dict.fromkeys(named) | reach.changeable).items():
             self._doubts.setdefault(key, (self._doubt, value))
 
     def run(self, results: NoResults) -> None:
+        stops: dict[int, str] = {}  # By cell. Jupyter would run nothing more of that.
+        starts = cell_starts(self._text)
         for statement in ast.parse(self._text).body:
-            if self._run(statement, results) and re.search(
-                r"class \w+\(.*(Strategy|bundled)", ast.unparse(statement).replace("\\n", "\n")
-            ):
-                self._refusal(self._doubt, "and defines a strategy")
+            cell = bisect(starts, statement.lineno)
+            if failure := self._run(statement, results, stops.get(cell, "")):
+                text = ast.unparse(statement).replace("\\n", "\n")
+                if re.search(r"class \w+\(.*(Strategy|bundled)", text):
+                    self._refusal(self._doubt, "and defines a strategy")
+                if isinstance(failure, SystemExit | AssertionError) or re.search(r"\braise ", text):
+                    stops[cell] = self._doubt
         self._line = 0
         own = {
             name for name, one in self._variables.items() if isinstance(one, type | FunctionType)

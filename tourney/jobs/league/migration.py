@@ -41,9 +41,7 @@ def seal_stored(folder: LeagueFolder, new: Member, roster: Roster) -> None:
     """Puts the new entrant in the place of a member that is only an unsealed form of it."""
     for old in (one for one in reversed(folder.record.members) if one.family == new.family):
         if old.entrant.plays_as(new.entrant):
-            if old.entrant.source.sha256 == new.entrant.source.sha256:
-                # What lies around its files may have changed.
-                old.entrant = old.entrant.model_copy(update={"source": new.entrant.source})
+            old.entrant = old.entrant.beside(new.entrant)
             return
         same = folder.plugins.is_earlier_seal(old.entrant, new.entrant, roster)
         if same and _plays_alike(folder, old, new, roster):
