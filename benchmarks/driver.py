@@ -27,12 +27,12 @@ from tourney.engine.warmup import ready_engine
 from tourney.players.seating import Players
 from tourney.playing.play_loop import Interrupted, play
 from tourney.playing.run_planner import RunPlanner
+from tourney.store.job_folder import TournamentFolder
 from tourney.store.part import EncodedPart, encode
-from tourney.store.run_folder import RunFolder
 from tourney.workers import private_ray, ray_workers
-from tourney.workers.batch import BatchPlayer
+from tourney.workers.assignment import Assignment, Batch
+from tourney.workers.batch import BatchRunner
 from tourney.workers.dispatch import Workers
-from tourney.workers.job import Batch, Job
 
 SETTLING, MEASURED = 45, 40  # Seconds.
 
@@ -52,7 +52,7 @@ class Actor:
         self.start = SimpleNamespace(remote=lambda *_: Answer(self._free_at, lambda: ("node",)))
         self.play = SimpleNamespace(remote=self._play)
 
-    def _play(self, job: Any, start: int, stop: int, *_: Any) -> Answer:
+    def _play(self, assignment: Any, start: int, stop: int, *_: Any) -> Answer:
         share = (stop - start) / len(self._recorded.blocks)
         self._free_at = max(self._free_at, monotonic()) + share * self._recorded.seconds
 
@@ -113,13 +113,14 @@ def main(workers: int) -> None:
     )
     roster = asked.roster()
     seconds = ray_workers.batch_seconds(workers)
-    job = Job(asked.manifest(roster), roster.bundles)
+    assignment = Assignment(asked.manifest(roster), roster.bundles)
     with Players() as players:
-        played = BatchPlayer(job, players, Limits()).play(range(10**9), seconds)
-    recorded = replace(played, content=encode(played.part, job.manifest.id))
+        played = BatchRunner(assignment, players, Limits()).play(range(10**9), seconds)
+    recorded = replace(played, content=encode(played.part, assignment.manifest.id))
     fetching, looking = rays_own_cost(recorded, workers)
     with tempfile.TemporaryDirectory() as out:
-        folder = RunFolder.create(Path(out), job.manifest, job.bundles)
+        (founded := TournamentFolder(Path(out), assignment.manifest)).take_up(assignment.bundles)
+        folder = founded.games
         marks = []
 
         def watch() -> None:
@@ -136,7 +137,7 @@ def main(workers: int) -> None:
             patch.object(private_ray, "is_running", lambda: True),
             suppress(Interrupted),
         ):
-            play(RunPlanner(folder, []), Workers(workers, None), progress=False)
+            play(RunPlanner(folder), Workers(workers, None), progress=False)
     wall, processor, blocks, parts = (last - first for first, last in zip(*marks, strict=True))
     fed = blocks / len(recorded.blocks) * recorded.seconds
     processor += parts * fetching + wall / 0.25 * 2 * looking

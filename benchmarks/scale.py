@@ -15,8 +15,8 @@ import psutil
 
 from benchmarks.batches import GREEDY
 from tourney.engine.warmup import ready_engine
+from tourney.machine import usable_cpus
 from tourney.report.terminal import say, show_table
-from tourney.workers.private_ray import allowed_cores
 
 ENTRANTS = [
     "most-tiles",
@@ -31,7 +31,7 @@ ENTRANTS = [
 def playing(games: int, out: Path) -> psutil.Popen:
     code = (
         f"import tourney; tourney.run(strategies={ENTRANTS}, games={games}, out={str(out)!r}, "
-        f"workers={allowed_cores()}, report=False)"
+        f"workers={usable_cpus()}, report=False)"
     )
     return psutil.Popen([sys.executable, "-c", code], stderr=subprocess.DEVNULL)
 

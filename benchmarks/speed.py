@@ -16,12 +16,12 @@ from benchmarks.timing import Row, played, show, side_by_side, timed
 from tourney import Play, Turn
 from tourney.config.request import request
 from tourney.report.terminal import say
-from tourney.store.run_folder import RunFolder
+from tourney.store.job_folder import TournamentFolder
 from tourney.tabletop.melds import flaw
 from tourney.tabletop.tiles import rack_code
+from tourney.workers.assignment import Assignment
 from tourney.workers.backlog import Backlog
 from tourney.workers.dispatch import Workers
-from tourney.workers.job import Job
 
 DUEL = ["most-tiles", "most-points"]
 CUBE = "rummy-cube"
@@ -142,11 +142,12 @@ def steady_rate(workers: int, seed: int) -> float:
     """Blocks a second once all workers are playing."""
     asked = request(None, {"strategies": DUEL, "seed": seed})
     roster = asked.roster()
-    job = Job(asked.manifest(roster), roster.bundles)
+    assignment = Assignment(asked.manifest(roster), roster.bundles)
     marks = []
     with tempfile.TemporaryDirectory() as out, Workers(workers, None) as hired:
-        folder = RunFolder.create(Path(out), job.manifest, job.bundles)
-        for _, batch in filter(None, hired.play([Backlog(job, range(10**9))])):
+        (founded := TournamentFolder(Path(out), assignment.manifest)).take_up(assignment.bundles)
+        folder = founded.games
+        for _, batch in filter(None, hired.play([Backlog(assignment, range(10**9))])):
             folder.write(batch.content)
             marks.append((perf_counter(), batch.blocks.stop))
             if marks[-1][0] - marks[0][0] > 18:

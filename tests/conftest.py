@@ -36,6 +36,7 @@ if sys.platform == "linux":
 if sys.platform == "win32":
     collect_ignore = ["children", "effects", "entrants", "folders", "players", "playing", "results"]
     collect_ignore += [
+        "machine",
         "tools",
         "workers",
         "jobs/league/test_class.py",

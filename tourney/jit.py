@@ -22,10 +22,11 @@ import llvmlite.binding
 import numba
 import numba.extending
 import numpy as np
-from filelock import FileLock
 from numba.core import caching
 from numpy.typing import NDArray
 from platformdirs import user_cache_path
+
+from tourney.machine import lock
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 # A NumPy record with named fields, as compiled code sees it.
@@ -186,7 +187,7 @@ def entry_point(function: Callable[..., Any]) -> Callable[..., Any]:
         for kind in arguments
     )
     # Processes that start together compile once between them.
-    with FileLock(cache_folder() / f"{function.__name__}.lock"), _without_collections():
+    with lock(cache_folder() / f"{function.__name__}.lock"), _without_collections():
         try:
             entry: Callable[..., Any] = dispatcher.compile(signature)
         except (EOFError, pickle.UnpicklingError):

@@ -152,6 +152,14 @@ class ClockOptions(TypedDict, total=False):
     ]
 
 
+class CallOptions(TypedDict, total=False):
+    """Keywords of a job's function that are neither flags nor keys."""
+
+    report: Annotated[bool, None]
+    progress: Annotated[bool, None]
+    on_results: Annotated[Callable[[Any], None] | None, None]
+
+
 class WorkerOptions(TypedDict, total=False):
     workers: Annotated[
         Count,
@@ -191,7 +199,7 @@ class GameOptions(ClockOptions, LimitOptions, PluginOptions, RuleOptions, total=
     ]
 
 
-class PlayOptions(WorkerOptions, GameOptions, total=False):
+class PlayOptions(CallOptions, WorkerOptions, GameOptions, total=False):
     """Those of every job."""
 
 
@@ -259,7 +267,8 @@ class EffectOptions(TypedDict, total=False):
 
 
 def declared(options: type) -> dict[str, Option]:
-    return {name: get_args(hint)[1] for name, hint in options.__annotations__.items()}
+    every = {name: get_args(hint)[1] for name, hint in options.__annotations__.items()}
+    return {name: option for name, option in every.items() if option}
 
 
 def spelt_out(function: Callable[..., Any], keywords: Mapping[str, Any]) -> inspect.Signature:

@@ -266,7 +266,8 @@ class TestFormat3:
         shutil.copytree(DATA / "format-3", "old")
         assert tourney.resume("old", games=12, **QUIET).rounds["faults"].sum() == 0
         assert json.loads(Path("old/run.json").read_text())["format_version"] == 5
-        assert tourney.verify("old").agrees
+        assert "--isolation process" in str(tourney.verify("old"))
+        assert tourney.verify("old", isolation="process").agrees
         write("latest.txt", "-1")
         with pytest.raises(RunError, match="does not play as it did"):
             tourney.resume("old", games=18, **QUIET)

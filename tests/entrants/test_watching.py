@@ -88,9 +88,9 @@ def test_the_trial_changes_no_file_of_the_users():
         pq.write_table(pa.table({{'a': [1]}}), 'native.parquet')
         open('logs/new.txt', 'w')
     """  # noqa: PTH100
-    from tests.support.jobs import job_of
+    from tests.support.assignments import assignment_of
 
-    job_of(plugin("bot.py", top=top))
+    assignment_of(plugin("bot.py", top=top))
     found = {str(one): one.read_text() for one in Path().rglob("*.*") if one.name != "bot.py"}
     assert found == dict.fromkeys(names, "kept")
 
@@ -202,7 +202,7 @@ class TestSecrets:
         assert "[secret]" in Path("r/logs/mine.log").read_text()
         assert "[secret]" in tourney.load("r").faults["error"][0]
         Path("kit", name).unlink()
-        with pytest.raises(RunError, match=rf"needs {name}.* private"):
+        with pytest.raises(RunError, match=rf"needs .*{name}, a private"):
             tourney.resume("r", games=40, **QUIET)
 
     def test_one_that_a_parameter_names_is_stored_and_stays_private(self, run):

@@ -8,6 +8,7 @@ import pytest
 import tourney
 from tests.support.plugins import plugin
 from tourney import RunError
+from tourney.machine import usable_cpus
 from tourney.workers import dispatch, private_ray
 from tourney.workers.dispatch import Workers
 
@@ -46,7 +47,7 @@ def test_no_small_job_starts_ray(without_ray):
 
 
 @pytest.mark.slow
-@pytest.mark.skipif(private_ray.allowed_cores() < 2, reason="one core never needs Ray")
+@pytest.mark.skipif(usable_cpus() < 2, reason="one core never needs Ray")
 def test_the_driver_plays_on_while_ray_starts_and_workers_take_over(monkeypatch, run):
     monkeypatch.setattr(dispatch, "RAY_SECONDS", 0.001)
     monkeypatch.setattr(dispatch, "GLANCE_SECONDS", 0.001)

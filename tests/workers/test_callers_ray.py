@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import tourney
-from tests.support.jobs import job_of
+from tests.support.assignments import assignment_of
 from tests.support.plugins import plugin, rarely
 from tests.support.processes import wait_for
 from tourney import InputError, RunError, Strategy
@@ -188,7 +188,7 @@ def test_it_asks_for_workers_beyond_the_cpus_but_not_beyond_the_work_and_tidies_
     import ray
 
     with Workers(5, None) as workers:
-        playing = workers.play([Backlog(job_of("random"), range(blocks))])
+        playing = workers.play([Backlog(assignment_of("random"), range(blocks))])
         next(playing)
         assert len(workers._ray._workers) == asked
         next(filter(None, playing))

@@ -13,14 +13,14 @@ import psutil
 import pytest
 
 import tourney
-from tests.support.jobs import job_of
+from tests.support.assignments import assignment_of
 from tests.support.plugins import RANDOM, plugin
 from tests.support.processes import parts, started, wait_for
 from tourney.jit import CACHE_VARIABLE, cache_folder
 from tourney.store.part import EncodedPart
 from tourney.workers import private_ray
+from tourney.workers.assignment import Batch
 from tourney.workers.backlog import AHEAD, Backlog
-from tourney.workers.job import Batch
 
 
 def test_ray_client_is_refused_before_a_folder_is_made(cli):
@@ -44,7 +44,7 @@ def test_ray_address_counts_only_inside_a_job(monkeypatch, caplog):
 
 
 def test_little_waits_behind_one_slow_batch():
-    backlog = Backlog(job_of("random"), range(10**9))
+    backlog = Backlog(assignment_of("random"), range(10**9))
     slow, taken = backlog.take(10, 1), 0
     while blocks := backlog.take(10, 1):
         backlog.finish(blocks, Batch(EncodedPart(blocks, {}), 1.0))

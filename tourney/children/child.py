@@ -14,6 +14,7 @@ from time import monotonic
 from tourney.children.framing import COMPILED, COMPILING, SIZE
 from tourney.children.launch import Launch
 from tourney.children.usage import Usage
+from tourney.failures import Place
 from tourney.jit import PACKAGE
 from tourney.messages import printable
 
@@ -35,10 +36,10 @@ _INSTALLED = (str(PACKAGE), sys.prefix, sys.base_prefix, "<frozen")
 
 
 class Stopped(Exception):
-    """The child gave no answer, and is closed. `line` says where it was: " (bot.py, line 4)"."""
+    """The child gave no answer, and is closed. `line` says where it was."""
 
     def __init__(
-        self, how: str, line: str, log: str, frames: Sequence[tuple[str, int]] = ()
+        self, how: str, line: Place, log: str, frames: Sequence[tuple[str, int]] = ()
     ) -> None:
         super().__init__(how)
         self.frames = list(frames)
@@ -66,13 +67,13 @@ class LineTooLong(Exception):
     pass
 
 
-def innermost_line(frames: list[tuple[str, int]], root: Path | None) -> str:
-    """Such as " (bot.py, line 4)", for the first of these frames that is in a user's code."""
+def innermost_line(frames: list[tuple[str, int]], root: Path | None) -> Place:
+    """The first of these frames that is in a user's code."""
     inside = [frame for frame in frames if root and Path(frame[0]).is_relative_to(root)]
     for file, number in inside or [one for one in frames if not one[0].startswith(_INSTALLED)]:
         name = Path(file).relative_to(root).as_posix() if root and inside else Path(file).name
-        return printable(f" ({name}, line {number})")
-    return ""
+        return Place(printable(name), number)
+    return Place()
 
 
 class Child:
@@ -239,7 +240,7 @@ class Child:
             )
         return _OUR_FRAME.sub(b"", log)
 
-    def _line(self) -> str:
+    def _line(self) -> Place:
         return innermost_line(self._frames(), self._root)
 
     def _frames(self) -> list[tuple[str, int]]:

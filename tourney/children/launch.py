@@ -11,7 +11,7 @@ PRELOADED: list[str] = []
 
 
 class CannotStart(Exception):
-    """The child's program or sandbox could not be set up."""
+    """The child's program cannot be run, through a flaw of its own."""
 
 
 @dataclass(frozen=True)

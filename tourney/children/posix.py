@@ -22,7 +22,7 @@ from tourney.children.framing import NUMBER, framed
 from tourney.children.launch import PRELOADED, CannotStart, Launch
 from tourney.children.spinning import Spinner
 from tourney.engine.warmup import announce_compiling
-from tourney.errors import RunError
+from tourney.machine import MachineTrouble, is_shortage
 
 START_VARIABLE = "TOURNEY_START"  # fork or spawn.
 
@@ -58,9 +58,12 @@ class _ServerLink:
 
     def wait_until_ready(self) -> None:
         if self._first.wait():
+            self.control.shutdown(
+                socket.SHUT_RD
+            )  # So that it counts as gone, and another is tried.
             self.log.seek(0)
             said = self.log.read().decode(errors="replace").strip().rpartition("\n")[2]
-            raise RunError(f"the server for strategies' processes did not start. {said}")
+            raise MachineTrouble(f"the server for strategies' processes did not start. {said}")
 
     @property
     def gone(self) -> bool:
@@ -125,8 +128,12 @@ class Process:
                     raise OSError(-self.pid, os.strerror(-self.pid) if self.pid else "no answer")
                 with os.fdopen(self._input, "wb", closefd=False) as told:
                     told.write(framed(pickle.dumps(launch)))
-                if problem := os.read(report, 2000):
-                    raise CannotStart(problem.decode(errors="replace"))
+                if problem := os.read(report, 2000).decode(errors="replace"):
+                    is_program, number, cause = problem.split(" ", 2)
+                    error = OSError(int(number), cause)
+                    raise (
+                        CannotStart(cause) if int(is_program) and not is_shortage(error) else error
+                    )
             self._files = ours.pop_all()
         os.set_blocking(self._input, False)
         self._unsent = b""

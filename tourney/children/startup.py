@@ -1,10 +1,12 @@
 """How a new process becomes a child: its folder, environment, limits and task.
 
 It is told all that on its standard input, so none of it shows in its arguments. It closes the
-`started` pipe when it is ready, or else writes there why it is not.
+`started` pipe when it is ready. Otherwise it writes there whether it was the program that failed,
+the error's number, and the cause.
 """
 
 import ctypes
+import errno
 import os
 import pickle
 import signal
@@ -40,6 +42,7 @@ def read_launch() -> Launch:
 
 
 def become_child(started: int) -> NoReturn:
+    is_program = False
     try:
         os.set_inheritable(started, False)
         if sys.platform == "linux":
@@ -53,10 +56,13 @@ def become_child(started: int) -> NoReturn:
         if launch.command:
             for ignored in (signal.SIGPIPE, signal.SIGXFSZ):
                 signal.signal(ignored, signal.SIG_DFL)
+            is_program = True
             os.execv(launch.command[0], launch.command)
         link = python.settle_in(launch)
     except BaseException as error:
-        os.write(started, str(getattr(error, "strerror", None) or repr(error)).encode())
+        number = errno.ENOMEM if isinstance(error, MemoryError) else getattr(error, "errno", 0)
+        cause = getattr(error, "strerror", None) or repr(error)
+        os.write(started, f"{int(is_program)} {number or 0} {cause}".encode())
         os._exit(1)
     os.close(started)
     python.run_task(launch, link)

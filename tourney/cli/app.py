@@ -1,6 +1,7 @@
 """The `tourney` command. Commands import their jobs when they run, so that --help is quick."""
 
 import atexit
+import errno
 import gc
 import io
 import os
@@ -8,7 +9,7 @@ import signal
 import sys
 import threading
 from collections.abc import Callable
-from functools import wraps
+from functools import partial, wraps
 from typing import Annotated, Any
 
 import typer
@@ -18,7 +19,9 @@ from tourney.cli import folder_commands, tool_commands
 from tourney.config.flags import EVERYDAY, FOLDERS, STRATEGY, CarefulCommand, GroupedCommands
 from tourney.errors import InputError, TourneyError
 from tourney.jobs import of_every_job
+from tourney.machine import shortages
 from tourney.messages import printable
+from tourney.workers.interrupts import stop_signals
 
 app = typer.Typer(
     help="Find out which way of playing Rummy Cube is better, by how much, and how surely.",
@@ -35,15 +38,14 @@ def _with_exit_status(command: Callable[..., None]) -> Callable[..., None]:
     @wraps(command)
     def guarded(**options: Any) -> None:
         try:
-            command(**options)
+            with shortages():
+                command(**options)
         except TourneyError as error:
             print(f"Error: {printable(str(error), keep=chr(10))}", file=sys.stderr)
             raise typer.Exit(2 if isinstance(error, InputError) else 1) from None
         except KeyboardInterrupt as interrupt:
             print(printable(str(interrupt)) or "Interrupted.", file=sys.stderr)
             raise typer.Exit(130) from None
-        except BrokenPipeError:
-            raise  # Typer ends quietly, as `tourney replay | head` wants.
         except EOFError as error:
             # Typer would take this for the user's own abort.
             print(f"Error: some input ended too soon: {error!r}", file=sys.stderr)
@@ -88,13 +90,32 @@ def _options(
     """Takes the options that come before a command."""
 
 
+def _outlive_reader(stream: Any) -> None:
+    """Once a pipe or a terminal has closed, what is printed goes nowhere, and the job goes on."""
+
+    def guarded(usual: Callable[..., Any], *text: str) -> Any:
+        try:
+            return usual(*text)
+        except OSError as error:
+            if error.errno not in (errno.EPIPE, errno.EIO):
+                raise
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+            return usual(*text)
+
+    for name in ("write", "flush") if stream else ():
+        setattr(stream, name, partial(guarded, getattr(stream, name)))
+
+
 def main() -> None:
     # The libraries load many objects that live to the end. Searching them for garbage takes 0.5 s.
     gc.set_threshold(10_000)
     atexit.register(gc.freeze)
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for number in stop_signals()[1:]:
+        signal.signal(number, signal.default_int_handler)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
+    for stream in (sys.stdout, sys.stderr):
+        _outlive_reader(stream)
     try:
         app(prog_name="tourney", windows_expand_args=False)  # Patterns give labels.
     except SystemExit as end:

@@ -21,10 +21,10 @@ def resume(path: Folder, **options: Any) -> None:
 
 @flags_for(VerifyOptions)
 def verify(
-    path: Annotated[str, Argument(metavar="DIR", help="A run, a comparison, a league or a grid.")],
+    path: Annotated[str, Argument(metavar="DIR", help="The folder of any job.")],
     **options: Any,
 ) -> None:
-    """Play stored games again from the folder alone, and compare them."""
+    """Play stored games again in the sandbox, and check the report."""
     found = tourney.verify(path, **options)
     print(printable(str(found), keep="\n"))
     if not found.agrees:

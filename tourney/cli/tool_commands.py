@@ -48,7 +48,7 @@ def replay(
 ) -> None:
     """Show one game of a run or of a league's match, turn by turn."""
     from tourney.folders.load import with_games
-    from tourney.jobs.league.folder import LeagueFolder, is_league
+    from tourney.jobs.league.folder import LeagueFolder
     from tourney.report.tiles import show_game
     from tourney.results import replay as replaying
     from tourney.store.run_folder import RunFolder
@@ -57,7 +57,7 @@ def replay(
         raise tourney.InputError("give only one of --json, --html and --debug")
     if not debug and (round_, turn, isolation) != (None, None, None):
         raise tourney.InputError("--round, --turn and --isolation go with --debug")
-    if is_league(home := with_games(path)):
+    if LeagueFolder.is_at(home := with_games(path)):
         if not (strategy and opponent):
             raise tourney.InputError(
                 "in a league, name the match with --strategy LABEL --opponent LABEL"

@@ -2,10 +2,10 @@
 
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from pydantic import BaseModel
 
@@ -53,6 +53,12 @@ def _rule_settings(written: Any) -> dict[str, Any]:
     return settings
 
 
+class Call(NamedTuple):
+    report: bool = True
+    progress: bool = True
+    on_results: Callable[[Any], None] | None = None
+
+
 @dataclass(frozen=True)
 class Request:
     options: type
@@ -64,6 +70,7 @@ class Request:
     """The options that were given at all, with their values as they were given."""
     overriding: frozenset[str] = frozenset()
     """The options and the rule settings that the call itself gives."""
+    call: Call = Call()  # noqa: RUF009
 
     def place(self, key: str) -> str:
         return f"{self.file}: {key}" if key.partition("[")[0] in self.from_file else key
@@ -235,9 +242,11 @@ def request(
 ) -> Request:
     """The config file, or bundled config, with what is `given` and not None put over it."""
     model = model_of(options)
-    given = _checked(
-        {key: plain(value) for key, value in given.items() if value is not None}, options
-    )
+    given = {key: value for key, value in given.items() if value is not None}
+    call = {
+        key: given.pop(key) for key in given.keys() & Call._fields & options.__annotations__.keys()
+    }
+    given = _checked(plain(given), options)
     file = None if config is None else find_config(os.fspath(config))
     with at(file):
         stored = _checked(read_toml(file), options) if file else {}
@@ -258,6 +267,7 @@ def request(
         from_file,
         written,
         frozenset(outright | given.keys()),
+        Call(**call),
     )
     if getattr(asked.config, "seed", 0) is None:
         asked.config.seed = options_module.new_seed()

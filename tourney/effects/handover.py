@@ -30,8 +30,8 @@ from tourney.players.seating import Guest, Timed
 from tourney.players.supervision import Sitting, SupervisedPlayer
 from tourney.store.part import EMPTY, SCHEMAS, Part
 from tourney.tabletop.tiles import spell
-from tourney.workers.blocks import BlockPlayer
-from tourney.workers.job import Job
+from tourney.workers.assignment import Assignment
+from tourney.workers.blocks import BlockRunner
 
 Seating = tuple[int, ...]
 Event = Turn | RoundResult
@@ -130,15 +130,15 @@ class _Table:
 
 
 @dataclass(frozen=True)
-class HandoverJob(Job):
+class Handovers(Assignment):
     most_moves: int = 0
     """That the handovers of one block may ask for."""
 
 
-class HandoverPlayer(BlockPlayer):
+class HandoverRunner(BlockRunner):
     """Its parts have the `steps`, and as `costs` the moves that each block's handovers took."""
 
-    job: HandoverJob
+    assignment: Handovers
 
     def _on_fault(self, fault: Fault) -> None:
         """The games that count have told of these."""
@@ -215,7 +215,7 @@ class HandoverPlayer(BlockPlayer):
         return steps[::-1]
 
     def _taken_over(self, fork: _Fork, table: _Table, handed: Seating) -> RoundResult:
-        if self._moves > self.job.most_moves:
+        if self._moves > self.assignment.most_moves:
             raise TooCostly("these games differ too often to play their rounds again")
         players = self.seat(handed)
         for seat, count in enumerate(fork.recall):

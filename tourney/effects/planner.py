@@ -4,17 +4,17 @@ from collections.abc import Iterator, Sequence
 
 import pyarrow as pa
 
-from tourney.effects.handover import HandoverJob, HandoverPlayer
+from tourney.effects.handover import HandoverRunner, Handovers
 from tourney.effects.results import Explained
 from tourney.effects.steps_file import STEPS, Sample, write_steps
 from tourney.errors import RunError
-from tourney.playing.play_loop import SerialPlanner, Stage, play
-from tourney.playing.rechecks import rechecks
+from tourney.machine import MachineTrouble
+from tourney.playing.play_loop import SerialPlanner
+from tourney.playing.stage import Stage
 from tourney.report.progress import Progress
 from tourney.tournament.schedule import Schedule
-from tourney.workers.dispatch import Workers
+from tourney.workers.assignment import Batch
 from tourney.workers.faults import BrokenWatch
-from tourney.workers.job import Batch
 
 FEWEST_BLOCKS = 100
 MOST_BLOCKS = 20_000
@@ -29,9 +29,7 @@ FEWEST_MOVES = 2_000
 class EffectsPlanner(SerialPlanner):
     note = "for the effects"
 
-    def __init__(self, results: Explained, unchecked: list[range], way_on: str) -> None:
-        """An earlier call played the `unchecked` parts."""
-        self._unchecked = unchecked
+    def __init__(self, results: Explained, way_on: str) -> None:
         self._way_on = way_on
         self._folder = results.folder
         self._among = results.summary.blocks
@@ -53,12 +51,11 @@ class EffectsPlanner(SerialPlanner):
         return self._way_on
 
     def stage_sets(self) -> Iterator[Sequence[Stage]]:
-        yield rechecks(self._folder, self._unchecked)
         folder = self._folder
-        job = HandoverJob(
+        job = Handovers(
             folder.manifest,
             folder.bundles(),
-            HandoverPlayer,
+            HandoverRunner,
             starts_ray=False,
             most_moves=self._moves_left,
         )
@@ -80,6 +77,8 @@ class EffectsPlanner(SerialPlanner):
         self._done = batch.blocks.stop
 
     def failed(self, stage: Stage, failure: RunError) -> None:
+        if isinstance(failure, MachineTrouble):
+            raise failure
         self._hindrance = "" if self._done else str(failure).partition("\n")[0]
 
     def save(self, last: bool) -> None:
@@ -94,11 +93,8 @@ class EffectsPlanner(SerialPlanner):
             write_steps(self._folder, pa.concat_tables(self._tables), sample)
 
 
-def play_effects(
-    results: Explained, unchecked: list[range], way_on: str, workers: Workers, progress: bool
-) -> bool:
-    """Returns False if they are there already, or unwanted, or cannot be had."""
+def effects_planner(results: Explained, way_on: str) -> EffectsPlanner | None:
+    """None if they are there already, or unwanted, or cannot be had."""
     if not results.manifest.config.effects or results.hindrance or results.sample.blocks:
-        return False
-    play(EffectsPlanner(results, unchecked, way_on), workers, progress)
-    return True
+        return None
+    return EffectsPlanner(results, way_on)

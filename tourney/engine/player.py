@@ -7,8 +7,8 @@ from tourney.engine.scoreboard import RoundResult
 from tourney.engine.strategy import Strategy
 from tourney.engine.turn import Turn
 from tourney.errors import TourneyError
-
-OUTSIDE = "outside"  # The `limit` of a failure that a file outside the seal may have caused.
+from tourney.failures import Failure
+from tourney.machine import MachineTrouble
 
 
 class Player(Protocol):
@@ -28,16 +28,11 @@ class OutOfTime(TourneyError):
 
 
 class Unscorable(BaseException):
-    """No score may follow from what befell a move. Its words follow the strategy's name.
+    """No score may follow from what befell a move."""
 
-    `limit` is the option that it ran into, if any.
-    """
-
-    def __init__(self, deed: str, more: str = "", limit: str = "") -> None:
-        super().__init__(deed + more)
-        self.deed = deed
-        self.more = more
-        self.limit = limit
+    def __init__(self, failure: Failure) -> None:
+        super().__init__(failure)
+        self.failure = failure
 
 
-NO_FAULTS = (KeyboardInterrupt, MemoryError, Unscorable)
+NO_FAULTS = (KeyboardInterrupt, MemoryError, Unscorable, MachineTrouble)

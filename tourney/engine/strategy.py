@@ -159,7 +159,8 @@ def builder(kind: type[Strategy], parameters: Mapping[str, Any]) -> Callable[[],
 
 
 # Whether a strategy is asked through `play_many`, and if so, whether it has a `play` too.
-Batching = Literal["", "alone", "beside"]
+# One of ours that is known to play alike in any batch is asked `freely`.
+Batching = Literal["", "alone", "beside", "freely"]
 
 
 def batching(kind: type[Strategy]) -> Batching:

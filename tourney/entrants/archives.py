@@ -23,7 +23,8 @@ from typing import IO, Any
 import chardet
 
 from tourney.entrants.files import Bundle
-from tourney.errors import InputError
+from tourney.errors import InputError, TourneyError
+from tourney.machine import is_shortage, shortages
 from tourney.messages import quoted
 
 MAX_LISTED = 100_000  # Entries of one archive, with those that are passed over.
@@ -74,8 +75,9 @@ def _item(name: str, size: int, read: Callable[[], bytes], mode: int, flaw: str 
 def unpacking(name: object) -> Iterator[None]:
     """A damaged archive raises all sorts of errors, from several libraries."""
     try:
-        yield
-    except InputError:
+        with shortages():
+            yield
+    except TourneyError:
         raise
     except Exception as error:
         cause = getattr(error, "strerror", None) or str(error).partition("\n")[0]
@@ -90,7 +92,7 @@ def in_folder(folder: Path, above: str = "") -> Iterator[Item]:
     try:
         entries = sorted(os.scandir(folder), key=lambda entry: entry.name)
     except OSError as error:
-        if not above:
+        if not above or is_shortage(error):
             raise
         yield _item(f"{above}*", 0, bytes, 0, f"cannot be read: {error.strerror}")
         return

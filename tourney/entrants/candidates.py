@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -29,6 +28,7 @@ from tourney.entrants.survey import Seal, seal_of
 from tourney.entrants.tracebacks import MissingFile
 from tourney.entrants.trial import Trial, try_out
 from tourney.errors import BrokenStrategy, InputError, at
+from tourney.machine import Scratch, shortages
 from tourney.masking import require_no_secret, secret_refusal
 from tourney.messages import nearby, notify, quoted
 from tourney.spelling import fold
@@ -40,8 +40,8 @@ _packages = cache(packages_distributions)
 @contextmanager
 def _scratch() -> Iterator[Path]:
     """So that what the code writes is not kept."""
-    with tempfile.TemporaryDirectory(prefix="tourney-", ignore_cleanup_errors=True) as scratch:
-        yield Path(scratch, "plugin").resolve()
+    with Scratch() as scratch, shortages():
+        yield scratch / "plugin"
 
 
 @dataclass(frozen=True)
@@ -157,8 +157,7 @@ class Candidate:
             require_small(self.origin, {name: one.size for name, one in files.items()})
             require_no_secret(self.origin, read_bot_file(files[self.source.file].read()).params)
             with _scratch() as top, at(nearby(self.plugin.root)):
-                source = self.source.model_copy(update={"sha256": digest_of(files)})
-                bot, _ = prepare(Code.in_copy(source, files, top), limits)
+                bot, _ = prepare(Code.in_copy(self.source, files, top), limits)
             with at(self.name):
                 return variants(bot.parameter_model(written), written, room, most, None)
         if not (written or self.parameters or self.plugin.confined) and room:

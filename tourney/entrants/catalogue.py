@@ -11,8 +11,9 @@ from tourney.engine.strategy import Strategy
 from tourney.entrants.bot_file import BOT_FILE
 from tourney.entrants.candidates import Candidate, are_same, require_same
 from tourney.entrants.code import Code
-from tourney.entrants.entrant import BUNDLED
+from tourney.entrants.entrant import BUNDLED, Entrant
 from tourney.entrants.file_trees import bundled_folder
+from tourney.entrants.files import digest_of
 from tourney.entrants.finding import NOT_SEARCHED, Finder
 from tourney.entrants.inspection import TooSlow
 from tourney.errors import InputError
@@ -20,6 +21,7 @@ from tourney.messages import nearby, notify, quoted
 from tourney.spelling import fold, nearest, spelt_as
 
 GROUP = "tourney.strategies"
+LEARNER = ("installed", "tourney.jobs.exploit.explorer", "Explorer")
 GLANCE_SECONDS = 5.0  # For importing a file that may not be entered at all.
 
 Search = Callable[[Finder], list[Candidate]]
@@ -42,6 +44,25 @@ def bundled_candidates() -> dict[str, Candidate]:
     finder = Finder(Limits("sandbox"))  # So that no file of the user's is taken for theirs.
     every = (finder.in_file(path, folders[path], BUNDLED) for path in sorted(folders))
     return {found.name: found for one_file in every for found in one_file}
+
+
+def is_ours(entrant: Entrant) -> bool:
+    """Whether its code is this release's own, and so may run in our processes.
+
+    A folder's word counts for nothing here. Its files are held to their hashes as they are read.
+    """
+    source = entrant.source
+    if entrant.origin != BUNDLED or source.kind != "file":
+        what = (source.kind, source.module, source.attribute)
+        return entrant.origin == BUNDLED and what == LEARNER
+    own = bundled_candidates().get(entrant.name)
+    if not own or (own.source.file, own.source.attribute) != (source.file, source.attribute):
+        return False
+    files = own.plugin.files
+    code = {name: one.sha256 for name, one in entrant.files.items() if not name.endswith(".npz")}
+    if not source.files:
+        return not code and source.sha256 == digest_of(files)
+    return code == {name: one.sha256 for name, one in files.items() if not name.endswith(".npz")}
 
 
 @cache

@@ -1,6 +1,5 @@
 """An entrant's code in a working copy: building its strategy, and starting a child for it."""
 
-import errno
 import io
 import math
 import os
@@ -32,17 +31,14 @@ from tourney.entrants.importing import Namespace, import_bundled
 from tourney.entrants.parameters import paths_in, with_paths
 from tourney.entrants.surroundings import Surroundings
 from tourney.entrants.tracebacks import user_code
-from tourney.errors import BrokenStrategy, InputError, RunError
+from tourney.errors import BrokenStrategy, InputError
+from tourney.machine import shortages, trouble
 
 if TYPE_CHECKING:
     from tourney.children.python import Link
 
 Factory = Callable[[], Strategy]
 PYTHON = f"{sys.version_info.major}.{sys.version_info.minor}"
-
-
-class ShortOfResources(RunError):
-    """The machine, and not any entrant, is why a child cannot be started."""
 
 
 class _StoredObject(pickle.Unpickler):
@@ -107,8 +103,9 @@ class Code:
         """Makes a working copy in `top`, with links to the files above the `largest`."""
         around = source.surroundings or Surroundings()
         root = top / around.place
-        linked = write_copy(files, root, math.inf if source.kind == "program" else largest)
-        around.lay_out(root)
+        with shortages():
+            linked = write_copy(files, root, math.inf if source.kind == "program" else largest)
+            around.lay_out(root)
         return cls(source, root, names=list(files), linked=linked, **more)
 
     @property
@@ -128,7 +125,8 @@ class Code:
         blanks = {os.path.normpath(self.root / name) for name in self.around.blanks}
 
         def copy(file: str, twin: str) -> object:
-            return file in blanks or shutil.copy2(file, twin)
+            with shortages():  # Or copytree would gather it with other errors.
+                return file in blanks or shutil.copy2(file, twin)
 
         shutil.copytree(self.top, top, symlinks=True, copy_function=copy)
         self.around.lay_out(root := top / self.around.place)
@@ -181,12 +179,7 @@ class Code:
         try:
             return Child(limits.launch(work, self.top, home, self.linked), self.root)
         except CannotStart as error:
-            if callable(work):
-                raise RunError(f"a process for a strategy cannot be set up: {error}") from None
-            program = work[0].replace(str(self.root), ".")
+            program = "it" if callable(work) else work[0].replace(str(self.root), ".")
             raise BrokenStrategy(f"{program} cannot be started: {error}") from None
-        except OSError as error:
-            advice = " Raise the limit with `ulimit -n`." if error.errno == errno.EMFILE else ""
-            raise ShortOfResources(
-                f"this machine cannot start another process: {error}.{advice}"
-            ) from None
+        except (OSError, MemoryError) as error:
+            raise trouble(error) from None

@@ -17,6 +17,7 @@ from tourney.entrants.files import MAX_FILES, Bundle, File, require_small
 from tourney.entrants.surroundings import FOLDER
 from tourney.errors import InputError
 from tourney.jit import PACKAGE
+from tourney.machine import shortages
 from tourney.messages import nearby, quoted
 
 _LIBRARY = Path(sysconfig.get_path("stdlib"))
@@ -63,7 +64,8 @@ def is_installed(file: Path | str) -> bool:
 @contextmanager
 def reading() -> Iterator[None]:
     try:
-        yield
+        with shortages():
+            yield
     except OSError as error:
         raise InputError(f"{error.filename} cannot be sealed: {error.strerror}") from None
 
@@ -87,7 +89,7 @@ class FileTree:
 
     def status(self, path: Path) -> Status | None:
         """None unless it is a file or a folder."""
-        with suppress(OSError, ValueError):
+        with suppress(OSError, ValueError), shortages():
             mode = (found := path.stat()).st_mode
             if stat.S_ISDIR(mode) or stat.S_ISREG(mode):
                 size = FOLDER if stat.S_ISDIR(mode) else found.st_size
@@ -95,7 +97,7 @@ class FileTree:
         return None
 
     def entries(self, folder: Path) -> list[str]:
-        with suppress(OSError):
+        with suppress(OSError), shortages():
             return sorted(set(os.listdir(folder)) - {"__pycache__"})  # noqa: PTH208
         return []
 

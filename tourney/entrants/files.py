@@ -12,9 +12,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
 
-from filelock import FileLock
-
 from tourney.errors import InputError
+from tourney.machine import Scratch, lock
 from tourney.messages import nearby
 
 MAX_BYTES = 2_200_000_000  # For one entrant: a model of 2 GiB, and its code.
@@ -23,6 +22,18 @@ HELD = 1_000_000  # Bytes. A larger file stays on disk.
 LINKED = 50_000_000  # Bytes. Working copies share a larger file, which is read-only.
 MAX_READ = 50_000_000  # Bytes of code, which is read whole.
 _CHUNK = 2**23
+
+
+_COPIES: weakref.WeakValueDictionary[int, Scratch] = weakref.WeakValueDictionary()
+
+
+def _copies() -> Scratch:
+    """One folder for all sealed copies, for as long as there are any."""
+    return _COPIES.get(0) or _COPIES.setdefault(0, Scratch())
+
+
+def _delete(path: str, _: Scratch) -> None:
+    Path(path).unlink(missing_ok=True)
 
 
 class File:
@@ -86,9 +97,9 @@ class File:
     def seal(self) -> None:
         """Takes a copy of what is still in the user's hands, since training may overwrite it."""
         if isinstance(self.content, Path) and "sha256" not in vars(self):
-            descriptor, kept = tempfile.mkstemp(prefix="tourney-")
+            descriptor, kept = tempfile.mkstemp(dir=(copies := _copies()).path)
             os.close(descriptor)
-            weakref.finalize(self, Path(kept).unlink, missing_ok=True)
+            weakref.finalize(self, _delete, kept, copies)
             before = self.content.stat()
             shutil.copyfile(self.content, kept)
             if self.content.stat().st_mtime_ns != before.st_mtime_ns:
@@ -107,7 +118,7 @@ class File:
         """Its copy in a folder that a node's workers share. The first to ask makes it."""
         path = folder / self.sha256
         folder.mkdir(exist_ok=True)
-        with FileLock(path.with_suffix(".lock")):
+        with lock(path.with_suffix(".lock")):
             if not path.exists():
                 self.write(draft := path.with_suffix(".draft"))
                 if File.at(draft).sha256 != self.sha256:

@@ -17,11 +17,12 @@ from types import CodeType, ModuleType
 from typing import TYPE_CHECKING, ClassVar, NoReturn
 
 from tourney.children.watch import Use, Watcher, go_betweens, is_incidental, watch
-from tourney.engine.player import OUTSIDE, Unscorable
+from tourney.engine.player import Unscorable
 from tourney.entrants.file_trees import STANDARD, holds_packages, is_installed
 from tourney.entrants.left_out import tournaments_left_out
 from tourney.entrants.notebooks.cells import HEADING
 from tourney.entrants.surroundings import MODULE, place_of
+from tourney.failures import Failure, Kind
 
 if TYPE_CHECKING:
     from tourney.entrants.code import Code
@@ -200,16 +201,9 @@ class Namespace:
             raise Namespace.active.refusal
 
     def _lacks(self, name: str, deed: str = "needs") -> NoReturn:
-        cause = (
-            ", which is not sealed with it. Open it as the file is imported, name it in a Path "
-            "parameter, or give the strategy's folder as the SPEC."
-        )
         if path := self._around.outside.get(name):
-            cause = (
-                f", a private file that is not stored. It is read from {path}, so it must be "
-                "there, and the sandbox hides it."
-            )
-        self.refuse(Unscorable(f"{deed} {name}", cause, OUTSIDE))
+            self.refuse(Unscorable(Failure(Kind.PRIVATE, path)))
+        self.refuse(Unscorable(Failure(Kind.UNSEALED, f"{deed} {name}")))
 
     def _on_use(self, use: Use, given: str) -> None:
         path = os.path.abspath(given)  # noqa: PTH100

@@ -42,6 +42,7 @@ from tourney.entrants.parameters import Variant, variants
 from tourney.entrants.spec import spell_value
 from tourney.entrants.tracebacks import MissingFile, Unsealed, user_code
 from tourney.errors import BrokenStrategy, InputError, at
+from tourney.machine import require_resources
 from tourney.masking import known_secrets, masked
 from tourney.messages import printable
 
@@ -179,6 +180,22 @@ def ask_child(
 
     The `listeners` hear what it tells meanwhile. Each move of a trial has a move's time.
     """
+    try:
+        return _ask(question, code, arguments, limits, place, seconds, listeners)
+    except InputError:
+        require_resources(code.top.parent)
+        raise
+
+
+def _ask(
+    question: Callable[..., Answer],
+    code: Code,
+    arguments: tuple[object, ...],
+    limits: Limits,
+    place: str,
+    seconds: float,
+    listeners: dict[str, Callable[..., None] | None],
+) -> Answer:
     diverts = limits.isolation != "sandbox"
     child: Child = code.start(partial(_reply, question, replace(code), arguments, diverts), limits)
     try:

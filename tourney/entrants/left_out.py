@@ -8,6 +8,7 @@ from typing import Any, NoReturn
 
 import tourney
 from tourney.engine.player import Unscorable
+from tourney.failures import Failure, Kind
 from tourney.messages import quoted
 
 TOURNAMENTS = tourney._TOURNAMENTS
@@ -22,11 +23,7 @@ class NoResults:
     def _refuse(self) -> NoReturn:
         caller = sys._getframe(2)
         statement = quoted(getline(caller.f_code.co_filename, caller.f_lineno).strip())
-        refusal = Unscorable(
-            "needs the results of a tournament that it starts as it is imported",
-            f", in {statement}. Write what that found into the code, and put the "
-            'tournament under the main guard, if __name__ == "__main__":',
-        )
+        refusal = Unscorable(Failure(Kind.TOURNAMENT, statement))
         self.refusals.append(refusal)
         raise refusal
 

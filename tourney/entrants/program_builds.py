@@ -9,15 +9,14 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from filelock import FileLock
-
 from tourney.children.child import Stopped
 from tourney.children.limits import Limits
 from tourney.entrants.bot_file import BOT_FILE, BotFile, read_bot_file
 from tourney.entrants.code import Code
-from tourney.entrants.files import HELD
+from tourney.entrants.files import HELD, File, digest_of
 from tourney.errors import BrokenStrategy
 from tourney.jit import cache_folder
+from tourney.machine import lock, require_resources
 from tourney.messages import printable, quoted
 
 BUILD_SECONDS = 600
@@ -76,19 +75,17 @@ def _run_build(command: list[str], code: Code, limits: Limits) -> None:
     finally:
         child.close()
     if cause:
+        require_resources(code.top.parent)
         message = f"{BOT_FILE}: the build, {shlex.join(command)}, {cause}{child.log}"
         raise BrokenStrategy(printable(message, keep="\n"))
 
 
 def _build(command: list[str], code: Code, limits: Limits) -> None:
     """It is built once on each machine. What a sandbox has built is kept apart from the rest."""
-    kept = (
-        cache_folder()
-        / "bots"
-        / (code.source.sha256[:24] + ("s" if limits.isolation == "sandbox" else ""))
-    )
+    digest = digest_of({name: File.at(code.root / name) for name in code.names})
+    kept = cache_folder() / "bots" / (digest[:24] + ("s" if limits.isolation == "sandbox" else ""))
     kept.parent.mkdir(exist_ok=True)
-    with FileLock(kept.with_suffix(".lock")):
+    with lock(kept.with_suffix(".lock")):
         if kept.exists():
             shutil.rmtree(code.root)
             _copy(kept, code.root)

@@ -2,10 +2,7 @@
 
 import os
 import re
-import shutil
 import subprocess
-import tempfile
-import weakref
 from collections.abc import Iterable
 from importlib.metadata import distribution
 from pathlib import Path
@@ -15,6 +12,7 @@ from tourney.entrants.file_trees import FileTree, Status, folders_of
 from tourney.entrants.files import File
 from tourney.entrants.surroundings import FOLDER
 from tourney.errors import InputError
+from tourney.machine import Scratch
 from tourney.messages import nearby, printable, quoted
 
 # A git hook is given these, and they only hold in the folder where it starts.
@@ -82,8 +80,7 @@ class Revision(FileTree):
         self._ignored.add(top_folder / ".git")
         self._around_ignored = folders_of(self._ignored)
         self._submodules: dict[Path, Revision] = {}
-        self._scratch = Path(tempfile.mkdtemp(prefix="tourney-"))
-        weakref.finalize(self, shutil.rmtree, self._scratch, ignore_errors=True)
+        self._scratch = Scratch()
 
     def _lacking(self, path: Path) -> str:
         return f"this clone lacks {nearby(path)} of {self.commit[:12]}, and nothing is fetched."
@@ -156,8 +153,8 @@ class Revision(FileTree):
     def _checked_out(self, path: Path) -> File:
         """Through an index of our own, with the filters that the revision's attributes name."""
         failure = self._lacking(path)
-        index = {"GIT_INDEX_FILE": str(self._scratch / "index")}
-        if not (files := self._scratch / "files").exists():
+        index = {"GIT_INDEX_FILE": str(self._scratch.path / "index")}
+        if not (files := self._scratch.path / "files").exists():
             _git(self._top, "read-tree", self.commit, failure=failure, **index)
             files.mkdir()
         # A filter may be a script in the working tree, but git would take its attributes too.

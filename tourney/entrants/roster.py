@@ -33,7 +33,8 @@ StrategyLike = str | os.PathLike[str] | Mapping[str, Any] | Strategy | type[Stra
 class Roster:
     """The entrants so far, and the files that they need. Each has been built once, as a test."""
 
-    def __init__(self, catalogue: Catalogue, most: int = MAX_ENTRANTS) -> None:
+    def __init__(self, catalogue: Catalogue, most: int = MAX_ENTRANTS, quiet: bool = False) -> None:
+        self._quiet = quiet
         self.catalogue = catalogue
         self._most = most
         self.entrants: list[Entrant] = []
@@ -173,7 +174,7 @@ class Roster:
         entrant, bundle = found.seal(variant, self.catalogue.limits, base)
         swept = {key: read_value(text) for key, text in variant.swept.items()}
         self.bundles[entrant.folder] = bundle
-        if found.origin != BUNDLED and found.plugin.root.is_absolute():
+        if found.origin != BUNDLED and found.plugin.root.is_absolute() and not self._quiet:
             self._tell_of_files(label, entrant, found.plugin)
         self.entrants.append(
             entrant.model_copy(update={"label": label, "spec": spec, "swept": swept})

@@ -11,7 +11,9 @@ from tourney.children.child import innermost_line
 from tourney.engine.player import Unscorable
 from tourney.entrants.importing import PREFIX, Namespace
 from tourney.errors import BrokenStrategy, InputError
+from tourney.failures import Kind, Place
 from tourney.jit import PACKAGE
+from tourney.machine import MachineTrouble
 from tourney.masking import known_secrets, masked
 from tourney.messages import printable
 
@@ -23,6 +25,8 @@ _OURS = tuple(
 
 class RemoteFault(Exception):
     """A fault in a child. Its arguments are the cause in one line, and the traceback."""
+
+    is_crash = False
 
     def __str__(self) -> str:
         return str(self.args[1])
@@ -36,8 +40,8 @@ class Unsealed(MissingFile):
     """That lay near its own files."""
 
 
-def line_of(error: BaseException, root: Path | None) -> str:
-    """Such as " (bot.py, line 4)", if the error came through a user's code."""
+def line_of(error: BaseException, root: Path | None) -> Place:
+    """Where the error came through a user's code."""
     frames = [(one.filename, one.lineno or 0) for one in traceback.extract_tb(error.__traceback__)]
     if isinstance(error, SyntaxError) and error.filename:
         frames.append((error.filename, error.lineno or 0))
@@ -69,7 +73,7 @@ def user_code(place: object, root: Path | None = None) -> Iterator[None]:
         with redirect_stdout(sys.stderr), nullcontext() if root else chdir(Path.cwd()):
             yield
             Namespace.require_no_refusal()
-    except KeyboardInterrupt:
+    except (KeyboardInterrupt, MachineTrouble):
         raise
     except BaseException as error:
         error = (Namespace.active and Namespace.active.refusal) or error
@@ -82,5 +86,6 @@ def user_code(place: object, root: Path | None = None) -> Iterator[None]:
         cause = re.sub(rf"{PREFIX}\w+\.?", "", cause)
         message = printable(f"{place}{line_of(error, root) if root else ''}: {cause}")
         kind = MissingFile if isinstance(error, FileNotFoundError | ImportError) else BrokenStrategy
-        kind = Unsealed if isinstance(error, Unscorable) and error.limit else kind
+        if isinstance(error, Unscorable) and error.failure.kind in (Kind.UNSEALED, Kind.PRIVATE):
+            kind = Unsealed
         raise kind(masked(message, known_secrets())) from None

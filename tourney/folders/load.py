@@ -7,7 +7,7 @@ from typing import Any
 
 from tourney.errors import InputError
 from tourney.jobs import of_every_job
-from tourney.jobs.exploit.folder import is_exploit
+from tourney.jobs.exploit.folder import ExploitFolder
 from tourney.jobs.exploit.results import Exploit
 from tourney.messages import notify
 from tourney.options import PathLike
@@ -28,7 +28,7 @@ def opened(paths: PathLike | Iterable[PathLike]) -> Outcome:
 def with_games(path: PathLike) -> Path:
     """The folder itself, unless it is an exploit, whose games are in a run inside it."""
     home = Path(path).expanduser()
-    return Exploit(home).fresh.path if is_exploit(home) else home
+    return Exploit(home).fresh.path if ExploitFolder.is_at(home) else home
 
 
 def load(path: PathLike | Iterable[PathLike]) -> Any:

@@ -2,10 +2,18 @@
 
 from typing import Annotated
 
-from tourney.options import Count, EffectOptions, LimitOptions, Option, WorkerOptions, games_option
+from tourney.options import (
+    CallOptions,
+    Count,
+    EffectOptions,
+    LimitOptions,
+    Option,
+    WorkerOptions,
+    games_option,
+)
 
 
-class ResumeOptions(LimitOptions, WorkerOptions, EffectOptions, total=False):
+class ResumeOptions(CallOptions, LimitOptions, WorkerOptions, EffectOptions, total=False):
     games: Annotated[Count, games_option("Extend the run to this many games in all.", stored=True)]
 
 

@@ -9,26 +9,33 @@ from typing import Unpack
 
 import numpy as np
 
-from tourney.config.request import request
+from tourney.children.sandbox import why_unavailable
+from tourney.config.request import Request, request
 from tourney.engine.replay import replay_round
+from tourney.entrants.catalogue import is_ours
 from tourney.entrants.code import installed_version
 from tourney.errors import InputError, RunError, at
+from tourney.folders import figures
 from tourney.folders.load import opened
 from tourney.folders.options import VerifyOptions
+from tourney.jobs.tune.results import Tuning
 from tourney.messages import nearby
 from tourney.options import PathLike, takes
-from tourney.playing.play_loop import Planner, Stage, play
+from tourney.playing.play_loop import Planner, play
 from tourney.playing.rechecks import Recheck, busiest_block, stored_part
+from tourney.playing.stage import Stage
 from tourney.playing.worker_settings import workers_for
 from tourney.report.numerals import counted
 from tourney.report.progress import Progress
 from tourney.store.run_folder import RunFolder
 from tourney.tournament.manifest import current_versions
 from tourney.tournament.schedule import Schedule
+from tourney.workers.assignment import Batch
+from tourney.workers.faults import StrategyFailure
 from tourney.workers.flights import Flights
-from tourney.workers.job import Batch
 
 SAMPLE = 64  # Blocks in all, though every match, cell and entrant gets at least one.
+_TRUST = "If you trust the folder's code, add --isolation process."
 AT_ONCE = 16  # Stages.
 
 
@@ -47,24 +54,34 @@ class Verification:
     clocked: bool = False
     """With a clock, no strategy is run, and the scores are only held against the stored moves."""
 
+    notes: list[str] = field(default_factory=list)
+    """What could only be checked in part, or may be why it differs."""
+
     @property
     def agrees(self) -> bool:
         return not self.difference
 
     def __str__(self) -> str:
-        if self.difference:
-            return "\n".join([f"The folder does not verify. {self.difference}", *self.libraries])
         sample = f"{self.played:,} of {counted(self.blocks, 'block')}"
-        if self.clocked:
-            return (
+        found = f"The folder verifies: {sample} came out the same again, and all scores add up."
+        if self.difference:
+            found = "\n".join([f"The folder does not verify. {self.difference}", *self.libraries])
+        elif not self.blocks:
+            found = "The result follows from the stored scores. An earlier release stored no games."
+        elif self.clocked:
+            found = (
                 f"In {sample}, the scores follow from the stored moves. These games had a clock, "
                 "so the strategies cannot play them again."
             )
-        return f"The folder verifies: {sample} came out the same again, and all scores add up."
+        return "\n".join([found, *self.notes])
 
 
 class _Differs(Exception):
     """Its argument says how."""
+
+
+class _PlaysOtherwise(_Differs):
+    pass
 
 
 def _require_sums(run: RunFolder, part: range) -> None:
@@ -133,11 +150,13 @@ class _VerifyPlanner(Planner):
 
     def checked(self, stage: Stage, batch: Batch) -> int:
         self._found.played += len(batch.blocks)
-        return len(batch.blocks) * Schedule.of(stage.job.manifest).games_per_block
+        return len(batch.blocks) * Schedule.of(stage.assignment.manifest).games_per_block
 
     def failed(self, stage: Stage, failure: RunError) -> None:
         assert isinstance(stage, Recheck)
-        raise _Differs(f"{nearby(stage.folder.path)}: {stage.difference or failure}")
+        if not isinstance(failure, StrategyFailure):
+            raise failure
+        raise _PlaysOtherwise(f"{nearby(stage.folder.path)}: {stage.difference or failure}")
 
     def way_on(self, final: bool) -> str:
         return "The folder is as it was."
@@ -156,14 +175,50 @@ def _library_changes(runs: Sequence[RunFolder]) -> list[str]:
     ]
 
 
+def _confine(asked: Request, runs: Sequence[RunFolder]) -> bool:
+    """Chooses the sandbox, unless another isolation is asked for or all the code is ours."""
+    playing = (run for run in runs if not run.manifest.config.clock)
+    foreign = [one for run in playing for one in run.manifest.entrants if not is_ours(one)]
+    asked.config.isolation = given = asked.config.isolation or ("sandbox" if foreign else "process")
+    lacks = [f"there is no sandbox here, since {cause}" for cause in [why_unavailable()] if cause]
+    lacks += ["the sandbox shows no GPU"] if asked.config.worker_gpus else []
+    lacks += [
+        f"the sandbox hides {name}, a private file of {one.label}"
+        for one in foreign
+        for name in (one.source.surroundings.outside if one.source.surroundings else ())
+    ]
+    if given == "sandbox" and lacks:
+        raise InputError(f"the folder's strategies cannot be played safely: {lacks[0]}. {_TRUST}")
+    return given == "sandbox"
+
+
+def _play_again(asked: Request, runs: list[RunFolder], found: Verification, progress: bool) -> None:
+    changes = asked.stored(given_only=True) | {"isolation": None}
+    for run in runs:
+        run.manifest = run.manifest.with_settings(**changes)
+        for damage in (survey := run.survey()).damage.values():
+            raise _Differs(f"{damage}.")
+        for part in survey.parts:
+            _require_sums(run, part)
+            found.blocks += len(part)
+    share = math.inf if asked.config.all or found.blocks <= SAMPLE else SAMPLE / len(runs)
+    chosen = [(run, blocks) for run in runs for blocks in _chosen(run, share)]
+    for run, blocks in chosen if found.clocked else ():
+        _require_moves_fit(run, blocks)
+        found.played += len(blocks) if run.manifest.config.record_moves else 0
+    with (workers := workers_for(asked, runs[0].manifest.config, runs[0].path)).closing():
+        play(_VerifyPlanner([] if found.clocked else chosen, found), workers, progress)
+    if not found.played:
+        raise _Differs("It has no games that could be checked.")
+
+
 @takes(VerifyOptions)
 def verify(
     path: PathLike, *, progress: bool = True, **options: Unpack[VerifyOptions]
 ) -> Verification:
-    """Plays a sample of a folder's stored blocks again, or `all`, and compares. It writes nothing.
+    """Plays a sample of a folder's stored blocks again, or `all`, and works out its report again.
 
-    It plays the strategies that are stored in the folder. Unless you trust it, give
-    `isolation="sandbox"`.
+    It writes nothing. The stored strategies play in the sandbox, unless `isolation` says otherwise.
     """
     asked = request(None, options, VerifyOptions)
     stored = opened(path)
@@ -173,30 +228,31 @@ def verify(
         runs = list(stored.stored_runs())
     except InputError as error:
         return Verification(difference=str(error))
-    if not runs:
-        raise InputError(f"{nearby(stored.path)} stores no games")
+    for shortfall in stored.shortfalls:
+        return Verification(difference=shortfall)
+    found = Verification(clocked=any(run.manifest.config.clock for run in runs))
+    version = runs[0].manifest.versions.get("rummy-tourney", "") if runs else ""
+    if not (is_current := figures.is_of_this_release(stored, version)):
+        found.notes.append(
+            "Its report is another release's, so only names and means were compared."
+        )
+    for difference in figures.differences(stored, is_current):
+        advice = "If the games are sound, `tourney report` writes it again."
+        return Verification(difference=f"{difference} {advice}")
+    if not (runs or isinstance(stored, Tuning)):
+        return Verification(difference="It has no games that could be checked.")
     with at(stored.path):
-        runs[0].manifest.require_same_games()
-    changes = asked.stored(given_only=True)
-    config = runs[0].manifest.with_settings(**changes).config
-    workers = workers_for(asked, config, stored.path)
-    found = Verification(clocked=bool(config.clock))
+        for run in runs[:1]:
+            run.manifest.require_same_games()
+    is_confined = _confine(asked, runs)
     try:
-        for run in runs:
-            run.manifest = run.manifest.with_settings(**changes)
-            for damage in (survey := run.survey()).damage.values():
-                raise _Differs(f"{damage}.")
-            for part in survey.parts:
-                _require_sums(run, part)
-                found.blocks += len(part)
-        share = math.inf if asked.config.all or found.blocks <= SAMPLE else SAMPLE / len(runs)
-        chosen = [(run, blocks) for run in runs for blocks in _chosen(run, share)]
-        for run, blocks in chosen if found.clocked else ():
-            _require_moves_fit(run, blocks)
-            found.played += len(blocks) if run.manifest.config.record_moves else 0
-        with workers.closing():
-            play(_VerifyPlanner([] if found.clocked else chosen, found), workers, progress)
+        if runs:
+            _play_again(asked, runs, found, progress)
     except (_Differs, InputError) as error:
         found.difference = str(error)
+        hidden = "An entrant may need what the sandbox hides, such as a GPU or an unsealed file."
+        found.notes = (
+            [f"{hidden} {_TRUST}"] if is_confined and isinstance(error, _PlaysOtherwise) else []
+        )
     found.libraries = _library_changes(runs)
     return found

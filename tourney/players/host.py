@@ -26,6 +26,7 @@ from tourney.entrants.code import Code
 from tourney.entrants.importing import Namespace
 from tourney.entrants.tracebacks import explain, line_of, short_paths
 from tourney.errors import BrokenStrategy
+from tourney.failures import Failure, Kind
 from tourney.players.supervision import (
     out_of_memory,
 )
@@ -48,6 +49,15 @@ _unpickled = lru_cache(4)(pickle.loads)
 
 def _said(kind: int, *content: object) -> bytes:
     return bytes([kind]) + json.dumps(content).encode()
+
+
+def _failed(failure: Failure) -> bytes:
+    return _said(FAILURE, failure.kind, failure.subject, failure.place, failure.detail)
+
+
+def _unless_refused(answer: bytes) -> bytes:
+    refusal = Namespace.active and Namespace.active.refusal
+    return _failed(refusal.failure) if refusal else answer
 
 
 def _generators_were_used() -> bool:
@@ -91,9 +101,9 @@ class _Host:
                 if message[0] == TURN and game.dice.notes:
                     link.send(_said(NOTE, game.dice.notes))
                     game.dice.notes = None
-                link.send(self._unless_refused(answer))
+                link.send(_unless_refused(answer))
             elif message[0] == MANY:
-                link.send(self._unless_refused(self._answer_many(*pickle.loads(message[1:]))))
+                link.send(_unless_refused(self._answer_many(*pickle.loads(message[1:]))))
             elif message[0] == MEMORY:
                 link.send(_said(DONE, game.memory.is_used(game.dice) or _generators_were_used()))
             elif message[0] == BOARD:
@@ -105,12 +115,6 @@ class _Host:
                 if message[0] == GAME:
                     self._take_up(message[CHAIR.size :])
                     self._game.strategy = self._game.dice = None
-
-    @staticmethod
-    def _unless_refused(answer: bytes) -> bytes:
-        if refusal := Namespace.active and Namespace.active.refusal:
-            return _said(FAILURE, refusal.deed, refusal.more, refusal.limit)
-        return answer
 
     def _switch(self, chair: int) -> None:
         """Each game has the global generators as if it were alone."""
@@ -147,11 +151,10 @@ class _Host:
         if isinstance(error, MemoryError):
             self._games.clear()
             self._game.strategy = self._batched = None
-            lack = out_of_memory(line_of(error, self._code.root))
-            return _said(FAILURE, lack.deed, lack.more, lack.limit)
+            return _failed(out_of_memory(line_of(error, self._code.root)).failure)
         cause, trace = explain(error, self._code.top.parent)
         if not built:
-            return _said(FAILURE, "could not be built", f":\n{trace}", "")
+            return _failed(Failure(Kind.UNBUILDABLE, "", line_of(error, self._code.root), trace))
         return _said(FAULT, cause, trace)
 
     def _answer_many(
@@ -207,7 +210,7 @@ def host(code: Code, parameters: bytes, link: "Link") -> None:
         host = _Host(code, parameters)
     except BrokenStrategy as error:
         cause = short_paths(str(error), code.top.parent)
-        link.send(_Host._unless_refused(_said(FAILURE, "cannot be loaded", f": {cause}", "")))
+        link.send(_unless_refused(_failed(Failure(Kind.UNLOADABLE, detail=cause))))
         return
     link.send(_said(DONE, True))
     host.serve(link)

@@ -29,6 +29,8 @@ from tourney.engine.strategy import Strategy
 from tourney.engine.turn import Turn
 from tourney.engine.turns import HEAVIEST, Turns, chairs_of, trimmed
 from tourney.entrants.tracebacks import RemoteFault
+from tourney.failures import Failure, Kind, Place
+from tourney.machine import require_resources
 from tourney.messages import printable
 from tourney.players.host import (
     BOARD,
@@ -54,8 +56,8 @@ from tourney.players.supervision import (
     Processes,
     Sitting,
     SupervisedPlayer,
+    blame,
     death_fault,
-    too_slow,
     unscorable,
 )
 from tourney.solver.records import KINDS
@@ -78,9 +80,13 @@ def _done(child: Child, answer: bytes) -> bool:
             return flag
         case kind, [str(cause), str(trace)] if kind == FAULT:
             raise RemoteFault(cause, trace)
-        case kind, [str(deed), str(more), str(limit)] if kind == FAILURE:
+        case kind, [str(what), str(subject), [str(file), int(line)], str(detail)] if (
+            kind == FAILURE and what in set(Kind) - {Kind.FAULTY}
+        ):
             child.close()
-            raise Unscorable(printable(deed[:200]), printable(more[:20_000], keep="\n"), limit)
+            subject, file = printable(subject[:400]), printable(file[:200])
+            detail = printable(detail[:20_000], keep="\n")
+            raise Unscorable(Failure(Kind(what), subject, Place(file, line), detail))
     raise child.stop(Ended, _NONSENSE)
 
 
@@ -91,7 +97,7 @@ def _start(processes: Processes, parameters: bytes) -> Child:
     try:
         _done(child, child.ask())
     except Overdue as overdue:
-        raise too_slow(processes.limits.import_seconds, "to import", overdue) from None
+        raise unscorable(overdue, processes.limits.import_seconds, "to import") from None
     except BaseException:
         child.close()
         raise
@@ -170,6 +176,15 @@ class HostedMany:
 
     def _call(self, ask: Callable[[Child], Answer]) -> Answer:
         """Raises Ended if its process dies twice."""
+        try:
+            return self._attempt(ask)
+        except Ended:
+            require_resources(self._berth.code.top.parent)
+            raise
+        except BaseException as error:
+            raise blame(error, self._berth) from None
+
+    def _attempt(self, ask: Callable[[Child], Answer]) -> Answer:
         processes = self._berth
         for last in (False, True):
             try:
@@ -220,6 +235,8 @@ class HostedMany:
         except (ValueError, TypeError, LookupError, AttributeError, RecursionError, struct.error):
             raise child.stop(Ended, _NONSENSE) from None
         self._lost.difference_update(lost)
+        if answers.errors:
+            require_resources(self._berth.code.top.parent)
         return answers
 
     def round_over(self, chair: int, result: RoundResult) -> None:

@@ -12,6 +12,7 @@ from tourney.engine.player import Unscorable
 from tourney.engine.scoreboard import RoundResult
 from tourney.engine.turn import Turn
 from tourney.errors import BrokenStrategy, TourneyError
+from tourney.failures import Failure, Kind
 from tourney.messages import quoted
 from tourney.players import protocol
 from tourney.players.supervision import Processes, Sitting, SupervisedPlayer
@@ -55,16 +56,14 @@ def require_silence_after_rounds(processes: Processes, command: list[str]) -> No
         line = child.line()
     child.close()
     if line:
-        advice = "Only turn and answer lines are answered. Standard error is the place for a log."
-        said = quoted(line.decode(errors="replace"))
-        raise Unscorable(f"wrote a stray line, {said},", f" when no answer was due. {advice}")
+        raise Unscorable(Failure(Kind.STRAY_LINE, quoted(line.decode(errors="replace"))))
     processes.facts["silent"] = True
 
 
 class ProgramPlayer(SupervisedPlayer):
     """Its process is found, and told of the game, at its first turn."""
 
-    hang_advice = "Does it answer with a JSON object and a newline, and flush that? "
+    slowness = Kind.SILENT
 
     def __init__(
         self,
@@ -90,7 +89,7 @@ class ProgramPlayer(SupervisedPlayer):
         try:
             child = _started(self.processes, self._command)
         except BrokenStrategy as error:
-            raise Unscorable("cannot be loaded", f": {error}") from None
+            raise Unscorable(Failure(Kind.UNLOADABLE, detail=str(error))) from None
         child.listen = self.processes.listen
         if self.processes.limits.clock:
             with suppress(Overdue):

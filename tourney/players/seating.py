@@ -1,7 +1,6 @@
 """Giving each seat of a game its player, in this process or in a child."""
 
 import pickle
-import tempfile
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 from dataclasses import replace
@@ -10,7 +9,6 @@ from pathlib import Path
 from time import thread_time
 from typing import Any, cast
 
-from tourney.children.child import Stopped
 from tourney.children.limits import Limits
 from tourney.engine.answers import Batched, ManyPlayer, OneByOne
 from tourney.engine.play import Play
@@ -19,20 +17,23 @@ from tourney.engine.scoreboard import RoundResult
 from tourney.engine.strategy import Strategy
 from tourney.engine.turn import Turn
 from tourney.entrants.bot_file import BotFile
+from tourney.entrants.catalogue import is_ours
 from tourney.entrants.code import Code, Factory, require_restorable, with_private_files
-from tourney.entrants.entrant import BUNDLED, Entrant
+from tourney.entrants.entrant import Entrant
 from tourney.entrants.files import HELD, Bundle
 from tourney.entrants.importing import Namespace
 from tourney.entrants.program_builds import prepare
 from tourney.entrants.tracebacks import explain
 from tourney.errors import BrokenStrategy
+from tourney.failures import Failure, Kind
+from tourney.machine import Scratch
 from tourney.players.hosted import HostedMany, HostedPlayer
 from tourney.players.program_player import (
     Overhear,
     ProgramPlayer,
     require_silence_after_rounds,
 )
-from tourney.players.supervision import Children, Processes, Sitting, out_of_time, too_slow
+from tourney.players.supervision import Children, Processes, Sitting, out_of_time
 
 TIGHT_SECONDS = 1.0  # No bundled strategy comes near this in one move.
 Maker = Callable[[Sitting], Player]
@@ -92,7 +93,7 @@ class Timed:
         began = thread_time()
         play = self.strategy.play(turn)
         if thread_time() - began > self._most:
-            raise too_slow(self._most, "over one move", Stopped("", "", ""))
+            raise Unscorable(Failure(Kind.SLOW, f"{self._most:g} s over one move"))
         return play
 
 
@@ -105,10 +106,7 @@ class Players(ExitStack):
 
     def __init__(self, within: Path | None = None) -> None:
         super().__init__()
-        scratch = tempfile.TemporaryDirectory(
-            prefix="tourney-", dir=within, ignore_cleanup_errors=True
-        )
-        self.plugins = Path(self.enter_context(scratch)).resolve()
+        self.plugins = self.enter_context(Scratch(within))
         self.children = Children()
         self.overhear: Overhear | None = None
         self.shown: dict[str, dict[str, Path]] = {}
@@ -137,7 +135,7 @@ class Players(ExitStack):
         code = replace(
             self._copies[entrant.folder],
             source=source,
-            bundled=entrant.origin == BUNDLED,
+            bundled=is_ours(entrant),
             at_home=entrant.at_home,
             shown=self.shown.get(entrant.folder, {}),
         )
@@ -165,7 +163,7 @@ class Players(ExitStack):
                 return partial(self._here, processes, code.factory(entrant.sealed_parameters))
         except BrokenStrategy as error:
             cause = str(error).replace(str(self.plugins), "plugins")
-            raise Unscorable("cannot be loaded", f": {cause}") from None
+            raise Unscorable(Failure(Kind.UNLOADABLE, detail=cause)) from None
         return partial(HostedPlayer, processes, pickle.dumps(entrant.sealed_parameters))
 
     def many(self, entrant: Entrant, processes: Processes, sitting: Sitting) -> ManyPlayer:
@@ -193,9 +191,8 @@ class Players(ExitStack):
         except NO_FAULTS:
             raise
         except BaseException as error:
-            raise Unscorable(
-                "could not be built", f":\n{explain(error, self.plugins)[1]}"
-            ) from None
+            trace = explain(error, self.plugins)[1]
+            raise Unscorable(Failure(Kind.UNBUILDABLE, detail=trace)) from None
         if namespace:
             return Guest(strategy, namespace)
         player = _Clocked(strategy, processes.limits.clock) if processes.limits.clock else strategy

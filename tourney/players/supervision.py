@@ -3,7 +3,6 @@
 import hashlib
 import math
 import shutil
-import sys
 import tempfile
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Sequence
@@ -13,16 +12,17 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 from weakref import WeakKeyDictionary
 
-import psutil
-
-from tourney.children.child import Child, Ended, OutOfCpu, OutOfMemory, Overdue, Stopped
+from tourney.children.child import Child, Ended, OutOfCpu, OutOfMemory, Stopped
 from tourney.children.limits import Limits
 from tourney.engine.play import Play
 from tourney.engine.player import OutOfTime, Unscorable
 from tourney.engine.scoreboard import RoundResult
 from tourney.engine.turn import Turn
-from tourney.entrants.code import Code, ShortOfResources
+from tourney.entrants.code import Code
 from tourney.entrants.tracebacks import RemoteFault
+from tourney.errors import TourneyError
+from tourney.failures import Failure, Kind, Place
+from tourney.machine import MachineTrouble, files_left, require_resources, trouble
 
 if TYPE_CHECKING:
     from tourney.children.python import Link
@@ -33,15 +33,6 @@ ATTEMPTS = 6  # Processes that one turn may cost, if they die at different place
 _FILES_EACH = 4
 _FILES_SPARE = 32
 Step = Callable[[Child, Any], Play | None]
-
-
-def _files_left() -> float:
-    if sys.platform == "win32":
-        return math.inf
-    import resource
-
-    most = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
-    return math.inf if most < 0 else most - psutil.Process().num_fds()
 
 
 class Sitting(NamedTuple):
@@ -76,11 +67,11 @@ class Children:
                 child.close()
         if child is None or child.closed:
             self.living = {key: one for key, one in self.living.items() if not one.closed}
-            room = (_files_left() - _FILES_SPARE) / _FILES_EACH
+            room = (files_left() - _FILES_SPARE) / _FILES_EACH
             self.keep(min(self.most, len(self.living) + room) - 1)
             try:
                 child = start()
-            except ShortOfResources:
+            except MachineTrouble:
                 self.keep(0)
                 child = start()
         self.living[key] = child
@@ -121,19 +112,26 @@ class Processes:
         return child
 
 
+def blame(error: BaseException, processes: Processes) -> BaseException:
+    """What to raise for an error of a seat whose code runs elsewhere. Most are never a fault."""
+    if isinstance(error, RemoteFault | Unscorable):
+        require_resources(processes.code.top.parent)
+    is_known = isinstance(error, RemoteFault | Unscorable | TourneyError | KeyboardInterrupt)
+    return error if is_known else trouble(error)
+
+
 def out_of_time(seconds: float) -> OutOfTime:
     return OutOfTime(f"it has used up its {seconds:g} s of CPU time for this game")
 
 
-def out_of_memory(known: str = "") -> Unscorable:
-    advice = "Look for data that it keeps between games, on its class or module."
-    return Unscorable("ran out of memory", f"{known}. {advice}", "memory")
+def out_of_memory(place: Place) -> Unscorable:
+    return Unscorable(Failure(Kind.OUT_OF_MEMORY, place=place))
 
 
 class SupervisedPlayer(ABC):
     """One seat's game in a child. If that dies, another is told the game so far."""
 
-    hang_advice = ""
+    slowness = Kind.SLOW
 
     def __init__(self, processes: Processes, sitting: Sitting) -> None:
         self.processes = processes
@@ -175,6 +173,12 @@ class SupervisedPlayer(ABC):
         return True
 
     def _call(self, step: Step, subject: Turn | RoundResult) -> Play | None:
+        try:
+            return self._attempt(step, subject)
+        except BaseException as error:
+            raise blame(error, self.processes) from None
+
+    def _attempt(self, step: Step, subject: Turn | RoundResult) -> Play | None:
         died_here = False
         for _ in range(ATTEMPTS):
             here = False
@@ -197,9 +201,10 @@ class SupervisedPlayer(ABC):
                 return None  # The caller finds that the time is up.
             except Stopped as stop:
                 raise unscorable(
-                    stop, self.processes.limits.move_seconds, "over one move", self.hang_advice
+                    stop, self.processes.limits.move_seconds, "over one move", self.slowness
                 ) from None
-        raise Unscorable("keeps dying", f"{last.line}. The last time, its process {last}{last.log}")
+        how = f"The last time, its process {last}{last.log}"
+        raise Unscorable(Failure(Kind.DYING, place=last.line, detail=how))
 
     def _step(self, child: Child, step: Step, subject: object) -> Play | None:
         child.allow(self.processes.limits.move_seconds)
@@ -247,18 +252,12 @@ class SupervisedPlayer(ABC):
 
 def death_fault(ended: Ended) -> RemoteFault:
     cause = f"its process {ended}{ended.line}, twice in this turn"
-    return RemoteFault(cause, cause + ended.log)
+    fault = RemoteFault(cause, cause + ended.log)
+    fault.is_crash = True
+    return fault
 
 
-def unscorable(stop: Stopped, seconds: float, doing: str, advice: str = "") -> Unscorable:
+def unscorable(stop: Stopped, seconds: float, doing: str, kind: Kind = Kind.SLOW) -> Unscorable:
     if isinstance(stop, OutOfMemory):
         return out_of_memory(stop.line)
-    assert isinstance(stop, Overdue)
-    return too_slow(seconds, doing, stop, advice)
-
-
-def too_slow(seconds: float, doing: str, stop: Stopped, advice: str = "") -> Unscorable:
-    more = (
-        f"{stop.line}. {advice}If it needs that long, go on with a higher --move-seconds.{stop.log}"
-    )
-    return Unscorable(f"took more than {seconds:g} s {doing}", more, "move_seconds")
+    return Unscorable(Failure(kind, f"{seconds:g} s {doing}", stop.line, stop.log))

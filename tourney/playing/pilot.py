@@ -3,9 +3,9 @@
 import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, dataclass, field
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -15,18 +15,20 @@ from tourney.analysis.power import Closest, closest_pair
 from tourney.analysis.totals import total_up
 from tourney.entrants.entrant import Entrant
 from tourney.errors import RunError
-from tourney.playing.play_loop import SerialPlanner, Stage, play
+from tourney.playing.play_loop import SerialPlanner, play
+from tourney.playing.stage import Stage
 from tourney.report.exports import to_json
 from tourney.report.numerals import UNITS, counted, duration, listed
 from tourney.report.progress import Progress
 from tourney.report.terminal import say, show_table, tell_verdict
 from tourney.store.part import join
+from tourney.store.run_folder import RunFolder
 from tourney.tournament.manifest import Manifest
 from tourney.tournament.schedule import Schedule
 from tourney.tournament.settings import Measure
+from tourney.workers.assignment import Assignment, Batch
 from tourney.workers.dispatch import Workers
 from tourney.workers.faults import BrokenWatch, StrategyFailure
-from tourney.workers.job import Batch, Job
 
 MOST_JOBS = 8  # Of a job's tournaments or entrants, so many are tried.
 SECONDS = 4.0
@@ -46,7 +48,7 @@ def spread_out(items: Sequence[Item]) -> list[Item]:
 
 @dataclass
 class Sampled:
-    """What a pilot has played of one job."""
+    """What a pilot has played of one assignment."""
 
     manifest: Manifest
     batches: list[Batch] = field(default_factory=list)
@@ -86,8 +88,8 @@ class Sampled:
 class _PilotPlanner(SerialPlanner):
     note = "in a pilot"
 
-    def __init__(self, jobs: Sequence[Job]) -> None:
-        self._jobs = jobs
+    def __init__(self, assignments: Sequence[Assignment]) -> None:
+        self._assignments = assignments
         self.found: list[Sampled] = []
 
     def progress(self, shown: bool) -> Progress:
@@ -97,30 +99,35 @@ class _PilotPlanner(SerialPlanner):
         return "That was in the pilot. Nothing has been written."
 
     def stage_sets(self) -> Iterator[Sequence[Stage]]:
-        for job in self._jobs:
-            self.found.append(Sampled(job.manifest))
-            yield [Stage(job, range(MOST_BLOCKS), BrokenWatch(job.manifest.labels))]
+        for assignment in self._assignments:
+            self.found.append(Sampled(assignment.manifest))
+            yield [Stage(assignment, range(MOST_BLOCKS), BrokenWatch(assignment.manifest.labels))]
 
     def enough_at(self, stage: Stage, batch: Batch) -> int | None:
         batches = [*self.found[-1].batches, batch]
-        spent = len(self._jobs) * sum(one.seconds for one in batches)
-        enough = len(self._jobs) * batch.blocks.stop >= ENOUGH_BLOCKS and len(batches) > 2
+        spent = len(self._assignments) * sum(one.seconds for one in batches)
+        enough = len(self._assignments) * batch.blocks.stop >= ENOUGH_BLOCKS and len(batches) > 2
         return batch.blocks.stop if spent > (SECONDS if enough else MOST_SECONDS) else None
 
     def take(self, stage: Stage, batch: Batch) -> None:
         self.found[-1].batches.append(batch)
 
     def failed(self, stage: Stage, failure: RunError) -> None:
-        if not (stage.job.practice and isinstance(failure, StrategyFailure)):
+        if not (stage.assignment.practice and isinstance(failure, StrategyFailure)):
             raise failure
         self.found[-1].failure = failure
 
 
-def pilot(jobs: Sequence[Job], workers: Workers, progress: bool) -> list[Sampled]:
+def pilot(
+    runs: Sequence[RunFolder], workers: Workers, progress: bool, practice: bool = False
+) -> list[Sampled]:
     """In this process, and on deals of its own. A broken strategy stops it, except in practice."""
     seed = options.new_seed()
     planner = _PilotPlanner(
-        [replace(job, manifest=job.manifest.with_settings(seed=seed)) for job in jobs]
+        [
+            Assignment(run.manifest.with_settings(seed=seed), run.bundles(), practice=practice)
+            for run in runs
+        ]
     )
     with (here := workers.in_this_process()).closing():
         play(planner, here, progress)
@@ -139,8 +146,8 @@ class Forecast:
     detectable: float
     """The least difference that would be shown four times in five. Infinite if there is none."""
     by: Measure
-    pair: tuple[str, ...]
-    """The closest in the pilot, which `detectable` is about."""
+    pair: tuple[str, ...] | None
+    """The closest in the pilot, which `detectable` is about. None if the job compares nobody."""
     pilot_games: int
     notes: Sequence[str] = ()
 
@@ -152,7 +159,7 @@ class Forecast:
         workers: Workers,
         *,
         games: int,
-        closest: Closest | None,
+        closest: Closest | Literal[False] | None = False,
         notes: Sequence[str] = (),
     ) -> "Forecast":
         played = [one for one in samples if not one.failure]
@@ -166,7 +173,7 @@ class Forecast:
             round(OTHER_SECONDS + workers.seconds_for(work), 1),
             closest.detectable if closest else math.inf,
             samples[0].manifest.config.by if samples else "points",
-            closest.pair if closest else (),
+            closest.pair if closest else () if closest is None else None,
             sum(one.games for one in samples),
             [
                 *notes,
@@ -192,7 +199,7 @@ class Forecast:
             )
         return [
             f"This would play {counted(self.games, 'game')}, in about {duration(self.seconds)}.",
-            *([power] if self.games else []),
+            *([power] if self.games and self.pair is not None else []),
             *self.notes,
             f"These figures are from a pilot of {counted(self.pilot_games, 'game')} on other "
             "deals. Nothing was written.",

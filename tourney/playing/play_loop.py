@@ -11,58 +11,23 @@ from functools import cached_property
 from time import monotonic
 
 from tourney.errors import RunError
-from tourney.report.alerts import REPEAT_ADVICE
+from tourney.machine import MachineTrouble, shortages
+from tourney.playing.rechecks import Rechecks
+from tourney.playing.stage import Stage
 from tourney.report.progress import Progress
 from tourney.store.output_folder import FolderGone
-from tourney.store.run_folder import RunFolder
-from tourney.store.saver import SAVE_SECONDS, Saver
+from tourney.store.saver import SAVE_SECONDS
 from tourney.tournament.schedule import Schedule
-from tourney.workers.backlog import Backlog
+from tourney.workers.assignment import Batch
 from tourney.workers.dispatch import Workers
-from tourney.workers.faults import BrokenWatch, FaultError, StrategyFailure
+from tourney.workers.faults import StrategyFailure
 from tourney.workers.interrupts import Interrupts, catching_interrupts
-from tourney.workers.job import Batch, Job
 
 MANY_STAGES = 32  # With so much to play, asking the planner for more can wait a second.
 
 
 class Interrupted(KeyboardInterrupt):
-    """Ctrl-C or SIGTERM stopped play. The message says how to go on."""
-
-
-class Stage(Backlog):
-    """Consecutive blocks of one job that a planner wants. They are stored in `folder`, if any.
-
-    A run's report shows games that do not repeat, or that are mostly faults. An `exacting` stage
-    only yields a figure, so there they are a failure, and none of them is kept.
-    """
-
-    def __init__(
-        self,
-        job: Job,
-        blocks: range,
-        watch: BrokenWatch,
-        folder: RunFolder | None = None,
-        exacting: bool = False,
-        size: int = 1,
-    ) -> None:
-        super().__init__(job, blocks, size)
-        self.blocks = blocks
-        self.watch = watch
-        self.exacting = exacting
-        self.saver = folder and Saver(folder, first_at_once=not exacting)
-
-    def examine(self, batch: Batch) -> None:
-        """Raises the failure of a strategy that the batch shows to be broken."""
-        if self.exacting:
-            for label in batch.part.data["repeats"]["strategy"].to_pylist():
-                reason = f"does not repeat its games. {REPEAT_ADVICE} `tourney check` shows where."
-                entrant = self.job.manifest.labels.index(label)
-                raise StrategyFailure(f"{label} {reason}", entrant, reason)
-        if not self.watch.satisfied:
-            self.watch.see(batch.part)
-        if self.exacting and batch.blocks.stop == self.blocks.stop:
-            self.watch.conclude()
+    """A signal such as Ctrl-C stopped play. The message says how to go on."""
 
 
 class Planner(ABC):
@@ -127,7 +92,10 @@ class SerialPlanner(Planner):
 
 
 class _Loop:
-    def __init__(self, planner: Planner, progress: Progress, interrupts: Interrupts) -> None:
+    def __init__(
+        self, planner: Planner, progress: Progress, interrupts: Interrupts, rechecks: Rechecks
+    ) -> None:
+        self._rechecks = rechecks
         self._planner = planner
         self._progress = progress
         self._interrupts = interrupts
@@ -137,7 +105,7 @@ class _Loop:
 
     def run(self, workers: Workers, seconds: float) -> None:
         try:
-            self._stages += self._planner.wanted(())
+            self._stages += self._rechecks.admit(self._planner.wanted(()))
             if self._stages and seconds:
                 self._play(workers, seconds)
         except BaseException:
@@ -163,28 +131,33 @@ class _Loop:
                 self._plan()
 
     def _take(self, stage: Stage, batch: Batch) -> None:
-        if not stage.job.again:
+        if not stage.assignment.again:
             self._planner.keep_logs(stage, batch)
             self._progress.relay(batch.printed)
         if not batch.blocks:
             return
-        if not stage.job.again and (stop := self._planner.enough_at(stage, batch)) is not None:
+        if (
+            not stage.assignment.again
+            and (stop := self._planner.enough_at(stage, batch)) is not None
+        ):
             stage.end_at(stop)
             batch = batch.until(stop)
         try:
             stage.examine(batch)
         except StrategyFailure as failure:
             stage.fail(batch.blocks.start, failure)
-            if stage.exacting or stage.job.again or not isinstance(failure, FaultError):
+            if stage.exacting or stage.assignment.again:
                 return
             batch = batch.until(failure.block + 1)
-        if stage.job.again:
+        if stage in self._rechecks.running:
+            return
+        if stage.assignment.again:
             self._progress.advance(self._planner.checked(stage, batch), self._planner.note)
             return
         if stage.saver:
             stage.saver.add(batch.content)
         self._planner.take(stage, batch)
-        games = len(batch.blocks) * Schedule.of(stage.job.manifest).games_per_block
+        games = len(batch.blocks) * Schedule.of(stage.assignment.manifest).games_per_block
         self._progress.advance(games, self._planner.note)
 
     def _tidy(self) -> None:
@@ -195,10 +168,13 @@ class _Loop:
             if stage.finished:
                 place = self._stages.index(stage)
                 del self._stages[place]
+                if stage in self._rechecks.running:
+                    self._stages += self._rechecks.finish(stage)
+                    continue
                 if stage.failure:
                     self._planner.failed(stage, stage.failure)
                 elif sequel := self._planner.sequel(stage):
-                    self._stages.insert(place, sequel)
+                    self._stages[place:place] = self._rechecks.admit([sequel])
                     continue
                 self._stale = True
         if monotonic() > self._save_at:
@@ -207,10 +183,13 @@ class _Loop:
 
     def _plan(self) -> None:
         if self._stale and (len(self._stages) < MANY_STAGES or monotonic() > self._plan_at):
-            self._stages += self._planner.wanted(tuple(self._stages))
+            own = [one for one in self._stages if one not in self._rechecks.running]
+            self._stages += self._rechecks.admit(self._planner.wanted(own + self._rechecks.held))
             self._stale = False
             self._plan_at = monotonic() + 1
-        self._stages.sort(key=self._planner.priority)
+        self._stages.sort(
+            key=lambda one: -1 if one.assignment.again else self._planner.priority(one)
+        )
 
     def _save(self, last: bool) -> None:
         with self._interrupts.held():
@@ -220,15 +199,22 @@ class _Loop:
             self._planner.save(last)
 
 
-def play(planner: Planner, workers: Workers, progress: bool, seconds: float = math.inf) -> None:
+def play(
+    planner: Planner,
+    workers: Workers,
+    progress: bool,
+    seconds: float = math.inf,
+    rechecks: Rechecks | None = None,
+) -> None:
     """Plays until the planner is done, or until `seconds` after the first results."""
     try:
-        with catching_interrupts() as interrupts, planner.progress(progress) as shown:
-            _Loop(planner, shown, interrupts).run(workers, seconds)
+        with shortages(), catching_interrupts() as interrupts, planner.progress(progress) as shown:
+            _Loop(planner, shown, interrupts, rechecks or Rechecks(())).run(workers, seconds)
     except KeyboardInterrupt:
         raise Interrupted(f"Interrupted. {planner.way_on(final=False)}") from None
     except FolderGone:
         raise
     except RunError as error:
-        way_on = planner.way_on(isinstance(error, FaultError))
-        raise RunError("\n".join([str(error), *getattr(error, "__notes__", ()), way_on])) from None
+        way_on = planner.way_on(isinstance(error, StrategyFailure) and error.would_recur)
+        kind = MachineTrouble if isinstance(error, MachineTrouble) else RunError
+        raise kind("\n".join([str(error), *getattr(error, "__notes__", ()), way_on])) from None

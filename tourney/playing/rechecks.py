@@ -1,25 +1,23 @@
 """Playing stored blocks again, to see that their entrants still play as they did."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
+from contextlib import suppress
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tourney.engine.player import OUTSIDE
-from tourney.entrants.entrant import BUNDLED
-from tourney.playing.play_loop import Stage
+from tourney.entrants.catalogue import is_ours
+from tourney.errors import RunError
+from tourney.failures import Failure, Kind
+from tourney.playing.stage import Stage
 from tourney.store.part import Part
-from tourney.store.run_folder import RunFolder
+from tourney.store.run_folder import DamagedPart, RunFolder
 from tourney.tournament.schedule import Schedule
-from tourney.workers.faults import BrokenWatch, FaultError
-from tourney.workers.job import Batch, Job
+from tourney.workers.assignment import Assignment, Batch
+from tourney.workers.faults import BrokenWatch, StrategyFailure
 from tourney.workers.spot_checks import first_difference
 
-CHANGED = (
-    "does not play as it did. It may read a file that is not sealed with it, and that has changed. "
-    "Restore that file, or name it in a Path parameter and enter the strategy anew."
-)
 _COMPARED = ("strategy", "score", "cumulative", "won", "end", "turns")
 
 
@@ -29,7 +27,7 @@ def _rows(table: pa.Table, blocks: range) -> pa.Table:
 
 def stored_part(folder: RunFolder, blocks: range) -> Part:
     """The results and moves of some blocks of one part."""
-    part = next(part for part in folder.parts() if blocks.start in part)
+    part = next((part for part in folder.parts() if blocks.start in part), blocks)
     return Part(
         blocks, {kind: _rows(folder.read(kind, part), blocks) for kind in ("results", "moves")}
     )
@@ -67,7 +65,9 @@ class Recheck(Stage):
 
     def __init__(self, folder: RunFolder, blocks: range) -> None:
         manifest = folder.manifest.with_settings(strict=False)
-        super().__init__(Job(manifest, folder.bundles(), again=True), blocks, BrokenWatch([]))
+        super().__init__(
+            Assignment(manifest, folder.bundles(), again=True), blocks, BrokenWatch([])
+        )
         self.folder = folder
         self.difference = ""
         seatings = Schedule.of(manifest).block(blocks.start).seatings
@@ -77,11 +77,12 @@ class Recheck(Stage):
     def examine(self, batch: Batch) -> None:
         if found := difference(self.folder, stored_part(self.folder, batch.blocks), batch.part):
             culprit, self.difference = found
-            entrants = self.job.manifest.entrants
-            own = [one for one in self._seated if entrants[one].origin != BUNDLED] or self._seated
-            suspects = own if culprit is None else [culprit]
-            who = " or ".join(entrants[one].label for one in suspects)
-            raise FaultError(f"{who} {CHANGED} {self.difference}", suspects[0], CHANGED, OUTSIDE)
+            entrants = self.assignment.manifest.entrants
+            own = [one for one in self._seated if not is_ours(entrants[one])] or self._seated
+            who = " or ".join(
+                entrants[one].label for one in (own if culprit is None else [culprit])
+            )
+            raise StrategyFailure(Failure(Kind.CHANGED, detail=self.difference, entrant=who))
 
 
 def busiest_block(folder: RunFolder, part: range, label: str | None = None) -> range:
@@ -94,16 +95,54 @@ def busiest_block(folder: RunFolder, part: range, label: str | None = None) -> r
     return range(int(best[0]), int(best[0]) + 1) if len(best) else range(0)
 
 
-def rechecks(folder: RunFolder, parts: Sequence[range]) -> list[Recheck]:
-    """A block for each of the users' entrants. Games that are known not to repeat have none."""
-    manifest = folder.manifest
-    wanted = [one.label for one in manifest.entrants if one.origin != BUNDLED]
-    if manifest.config.clock or (wanted and any(len(folder.read("repeats", one)) for one in parts)):
-        return []
-    found = []
-    for part in parts:
-        for label in list(wanted):
-            if label in wanted and (block := busiest_block(folder, part, label)):
-                found.append(Recheck(folder, block))
-                wanted = [one for one in wanted if one not in found[-1].labels]
-    return found
+class Rechecks:
+    """The one rule: before a user's entrant plays on, it plays one of its stored blocks again.
+
+    Games that are known not to repeat have no such check.
+    """
+
+    def __init__(self, runs: Iterable[RunFolder]) -> None:
+        self._due: dict[str, tuple[RunFolder, list[range]]] = {}
+        self._failures: dict[str, RunError] = {}
+        self.running: dict[Stage, str] = {}
+        self.held: list[Stage] = []
+        for run in (one for one in runs if not one.manifest.config.clock):
+            own = [one.label for one in run.manifest.entrants if not is_ours(one)]
+            if (new := set(own) - self._due.keys()) and (parts := run.parts()):
+                self._due |= dict.fromkeys(new, (run, parts))
+
+    def _recheck(self, label: str) -> Recheck | None:
+        run, parts = self._due.pop(label)
+        for part in () if run.parts("repeats") else parts:
+            with suppress(DamagedPart):
+                if block := busiest_block(run, part, label):
+                    stored_part(run, block)
+                    return Recheck(run, block)
+        return None
+
+    def admit(self, stages: Iterable[Stage]) -> list[Stage]:
+        """What may be played now: rechecks, and the stages that wait for none."""
+        ready: list[Stage] = []
+        waiting, self.held = [*self.held, *stages], []
+        for stage in waiting:
+            labels = [] if stage.assignment.again else stage.assignment.manifest.labels
+            for label in (one for one in labels if one in self._due):
+                if recheck := self._recheck(label):
+                    self.running[recheck] = label
+                    ready.append(recheck)
+            for failure in filter(None, map(self._failures.get, labels)):
+                stage.fail(stage.blocks.start, failure)
+            is_held = not set(labels).isdisjoint(self.running.values())
+            (self.held if is_held else ready).append(stage)
+        return ready
+
+    def finish(self, recheck: Stage) -> list[Stage]:
+        label = self.running.pop(recheck)
+        if isinstance(error := recheck.failure, StrategyFailure):
+            culprit = error.failure.entrant
+            self._failures[culprit if culprit in recheck.assignment.manifest.labels else label] = (
+                error
+            )
+        elif error:
+            raise error
+        return self.admit(())

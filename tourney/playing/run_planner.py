@@ -3,30 +3,28 @@
 from collections.abc import Iterator, Sequence
 
 from tourney.messages import nearby
-from tourney.playing.play_loop import SerialPlanner, Stage
-from tourney.playing.rechecks import rechecks
+from tourney.playing.play_loop import SerialPlanner
+from tourney.playing.stage import Stage
 from tourney.report.commands import command
 from tourney.report.progress import Progress
-from tourney.results.run_results import Results
 from tourney.store.logs import Logs
 from tourney.store.run_folder import RunFolder
 from tourney.tournament.schedule import Schedule
-from tourney.workers.dispatch import Workers
+from tourney.workers.assignment import Assignment, Batch
 from tourney.workers.faults import BrokenWatch
-from tourney.workers.job import Batch, Job
 
 
 class RunPlanner(SerialPlanner):
-    """`stored` are the folder's sound parts. They are read in their place, as if just played."""
+    """The folder's sound parts are read in their place, as if they had just been played."""
 
     first_batch = 1
     open_ended = False
     """Whether it may be `done_early`."""
     done_early = False
 
-    def __init__(self, folder: RunFolder, stored: list[range]) -> None:
+    def __init__(self, folder: RunFolder) -> None:
         self.folder = folder
-        self.stored = self._unchecked = stored
+        self.stored = stored = folder.take_up()
         self._logs = Logs(folder.path, folder.manifest.labels)
         self._watch = BrokenWatch(folder.manifest.labels)
         self._schedule = Schedule.of(folder.manifest)
@@ -34,21 +32,17 @@ class RunPlanner(SerialPlanner):
         self.games_stored = sum(map(len, stored)) * self._schedule.games_per_block
 
     def stage_sets(self) -> Iterator[Sequence[Stage]]:
-        job = Job(self.folder.manifest, self.folder.bundles(), open_ended=self.open_ended)
+        assignment = Assignment(
+            self.folder.manifest, self.folder.bundles(), open_ended=self.open_ended
+        )
         end = self._schedule.blocks_for(self.games)
         reached = 0
         for blocks in [*self.stored, range(end, end)]:
             if (missing := range(reached, blocks.start)) and not self.done_early:
-                yield self.rechecks()
-                yield [Stage(job, missing, self._watch, self.folder, size=self.first_batch)]
+                yield [Stage(assignment, missing, self._watch, self.folder, size=self.first_batch)]
             if blocks and not self.done_early:
                 self.read(blocks)
             reached = blocks.stop
-
-    def rechecks(self) -> Sequence[Stage]:
-        """What has to come out as it is stored, before anything is added. They are given once."""
-        stored, self._unchecked = self._unchecked, []
-        return rechecks(self.folder, stored)
 
     def keep_logs(self, stage: Stage, batch: Batch) -> None:
         for number, text in batch.logs.items():
@@ -60,13 +54,6 @@ class RunPlanner(SerialPlanner):
 
     def progress(self, shown: bool) -> Progress:
         return Progress(self.games, self.games_stored, open_ended=self.open_ended, shown=shown)
-
-    def results(self) -> Results:
-        return Results(self.folder.path)
-
-    def afterwards(self, results: Results, workers: Workers, progress: bool) -> Results:
-        """Plays whatever need not keep the user from seeing the `results`."""
-        return results
 
     def way_on(self, final: bool) -> str:
         games = sum(map(len, self.folder.parts())) * self._schedule.games_per_block

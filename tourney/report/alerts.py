@@ -8,18 +8,12 @@ from typing import Any
 import pandas as pd
 
 from tourney.analysis.summary import Summary
+from tourney.failures import REPEAT_ADVICE
 from tourney.report.commands import command
 from tourney.report.numerals import counted
 from tourney.report.terminal import say
 from tourney.report.verdict import rows
 from tourney.tabletop.rules import Rules
-
-REPEAT_ADVICE = (
-    "Deals are played more than once, so memory between games shows a strategy the other racks. "
-    "Keep nothing on the class or module, and take randomness from turn.rng, random or np.random. "
-    "With play_many, keep nothing on self either. If it has both play and play_many, they must "
-    "agree."
-)
 
 
 @dataclass(frozen=True)

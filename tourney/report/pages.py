@@ -8,6 +8,7 @@ from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+import tourney
 from tourney.jit import PACKAGE
 from tourney.report import tables
 from tourney.report.game_record import GameRecord, Replays
@@ -29,7 +30,8 @@ _TEMPLATES.filters["counted"] = counted
 _TEMPLATES.filters["duration"] = duration
 _TEMPLATES.filters["without_paths"] = without_paths
 GENERATOR = '<meta name="generator" content="Rummy Tourney">'
-_TEMPLATES.globals["generator"] = GENERATOR
+VERSION = f'<meta name="version" content="{tourney.__version__}">'
+_TEMPLATES.globals["generator"] = GENERATOR + VERSION
 
 
 def render_page(name: str, **content: Any) -> str:

@@ -27,8 +27,8 @@ class Outcome(ABC):
         """Prints the results, as the job's command does."""
 
     @abstractmethod
-    def write_report(self) -> None:
-        """Writes report.html, the plots and the tables into the folder."""
+    def write_report(self, folder: Path | None = None) -> None:
+        """Writes report.html, the plots and the tables into a folder, by default its own."""
 
     @property
     def shortfalls(self) -> list[str]:

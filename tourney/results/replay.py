@@ -22,9 +22,9 @@ from tourney.report.game_record import GameRecord
 from tourney.store.outputs import Outputs
 from tourney.store.run_folder import DamagedPart, RunFolder
 from tourney.tournament.schedule import Schedule
-from tourney.workers.batch import BatchPlayer
+from tourney.workers.assignment import Assignment, limits_of
+from tourney.workers.batch import BatchRunner
 from tourney.workers.faults import describe
-from tourney.workers.job import Job, limits_of
 from tourney.workers.recording import Played
 
 Rows = Sequence[Mapping[str, Any]]
@@ -108,8 +108,10 @@ def _play_alone(folder: RunFolder, game: int, isolation: Isolation) -> Played:
     manifest = folder.manifest.with_settings(strict=False, clock=None)
     with Players() as players:
         players.shown = {one.folder: folder.plugins.paths(one) for one in manifest.entrants}
-        job = Job(manifest, folder.bundles())
-        return BatchPlayer(job, players, limits_of(manifest, isolation), echo=True).play_one(game)
+        assignment = Assignment(manifest, folder.bundles())
+        return BatchRunner(assignment, players, limits_of(manifest, isolation), echo=True).play_one(
+            game
+        )
 
 
 def rerun(folder: RunFolder, game: int) -> GameRecord:

@@ -11,7 +11,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from tourney.errors import RunError
+from tourney.machine import LACKS, MachineTrouble
 
 UNFINISHED = ".unfinished"
 # Signs that some system forbids, a dot or space at either end, and Windows's names for devices.
@@ -26,7 +26,8 @@ def writing(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise RunError(f"cannot write {path}: {error.strerror or error}") from None
+        cause = f"{error.strerror or error}. {LACKS.get(error.errno or 0, '')}".removesuffix(". ")
+        raise MachineTrouble(f"cannot write {path}: {cause}") from None
 
 
 def write_atomically(path: Path, content: bytes | str) -> None:

@@ -1,21 +1,22 @@
 """What every kind of output folder shares: making, locking and founding it."""
 
 import re
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from datetime import datetime
 from itertools import count
 from pathlib import Path
 
-from filelock import FileLock, Timeout
+from filelock import Timeout
 
 from tourney.errors import InputError, RunError
-from tourney.store.files import UNFINISHED, clear_unfinished, writing
+from tourney.machine import lock, shortages
+from tourney.store.files import UNFINISHED, writing
 from tourney.store.outputs import Outputs
 from tourney.store.part import SCHEMAS
-from tourney.tournament.manifest import Record, kind_of_folder, read_record
+from tourney.store.records import kind_of_folder, read_record
+from tourney.tournament.manifest import Record
 
-MANIFEST = "run.json"
 SET_ASIDE = "set-aside"
 _REPORT = ("standings.csv", "pairs.csv", "summary.json", "report.html", "plots")
 _FOUNDING = f".founding{UNFINISHED}"  # While this is there, plugins/ is a stopped founding's.
@@ -34,7 +35,7 @@ class Ownership:
         self._stamp = (0, 0)
 
     def require(self) -> None:
-        with suppress(OSError, InputError):
+        with suppress(OSError, InputError), shortages():
             status = self._file.stat()
             stamp = (status.st_ino, status.st_ctime_ns)
             if stamp == self._stamp or read_record(self._file, Record).id == self._identity:
@@ -74,47 +75,44 @@ def _claim(marker: Path) -> None:
 
 @contextmanager
 def locked(path: Path) -> Iterator[None]:
-    """The sole right to write a folder. The system releases it however the process ends."""
-    lock = FileLock(path / ".lock", blocking=False)
-    try:
-        _claim(path / ".lock")
-        lock.acquire()
-    except Timeout:
-        raise InputError(f"{path} is in use: another process is writing it") from None
-    except OSError as error:
-        raise InputError(f"cannot write to {path}: {error.strerror}") from None
-    try:
+    """The sole right to write a folder."""
+    with ExitStack() as held:
+        try:
+            with shortages():
+                _claim(path / ".lock")
+                held.enter_context(lock(path / ".lock", wait=False))
+        except Timeout:
+            raise InputError(f"{path} is in use: another process is writing it") from None
+        except OSError as error:
+            raise InputError(f"cannot write to {path}: {error.strerror}") from None
         yield
-    finally:
-        lock.release()
 
 
-def require_unused(path: Path, job: str = "run", own: Sequence[str] = ()) -> None:
-    """Refuses a folder in which a new job would overwrite anything, such as its `own` names."""
+def require_unused(path: Path, model: type[Record]) -> None:
+    """Refuses a folder in which a new job would overwrite anything."""
     remedy = "Choose another folder."
-    if job == "run" and (path / MANIFEST).exists():
-        raise InputError(f"{path} already holds a run. {remedy} `tourney resume` goes on with it.")
     if other := kind_of_folder(path):
         raise InputError(f"{path} holds the results of `tourney {other}`. {remedy}")
     names = [] if (path / _FOUNDING).exists() else ["plugins"]
     names += [f"logs/{log.name}" for log in path.glob("logs/*.log")]
     names += ["logs"] if (path / "logs").is_file() else []
-    for name in (*names, *SCHEMAS, *_REPORT, f"{job}.json", *own):
+    for name in (*names, *SCHEMAS, *_REPORT, *model.OWN_NAMES):
         if (path / name).exists():
             raise InputError(
-                f"{path} already holds {name}, which `tourney {job}` would overwrite. {remedy}"
+                f"{path} already holds {name}, which `tourney {model.JOB}` would overwrite. "
+                f"{remedy}"
             )
 
 
 @contextmanager
-def founding(path: Path, job: str, own: Sequence[str] = ()) -> Iterator[None]:
+def founding(path: Path, record: Record, is_new: bool) -> Iterator[None]:
     """For writing a new folder's plugins and then its record. If that stops, it can start again."""
-    require_unused(path, job, own)
     with writing(path):
-        _claim(path / _FOUNDING)
-        (path / _FOUNDING).touch()
+        if is_new:
+            require_unused(path, type(record))
+            _claim(path / _FOUNDING)
+            (path / _FOUNDING).touch()
         yield
-    clear_unfinished(path)
 
 
 def write_record(outputs: Outputs, name: str, record: Record) -> None:

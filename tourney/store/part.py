@@ -28,6 +28,7 @@ SCHEMAS = {
             "error": _TEXT,
             "traceback": _TEXT,
             "position": _TEXT,
+            "kind": _TEXT,
         }
     ),
     # Turns that went differently when a spot check played their game again.
@@ -61,7 +62,7 @@ SCHEMAS = {
     ),
 }
 # A column that is added to a schema gets its value for older parts here, by its name.
-DEFAULTS: dict[str, object] = {"completed": 0}
+DEFAULTS: dict[str, object] = {"completed": 0, "kind": ""}
 
 EMPTY = {kind: schema.empty_table() for kind, schema in SCHEMAS.items()}
 OWNER = b"tourney.run"  # The key, in a part's metadata, of its run's id.

@@ -9,8 +9,9 @@ from tourney.entrants.entrant import Entrant, Listing
 from tourney.entrants.files import Bundle, File, digest_of
 from tourney.entrants.roster import Roster
 from tourney.errors import InputError
-from tourney.store.earlier_seals import is_earlier_seal
+from tourney.machine import shortages
 from tourney.store.files import is_unfinished, replacing
+from tourney.store.old_formats.seals import is_earlier_seal
 from tourney.store.outputs import Outputs
 
 _LOST = "is missing or has been changed, so it might play other games. Restore it."
@@ -27,7 +28,7 @@ class Plugins:
 
     def _find(self, sha256: str) -> tuple[Path, File] | None:
         if sha256 not in self._sound:
-            with suppress(OSError):
+            with suppress(OSError), shortages():
                 for path in sorted((self.path / sha256[:_DIGITS]).iterdir()):
                     if not is_unfinished(path) and (file := File.at(path)).sha256 == sha256:
                         self._sound.setdefault(sha256, (path, file))
@@ -95,19 +96,6 @@ class Plugins:
     def bundles(self, entrants: Iterable[Entrant]) -> dict[str, Bundle]:
         """Refuses an entrant that could not be built here as it was. It runs no code."""
         return {one.folder: self._bundle(one) for one in entrants}
-
-    def is_unsealed_form(self, stored: Entrant, new: Entrant) -> bool:
-        """Whether formats 1 to 3 would have stored `new` as this. They left some files out."""
-        if stored.is_sealed or not stored.source.folder or stored.source.kind == "object":
-            return False
-        files = self.whole(stored.source.folder)
-        both = files.keys() & new.files.keys()
-        return (
-            (stored.source.attribute, stored.spelt_parameters)
-            == (new.source.attribute, new.spelt_parameters)
-            and stored.source.file == new.source.file in both
-            and all(files[name].sha256 == new.files[name].sha256 for name in both)
-        )
 
     def is_earlier_seal(self, stored: Entrant, new: Entrant, roster: Roster) -> bool:
         with suppress(InputError):

@@ -1,7 +1,6 @@
 """A run's folder: run.json, the plugins, and the parts."""
 
 import re
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -11,13 +10,16 @@ import pyarrow.parquet as pq
 
 from tourney.entrants.files import Bundle
 from tourney.errors import InputError
+from tourney.machine import shortages
 from tourney.messages import notify
-from tourney.store.files import clear_unfinished, write_atomically, writing
-from tourney.store.output_folder import MANIFEST, SET_ASIDE, Ownership, founding, write_record
+from tourney.store.files import write_atomically, writing
+from tourney.store.output_folder import SET_ASIDE, Ownership, write_record
 from tourney.store.outputs import Outputs, set_aside
 from tourney.store.part import EMPTY, OWNER, SCHEMAS, EncodedPart, Part, encode, known_columns
 from tourney.store.plugins import Plugins
-from tourney.tournament.manifest import Manifest, read_record
+from tourney.store.records import record_in
+from tourney.tournament.manifest import Manifest
+from tourney.tournament.schedule import Schedule
 
 _PART_NAME = re.compile(r"(\d+)-(\d+)\.parquet")
 
@@ -46,41 +48,40 @@ class Survey:
 
 class RunFolder:
     def __init__(
-        self, path: Path, manifest: Manifest | None = None, record: Path | None = None
+        self,
+        path: Path,
+        manifest: Manifest | None = None,
+        of_job: tuple[Plugins, Ownership] | None = None,
     ) -> None:
-        """One that is a part of a larger job lies two folders below it, and shares its plugins.
-
-        It has no run.json either, if it is given the job's `record`.
-        """
-        # A notebook, or even a strategy, may change the working folder.
+        """One that is a part of a larger job lies two folders below it, and shares its plugins."""
         self.path = path.absolute()
+        self.outputs = Outputs(self.path)
+        self.manifest = manifest or record_in(path, Manifest)
         around = self.path.parent.parent
         is_part = not (self.path / "plugins").exists() and (around / "plugins").exists()
-        self.plugins = Plugins(around if is_part else self.path)
-        self.outputs = Outputs(self.path)
-        self.manifest = manifest or read_record(path / MANIFEST, Manifest)
-        self.ownership = Ownership(
-            record or self.path / MANIFEST, self.manifest.id.partition("/")[0]
+        self.plugins, self.ownership = of_job or (
+            Plugins(around if is_part else self.path),
+            Ownership(self.path / Manifest.FILE, self.manifest.id),
         )
 
-    @classmethod
-    def create(cls, path: Path, manifest: Manifest, bundles: Mapping[str, Bundle]) -> "RunFolder":
-        folder = cls(path, manifest)
-        folder.plugins = Plugins(folder.path)
-        with founding(path, "run"):
-            folder.plugins.add(bundles)
-            write_record(folder.outputs, MANIFEST, manifest)
-        return folder
-
-    def take_up(self, manifest: Manifest, survey: Survey) -> None:
-        """Makes the folder ready to be played on, with this manifest."""
+    def take_up(self) -> list[range]:
+        """Makes the folder ready to be played on, and gives its sound parts."""
+        survey = self.survey()
         for message in survey.damage.values():
             notify(f"{message}. It goes to {SET_ASIDE}/, and its blocks will be played again.")
         self.keep_only(survey.sound)
-        clear_unfinished(self.path)
-        unmarked = min(manifest.unmarked_blocks, survey.reach)
-        self.manifest = manifest.model_copy(update={"unmarked_blocks": unmarked})
-        write_record(self.outputs, MANIFEST, self.manifest)
+        return survey.sound
+
+    def describe(self) -> None:
+        """Gives a part of a larger job a record of its own, so that it opens as a run."""
+        self.ownership.require()
+        write_record(self.outputs, Manifest.FILE, self.manifest)
+
+    @property
+    def games_left(self) -> int:
+        schedule = Schedule.of(self.manifest)
+        played = sum(map(len, self.parts())) * schedule.games_per_block
+        return max(0, schedule.whole(self.manifest.config.games) - played)
 
     def bundles(self) -> dict[str, Bundle]:
         return self.plugins.bundles(self.manifest.entrants)
@@ -109,7 +110,7 @@ class RunFolder:
                 raise DamagedPart(f"{path} is missing")
             return EMPTY[kind]
         try:
-            with path.open("rb") as file:
+            with shortages(), path.open("rb") as file:
                 # A part is small, so other threads would only add to the wait.
                 stored = pq.ParquetFile(file, pre_buffer=False, page_checksum_verification=True)
                 table = stored.read(use_threads=False)

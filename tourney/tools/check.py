@@ -14,16 +14,16 @@ from tourney.config.request import request
 from tourney.engine.warmup import ready_engine
 from tourney.entrants.entrant import Entrant, absent_entrant
 from tourney.entrants.roster import Roster, StrategyLike
-from tourney.errors import RunError
+from tourney.machine import usable_cpus
 from tourney.players.seating import Players
 from tourney.tabletop.rules import PRESETS, Rules
 from tourney.tools.options import CheckOptions
 from tourney.tools.profiling import Share, profile_of
 from tourney.tournament.manifest import Manifest
 from tourney.tournament.settings import Settings
-from tourney.workers.batch import BatchPlayer
-from tourney.workers.job import Job
-from tourney.workers.private_ray import allowed_cores
+from tourney.workers.assignment import Assignment
+from tourney.workers.batch import BatchRunner
+from tourney.workers.faults import StrategyFailure
 from tourney.workers.spot_checks import first_difference
 
 ROUNDS = 2
@@ -86,8 +86,8 @@ class Check:
         return "passes" if self.laid_any else "passes, but never lays"
 
 
-def _jobs(roster: Roster, entrant: Entrant, opponent: Entrant) -> list[Job]:
-    jobs = []
+def _assignments(roster: Roster, entrant: Entrant, opponent: Entrant) -> list[Assignment]:
+    assignments = []
     entrants = [entrant, opponent]
     bundles = {one.folder: roster.bundles[one.folder] for one in entrants}
     for seed, (preset, players) in enumerate(product(PRESETS, (2, 3, 4))):
@@ -99,10 +99,10 @@ def _jobs(roster: Roster, entrant: Entrant, opponent: Entrant) -> list[Job]:
             challenger=entrant.label,
             clock=roster.catalogue.limits.clock,
         )
-        jobs.append(
-            Job(Manifest(config=config, rules=Rules.of(preset), entrants=entrants), bundles)
+        assignments.append(
+            Assignment(Manifest(config=config, rules=Rules.of(preset), entrants=entrants), bundles)
         )
-    return jobs
+    return assignments
 
 
 def _difference(preset: str, players: int, row: dict[str, Any]) -> str:
@@ -112,7 +112,7 @@ def _difference(preset: str, players: int, row: dict[str, Any]) -> str:
     )
 
 
-def _first_pass(check: Check, player: BatchPlayer) -> tuple[TableCheck, list[list[bytes]]]:
+def _first_pass(check: Check, player: BatchRunner) -> tuple[TableCheck, list[list[bytes]]]:
     batch = player.play(range(MOST_BLOCKS), SECONDS)
     if batch.failure:
         raise batch.failure
@@ -140,7 +140,7 @@ def _first_pass(check: Check, player: BatchPlayer) -> tuple[TableCheck, list[lis
     ), games
 
 
-def _play_again(tables: Sequence[BatchPlayer], games: Sequence[tuple[int, int]]) -> Logs:
+def _play_again(tables: Sequence[BatchRunner], games: Sequence[tuple[int, int]]) -> Logs:
     return {(table, game): tables[table].play_one(game).logs for table, game in games}
 
 
@@ -152,8 +152,10 @@ def _first_difference(check: Check, before: Logs, again: Logs) -> str | None:
     return None
 
 
-def _play_all(check: Check, jobs: list[Job], players: Players, limits: Limits) -> None:
-    tables = [BatchPlayer(job, players, limits) for job in jobs]
+def _play_all(
+    check: Check, assignments: list[Assignment], players: Players, limits: Limits
+) -> None:
+    tables = [BatchRunner(assignment, players, limits) for assignment in assignments]
     logs = Logs()
     began = perf_counter()
     for table, player in enumerate(tables):
@@ -168,7 +170,10 @@ def _play_all(check: Check, jobs: list[Job], players: Players, limits: Limits) -
     # Other processes have no state from earlier games, and another order for sets of strings.
     other = replace(limits, hash_seed="1")
     with Players() as fresh:
-        again = _play_again([BatchPlayer(job, fresh, other) for job in jobs], list(logs)[::-step])
+        again = _play_again(
+            [BatchRunner(assignment, fresh, other) for assignment in assignments],
+            list(logs)[::-step],
+        )
     check.difference = _first_difference(check, logs, again)
     if step == 1 and not check.difference:
         check.difference = _first_difference(check, logs, _play_again(tables, list(logs)))
@@ -184,8 +189,10 @@ def _check(roster: Roster, entrant: Entrant, opponent: Entrant) -> Check:
     with Players() as players:
         players.overhear = overhear
         try:
-            _play_all(check, _jobs(roster, entrant, opponent), players, roster.catalogue.limits)
-        except (RunError, Stopped) as error:
+            _play_all(
+                check, _assignments(roster, entrant, opponent), players, roster.catalogue.limits
+            )
+        except (StrategyFailure, Stopped) as error:
             check.stopped = str(error)
     return check
 
@@ -206,7 +213,7 @@ def check(
         Check(absent_entrant(label), stopped=str(error)) for label, error in roster.broken.items()
     ]
     # Threads will do, since each strategy thinks in a process of its own.
-    with ThreadPool(min(AT_ONCE, 2 * allowed_cores())) as threads:
+    with ThreadPool(min(AT_ONCE, 2 * usable_cpus())) as threads:
         checks = threads.map(partial(_check, roster, opponent=opponent), entrants, 1)
     for found in (one for one in checks if profile and not one.stopped):
         bundle = roster.bundles[found.entrant.folder]

@@ -1,22 +1,23 @@
-"""The books of one job: which blocks are still to play, and which are waiting for their turn."""
+"""The books of one assignment: which blocks are still to play, and which wait for their turn."""
 
 import heapq
 from collections.abc import Iterator
 from typing import TypeVar
 
 from tourney.errors import RunError
+from tourney.workers.assignment import Assignment, Batch
 from tourney.workers.flights import Flights
-from tourney.workers.job import Batch, Job
 
+SLOW_SECONDS = 0.25  # For a block.
 AHEAD = 3  # Finished batches for each worker that may wait for an earlier one.
 
 
 class Backlog:
     """The first batch has `size` blocks. After that, batches are sized by how long they take."""
 
-    def __init__(self, job: Job, blocks: range, size: int = 1) -> None:
-        self.job = job
-        self._flights = Flights(job.manifest)
+    def __init__(self, assignment: Assignment, blocks: range, size: int = 1) -> None:
+        self.assignment = assignment
+        self._flights = Flights(assignment.manifest)
         self._next = blocks.start
         self._stop = blocks.stop
         self._to_play = [(blocks.start, blocks.stop)]
@@ -40,18 +41,25 @@ class Backlog:
         """For one worker. None until a batch is back."""
         return self.blocks_left * self._pace if self._pace else None
 
-    def take(self, workers: int, seconds: float) -> range | None:
-        """The earliest blocks that nobody is playing: `seconds`' worth, or fewer near the end."""
+    def take(self, workers: int, seconds: float, to_queue: bool = False) -> range | None:
+        """The earliest blocks that nobody is playing: `seconds`' worth, or fewer near the end.
+
+        Slow blocks are not given `to_queue` behind others, where they might wait as a worker idles.
+        """
+        if to_queue and not 0 < self._pace < SLOW_SECONDS:
+            return None
         if not self._to_play or (start := self._to_play[0][0]) >= self._stop:
             return None
         if len(self._waiting) >= AHEAD * workers and start > max(self._waiting):
             return None
         stop = min(heapq.heappop(self._to_play)[1], self._stop)
         size = max(1, min(self._size, int(seconds / self._pace))) if self._pace else self._size
-        if workers > 1:
+        if workers > 1 and not self._pace:  # They may be slow, and all would wait for the first.
+            size = min(size, max(1, min(self._stop - start, size) // workers))
+        elif workers > 1:
             size = min(size, max(size // 4, (self._stop - start) // (2 * workers), 1))
         end = start + size
-        if self._flights.are_whole and not self.job.player:
+        if self._flights.are_whole and not self.assignment.runner:
             end = self._flights.span(end - 1).stop  # Or two workers would fly the same span.
         if (end := min(stop, end)) < stop:
             heapq.heappush(self._to_play, (end, stop))
@@ -74,7 +82,10 @@ class Backlog:
             self.give_back(range(played.stop, asked.stop))
 
     def fail(self, block: int, error: RunError) -> None:
-        """Ends the job at `block`, once all before it are played. The earliest failure counts."""
+        """Ends the assignment at `block`, once all before it are played.
+
+        The earliest failure counts.
+        """
         if block < self._stop:
             self._stop = block
             self.failure = error

@@ -12,29 +12,34 @@ from tourney.children.limits import Limits
 from tourney.engine.answers import Distracted, ManyPlayer
 from tourney.engine.kernel.state import OUTCOME
 from tourney.engine.referee import Fault
-from tourney.entrants.entrant import BUNDLED
+from tourney.entrants.catalogue import is_ours
+from tourney.failures import Failure, Kind
 from tourney.masking import masked
 from tourney.players.seating import Players, is_timed
 from tourney.players.supervision import Sitting
 from tourney.store.part import Part
 from tourney.tournament.schedule import Block
-from tourney.workers.blocks import BlockPlayer
-from tourney.workers.faults import FaultError, describe, fault_row
+from tourney.workers.assignment import Assignment
+from tourney.workers.blocks import BlockRunner
+from tourney.workers.faults import StrategyFailure, describe, fault_row
 from tourney.workers.flights import Flight, Flights, Landed
-from tourney.workers.job import Job
 from tourney.workers.recording import Played, note_row, part_of
 from tourney.workers.spot_checks import SpotChecks, first_difference
 
 FAULTS_KEPT = 3  # Tracebacks for each strategy in a batch. All faults are counted.
 
 
-class BatchPlayer(BlockPlayer):
-    def __init__(self, job: Job, players: Players, limits: Limits, echo: bool = False) -> None:
-        super().__init__(job, players, limits, echo)
-        config = job.manifest.config
+class BatchRunner(BlockRunner):
+    def __init__(
+        self, assignment: Assignment, players: Players, limits: Limits, echo: bool = False
+    ) -> None:
+        super().__init__(assignment, players, limits, echo)
+        config = assignment.manifest.config
         self._scoring = False
-        self._spot_checks = None if config.clock or job.again else SpotChecks(config.one_of_many)
-        self._flights = Flights(job.manifest)
+        self._spot_checks = (
+            None if config.clock or assignment.again else SpotChecks(config.one_of_many)
+        )
+        self._flights = Flights(assignment.manifest)
         self._flight: Flight | None = None
         self._landed: dict[int, Landed] = {}
         """By game, those of the last flight."""
@@ -61,7 +66,9 @@ class BatchPlayer(BlockPlayer):
         earlier = sum(
             one.count(seating[seat]) for one in self._schedule.block(block).seatings[:place]
         )
-        return Sitting((self.job.practice, earlier + copy), self._deals, self._scoring and object())
+        return Sitting(
+            (self.assignment.practice, earlier + copy), self._deals, self._scoring and object()
+        )
 
     def _on_fault(self, fault: Fault) -> None:
         entrant = self._seating[fault.seat]
@@ -74,7 +81,9 @@ class BatchPlayer(BlockPlayer):
             # Copies of a strategy share their log, so it names nobody.
             self._transcript.note(entrant, describe(row, "It"))
             if self.manifest.config.strict:
-                raise FaultError(describe(row), entrant, row["error"])
+                where, _, detail = describe(row, "It").partition(" in ")[2].partition("\n")
+                label = self._labels[entrant]
+                raise StrategyFailure(Failure(Kind.FAULT, where, detail=detail, entrant=label))
 
     def _play_game(self, game: int, seating: tuple[int, ...]) -> Played:
         self._game = game
@@ -102,11 +111,11 @@ class BatchPlayer(BlockPlayer):
         confined = shared._replace(deals=deals, occasion=scored and object())
 
         def player(entrant: int, nth: int) -> ManyPlayer:
-            own = confined._replace(process=(self.job.practice, nth))
+            own = confined._replace(process=(self.assignment.practice, nth))
             sitting = own if self._is_sandboxed else shared
             given = self.manifest.entrants[entrant]
             many = self._players.many(given, self._processes[entrant], sitting)
-            shares_one_object = given.batched and given.origin != BUNDLED
+            shares_one_object = given.batched and not is_ours(given)
             return Distracted(many) if distracted and shares_one_object else many
 
         self._flight = Flight(self.manifest, blocks, player)

@@ -1,10 +1,11 @@
-"""What playing any job's blocks takes: seating its entrants, and putting a failure down to one."""
+"""What playing any blocks takes: seating the entrants, and putting a failure down to one."""
 
 import math
 import mmap
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
+from dataclasses import replace
 from functools import partial
 from time import perf_counter
 from typing import Any
@@ -15,27 +16,30 @@ from tourney.engine.referee import Fault, Referee
 from tourney.entrants.importing import Namespace
 from tourney.entrants.tracebacks import line_of
 from tourney.errors import RunError
+from tourney.machine import trouble
 from tourney.masking import known_secrets, masked
 from tourney.players.seating import Maker, Players
 from tourney.players.supervision import MOST_CHILDREN, Sitting, out_of_memory
 from tourney.store.part import Part
 from tourney.tournament.schedule import Schedule
+from tourney.workers.assignment import Assignment, Batch
 from tourney.workers.faults import StrategyFailure
-from tourney.workers.job import Batch, Job
 from tourney.workers.printing import Transcript
 
 RESERVE = 64 * 2**20  # Bytes held back, so that running out of memory can still be told.
 FEW_CHILDREN = 12  # Where many tournaments take turns, keeping more would seldom save a start.
 
 
-class BlockPlayer(ABC):
+class BlockRunner(ABC):
     """With `echo`, what strategies print in this process also goes straight to standard error."""
 
-    def __init__(self, job: Job, players: Players, limits: Limits, echo: bool = False) -> None:
-        self.job = job
-        self.manifest = manifest = job.manifest
+    def __init__(
+        self, assignment: Assignment, players: Players, limits: Limits, echo: bool = False
+    ) -> None:
+        self.assignment = assignment
+        self.manifest = manifest = assignment.manifest
         config = manifest.config
-        players.provide(job.bundles)
+        players.provide(assignment.bundles)
         # In the sandbox, each seat of each game of a block has its own process.
         least = config.players**2 + 2 if limits.isolation == "sandbox" else 0
         players.children.most = max(least, FEW_CHILDREN) if config.one_of_many else MOST_CHILDREN
@@ -118,11 +122,14 @@ class BlockPlayer(ABC):
                 yield
         except MemoryError as error:
             reserve.close()
-            raise self._failure(
-                out_of_memory(line_of(error, self._processes[self._culprit].code.root))
-            ) from None
+            code = self._processes[self._culprit].code
+            if not (self._has_guests and code.namespace):
+                raise trouble(error) from None
+            raise self._failure(out_of_memory(line_of(error, code.root)), self._culprit) from None
         except Unscorable as error:
-            raise self._failure(error) from None
+            raise self._failure(error, self._culprit) from None
+        except OSError as error:
+            raise trouble(error) from None
         finally:
             reserve.close()
             Namespace.leave()
@@ -131,15 +138,14 @@ class BlockPlayer(ABC):
         """A strategy in this process may have caught what was to stop it."""
         for entrant, processes in enumerate(self._processes if self._has_guests else ()):
             if refusal := (namespace := processes.code.namespace) and namespace.refusal:
-                message = f"{self._labels[entrant]} {refusal}"
-                raise StrategyFailure(message, entrant, str(refusal), refusal.limit)
+                raise self._failure(refusal, entrant)
 
-    def _failure(self, error: Unscorable) -> StrategyFailure:
-        error.args = (masked(str(error), self._secrets),)
-        deed = masked(f"{error.deed} in game {self._running_game}{error.more}", self._secrets)
-        self._transcript.note(self._culprit, f"It {deed}")
-        message = f"{self._labels[self._culprit]} {deed}"
-        return StrategyFailure(message, self._culprit, str(error), error.limit)
+    def _failure(self, error: Unscorable, entrant: int) -> StrategyFailure:
+        texts = {key: getattr(error.failure, key) for key in ("subject", "detail")}
+        hidden: dict[str, Any] = {key: masked(text, self._secrets) for key, text in texts.items()}
+        failure = replace(error.failure, game=self._running_game, **hidden)
+        self._transcript.note(entrant, f"It {failure}")
+        return StrategyFailure(replace(failure, entrant=self._labels[entrant]))
 
     def play(self, blocks: range, seconds: float = math.inf) -> Batch:
         """Plays blocks until they are done, or `seconds` have passed at the end of one."""

@@ -18,15 +18,17 @@ from tourney.children.limits import Isolation
 from tourney.engine.warmup import announce_compiling, ready_engine
 from tourney.errors import InputError
 from tourney.jit import CACHE_VARIABLE, PACKAGE, cache_folder
+from tourney.machine import usable_cpus
 from tourney.messages import notify
 from tourney.players.seating import Players
 from tourney.workers import private_ray
+from tourney.workers.assignment import Batch, limits_of
 from tourney.workers.backlog import Backlog, Books
-from tourney.workers.batch import BatchPlayer
-from tourney.workers.blocks import BlockPlayer
+from tourney.workers.batch import BatchRunner
+from tourney.workers.blocks import BlockRunner
 from tourney.workers.demand import USUAL, Demand
 from tourney.workers.interrupts import deferred
-from tourney.workers.job import Batch, limits_of
+from tourney.workers.private_ray import RayTrouble
 
 if TYPE_CHECKING:
     from tourney.workers.ray_workers import RayWorkers
@@ -57,7 +59,7 @@ def _compiling_meanwhile() -> Iterator[None]:
 
 
 class Workers(ExitStack):
-    """Plays jobs. Unless Ray is asked for, it starts once that pays. Ours ends with this."""
+    """Plays assignments. Unless Ray is asked for, it starts once that pays. Ours ends with this."""
 
     def __init__(
         self,
@@ -81,7 +83,7 @@ class Workers(ExitStack):
         self._isolation: Isolation = isolation
         self._ray: RayWorkers | None = None
         self._players: Players | None = None
-        self._player: BlockPlayer | None = None
+        self._runner: BlockRunner | None = None
         self._address = None if workers == 0 else private_ray.cluster_to_join(address)
 
     def in_this_process(self) -> "Workers":
@@ -92,7 +94,7 @@ class Workers(ExitStack):
         """About how long they would take for so many seconds of one core."""
         if self._workers == 0:
             return work
-        cores = max(1, private_ray.allowed_cores() // max(1, self._demand.cpus))
+        cores = max(1, usable_cpus() // max(1, self._demand.cpus))
         wanted = self._workers or cores
         on_ray = RAY_SECONDS + work / (wanted if self._address else min(wanted, cores))
         return on_ray if self._workers or self._address else min(work, on_ray)
@@ -114,6 +116,19 @@ class Workers(ExitStack):
         asked_for = self._workers or self._demand != USUAL or not self._needs_own_ray
         if self._workers == 0 or not (asked_for or self._ray):
             yield from self._play_here(backlogs)
+        try:
+            yield from self._play_on_ray(backlogs)
+        except RayTrouble as trouble:
+            if asked_for:
+                raise
+            notify(f"The games go on in this process, on one core, since {trouble}")
+            if self._ray:
+                self._ray.close()
+            self._workers, self._ray = 0, None
+            yield from self._play_here(backlogs)
+        self._stop_playing_here()
+
+    def _play_on_ray(self, backlogs: list[Books]) -> Iterator[tuple[Books, Batch] | None]:
         if backlogs and not self._ray:
             with self._playing_meanwhile(backlogs):
                 self._ray = self._start_ray()
@@ -124,7 +139,6 @@ class Workers(ExitStack):
                     self._stop_playing_here()
                 elif found is None and self._may_help:
                     self._play_a_batch(backlogs)
-        self._stop_playing_here()
 
     @property
     def _may_help(self) -> bool:
@@ -153,26 +167,26 @@ class Workers(ExitStack):
 
     def _is_worth_ray(self, backlogs: Sequence[Backlog], played: float) -> bool:
         """Work that is unplanned, or may end at any block, is taken to be as long as that done."""
-        job = backlogs[0].job
-        if self._workers == 0 or not job.starts_ray or played < GLANCE_SECONDS:
+        assignment = backlogs[0].assignment
+        if self._workers == 0 or not assignment.starts_ray or played < GLANCE_SECONDS:
             return False
-        blocks = 0 if job.open_ended else sum(one.blocks_left for one in backlogs)
-        saved = max(self._pace * blocks, played) * (1 - 1 / private_ray.allowed_cores())
+        blocks = 0 if assignment.open_ended else sum(one.blocks_left for one in backlogs)
+        saved = max(self._pace * blocks, played) * (1 - 1 / usable_cpus())
         return saved > RAY_SECONDS
 
     def _play_a_batch(self, backlogs: Sequence[Backlog]) -> bool:
         """Returns whether there was one."""
         for backlog in backlogs:
             if blocks := backlog.take(1, 0.5):
-                manifest = backlog.job.manifest
+                manifest = backlog.assignment.manifest
                 self._players = self._players or self.enter_context(Players())
-                if self._player is None or self._player.job is not backlog.job:
+                if self._runner is None or self._runner.assignment is not backlog.assignment:
                     limits = limits_of(manifest, self._isolation)
-                    limits = replace(limits, spare_core=private_ray.allowed_cores() > 1)
+                    limits = replace(limits, spare_core=usable_cpus() > 1)
                     echo = not manifest.config.confidential
-                    kind = backlog.job.player or BatchPlayer
-                    self._player = kind(backlog.job, self._players, limits, echo)
-                backlog.finish(blocks, batch := self._player.play(blocks, 1.0))
+                    kind = backlog.assignment.runner or BatchRunner
+                    self._runner = kind(backlog.assignment, self._players, limits, echo)
+                backlog.finish(blocks, batch := self._runner.play(blocks, 1.0))
                 self._took = batch.seconds
                 self._pace = batch.seconds / max(1, len(batch.blocks))
                 return True
@@ -212,4 +226,4 @@ class Workers(ExitStack):
     def _stop_playing_here(self) -> None:
         if self._players:
             self._players.close()
-        self._players = self._player = None
+        self._players = self._runner = None

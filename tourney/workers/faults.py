@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -10,35 +11,28 @@ import pyarrow as pa
 from tourney.engine.referee import Fault
 from tourney.entrants.tracebacks import explain
 from tourney.errors import RunError
+from tourney.failures import Failure, Kind
 from tourney.store.part import Part
 
 # A strategy is judged at the end of each block, from this many moves until it has made EARLY_MOVES.
 FEWEST_MOVES, EARLY_MOVES = 50, 200
+CRASH = "a crash"  # The kind of a fault that is no exception.
 
 
 class StrategyFailure(RunError):
-    """One entrant's code keeps a run from going on.
-
-    `reason` follows its name, and says nothing of where in the run it happened. `limit` is the
-    option that it ran into, if any.
-    """
-
-    def __init__(self, message: str, entrant: int, reason: str, limit: str = "") -> None:
-        super().__init__(message, entrant, reason, limit)
-        self.message = message
-        self.entrant = entrant
-        self.reason = reason
-        self.limit = limit
-
-    def __str__(self) -> str:
-        return self.message
-
-
-class FaultError(StrategyFailure):
-    """Faults stopped the run. Resuming would only meet them again."""
+    """One entrant's code keeps a run from going on."""
 
     block = 0
-    """At whose end a strategy was judged to be broken."""
+    """For one that is faulty, the block at whose end that was judged."""
+
+    def __init__(self, failure: Failure) -> None:
+        super().__init__(failure)
+        self.failure = failure
+
+    @property
+    def would_recur(self) -> bool:
+        """Whether going on would only meet it again."""
+        return self.failure.kind in (Kind.FAULT, Kind.FAULTY, Kind.CHANGED, Kind.UNSEALED)
 
 
 def fault_row(fault: Fault, block: int, game: int, label: str, plugins: Path) -> dict[str, Any]:
@@ -52,6 +46,7 @@ def fault_row(fault: Fault, block: int, game: int, label: str, plugins: Path) ->
         "strategy": label,
         "error": cause if fault.turn else f"in round_over: {cause}",
         "traceback": trace,
+        "kind": CRASH if getattr(fault.error, "is_crash", False) else cause.partition(":")[0][:99],
         "position": repr(fault.turn) if fault.turn else "",
     }
 
@@ -107,10 +102,8 @@ class BrokenWatch:
             if moves < FEWEST_MOVES and 2 * faults > moves:
                 raise self._broken(label, faults, moves)
 
-    def _broken(self, label: str, faults: int, moves: int) -> FaultError:
-        deed = f"faulted on {faults} of its first {moves} moves."
-        first = self._first.get(label)
-        message = f"{label} is broken: it {deed}\n{describe(first) if first else ''}".rstrip()
-        shown = f"\n{first['traceback']}\nPosition: {first['position']}" if first else ""
-        reason = f"{deed} The first: {first['error'] if first else 'not kept'}{shown}"
-        return FaultError(message, self._labels.index(label), reason)
+    def _broken(self, label: str, faults: int, moves: int) -> StrategyFailure:
+        failure = Failure(Kind.FAULTY, f"{faults} of its first {moves}", entrant=label)
+        if first := self._first.get(label):
+            failure = replace(failure, detail=describe(first, "It first"), error=first["kind"])
+        return StrategyFailure(failure)

@@ -14,7 +14,7 @@ import numpy as np
 from tourney.engine.answers import ManyPlayer
 from tourney.engine.games import MOST_ROUNDS, Games
 from tourney.engine.referee import Fault, Referee
-from tourney.entrants.entrant import BUNDLED
+from tourney.entrants.catalogue import is_ours
 from tourney.tournament.manifest import Manifest
 from tourney.tournament.schedule import Block, Schedule
 from tourney.workers.recording import Played, note_row
@@ -24,14 +24,18 @@ LONGEST_SPAN = 256
 
 
 class Flights:
-    """Which blocks of a job fly, and with which others."""
+    """Which blocks of an assignment fly, and with which others."""
 
     def __init__(self, manifest: Manifest) -> None:
         entrants = manifest.entrants
         batched = (
             set() if manifest.config.clock else {n for n, one in enumerate(entrants) if one.batched}
         )
-        self._bundled = {number for number in batched if entrants[number].origin == BUNDLED}
+        self._bundled = {
+            number
+            for number in batched
+            if is_ours(entrants[number]) or entrants[number].batched == "freely"
+        }
         self._needy = batched - self._bundled
         self._twofold = {one for one in self._needy if entrants[one].batched == "beside"}
         self._programs = {n for n, one in enumerate(entrants) if one.source.kind == "program"}
@@ -58,7 +62,7 @@ class Flights:
         return set(firsts.values())
 
     def is_free(self, block: Block) -> bool:
-        """Whether all at the table are bundled and batched, and so play alike in any flight."""
+        """Whether all at the table are batched, and play alike in any flight."""
         return block.members <= self._bundled
 
 
@@ -90,7 +94,7 @@ class Flight:
         )
         self._make = player
         # Bundled strategies can be trusted with all their seats in one call.
-        apart = [one.origin != BUNDLED for one in manifest.entrants]
+        apart = [not is_ours(one) for one in manifest.entrants]
         self._askers: dict[tuple[int, int], int] = {}
         owners = []
         for block in blocks.values():

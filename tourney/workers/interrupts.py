@@ -1,4 +1,7 @@
-"""Ctrl-C and SIGTERM. Both stop play at once, but wait while it is saved or Ray is starting."""
+"""Ctrl-C, SIGTERM and SIGHUP.
+
+All stop play at once, but wait while it is saved or Ray is starting.
+"""
 
 import signal
 import sys
@@ -6,7 +9,11 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-_SIGNALS = (signal.SIGINT, signal.SIGTERM)
+
+def stop_signals() -> list[signal.Signals]:
+    """Under nohup, SIGHUP stays ignored."""
+    hangs_up = hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN
+    return [signal.SIGINT, signal.SIGTERM, *([signal.SIGHUP] if hangs_up else [])]
 
 
 class Interrupts:
@@ -36,7 +43,7 @@ class Interrupts:
 @contextmanager
 def _handled_by(handler: Callable[[int, object], None]) -> Iterator[None]:
     on_main_thread = threading.current_thread() is threading.main_thread()
-    before = {number: signal.signal(number, handler) for number in _SIGNALS if on_main_thread}
+    before = {number: signal.signal(number, handler) for number in stop_signals() if on_main_thread}
     try:
         yield
     finally:

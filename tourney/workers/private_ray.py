@@ -16,10 +16,12 @@ from typing import Any
 
 from tourney.errors import InputError, RunError
 from tourney.jit import CACHE_VARIABLE, cache_folder
+from tourney.machine import MachineTrouble, Scratch, files_left, usable_cpus
 from tourney.messages import notify, quoted
 from tourney.workers.interrupts import deferred
 
 LOOPBACK = "127.0.0.1"
+FEWEST_FILES = 100
 _QUIET = {
     "RAY_USAGE_STATS_ENABLED": "0",
     # Under `uv run`, Ray would upload the working folder and build the environment again.
@@ -31,6 +33,10 @@ _LOOPBACK_ONLY = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
 # and `ray.init` has no option to leave them out.
 _NEEDLESS = ("start_monitor", "start_log_monitor", "start_api_server")
 _SPARE_TOKEN = secrets.token_hex(32)  # For a home that cannot be written.
+
+
+class RayTrouble(MachineTrouble):
+    """Ray cannot start, or cannot keep a worker."""
 
 
 @contextmanager
@@ -81,28 +87,17 @@ def private_settings(loopback: bool = True) -> Iterator[dict[str, str]]:
     # Ray's socket paths go below this folder, and may have about a hundred characters.
     parent = "/tmp" if len(tempfile.gettempdir()) > 12 and os.access("/tmp", os.W_OK) else None
     with (
-        tempfile.TemporaryDirectory(
-            prefix="tourney-", dir=parent, ignore_cleanup_errors=True
-        ) as home,
+        Scratch(parent) as scratch,
         _environment(_QUIET | (_LOOPBACK_ONLY if loopback else {}) | _token()),
     ):
-        Path(home, "ray_bootstrap_config.yaml").write_text("{}\n")
+        (scratch / "ray_bootstrap_config.yaml").write_text("{}\n")
+        home = str(scratch)
         yield {
             "HOME": home,
             "USERPROFILE": home,
             "PYTHONUSERBASE": site.getuserbase(),
             "RAY_TMPDIR": home,
         }
-
-
-def allowed_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
-def usable_cores() -> int:
-    from ray._private.utils import get_num_cpus
-
-    return max(1, min(allowed_cores(), int(get_num_cpus(override_docker_cpu_warning=True))))
 
 
 def is_running() -> bool:
@@ -147,7 +142,7 @@ def _init(loopback: bool, **options: Any) -> None:
             if options["address"] == "local"
             else f"join the cluster at {options['address']}"
         )
-        raise RunError(f"Ray could not {doing}: {error}") from None
+        raise RayTrouble(f"Ray could not {doing}: {error}") from None
 
 
 def _shut_down() -> None:
@@ -158,6 +153,11 @@ def _shut_down() -> None:
 @contextmanager
 def private_ray(cores: int | None = None, gpus: int | None = 0) -> Iterator[dict[str, str]]:
     """Runs a Ray on loopback. Gives the environment that its workers restore for strategies."""
+    if (left := files_left()) < FEWEST_FILES:  # Its native code would abort this process.
+        raise RayTrouble(
+            f"Ray could not start: it needs to open {FEWEST_FILES} files, and `ulimit -n` leaves "
+            f"{left}."
+        )
     restore = {
         "HOME": str(Path.home()),
         "USERPROFILE": str(Path.home()),
@@ -169,7 +169,7 @@ def private_ray(cores: int | None = None, gpus: int | None = 0) -> Iterator[dict
                 _init(
                     loopback=True,
                     address="local",
-                    num_cpus=cores or usable_cores(),
+                    num_cpus=cores or usable_cpus(),
                     num_gpus=gpus,
                     include_dashboard=False,
                     object_store_memory=200 * 2**20,

@@ -19,11 +19,14 @@ import tourney
 from tourney.children.limits import Isolation
 from tourney.entrants.files import HELD, Bundle, File
 from tourney.errors import RunError
+from tourney.failures import Kind
 from tourney.messages import notify
 from tourney.tournament.manifest import PLAY_VERSION
+from tourney.workers.assignment import Batch
 from tourney.workers.backlog import Backlog, Books
 from tourney.workers.demand import USUAL, Demand
-from tourney.workers.job import Batch
+from tourney.workers.faults import StrategyFailure
+from tourney.workers.private_ray import RayTrouble
 from tourney.workers.remote import clearing_task, worker_class
 
 QUEUED = 2  # Batches with each worker, so that it never waits for the driver.
@@ -101,7 +104,7 @@ class RayWorkers:
         self._actor_class = ray.remote(**asked)(worker_class())
         self._clear = ray.remote(num_cpus=0, max_retries=0)(clearing_task())
         self._workers: list[_Worker] = []
-        self._jobs: WeakKeyDictionary[Backlog, Any] = WeakKeyDictionary()
+        self._assignments: WeakKeyDictionary[Backlog, Any] = WeakKeyDictionary()
         self._bundles: dict[str, Any] = {}
         self._chunks: dict[str, _Chunks] = {}
         # On each node, for the workers' scratch folders.
@@ -117,7 +120,7 @@ class RayWorkers:
     def close(self) -> None:
         # Those still waiting go first, or they would start on the CPUs that the others leave.
         for worker in sorted(self._workers, key=lambda worker: not worker.starting):
-            self._dismiss(worker)
+            self._replace(worker)
         if not self._is_own:  # The folder of our own Ray goes with it.
             places = [NodeAffinitySchedulingStrategy(node, soft=False) for node in _living_nodes()]
             chores = [
@@ -168,7 +171,7 @@ class RayWorkers:
         if self.is_staffed:
             self._last_staffed = now
         elif now - self._last_staffed > PATIENCE:
-            raise RunError(f"Ray has had no room for a worker in {PATIENCE / 60:g} minutes")
+            raise RayTrouble(f"Ray has had no room for a worker in {PATIENCE / 60:g} minutes")
         room = sum(map(self._demand.fitting, _node_resources()))
         wanted = self._wanted(backlogs, room)
         for _ in range(wanted - len(self._workers)):
@@ -195,13 +198,13 @@ class RayWorkers:
                 portable[name].sha256 = file.sha256
         return portable
 
-    def _job(self, backlog: Backlog) -> Any:
-        if backlog not in self._jobs:
-            for folder in backlog.job.bundles.keys() - self._bundles.keys():
-                self._bundles[folder] = ray.put(self._portable(backlog.job.bundles[folder]))
-            bundles = {folder: self._bundles[folder] for folder in backlog.job.bundles}
-            self._jobs[backlog] = ray.put((replace(backlog.job, bundles={}), bundles))
-        return self._jobs[backlog]
+    def _assignment(self, backlog: Backlog) -> Any:
+        if backlog not in self._assignments:
+            for folder in backlog.assignment.bundles.keys() - self._bundles.keys():
+                self._bundles[folder] = ray.put(self._portable(backlog.assignment.bundles[folder]))
+            bundles = {folder: self._bundles[folder] for folder in backlog.assignment.bundles}
+            self._assignments[backlog] = ray.put((replace(backlog.assignment, bundles={}), bundles))
+        return self._assignments[backlog]
 
     def _hand_out(self, backlogs: Sequence[Backlog]) -> None:
         """The backlogs take turns, from the first."""
@@ -211,21 +214,23 @@ class RayWorkers:
         waiting = deque(backlogs)
         for depth in range(QUEUED):
             for worker in (worker for worker in ready if len(worker.batches) == depth):
-                while waiting and not (blocks := waiting[0].take(share, seconds)):
+                while waiting and not (blocks := waiting[0].take(share, seconds, depth > 0)):
                     waiting.popleft()
                 if not (waiting and blocks):
                     return
                 backlog = waiting[0]
                 waiting.rotate(-1)
-                job = [self._job(backlog)]
-                answer = worker.actor.play.remote(job, blocks.start, blocks.stop, 2 * seconds)
+                assignment = [self._assignment(backlog)]
+                answer = worker.actor.play.remote(
+                    assignment, blocks.start, blocks.stop, 2 * seconds
+                )
                 worker.batches.append(_Sent(answer, backlog, blocks))
 
     def _receive(self, worker: _Worker) -> None:
         try:
             answer = ray.get(worker.awaited)
         except RayTaskError as error:
-            raise RunError(f"a worker failed: {error}") from None
+            raise RayTrouble(f"a worker failed: {error}") from None
         except RayError as error:
             self._bury(worker, error)
             return
@@ -238,7 +243,8 @@ class RayWorkers:
         self._setbacks = 0
         sent = worker.batches.popleft()
         sent.backlog.finish(sent.blocks, answer)
-        if self._isolation == "none" and getattr(answer.failure, "limit", "") == "memory":
+        kind = isinstance(answer.failure, StrategyFailure) and answer.failure.failure.kind
+        if self._isolation == "none" and kind == Kind.OUT_OF_MEMORY:
             self._replace(worker)  # What is still held there must not be put down to another.
 
     def _dismiss(self, worker: _Worker) -> None:
@@ -258,7 +264,7 @@ class RayWorkers:
         self._setbacks += bool(worker.starting) or worker.node in _living_nodes()
         if self._setbacks > ATTEMPTS * (len(self._workers) + 3):
             hint = "Without --isolation none, a strategy that crashes is named. "
-            raise RunError(
+            raise RayTrouble(
                 f"workers keep dying before they finish anything. "
                 f"{hint if self._isolation == 'none' else ''}Ray says: {error}"
             )
@@ -270,8 +276,7 @@ class RayWorkers:
 
 
 def _node_resources() -> list[Mapping[str, float]]:
-    state: Any = ray._private.state
-    return list(state.total_resources_per_node().values())
+    return [node["Resources"] for node in ray.nodes() if node["Alive"]]  # type: ignore[no-untyped-call]
 
 
 def _living_nodes() -> list[str]:

@@ -26,7 +26,7 @@ def worker_class() -> Any:
 
             gc.set_threshold(10_000)  # Loading makes many objects, and no garbage.
             os.environ.update(environment)
-            node: Any = ray._private.worker.global_worker.node
+            node: Any = ray._private.worker.global_worker.node  # No public call gives its folder.
             self.node = f"the Ray node at {node.node_ip_address}"
             remedy = f"Install rummy-tourney {version} in the Python that runs Ray on every node."
             try:
@@ -46,24 +46,29 @@ def worker_class() -> Any:
             scratch = Path(node.get_session_dir_path(), home)
             scratch.mkdir(exist_ok=True)
             self.worker = Worker(scratch, isolation)
-            self.job = None
+            self.assignment = None
             return (ray.get_runtime_context().get_node_id(),)
 
-        def play(self, job: list[Any], start: int, stop: int, seconds: float) -> Any:
-            """A Batch, or else what is wrong. The job is a reference, to be fetched only once."""
+        def play(self, assignment: list[Any], start: int, stop: int, seconds: float) -> Any:
+            """A Batch, or else what is wrong.
+
+            The assignment is a reference, to be fetched only once.
+            """
             import os
 
             import ray
 
-            from tourney.errors import InputError
+            from tourney.errors import TourneyError
+            from tourney.machine import shortages
 
             try:
-                if self.job != job[0]:
-                    bare, bundles = ray.get(job[0])
-                    self.worker.take(bare, lambda folder: ray.get(bundles[folder]))
-                    self.job = job[0]
-                return self.worker.play(range(start, stop), seconds)
-            except InputError as error:
+                with shortages():
+                    if self.assignment != assignment[0]:
+                        bare, bundles = ray.get(assignment[0])
+                        self.worker.take(bare, lambda folder: ray.get(bundles[folder]))
+                        self.assignment = assignment[0]
+                    return self.worker.play(range(start, stop), seconds)
+            except TourneyError as error:
                 return f"on {self.node}: {error}"
             except KeyboardInterrupt:
                 os._exit(1)  # The driver plays its blocks again.

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from time import monotonic
 from typing import Any
 
 from tourney.engine.history import read_log
@@ -9,6 +10,7 @@ from tourney.tabletop.tiles import TILES, spell
 from tourney.tournament.schedule import Block
 
 EARLY_BLOCKS = (0, 7)
+QUOTA_SECONDS = 2.0  # After so long, a process's first blocks are too dear to play twice.
 EVERY = 128  # Blocks.
 FOR_EACH_ENTRANT = 4  # Of its first blocks in each process, unless the checks are sparing.
 
@@ -18,6 +20,7 @@ class SpotChecks:
 
     def __init__(self, sparing: bool) -> None:
         self._quota = 0 if sparing else FOR_EACH_ENTRANT
+        self._until = monotonic() + QUOTA_SECONDS
         self._checked: Counter[int] = Counter()
         self._oldest: tuple[int, list[bytes]] | None = None
 
@@ -32,7 +35,10 @@ class SpotChecks:
             # Every other time it is an old block, which shows what is learnt slowly.
             return self._oldest if number // EVERY % 2 else (number, logs)
         members = block.members
-        if number in EARLY_BLOCKS or any(self._checked[one] < self._quota for one in members):
+        is_due = monotonic() < self._until and any(
+            self._checked[one] < self._quota for one in members
+        )
+        if number in EARLY_BLOCKS or is_due:
             self._checked.update(members)
             return number, logs
         return None

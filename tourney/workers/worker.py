@@ -10,8 +10,8 @@ from tourney.engine.warmup import compile_engine
 from tourney.entrants.files import Bundle
 from tourney.players.seating import Players
 from tourney.store.part import encode
-from tourney.workers.batch import BatchPlayer
-from tourney.workers.job import Batch, Job, limits_of
+from tourney.workers.assignment import Assignment, Batch, limits_of
+from tourney.workers.batch import BatchRunner
 
 OWN_PART_ROWS = 20_000  # A batch this large is a part by itself, and the worker encodes it.
 
@@ -25,18 +25,21 @@ class Worker:
         self._isolation: Isolation = isolation
         self._fetched = set[str]()
 
-    def take(self, job: Job, fetch: Callable[[str], Bundle]) -> None:
-        """Gets ready for a job. `fetch` gives the bundle of a folder that is new to this worker."""
-        manifest = job.manifest
+    def take(self, assignment: Assignment, fetch: Callable[[str], Bundle]) -> None:
+        """Gets ready for an assignment.
+
+        `fetch` gives the bundle of a folder that is new to this worker.
+        """
+        manifest = assignment.manifest
         new = {entrant.folder for entrant in manifest.entrants} - self._fetched
-        job = replace(job, bundles={folder: fetch(folder) for folder in new})
-        kind = job.player or BatchPlayer
-        self._player = kind(job, self._players, limits_of(manifest, self._isolation))
+        assignment = replace(assignment, bundles={folder: fetch(folder) for folder in new})
+        kind = assignment.runner or BatchRunner
+        self._runner = kind(assignment, self._players, limits_of(manifest, self._isolation))
         self._fetched |= new
 
     def play(self, blocks: range, seconds: float) -> Batch:
         """What is left of the blocks after `seconds` goes back to the driver."""
-        batch = self._player.play(blocks, seconds)
+        batch = self._runner.play(blocks, seconds)
         if len(batch.part.data["results"]) < OWN_PART_ROWS:
             return batch
-        return replace(batch, content=encode(batch.part, self._player.manifest.id))
+        return replace(batch, content=encode(batch.part, self._runner.manifest.id))

@@ -160,7 +160,7 @@ def test_a_slow_entrant_does_not_keep_the_others_from_their_games(monkeypatch):
     order = []
 
     def watched(planner, stage, batch):
-        order.append(label := stage.job.manifest.labels[0])
+        order.append(label := stage.assignment.manifest.labels[0])
         take(planner, stage, replace(batch, seconds=3600 if label == "random" else 0))
 
     monkeypatch.setattr(LeaguePlanner, "take", watched)

@@ -2,10 +2,12 @@
 
 import ast
 import re
+import tempfile
 import warnings
 from pathlib import Path, PureWindowsPath
 
 from tourney.errors import InputError
+from tourney.machine import require_resources
 from tourney.messages import quoted
 
 HEADING = b"# %% The code of a notebook, which is run statement by statement.\n"
@@ -59,6 +61,7 @@ def as_module(content: bytes) -> tuple[bytes, dict[str, str]]:
             every = nbformat.convert(read, 4).cells  # type: ignore[no-untyped-call]
             cells = [re.sub("\r\n?", "\n", one.source) for one in every if one.cell_type == "code"]
         except Exception:
+            require_resources(Path(tempfile.gettempdir()))
             cause = "this is not a notebook that Jupyter could open. Save it again"
             raise InputError(cause) from None
         magics = (len(re.findall(r"(?m)(^|=)[ \t]*[%!?/,;]|\?$", one)) * len(one) for one in cells)

@@ -24,6 +24,7 @@ from tourney.entrants.left_out import NoResults
 from tourney.entrants.notebooks.cells import cell_starts, statement_at
 from tourney.entrants.notebooks.reach import CHANCE, EVERYTHING, Names, Reach
 from tourney.entrants.notebooks.shell import PERSON, SHELL, Shell
+from tourney.failures import Failure, Kind
 
 _DEPTHS = {ast.FunctionDef: 0, ast.AsyncFunctionDef: 0, ast.ClassDef: 1}  # Of the code that runs.
 _BINDING = (ast.Assign, ast.For, ast.Import, ast.ImportFrom, *_DEPTHS)
@@ -73,10 +74,7 @@ class Notebook:
         raise _Skipped(need)
 
     def _refusal(self, doubt: str, consequence: str) -> NoReturn:
-        advice = "Remove it, or write what it gives into the code."
-        self._refuse(
-            Unscorable("cannot be run as in Jupyter", f": {doubt}, {consequence}. {advice}")
-        )
+        self._refuse(Unscorable(Failure(Kind.NOTEBOOK, f"{doubt}, {consequence}")))
 
     def on_use(self, use: Use, path: str) -> None:
         """Any file may be one that a skipped statement would have written."""

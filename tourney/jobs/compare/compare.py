@@ -1,29 +1,32 @@
 """Playing two strategies until there is a verdict."""
 
 from pathlib import Path
-from typing import Literal, Unpack, cast, overload
+from typing import Literal, Unpack, overload
 
 from tourney.analysis.power import Closest, sequential_outlook
 from tourney.analysis.sequential import first_less_second
 from tourney.config.request import Request, request
-from tourney.entrants.files import Bundle
+from tourney.effects.planner import effects_planner
 from tourney.entrants.roster import StrategyLike
 from tourney.errors import InputError, at
 from tourney.jobs.compare.markdown import comparison_markdown
 from tourney.jobs.compare.options import CompareOptions
 from tourney.jobs.compare.planner import ComparePlanner
 from tourney.jobs.compare.results import Comparison
+from tourney.jobs.compare.summary import margin_of
 from tourney.options import PathLike, takes
+from tourney.playing.lifecycle import conduct
 from tourney.playing.pilot import OTHER_SECONDS, Forecast, pilot
-from tourney.playing.runs import Listener, start
-from tourney.playing.worker_settings import workers_for
+from tourney.playing.play_loop import Planner
+from tourney.playing.tournaments import Tournament
+from tourney.report.commands import command
 from tourney.report.numerals import counted, duration, mishaps
 from tourney.report.verdict import rows
 from tourney.spelling import spelt_as
-from tourney.tournament.manifest import Manifest
+from tourney.store.job_folder import TournamentFolder
 from tourney.tournament.schedule import Schedule
 from tourney.tournament.settings import Comparing
-from tourney.workers.job import Job
+from tourney.workers.dispatch import Workers
 
 MARGIN_PER_ROUND = 0.25
 GATES = ("worse", "undecided", "equivalent", "better", "faults")
@@ -44,30 +47,40 @@ def _append(file: Path, text: str) -> None:
         raise InputError(f"markdown: cannot write {file}: {error.strerror}") from None
 
 
-def _forecast(
-    asked: Request, manifest: Manifest, bundles: dict[str, Bundle], margin: float, progress: bool
-) -> Forecast:
-    workers = workers_for(asked, manifest.config, None)
-    samples = pilot([Job(manifest, bundles)], workers, progress)
-    schedule = Schedule.of(manifest)
-    gaps = first_less_second(samples[0].rounds, manifest)
-    most = schedule.blocks_for(manifest.config.games)
-    blocks, detectable = sequential_outlook(gaps, manifest.config.by, margin, most)
-    limit = most * schedule.games_per_block
-    longest = duration(OTHER_SECONDS + workers.seconds_for(limit * samples[0].seconds_a_game))
-    note = (
-        f"That difference is for all {counted(limit, 'game')} of --max-games, which would take "
-        f"about {longest}. It stops sooner if the two differ as they did in the pilot."
-    )
-    first, second = manifest.labels[:2]
-    return Forecast.from_pilot(
-        manifest.entrants,
-        samples,
-        workers,
-        games=blocks * schedule.games_per_block,
-        closest=Closest((first, second), float(gaps.mean()), detectable),
-        notes=[note] if blocks < most else [],
-    )
+class CompareJob(Tournament[Comparison]):
+    planner = ComparePlanner
+
+    def forecast(self, folder: TournamentFolder, workers: Workers) -> Forecast:
+        manifest = folder.record
+        samples = pilot([folder.games], workers, self.asked.call.progress)
+        schedule = Schedule.of(manifest)
+        gaps = first_less_second(samples[0].rounds, manifest)
+        most = schedule.blocks_for(manifest.config.games)
+        blocks, detectable = sequential_outlook(gaps, manifest.config.by, margin_of(manifest), most)
+        limit = most * schedule.games_per_block
+        longest = duration(OTHER_SECONDS + workers.seconds_for(limit * samples[0].seconds_a_game))
+        note = (
+            f"That difference is for all {counted(limit, 'game')} of --max-games, which would take "
+            f"about {longest}. It stops sooner if the two differ as they did in the pilot."
+        )
+        first, second = manifest.labels[:2]
+        is_done = folder.games.parts() and Comparison(folder.path).finished
+        played = limit - folder.games.games_left
+        return Forecast.from_pilot(
+            manifest.entrants,
+            samples,
+            workers,
+            games=0 if is_done else max(0, blocks * schedule.games_per_block - played),
+            closest=Closest((first, second), float(gaps.mean()), detectable),
+            notes=[note] if blocks < most and not is_done else [],
+        )
+
+    def outcome(self, folder: TournamentFolder) -> Comparison:
+        return Comparison(folder.path)
+
+    def afterwards(self, found: Comparison) -> Planner | None:
+        way_on = f"The verdict is saved. For its effects: {command('resume', found.path)}"
+        return effects_planner(found, way_on)
 
 
 @overload
@@ -77,7 +90,6 @@ def compare(
     *,
     dry_run: Literal[True],
     config: PathLike | None = None,
-    progress: bool = True,
     **options: Unpack[CompareOptions],
 ) -> Forecast: ...
 @overload
@@ -86,9 +98,6 @@ def compare(
     second: StrategyLike,
     *,
     config: PathLike | None = None,
-    report: bool = True,
-    progress: bool = True,
-    on_results: Listener = None,
     **options: Unpack[CompareOptions],
 ) -> Comparison: ...
 @takes(CompareOptions)
@@ -97,16 +106,13 @@ def compare(
     second: StrategyLike,
     *,
     config: PathLike | None = None,
-    report: bool = True,
-    progress: bool = True,
-    on_results: Listener = None,
     dry_run: bool = False,
     **options: Unpack[CompareOptions],
 ) -> Comparison | Forecast:
     """Plays until `first` is shown better, worse or equivalent within `margin`, or for `max_games`.
 
     With a `field`, each takes the same seat on the same deals against it. Without, they play each
-    other. A `dry_run` writes nothing, and gives a Forecast.
+    other. The same call with the same `out` gives the stored results.
     """
     for key in ("strategies", "challenger"):
         if options.get(key) is not None:
@@ -119,27 +125,24 @@ def compare(
     roster = asked.roster()
     stem = f"{roster.enter_one(first).name}-vs-{roster.enter_one(second).name}"
     asked.enter(roster, "field")
-    margin = asked.margin(chosen.by, MARGIN_PER_ROUND * chosen.rounds)
     manifest = asked.manifest(
         roster,
         games=chosen.max_games,
         players=chosen.players or min(4, max(2, len(roster.entrants) - 1)),
-        compare=Comparing(margin=margin),
+        compare=Comparing(margin=asked.margin(chosen.by, MARGIN_PER_ROUND * chosen.rounds)),
     )
-    if dry_run:
-        return _forecast(asked, manifest, roster.bundles, margin, progress)
-    if markdown := asked.path("markdown"):
+    job = CompareJob(asked, manifest, roster)
+    job.stem = stem
+    if (markdown := asked.path("markdown")) and not dry_run:
         _append(markdown, "")  # So that a bad path is refused before play.
-    results = cast(
-        Comparison,
-        start(ComparePlanner, asked, manifest, roster.bundles, stem, report, progress, on_results),
-    )
-    first_row = results.standings["strategy"] == manifest.labels[0]
-    had = next(map(mishaps, rows(results.standings[first_row])), "")
+    if isinstance(found := conduct(job, dry_run), Forecast):
+        return found
+    first_row = found.standings["strategy"] == manifest.labels[0]
+    had = next(map(mishaps, rows(found.standings[first_row])), "")
     if had and "faults" in failing:
-        results.objection = f"{manifest.labels[0]} had {had}"
-    elif results.verdict in failing:
-        results.objection = f"The verdict is {results.verdict}"
+        found.objection = f"{manifest.labels[0]} had {had}"
+    elif found.verdict in failing:
+        found.objection = f"The verdict is {found.verdict}"
     if markdown:
-        _append(markdown, comparison_markdown(results))
-    return results
+        _append(markdown, comparison_markdown(found))
+    return found

@@ -1,39 +1,22 @@
 """The plan of a comparison: a run that ends at the block which brings a verdict."""
 
 from tourney.analysis.sequential import FEWEST_BLOCKS, ConfidenceSequence, first_less_second
-from tourney.effects.planner import play_effects
-from tourney.jobs.compare.results import Comparison
 from tourney.jobs.compare.summary import margin_of
-from tourney.playing.play_loop import Stage
 from tourney.playing.run_planner import RunPlanner
-from tourney.report.commands import command
+from tourney.playing.stage import Stage
 from tourney.report.numerals import UNITS
-from tourney.results.run_results import Results
 from tourney.store.part import Part
 from tourney.store.run_folder import RunFolder
-from tourney.workers.dispatch import Workers
-from tourney.workers.job import Batch
+from tourney.workers.assignment import Batch
 
 
 class ComparePlanner(RunPlanner):
     first_batch = FEWEST_BLOCKS
     open_ended = True
 
-    def __init__(self, folder: RunFolder, stored: list[range]) -> None:
-        super().__init__(folder, stored)
+    def __init__(self, folder: RunFolder) -> None:
+        super().__init__(folder)
         self._sequence = ConfidenceSequence(margin_of(folder.manifest), folder.manifest.config.by)
-
-    def results(self) -> Comparison:
-        return Comparison(self.folder.path)
-
-    def afterwards(self, results: Results, workers: Workers, progress: bool) -> Comparison:
-        assert isinstance(results, Comparison)
-        way_on = f"The verdict is saved. For its effects: {command('resume', self.folder.path)}"
-        return (
-            self.results()
-            if play_effects(results, self.stored, way_on, workers, progress)
-            else results
-        )
 
     def read(self, blocks: range) -> None:
         part = self.folder.scores_and_faults(blocks)

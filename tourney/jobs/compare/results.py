@@ -1,6 +1,5 @@
 """The results of a comparison: its verdict, its effects, and where the two part ways."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import asdict
 from functools import cached_property, partial
@@ -20,7 +19,7 @@ from tourney.jobs.compare.summary import SequentialSummary, sequential_summary
 from tourney.report.game_record import Replays
 from tourney.report.methods import methods
 from tourney.report.numerals import UNITS
-from tourney.store.output_folder import MANIFEST
+from tourney.store.job_folder import TournamentFolder
 from tourney.store.outputs import Outputs
 from tourney.store.run_folder import RunFolder
 from tourney.tabletop.tiles import spell
@@ -28,8 +27,6 @@ from tourney.tournament.schedule import Schedule
 
 if TYPE_CHECKING:
     from tourney.report.gallery import Drawers
-
-_SAMPLES = 200
 
 
 class Comparison(Explained):
@@ -119,29 +116,13 @@ class Comparison(Explained):
         ]
         return pd.DataFrame(rows, columns=[*Parting._fields[:4], "position", *Parting._fields[4:9]])
 
-    @cached_property
-    def _by_kind(self) -> tuple[pd.DataFrame, dict[str, list[Parting]]]:
-        """The kinds, and the first few partings of each."""
-        rows = []
-        samples = defaultdict[str, list[Parting]](list)
-        for one in self._partings():
-            rows.append((one.block, one.kind, one.difference))
-            if len(samples[one.kind]) < _SAMPLES:
-                samples[one.kind].append(one)
-        found = pd.DataFrame(rows, columns=["block", "kind", "difference"])
-        compared = self.manifest.config.rounds * Schedule.of(self.manifest).games_per_block // 2
-        return kinds_of(found, self._totals.overall["block"], compared), samples
-
     @property
     def kinds(self) -> pd.DataFrame:
         """A row for each kind of disagreement. Their differences add up to the whole, by points."""
-        return self._by_kind[0].copy()
-
-    def typical(self, kind: str) -> Parting:
-        """A disagreement of this kind whose cost was about the mean."""
-        samples = self._by_kind[1][kind]
-        mean = sum(one.difference for one in samples) / len(samples)
-        return min(samples, key=lambda one: abs(one.difference - mean))
+        rows = [(one.block, one.kind, one.difference) for one in self._partings()]
+        found = pd.DataFrame(rows, columns=["block", "kind", "difference"])
+        compared = self.manifest.config.rounds * Schedule.of(self.manifest).games_per_block // 2
+        return kinds_of(found, self._totals.overall["block"], compared)
 
     @property
     def explicable(self) -> bool:
@@ -197,5 +178,5 @@ class Comparison(Explained):
 
 
 def opened(path: Path) -> Comparison | None:
-    is_one = (path / MANIFEST).is_file() and RunFolder(path).manifest.is_sequential
+    is_one = TournamentFolder.is_at(path) and RunFolder(path).manifest.is_sequential
     return Comparison(path) if is_one else None

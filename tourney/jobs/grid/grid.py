@@ -1,6 +1,6 @@
 """One call on a grid: found or widen it, play the cells that are open, and report."""
 
-from collections.abc import Callable
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, Literal, Unpack, overload
 
@@ -10,21 +10,18 @@ from tourney.entrants.file_trees import user_path
 from tourney.entrants.files import Bundle
 from tourney.errors import InputError, at
 from tourney.jobs.grid.axes import Axes, require_few_cells
-from tourney.jobs.grid.folder import OWN_NAMES, GridFolder, is_grid
 from tourney.jobs.grid.options import GridOptions
 from tourney.jobs.grid.planner import GridPlanner
-from tourney.jobs.grid.record import GridRecord, spell_cell
+from tourney.jobs.grid.record import GridFolder, GridRecord, spell_cell
 from tourney.jobs.grid.results import Grid
 from tourney.messages import notify
 from tourney.options import PathLike, takes
+from tourney.playing.lifecycle import Bundles, Job, conduct
 from tourney.playing.pilot import Forecast, pilot, spread_out
-from tourney.playing.play_loop import play
-from tourney.playing.worker_settings import workers_for
+from tourney.playing.play_loop import Planner
 from tourney.report.numerals import counted
-from tourney.store.output_folder import locked, new_folder, require_unused
-from tourney.tournament.schedule import Schedule
+from tourney.store.run_folder import RunFolder
 from tourney.workers.dispatch import Workers
-from tourney.workers.job import Job
 
 
 def _founded(asked: Request) -> tuple[GridRecord, dict[str, Bundle]]:
@@ -42,8 +39,6 @@ def _spelt(rules: dict[str, Any]) -> dict[str, str]:
 def _taken_up(asked: Request, folder: GridFolder) -> tuple[GridRecord, dict[str, Bundle]]:
     """The stored grid with what the call changes. What decides its cells' games cannot change."""
     stored = folder.record
-    with at(folder.path):
-        stored.require_same_games()
     if _spelt(asked.rule_settings(stored.rules)) != _spelt(stored.rules):
         raise refusal(asked, "rules", spell_cell(_spelt(stored.rules)))
     again = asked.roster(stored.config) if "strategies" in asked.written else None
@@ -66,59 +61,62 @@ def _unless_given(asked: Request, axes: dict[str, list[Any]]) -> dict[str, list[
     return {key: values for key, values in axes.items() if key not in asked.overriding}
 
 
-def _planned(asked: Request, home: Path) -> tuple[GridRecord, dict[str, Bundle]]:
-    """Nothing is written. A key that the call does not name keeps its values."""
-    record, bundles = _taken_up(asked, GridFolder(home)) if is_grid(home) else _founded(asked)
-    with at(asked.place("vary")):
-        axes = Axes(record, bundles, asked.limits(record.config), asked.base("vary"))
-        vary = record.vary | _unless_given(asked, axes.read(asked.config.vary))
-        if not vary:
-            raise InputError("a grid needs something to vary, such as --vary players=2,3,4")
-        require_few_cells(list(map(len, vary.values())))
-        widened = record.model_copy(update={"vary": vary, "inputs": axes.inputs})
-        list(widened.cells())
-    for key, values in record.vary.items():
-        if left_out := [str(value) for value in values if value not in vary[key]]:
-            notify(
-                f"The cells of {key} = {', '.join(left_out)} are now left out. They stay stored."
+class GridJob(Job[GridFolder, Grid]):
+    kind = GridFolder
+
+    def planned(self, stored: GridFolder | None) -> tuple[GridRecord, Bundles]:
+        """A key that the call does not name keeps its values."""
+        asked = self.asked
+        record, bundles = _taken_up(asked, stored) if stored else _founded(asked)
+        with at(asked.place("vary")):
+            axes = Axes(record, bundles, asked.limits(record.config), asked.base("vary"))
+            vary = record.vary | _unless_given(asked, axes.read(asked.config.vary))
+            if not vary:
+                raise InputError("a grid needs something to vary, such as --vary players=2,3,4")
+            require_few_cells(list(map(len, vary.values())))
+            widened = record.model_copy(update={"vary": vary, "inputs": axes.inputs})
+            list(widened.cells())
+        for key, values in record.vary.items():
+            if left_out := [str(value) for value in values if value not in vary[key]]:
+                notify(
+                    f"The cells of {key} = {', '.join(left_out)} are now left out. They stay "
+                    "stored."
+                )
+        return widened, axes.files if stored else bundles | axes.files
+
+    def forecast(self, folder: GridFolder, workers: Workers) -> Forecast:
+        """Its `detectable` is that of the hardest cell that was tried."""
+        left = {cell.name: folder.cell(cell).games_left for cell in folder.distinct_cells}
+        cells = [cell for cell in folder.distinct_cells if left[cell.name]]
+        tried = spread_out(cells)
+        samples = pilot(list(map(folder.cell, tried)), workers, self.asked.call.progress)
+        found = [
+            (it, cell) for one, cell in zip(samples, tried, strict=True) if (it := one.closest())
+        ]
+        hardest = max(found, key=lambda both: both[0].detectable, default=None)
+        note = f"There are games to play in {counted(len(cells), 'cell')}."
+        if hardest:
+            note += (
+                f" That difference is for {spell_cell(hardest[1].values)}, the hardest of "
+                f"{len(tried)} tried."
             )
-    return widened, axes.files if is_grid(home) else bundles | axes.files
-
-
-def _forecast(
-    folder: GridFolder, new: dict[str, Bundle], workers: Workers, progress: bool
-) -> Forecast:
-    """Its `detectable` is that of the hardest cell that was tried."""
-    open_games = {}
-    for cell in folder.record.cells():
-        schedule = Schedule.of(cell.manifest)
-        stored = sum(map(len, folder.cell(cell).parts())) * schedule.games_per_block
-        if games := max(0, schedule.whole(cell.manifest.config.games) - stored):
-            open_games[cell.name] = (cell, games)
-    folder.plugins.hold(new)
-    tried = spread_out([cell for cell, _ in open_games.values()])
-    jobs = [Job(one.manifest, folder.plugins.bundles(one.manifest.entrants)) for one in tried]
-    samples = pilot(jobs, workers, progress)
-    found = [
-        (closest, cell)
-        for one, cell in zip(samples, tried, strict=True)
-        if (closest := one.closest())
-    ]
-    hardest = max(found, key=lambda both: both[0].detectable, default=None)
-    note = f"There are games to play in {counted(len(open_games), 'cell')}."
-    if hardest:
-        note += (
-            f" That difference is for {spell_cell(hardest[1].values)}, the hardest of "
-            f"{len(tried)} tried."
+        return Forecast.from_pilot(
+            folder.record.entrants,
+            samples,
+            workers,
+            games=sum(left.values()),
+            closest=hardest[0] if hardest else None,
+            notes=[note],
         )
-    return Forecast.from_pilot(
-        folder.record.entrants,
-        samples,
-        workers,
-        games=sum(games for _, games in open_games.values()),
-        closest=hardest[0] if hardest else None,
-        notes=[note],
-    )
+
+    def earlier_runs(self, folder: GridFolder) -> Iterable[RunFolder]:
+        return map(folder.cell, folder.distinct_cells)
+
+    def planners(self, folder: GridFolder) -> Iterable[Planner]:
+        return [GridPlanner(folder)]
+
+    def outcome(self, folder: GridFolder) -> Grid:
+        return Grid(folder)
 
 
 @overload
@@ -127,53 +125,24 @@ def grid(
     *,
     dry_run: Literal[True],
     config: PathLike | None = None,
-    progress: bool = True,
     **options: Unpack[GridOptions],
 ) -> Forecast: ...
 @overload
 def grid(
-    path: PathLike,
-    *,
-    config: PathLike | None = None,
-    report: bool = True,
-    progress: bool = True,
-    on_results: Callable[[Grid], None] | None = None,
-    **options: Unpack[GridOptions],
+    path: PathLike, *, config: PathLike | None = None, **options: Unpack[GridOptions]
 ) -> Grid: ...
 @takes(GridOptions)
 def grid(
     path: PathLike,
     *,
     config: PathLike | None = None,
-    report: bool = True,
-    progress: bool = True,
-    on_results: Callable[[Grid], None] | None = None,
     dry_run: bool = False,
     **options: Unpack[GridOptions],
 ) -> Grid | Forecast:
     """Plays a tournament for every combination of the values in `vary`, all on one seed.
 
-    The folder lives on: a later call plays only what is new or unfinished. A `dry_run` writes
-    nothing, and gives a Forecast.
+    The folder lives on: a later call plays only what is new or unfinished.
     """
-    asked = request(config, options, GridOptions)
-    home = user_path(Path(path))
-    if not is_grid(home):
-        require_unused(home, "grid", OWN_NAMES)
-    record, bundles = _planned(asked, home)
-    workers = workers_for(asked, record.config, home)
-    if dry_run:
-        return _forecast(GridFolder(home, record), bundles, workers, progress)
-    with locked(new_folder(home, "")):
-        if is_grid(home) and GridFolder(home).record.id != record.id:
-            raise InputError(f"{home} is in use: another process has just begun a grid there")
-        folder = GridFolder(home, record)
-        folder.save(bundles)
-        with workers.closing():
-            play(GridPlanner(folder), workers, progress)
-            results = Grid(folder)
-            if on_results:
-                on_results(results)
-        if report:
-            results.write_report()
-    return results
+    job = GridJob(request(config, options, GridOptions))
+    job.home = user_path(Path(path))
+    return conduct(job, dry_run)

@@ -11,6 +11,8 @@ from pydantic import Field
 from tourney.entrants.entrant import Entrant, Input
 from tourney.entrants.spec import spell_value
 from tourney.errors import at
+from tourney.store.job_folder import JobFolder
+from tourney.store.run_folder import RunFolder
 from tourney.tabletop.rules import Rules
 from tourney.tournament.manifest import Manifest, Record
 from tourney.tournament.settings import Settings
@@ -34,6 +36,10 @@ class Cell(NamedTuple):
 
 
 class GridRecord(Record, frozen=True):
+    JOB = "grid"
+    FILE = "grid.json"
+    OWN_NAMES = ("cells",)
+
     config: Settings
     rules: dict[str, Any]
     """The preset and the settings that were given. A cell's own go on top."""
@@ -70,3 +76,14 @@ class GridRecord(Record, frozen=True):
         return Manifest(
             **shared, id=f"{self.id}-{name}", config=config, rules=rules, entrants=entrants
         )
+
+
+class GridFolder(JobFolder[GridRecord]):
+    model = GridRecord
+
+    def cell(self, cell: Cell) -> RunFolder:
+        return self.run(f"cells/{cell.name}", cell.manifest)
+
+    @property
+    def distinct_cells(self) -> list[Cell]:
+        return list({cell.name: cell for cell in self.record.cells()}.values())

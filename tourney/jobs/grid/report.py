@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from tourney.jobs.grid import words
@@ -32,8 +33,8 @@ def _cells(grid: Grid, replays: Replays) -> Iterator[dict[str, Any]]:
         }
 
 
-def write_grid_report(grid: Grid) -> None:
-    outputs = Outputs(grid.path)
+def write_grid_report(grid: Grid, folder: Path | None) -> None:
+    outputs = Outputs(folder or grid.path)
     with reporting(grid.path):
         outputs.write("standings.csv", exports.to_csv(grid.standings))
         outputs.write("facts.csv", exports.to_csv(grid.facts))

@@ -10,8 +10,7 @@ import pandas as pd
 from tourney.entrants.spec import read_value, spell_value
 from tourney.errors import InputError
 from tourney.jobs.grid import words
-from tourney.jobs.grid.folder import GridFolder, is_grid
-from tourney.jobs.grid.record import spell_cell
+from tourney.jobs.grid.record import GridFolder, spell_cell
 from tourney.messages import quoted
 from tourney.report.alerts import Trouble, show_troubles
 from tourney.report.terminal import say, show_table, tell_verdict
@@ -113,10 +112,10 @@ class Grid(Outcome):
         tell_verdict(words.verdict(self.record, self.standings))
         say()
 
-    def write_report(self) -> None:
+    def write_report(self, folder: Path | None = None) -> None:
         from tourney.jobs.grid.report import write_grid_report  # Loads matplotlib.
 
-        write_grid_report(self)
+        write_grid_report(self, folder)
 
     def stored_runs(self) -> Iterator[RunFolder]:
         return iter({run.path: run.folder for _, run in self.cells}.values())
@@ -135,4 +134,4 @@ class Grid(Outcome):
 
 
 def opened(path: Path) -> Grid | None:
-    return Grid(GridFolder(path)) if is_grid(path) else None
+    return Grid(GridFolder(path)) if GridFolder.is_at(path) else None

@@ -10,13 +10,13 @@ from tourney.children.limits import Limits
 from tourney.children.sandbox import require_sandbox
 from tourney.config.continuing import continued, refusal, require_rules
 from tourney.config.request import Request, usual_margin
-from tourney.engine.player import OUTSIDE
 from tourney.entrants.catalogue import Catalogue
 from tourney.entrants.entrant import absent_entrant, listing_of
 from tourney.entrants.file_trees import FileTree
 from tourney.entrants.files import Bundle
 from tourney.entrants.roster import Roster
 from tourney.errors import InputError, at
+from tourney.failures import Kind
 from tourney.jobs.league.courses.enrolment import enrolled
 from tourney.jobs.league.courses.exports import Reading
 from tourney.jobs.league.folder import LeagueFolder
@@ -76,12 +76,13 @@ def _with_new_settings(asked: Request, record: LeagueRecord) -> LeagueRecord:
     config = asked.config
     before = record.config
     settings = continued(asked, before)
-    for member in record.members:  # Its file may have been restored since.
-        member.out = {size: out for size, out in member.out.items() if out.limit != OUTSIDE}
-    for limit in {"move_seconds", "memory"} & asked.written.keys():
-        if getattr(config, limit) > (getattr(before, limit) or math.inf):
-            for member in record.members:
-                member.out = {size: out for size, out in member.out.items() if out.limit != limit}
+    again = {Kind.CHANGED, Kind.UNSEALED, Kind.PRIVATE}  # Its files may have been restored since.
+    if settings.move_seconds > before.move_seconds:
+        again |= {Kind.SLOW, Kind.SILENT}
+    if not settings.memory or settings.memory > (before.memory or math.inf):
+        again.add(Kind.OUT_OF_MEMORY)  # Without a limit of ours, it met the machine's.
+    for member in record.members:
+        member.out = {size: out for size, out in member.out.items() if out.kind not in again}
     if config.margin is not None or settings.by != before.by:
         settings.margin = asked.margin(settings.by, MARGIN_PER_ROUND * settings.rounds)
     settings.players = sorted(set(settings.players))

@@ -6,7 +6,6 @@ from itertools import combinations
 from tourney.analysis.intervals import ALPHA
 from tourney.analysis.power import Closest, detectable_beyond
 from tourney.analysis.sequential import block_means
-from tourney.entrants.files import Bundle
 from tourney.jobs.league.folder import LeagueFolder
 from tourney.jobs.league.ranking.board import Board
 from tourney.jobs.league.ranking.yardstick import Yardstick
@@ -14,8 +13,8 @@ from tourney.jobs.league.record import LeagueRecord, Member
 from tourney.jobs.league.redaction import first_sentence
 from tourney.jobs.league.score_cache import ScoreCache
 from tourney.playing.pilot import Forecast, Sampled, pilot, spread_out
+from tourney.store.run_folder import RunFolder
 from tourney.workers.dispatch import Workers
-from tourney.workers.job import Job
 
 
 def _described(member: Member) -> str:
@@ -51,7 +50,7 @@ def _closest(record: LeagueRecord, tried: list[Member], samples: list[Sampled]) 
     return Closest(pair, float(gaps[pair].mean()), detectable)
 
 
-def _job(folder: LeagueFolder, member: Member) -> Job:
+def _against_the_panel(folder: LeagueFolder, member: Member) -> RunFolder:
     """The entrant against each of the panel in turn."""
     record = folder.record
     match = record.manifest(record.panel_matches(member, record.config.players[0])[0], 1)
@@ -60,14 +59,11 @@ def _job(folder: LeagueFolder, member: Member) -> Job:
     manifest = manifest.with_settings(
         seat_by_seat=False, one_of_many=False, challenger=member.label
     )
-    return Job(manifest, folder.plugins.bundles(manifest.entrants), practice=True)
+    return folder.run("pilot", manifest)
 
 
-def league_forecast(
-    folder: LeagueFolder, new: dict[str, Bundle], workers: Workers, progress: bool
-) -> Forecast:
+def league_forecast(folder: LeagueFolder, workers: Workers, progress: bool) -> Forecast:
     record = folder.record
-    folder.plugins.hold(new)
     scores = ScoreCache(folder).scores
     games = 0
     for players in record.config.players:
@@ -89,7 +85,9 @@ def league_forecast(
         if not one.reason(record.config.players[0])
     }
     tried = spread_out(list(distinct.values())) if games else []
-    samples = pilot([_job(folder, member) for member in tried], workers, progress)
+    samples = pilot(
+        [_against_the_panel(folder, member) for member in tried], workers, progress, True
+    )
     entrants = {one.label: _described(one) for one in record.competing}
     notes = ["That is the most. Play ends sooner once places are clear, except for a class."]
     notes += [f"In the pilot, {first_sentence(str(one.failure))}" for one in samples if one.failure]

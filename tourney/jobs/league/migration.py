@@ -8,8 +8,8 @@ from tourney.jobs.league.record import Member
 from tourney.players.seating import Players
 from tourney.playing.rechecks import difference, stored_part
 from tourney.store.run_folder import DamagedPart
-from tourney.workers.batch import BatchPlayer
-from tourney.workers.job import Job
+from tourney.workers.assignment import Assignment
+from tourney.workers.batch import BatchRunner
 
 BLOCKS = 8  # That must come out the same against each of the panel.
 
@@ -24,10 +24,12 @@ def _plays_alike(folder: LeagueFolder, old: Member, sealed: Member, roster: Rost
             first, opponent = run.manifest.entrants
             entrants = [sealed.entrant.model_copy(update={"label": first.label}), opponent]
             manifest = run.manifest.model_copy(update={"entrants": entrants})
-            job = Job(manifest, roster.bundles | folder.plugins.bundles([opponent]), again=True)
+            assignment = Assignment(
+                manifest, roster.bundles | folder.plugins.bundles([opponent]), again=True
+            )
             for part in run.parts()[:1]:
                 limits = replace(roster.catalogue.limits, clock=None)
-                batch = BatchPlayer(job, players, limits).play(part[:BLOCKS])
+                batch = BatchRunner(assignment, players, limits).play(part[:BLOCKS])
                 try:
                     stored = stored_part(run, part[:BLOCKS])
                 except DamagedPart:

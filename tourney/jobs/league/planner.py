@@ -2,30 +2,31 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import chain, pairwise
 
-from tourney.engine.player import OUTSIDE
-from tourney.entrants.entrant import BUNDLED
 from tourney.errors import RunError
+from tourney.failures import Kind
 from tourney.jobs.league.folder import PRACTICE, LeagueFolder
 from tourney.jobs.league.public_board import Site
 from tourney.jobs.league.ranking.board import Board
 from tourney.jobs.league.ranking.scores import FAULTS
-from tourney.jobs.league.record import Match, Out
+from tourney.jobs.league.record import Match
 from tourney.jobs.league.results import League
 from tourney.jobs.league.score_cache import ScoreCache
 from tourney.jobs.league.terminal import LiveBoard
-from tourney.playing.play_loop import Planner, Stage
-from tourney.playing.rechecks import Recheck, busiest_block
+from tourney.playing.play_loop import Planner
+from tourney.playing.stage import Stage
 from tourney.report.commands import command
+from tourney.workers.assignment import Assignment, Batch
 from tourney.workers.faults import BrokenWatch, StrategyFailure
-from tourney.workers.job import Batch, Job
 
+FEW = 8  # So few entrants play all their matches at once, so that many workers stay busy.
 FAULTY_PRACTICE = 16  # Blocks, so that a student's fault is likely to show in them too.
 
 
 class LeaguePlanner(Planner):
-    """An entrant plays one match after another, so the same failure always puts it out."""
+    """Among many, an entrant plays one match after another, while its process is there."""
 
     def __init__(self, folder: LeagueFolder, cache: ScoreCache, site: Site | None) -> None:
         self._folder = folder
@@ -42,18 +43,7 @@ class LeaguePlanner(Planner):
         self._following: dict[str, tuple[Match, int]] = {}
         self._watches: dict[str, BrokenWatch] = {}
         self._microseconds: Counter[str] = Counter()  # Of play, by the entrant's identity.
-        self._played_before = dict(self._stored_matches())
-        self._checking: dict[Stage, str] = {}
-
-    def _stored_matches(self) -> Iterator[tuple[str, Match]]:
-        """For each strategy of a user's, a match of its that an earlier call has stored."""
-        record = self._record
-        for member in () if record.config.clock else record.members:
-            for players in () if member.broken else member.blocks:
-                for match in reversed(record.panel_matches(member, players)):
-                    own = [side for side in match[:2] if side.origin != BUNDLED]
-                    if own and len(self._cache.scores(match)):
-                        yield from ((side.identity, match) for side in own)
+        self._failed_against: dict[tuple[str, int], int] = {}
 
     def progress(self, shown: bool) -> LiveBoard:
         self._live = LiveBoard(shown)
@@ -66,7 +56,7 @@ class LeaguePlanner(Planner):
             log.add(PRACTICE, batch.logs.get(0, ""))
             return
         for number, text in batch.logs.items():
-            identity = stage.job.manifest.entrants[number].identity
+            identity = stage.assignment.manifest.entrants[number].identity
             for label in {one.label for one in self._record.entrants if one.identity == identity}:
                 self._logs.add(label, text)
 
@@ -86,16 +76,9 @@ class LeaguePlanner(Planner):
         match, blocks = self._following.pop(self._matches[stage].key, (None, 0))
         # A copy of the entrant may have come to that match first.
         taken = {one.key for one in self._matches.values()}
-        if (
-            stage.job.again
-            or match is None
-            or match.key in taken
-            or len(self._cache.scores(match)) >= blocks
-        ):
+        if match is None or match.key in taken or len(self._cache.scores(match)) >= blocks:
             return None
-        return (
-            None if self._unchecked(match) else self._stage(self._record.first_named(match), blocks)
-        )
+        return self._stage(self._record.first_named(match), blocks)
 
     def wanted(self, playing: Sequence[Stage]) -> Iterator[Stage]:
         self._matches = {stage: self._matches[stage] for stage in playing}
@@ -105,28 +88,9 @@ class LeaguePlanner(Planner):
         taken |= self._not_shown
         every = (chain(self._exhibitions(board), needs) for board, needs in found)
         for match, blocks in chain.from_iterable(every):
-            if unchecked := self._unchecked(match):
-                yield from (stage for one in unchecked for stage in self._recheck(one))
-            elif match.key not in taken:
+            if match.key not in taken:
                 taken.add(match.key)
                 yield self._stage(self._record.first_named(match), blocks)
-
-    def _unchecked(self, match: Match) -> list[str]:
-        """Its sides that an earlier call has played, and that have not been seen to play alike."""
-        return [side.identity for side in match[:2] if side.identity in self._played_before]
-
-    def _recheck(self, identity: str) -> Iterator[Stage]:
-        if identity not in self._checking.values():
-            match = self._record.first_named(self._played_before[identity])
-            folder = self._folder.match(match, 1)
-            stage = Recheck(folder, busiest_block(folder, folder.parts()[0]))
-            self._matches[stage] = match
-            self._checking[stage] = identity
-            yield stage
-
-    def checked(self, stage: Stage, batch: Batch) -> int:
-        del self._played_before[self._checking.pop(stage)]
-        return 0
 
     def _exhibitions(self, board: Board) -> Iterator[tuple[Match, int]]:
         """For all who have a rating, and for students who are out, whose feedback needs a log."""
@@ -134,7 +98,7 @@ class LeaguePlanner(Planner):
         for member in record.competing if self._exhibits else ():
             out = member.out.get(board.players)
             every = record.exhibitions(member, board.players)
-            if member.student and out and out.limit != OUTSIDE:
+            if member.student and out and out.kind != Kind.CHANGED:
                 every = [one for one in every[:1] if not self._folder.practice_log(one).exists]
             elif out or not member.blocks.get(board.players):
                 continue
@@ -151,7 +115,7 @@ class LeaguePlanner(Planner):
         match = self._matches[stage]
         self._microseconds[match.entrant.identity] += int(1e6 * batch.seconds)
         results, deaths = (batch.part.data[kind] for kind in ("results", "deaths"))
-        scores = self._cache.scores(match).extended(results, deaths, stage.job.manifest)
+        scores = self._cache.scores(match).extended(results, deaths, stage.assignment.manifest)
         self._cache.set(match, scores)
 
     def failed(self, stage: Stage, failure: RunError) -> None:
@@ -159,18 +123,24 @@ class LeaguePlanner(Planner):
             raise failure
         match = self._matches[stage]
         self._watches.pop(match.key, None)
-        if match.exhibition and not stage.job.again:
+        is_changed = failure.failure.kind == Kind.CHANGED
+        if match.exhibition and not is_changed:
             self._not_shown.add(match.key)
             return
-        culprit = stage.job.manifest.entrants[failure.entrant].identity
-        if culprit in (opponent.identity for opponent in self._record.panel):
+        manifest = stage.assignment.manifest
+        culprit = manifest.entrants[failure.failure.entrant == manifest.labels[1]].identity
+        panel = [opponent.identity for opponent in self._record.panel]
+        if culprit in panel:
             raise RunError(f"the panel cannot play, so nobody can be rated: {failure}")
-        self._checking.pop(stage, None)
-        for member in self._record.members:
-            if member.entrant.identity == culprit:
-                out = Out(reason=failure.reason, limit=failure.limit)
-                sizes = self._record.config.players if stage.job.again else [match.players]
-                member.out = dict.fromkeys(sizes, out) | member.out
+        # Its matches may be played side by side, and that against the first of the panel counts.
+        place = [*panel, match.opponent.identity].index(match.opponent.identity)
+        if place < self._failed_against.get((culprit, match.players), len(panel) + 1):
+            self._failed_against[culprit, match.players] = place
+            out = replace(failure.failure, entrant="", game=None)
+            sizes = self._record.config.players if is_changed else [match.players]
+            for member in self._record.members:
+                if member.entrant.identity == culprit:
+                    member.out = member.out | dict.fromkeys(sizes, out)
 
     def save(self, last: bool) -> None:
         if last:
@@ -187,9 +157,12 @@ class LeaguePlanner(Planner):
             board = Board(self._record, players, self._cache.scores)
             needs = []
             counted = False
-            for member, blocks in board.panel_needs():
+            for member, blocks in (wanted := board.panel_needs()):
                 matches = self._record.panel_matches(member, players)
                 if short := [match for match in matches if len(self._cache.scores(match)) < blocks]:
+                    if len(wanted) <= FEW:
+                        needs += [(match, blocks) for match in short]
+                        continue
                     needs.append((short[0], blocks))
                     self._following |= {one.key: (other, blocks) for one, other in pairwise(short)}
                 else:
@@ -209,8 +182,10 @@ class LeaguePlanner(Planner):
             for part in sound:
                 if not watch.satisfied:
                     watch.see(folder.scores_and_faults(part))
-        job = Job(folder.manifest, folder.bundles(), practice=match.exhibition)
+        assignment = Assignment(folder.manifest, folder.bundles(), practice=match.exhibition)
         watch = self._watches[match.key]
-        stage = Stage(job, range(stored, blocks), watch, folder, not match.exhibition, blocks)
+        stage = Stage(
+            assignment, range(stored, blocks), watch, folder, not match.exhibition, blocks
+        )
         self._matches[stage] = match
         return stage

@@ -1,12 +1,12 @@
 """league.json: who is in a league, and all that decides which games its matches play."""
 
 import hashlib
-from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from pydantic import BaseModel, Field
 
 from tourney.entrants.entrant import Entrant, Listing
+from tourney.failures import Failure
 from tourney.jobs.league.courses.exports import Reading
 from tourney.jobs.league.options import LeagueOptions
 from tourney.tabletop.rules import Rules
@@ -34,12 +34,6 @@ class LeagueSettings(stored_options(LeagueOptions)):  # type: ignore[misc]
     course_files: Listing = Field(default_factory=dict)
 
 
-class Out(BaseModel):
-    reason: str
-    limit: str = ""
-    """The option that it ran into, if any. Raising that gives it another try."""
-
-
 class Member(BaseModel):
     """An entrant's life in the league. What is by table size has the number of seats as its key."""
 
@@ -56,7 +50,7 @@ class Member(BaseModel):
     dropped: bool = False
     broken: str = ""
     """Why it could not even be entered, if so."""
-    out: dict[int, Out] = {}
+    out: dict[int, Failure] = {}
     blocks: dict[int, int] = {}
     """How many of its blocks against each of the panel count towards its rating."""
 
@@ -90,23 +84,14 @@ class Match(NamedTuple):
 
 
 class LeagueRecord(Record, frozen=True):
+    JOB = "league"
+    FILE = "league.json"
+    OWN_NAMES = ("matches", "games")
+
     config: LeagueSettings
     rules: Rules
     panel: list[Entrant] = Field(min_length=1)
     members: list[Member] = Field(default_factory=list)
-
-    @classmethod
-    def migrated(cls, content: dict[str, Any], version: int) -> dict[str, Any]:
-        with suppress(AttributeError, KeyError, TypeError):  # Validation names what is malformed.
-            config = content["config"]
-            members = content.get("members", ())
-            if version == 2:  # All matches had the same deals, and only a move's time was limited.
-                config |= {"own_deals": False, "planned_games": config["max_games"]}
-                for out in (out for member in members for out in member.get("out", {}).values()):
-                    out["limit"] = "move_seconds" if out.get("by_clock") else ""
-            if version == 3 and any(member.get("student") for member in members):
-                config["isolation"] = "sandbox"  # A class was in it only on request.
-        return content
 
     @property
     def present(self) -> list[Member]:

@@ -19,6 +19,7 @@ from tourney.report.game_record import Replays
 from tourney.report.numerals import Link
 from tourney.report.verdict import rows
 from tourney.results.report_files import has_room, reporting, write_plots
+from tourney.store.outputs import Outputs
 
 WATCHED = 6  # Of the leader's matches at each table size.
 
@@ -84,8 +85,7 @@ def _faults(league: League, board: Board, replays: Replays) -> list[Trouble]:
     return troubles + [death_trouble(row.strategy, row.deaths) for row in died]
 
 
-def write_league_report(league: League) -> None:
-    outputs = league.folder.outputs
+def write_league_report(league: League, outputs: Outputs) -> None:
     boards = league.boards
     replays = Replays()
     with reporting(league.path):
@@ -113,5 +113,5 @@ def write_league_report(league: League) -> None:
         )
         outputs.write("report.html", page)
         if league.record.students:
-            write_marks(league)
-            write_feedback(league)
+            write_marks(league, outputs)
+            write_feedback(league, outputs)

@@ -11,18 +11,21 @@ import pandas as pd
 from tourney.errors import InputError, at
 from tourney.jobs.league import words
 from tourney.jobs.league.courses.identical_play import bundled_alike, identical_students
-from tourney.jobs.league.folder import LeagueFolder, is_league
+from tourney.jobs.league.folder import LeagueFolder
 from tourney.jobs.league.ranking.board import Board
 from tourney.jobs.league.ranking.final import MIXTURE
 from tourney.jobs.league.record import Match, Member
 from tourney.jobs.league.score_cache import ScoreCache, checked_matches
 from tourney.jobs.league.terminal import show_board
 from tourney.messages import nearby
+from tourney.report.alerts import Trouble, death_trouble, fault_trouble
 from tourney.report.terminal import say
+from tourney.report.verdict import rows
 from tourney.results.outcome import Outcome
 from tourney.results.replay import replay
 from tourney.results.run_results import Results
 from tourney.spelling import spelt_as
+from tourney.store.outputs import Outputs
 from tourney.store.run_folder import DamagedPart, RunFolder
 
 if TYPE_CHECKING:
@@ -177,10 +180,6 @@ class League(Outcome):
         """One game, as `tourney replay --json` prints it."""
         return replay(*self.game(strategy, opponent, game, players)).as_json() | {"game": game}
 
-    def scores(self, match: Match) -> "pd.Series[float]":
-        """The entrant's points a game in each block of a match."""
-        return pd.Series(self._cache.scores(match).of("points"))
-
     def plot(
         self, name: str = "ratings", players: int | None = None, ax: "Axes | None" = None
     ) -> "Figure":
@@ -193,6 +192,16 @@ class League(Outcome):
     @property
     def shortfalls(self) -> list[str]:
         return [] if self.finished else [words.unfinished(self.path)]
+
+    @property
+    def troubles(self) -> list[Trouble]:
+        found = list(map(Trouble, self.shortfalls))
+        for row in rows(self.standings):
+            found += [Trouble(f"{row.strategy} is out:", row.reason)] if row.reason else []
+            if row.faults:
+                found.append(fault_trouble(row.strategy, row.faults, self.record.rules, None))
+            found += [death_trouble(row.strategy, row.deaths)] if row.deaths else []
+        return found
 
     def as_json(self) -> dict[str, Any]:
         boards = self.boards
@@ -228,10 +237,10 @@ class League(Outcome):
         if (marks := self.path / "marks.csv").is_file():
             say(f"Marks:  {nearby(marks)}, and a page for each student in feedback/")
 
-    def write_report(self) -> None:
+    def write_report(self, folder: Path | None = None) -> None:
         from tourney.jobs.league.report import write_league_report  # Loads matplotlib.
 
-        write_league_report(self)
+        write_league_report(self, Outputs(folder or self.path))
 
     def stored_runs(self) -> Iterator[RunFolder]:
         return checked_matches(self.folder)
@@ -252,4 +261,4 @@ class League(Outcome):
 
 
 def opened(path: Path) -> League | None:
-    return League(LeagueFolder(path)) if is_league(path) else None
+    return League(LeagueFolder(path)) if LeagueFolder.is_at(path) else None

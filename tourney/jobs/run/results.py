@@ -3,10 +3,10 @@
 from pathlib import Path
 
 from tourney.results.run_results import Results
-from tourney.store.output_folder import MANIFEST
+from tourney.store.job_folder import TournamentFolder
 from tourney.store.run_folder import RunFolder
 
 
 def opened(path: Path) -> Results | None:
-    is_one = (path / MANIFEST).is_file() and not RunFolder(path).manifest.is_sequential
+    is_one = TournamentFolder.is_at(path) and not RunFolder(path).manifest.is_sequential
     return Results(path) if is_one else None

@@ -1,30 +1,47 @@
-"""A tuning's folder: what is tuned, and the score of each trial so far."""
+"""A tuning's folder: what is tuned, each trial's games, and their scores."""
 
+import hashlib
 import json
-from contextlib import nullcontext
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from pydantic import Field
+import pandas as pd
+from pydantic import BaseModel, Field
 
-from tourney.config.continuing import continued
-from tourney.config.request import Request
-from tourney.entrants.entrant import Input
-from tourney.entrants.roster import Roster
-from tourney.errors import InputError, at
-from tourney.jobs.tune.migration import migrated
-from tourney.options import declared
-from tourney.store.files import clear_unfinished
-from tourney.store.output_folder import founding, write_record
-from tourney.store.outputs import Outputs
-from tourney.store.plugins import Plugins
-from tourney.tournament.manifest import Manifest, read_record
+from tourney.analysis.sequential import block_means
+from tourney.entrants.entrant import Entrant
+from tourney.errors import InputError
+from tourney.store.job_folder import JobFolder
+from tourney.store.run_folder import RunFolder
+from tourney.tournament.manifest import Manifest
 
-TRIALS = "trials.json"
+Values = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Trial:
+    values: Values
+    score: float
+    """On the shared deals. For one that was stopped, the leader's score plus its gap so far."""
+    games: int
+    stopped: bool = False
+
+
+class Finding(BaseModel, frozen=True):
+    """What the last call that came to its end has tried. The first trial has the user's values."""
+
+    trials: list[Trial] = Field(min_length=1)
+    fresh: tuple[int, int]
+    """The first of the blocks that measure the winner, and their end."""
 
 
 class TuningRecord(Manifest, frozen=True):
     """The first entrant is tuned. Trials go by their values, as JSON."""
+
+    JOB = "tune"
+    FILE = "trials.json"
+    OWN_NAMES = ("trials",)
 
     job: str = "tune"
     scores: dict[str, float] = Field(default_factory=dict)
@@ -32,75 +49,65 @@ class TuningRecord(Manifest, frozen=True):
     """Each trial's score in the slices of the deals that it has played. None before format 3."""
     inputs: dict[str, str] = Field(default_factory=dict)
     """The hashes of the files that the values name."""
+    played: dict[str, int] = Field(default_factory=dict)
+    """The shared blocks that each trial has stored. Up to format 4, none were."""
+    found: Finding | None = None
 
 
-def is_tuning(path: Path) -> bool:
-    return (path / TRIALS).exists()
+def key_of(values: Values) -> str:
+    return json.dumps(values, sort_keys=True)
+
+
+def leader_of(trials: list[Trial]) -> Trial:
+    """Among equals it is the first, which is the start: a change must earn its place."""
+    return max((one for one in trials if not one.stopped), key=lambda one: one.score)
 
 
 def stored_trials(path: Path) -> dict[str, Any]:
-    """The content of trials.json, in any format."""
+    """The content of trials.json, in any format. Nothing if it cannot be read."""
     try:
-        stored: dict[str, Any] = json.loads((path / TRIALS).read_bytes())
+        stored: dict[str, Any] = json.loads((path / TuningRecord.FILE).read_bytes())
         return stored | {"scores": dict(stored["scores"])}
     except (OSError, ValueError, KeyError, TypeError):
-        raise InputError(f"{path / TRIALS} is damaged. Choose another --out.") from None
+        return {}
 
 
-def _taken_up(path: Path, new: Manifest, asked: Request, roster: Roster) -> TuningRecord | None:
-    """The stored record as the call changes it. None if it is that of another tuning."""
-    plugins = Plugins(path)
-    if "entrants" in (stored := stored_trials(path)):
-        record = read_record(path / TRIALS, TuningRecord)
-    elif content := migrated(stored, new, plugins):
-        record = TuningRecord(**content)
-    else:
-        return None
-    with at(path):
-        record.require_same_games()
-    # Its figures do not say what they were played under, so every call has to.
-    given = {key: value for key, value in new.config if key in declared(asked.options)}
-    continued(asked, record.config, **given)
-    faults = {} if "on_fault" in asked.rule_settings() else {"on_fault": record.rules.on_fault}
-    same_rules = new.rules.model_copy(update=faults) == record.rules
-    if not (same_rules and plugins.are_the_same(record.entrants, roster)):
-        return None
-    pairs = zip(record.entrants, new.entrants, strict=True)
-    entrants = [one.model_copy(update={"label": now.label, "spec": now.spec}) for one, now in pairs]
-    config = new.with_settings(seed=record.config.seed).config
-    return record.model_copy(update={"config": config, "entrants": entrants})
+class TuningFolder(JobFolder[TuningRecord]):
+    model = TuningRecord
 
+    def _name(self, values: Values) -> str:
+        return hashlib.sha256(key_of(values).encode()).hexdigest()[:12]
 
-class TuningFolder:
-    def __init__(
-        self,
-        path: Path,
-        asked: Request,
-        new: Manifest,
-        roster: Roster,
-        inputs: dict[str, Input],
-    ) -> None:
-        """Founds it, or takes it up. `inputs` are those of the values that name files."""
-        self.path = path
-        self.plugins = Plugins(path)
-        self.outputs = Outputs(path)
-        self.inputs = inputs
-        record = (
-            _taken_up(path, new, asked, roster) if is_tuning(path) else TuningRecord(**dict(new))
+    def trial(self, values: Values, tuned: Entrant, games: int) -> RunFolder:
+        """The run of the entrant that has these values."""
+        record = self.record
+        name = self._name(values)
+        manifest = Manifest(
+            **record.model_dump(include={"created", "play_version", "versions"}),
+            id=f"{record.id}-{name}",
+            config=record.with_settings(games=games, one_of_many=bool(record.scores)).config,
+            rules=record.rules,
+            entrants=[tuned, *record.entrants[1:]],
         )
-        if record is None or any(
-            record.inputs.setdefault(key, one.digest) != one.digest for key, one in inputs.items()
-        ):
-            raise InputError(
-                f"{path} holds a tuning with other strategies, code or settings. Choose another "
-                "--out."
-            )
-        self.record = record
-        self.manifest = Manifest(**dict(record))
-        with nullcontext() if is_tuning(path) else founding(path, "tune"):
-            self.plugins.add(roster.bundles)
-            self.save()
-        clear_unfinished(path)
+        return self.run(f"trials/{name}", manifest)
 
-    def save(self) -> None:
-        write_record(self.outputs, TRIALS, self.record)
+    def stored_trial(self, values: Values) -> RunFolder:
+        path = self.path / "trials" / self._name(values)
+        if not path.is_dir():
+            raise InputError(f"{path} is missing. The same `tourney tune` command plays it again.")
+        return RunFolder(path)
+
+    def stored_trials(self) -> list[RunFolder]:
+        return [RunFolder(path.parent) for path in sorted(self.path.glob("trials/*/run.json"))]
+
+
+def means_of(run: RunFolder, parts: list[range]) -> "pd.Series[float]":
+    """By block, the tuned entrant's mean score a game, or its share of wins."""
+    manifest = run.manifest
+    means = [
+        block_means(run.read("results", part).to_pandas(), manifest, manifest.labels[0])
+        for part in parts
+    ]
+    return pd.Series(
+        [one for part in means for one in part], [one for part in parts for one in part], float
+    )

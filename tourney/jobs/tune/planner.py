@@ -1,180 +1,175 @@
 """The plan of a tuning: one trial after another on shared deals, and then the fresh deals."""
 
-import json
 import math
-from collections.abc import Generator, Iterator, Sequence
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence
+from itertools import groupby
 
 import numpy as np
-import pandas as pd
 
 from tourney.analysis.sequential import block_means
-from tourney.entrants.entrant import BUNDLED, input_key
-from tourney.jobs.tune.folder import TuningFolder
+from tourney.entrants.entrant import Entrant, Input, input_key
+from tourney.jobs.tune.folder import (
+    Finding,
+    Trial,
+    TuningFolder,
+    Values,
+    key_of,
+    leader_of,
+    means_of,
+)
 from tourney.jobs.tune.optuna_study import is_behind, new_study, suggest
-from tourney.jobs.tune.ranges import Range
+from tourney.jobs.tune.ranges import Space
 from tourney.messages import nearby
-from tourney.playing.play_loop import SerialPlanner, Stage
-from tourney.playing.rechecks import CHANGED
+from tourney.playing.play_loop import SerialPlanner
+from tourney.playing.stage import Stage
 from tourney.report.progress import Progress
+from tourney.store.run_folder import RunFolder
 from tourney.tournament.schedule import Schedule
-from tourney.workers.faults import BrokenWatch, FaultError
-from tourney.workers.job import Batch, Job
-
-Values = dict[str, Any]
-
+from tourney.workers.assignment import Assignment, Batch
+from tourney.workers.faults import BrokenWatch
 
 SLICES = 48  # The shared deals are cut into about so many, and trials are compared in each.
 LOOKS = (4, 6, 9, 13, 18, 25, 35)  # The slices after which a trial may be stopped.
 
 
-@dataclass(frozen=True)
-class Trial:
-    values: Values
-    score: float
-    """On the shared deals. For one that was stopped, the leader's score plus its gap so far."""
-    games: int
-    stopped: bool = False
-
-
-def _key(values: Values) -> str:
-    return json.dumps(values, sort_keys=True)
-
-
 class TunePlanner(SerialPlanner):
-    """Entrant 0 is tuned against each of the others in turn.
-
-    Afterwards, `after` and `before` have the scores of `best` and `start` on the fresh deals.
-    """
+    """Entrant 0 is tuned against each of the others in turn. `inputs` are the values' files."""
 
     def __init__(
         self,
         folder: TuningFolder,
-        ranges: dict[str, Range],
-        start: Values,
+        space: Space,
+        inputs: dict[str, Input],
         trials: int,
         final_games: int,
         prune: bool,
     ) -> None:
         self._folder = folder
-        self._ranges = ranges
+        self._space = space
+        self._inputs = inputs
         self._trials = trials
-        self._prune = prune
-        self.start = start
-        self.tried: list[Trial] = []
-        schedule = Schedule.of(folder.manifest)
+        self._prune = prune and folder.record.steps is not None
+        self._steps = {} if folder.record.steps is None else folder.record.steps
+        self._tried: list[Trial] = []
+        schedule = Schedule.of(folder.record)
         self._players = schedule.players
         cycle = schedule.lineups  # So many blocks meet each opponent once.
-        cycles = math.ceil(schedule.blocks_for(folder.manifest.config.games) / cycle)
+        cycles = math.ceil(schedule.blocks_for(folder.record.config.games) / cycle)
         self._shared = range(cycle * cycles)
         fresh = cycle * math.ceil(schedule.blocks_for(final_games) / cycle)
-        self.fresh = range(self._shared.stop, self._shared.stop + fresh)
+        self._fresh = range(self._shared.stop, self._shared.stop + fresh)
         slices = min(SLICES, cycles)
         self._edges = [cycle * (cycles * place // slices) for place in range(slices + 1)]
-        self._means: list[float] = []
-        self._faults = self.faults = self._deaths = self.deaths = self._played = 0
-
-    @property
-    def leader(self) -> Trial:
-        """Among equals it is the first, which is the start: a change must earn its place."""
-        return max((one for one in self.tried if not one.stopped), key=lambda one: one.score)
+        self._means: dict[int, float] = {}
+        """By block, of the values that are being played."""
+        self._stop: Callable[[], int | None] = lambda: None
+        self._played = 0
+        self.most_games = (trials * len(self._shared) + 2 * fresh) * self._players
 
     def progress(self, shown: bool) -> Progress:
-        blocks = self._trials * len(self._shared) + 2 * len(self.fresh)
-        self._progress = Progress(blocks * self._players, shown=shown)
+        self._progress = Progress(self.most_games, shown=shown)
         return self._progress
 
     def way_on(self, final: bool) -> str:
-        seed = self._folder.manifest.config.seed
+        seed = self._folder.record.config.seed
         saved = f"The finished trials are saved in {nearby(self._folder.path)}."
         with_seed = f", with --seed {seed}," if seed else ""
         again = f" Give the same command{with_seed} to go on."
         return saved if final else saved + again
 
+    def enough_at(self, stage: Stage, batch: Batch) -> int | None:
+        manifest = stage.assignment.manifest
+        means = block_means(batch.part.data["results"].to_pandas(), manifest, manifest.labels[0])
+        self._means |= zip(batch.blocks, means.tolist(), strict=True)
+        stop = self._stop()
+        return None if stop is None else max(stop, batch.blocks.start + 1)
+
     def take(self, stage: Stage, batch: Batch) -> None:
-        rounds = batch.part.data["results"].to_pandas()
-        self._faults += int(rounds["faults"].sum())
-        self._deaths += len(batch.part.data["deaths"])
-        self._means += list(block_means(rounds, stage.job.manifest, stage.job.manifest.labels[0]))
+        self._played += len(batch.blocks)
 
     def stage_sets(self) -> Iterator[Sequence[Stage]]:
-        yield from self._recheck()
-        yield from self._try(self.start)
-        study = new_study(self._folder.manifest.config.seed)
+        folder = self._folder
+        yield from self._try(self._space.start)
+        study = new_study(folder.record.config.seed)
         for _ in range(self._trials - 1):
             trial = study.ask()
-            yield from self._try(
-                {key: suggest(trial, key, one) for key, one in self._ranges.items()}
-            )
-            study.tell(trial, self.tried[-1].score)
-        self.best = self.leader.values
-        self.after = self.before = yield from self._scores(self.best, self.fresh)
-        self.faults = self._faults
-        self.deaths = self._deaths
-        if self.best != self.start:
-            self.before = yield from self._scores(self.start, self.fresh)
+            ranges = self._space.ranges.items()
+            yield from self._try({key: suggest(trial, key, one) for key, one in ranges})
+            study.tell(trial, self._tried[-1].score)
+        self._stop = lambda: None
+        finalists = {
+            key_of(one.values): one.values for one in (leader_of(self._tried), self._tried[0])
+        }
+        yield [one for values in finalists.values() for one in self._stages(values, self._fresh)]
+        folder.change(
+            found=Finding(trials=self._tried, fresh=(self._fresh.start, self._fresh.stop))
+        )
+        folder.save()
 
-    def _recheck(self) -> Iterator[Sequence[Stage]]:
-        """A tuning stores no games, so the first slice of its first trial stands in for a block."""
-        manifest = self._folder.manifest
-        own = [one.label for one in manifest.entrants if one.origin != BUNDLED]
-        stored = (self._folder.record.steps or {}).get(_key(self.start))
-        if stored and own and not manifest.config.clock:
-            again = yield from self._scores(self.start, range(self._edges[1]))
-            if not math.isclose(again.mean(), stored[0], abs_tol=1e-9):
-                raise FaultError(f"{' or '.join(own)} {CHANGED}", 0, CHANGED)
+    def _tuned(self, values: Values) -> Entrant:
+        """Its own value of a parameter stays as it was sealed."""
+        tuned = self._folder.record.entrants[0]
+        start = self._space.start
+        kept = {input_key(key, start.get(key)): one for key, one in tuned.inputs.items()}
+        return tuned.with_parameters(values, kept | self._inputs)
 
-    def _try(self, values: Values) -> Iterator[Sequence[Stage]]:
-        folder = self._folder
-        key = _key(values)
-        self._played = 0
-        trial = None
-        if key not in folder.record.scores:
-            if folder.record.steps is None:
-                folder.record.scores[key] = float(
-                    (yield from self._scores(values, self._shared)).mean()
+    def _run(self, values: Values, blocks: int) -> RunFolder:
+        return self._folder.trial(values, self._tuned(values), blocks * self._players)
+
+    def _stages(self, values: Values, blocks: range) -> Iterator[Stage]:
+        """For those of the blocks that its run lacks."""
+        run = self._run(values, blocks.stop)
+        self._means = dict(means_of(run, run.take_up()))
+        for is_missing, group in groupby(blocks, lambda block: block not in self._means):
+            if is_missing and (missing := list(group)):
+                run.describe()
+                assignment = Assignment(run.manifest, run.bundles())
+                watch = BrokenWatch(run.manifest.labels)
+                yield Stage(
+                    assignment, range(missing[0], missing[-1] + 1), watch, run, exacting=True
                 )
-            else:
-                trial = yield from self._race(values, folder.record.steps)
-            folder.save()
-        games = len(self._shared) * self._players
-        self.tried.append(trial or Trial(values, folder.record.scores[key], games))
-        self._progress.skip(games - self._played * self._players)
 
-    def _race(
-        self, values: Values, slices: dict[str, list[float]]
-    ) -> Generator[Sequence[Stage], None, Trial | None]:
-        """Plays from look to look. It gives a trial that is stopped, or else stores a score."""
-        edges = self._edges
-        sizes = np.diff(edges)
-        own = slices.setdefault(_key(values), [])
-        looks = [look for look in LOOKS if look < len(sizes) and self._prune and self.tried]
-        for look in (*looks, len(sizes)):
-            if (done := len(own)) < look:
-                means = yield from self._scores(values, range(edges[done], edges[look]))
-                parts = np.split(means.to_numpy(), np.cumsum(sizes[done : look - 1]))
-                own += [float(part.mean()) for part in parts]
-            if look < len(sizes):
-                gaps = np.subtract(own[:look], slices[_key(self.leader.values)][:look])
-                if is_behind(gaps.tolist()):
-                    score = self.leader.score + float(gaps.mean())
-                    return Trial(values, score, edges[look] * self._players, stopped=True)
-        self._folder.record.scores[_key(values)] = float(np.average(own, weights=sizes))
+    def _slices(self, values: Values) -> list[float]:
+        """Its stored scores, with those of the slices that it has since played whole."""
+        own = self._steps.setdefault(key_of(values), [])
+        for start, stop in zip(self._edges[len(own) :], self._edges[len(own) + 1 :], strict=False):
+            if not all(block in self._means for block in range(start, stop)):
+                break
+            own.append(float(np.mean([self._means[block] for block in range(start, stop)])))
+        return own
+
+    def _stopped(self, values: Values, looks: list[int]) -> Trial | None:
+        """The trial, if it is behind at one of the `looks`. Those that it passes are taken out."""
+        while looks and looks[0] <= len(own := self._slices(values)):
+            leader = leader_of(self._tried)
+            gaps = np.subtract(own[: looks[0]], self._steps[key_of(leader.values)][: looks[0]])
+            if is_behind(gaps.tolist()):
+                games = self._edges[looks[0]] * self._players
+                return Trial(values, leader.score + float(gaps.mean()), games, stopped=True)
+            del looks[0]
         return None
 
-    def _scores(
-        self, values: Values, blocks: range
-    ) -> Generator[Sequence[Stage], None, "pd.Series[float]"]:
-        """Plays with these values, for the mean score a game or the share of wins in each block."""
-        tuned, *opponents = self._folder.manifest.entrants
-        # Its own value of a parameter stays as it was sealed.
-        kept = {input_key(key, self.start.get(key)): one for key, one in tuned.inputs.items()}
-        changed = tuned.with_parameters(values, kept | self._folder.inputs)
-        manifest = self._folder.manifest.model_copy(update={"entrants": [changed, *opponents]})
-        self._means = []
-        self._faults = self._deaths = 0
-        job = Job(manifest, self._folder.plugins.bundles(manifest.entrants))
-        yield [Stage(job, blocks, BrokenWatch(manifest.labels), exacting=True)]
-        self._played += len(blocks)
-        return pd.Series(self._means, blocks, float)
+    def _try(self, values: Values) -> Iterator[Sequence[Stage]]:
+        """All its blocks are wanted at once, so that many workers can play them."""
+        scores = self._folder.record.scores
+        sizes = np.diff(self._edges)
+        looks = [look for look in LOOKS if look < len(sizes) and self._prune and self._tried]
+        self._played = 0
+        self._means = {}
+        self._stop = lambda: self._edges[looks[0]] if self._stopped(values, looks) else None
+        trial = None
+        if (key := key_of(values)) not in scores:
+            for stage in list(self._stages(values, self._shared)):
+                if not self._stop():
+                    yield [stage]
+            if trial := self._stopped(values, looks):
+                del self._steps[key][looks[0] :]
+            else:
+                scores[key] = float(np.average(self._slices(values), weights=sizes))
+            blocks = trial.games // self._players if trial else len(self._shared)
+            if blocks - 1 in self._means:
+                self._folder.record.played[key] = blocks
+            self._folder.save()
+        games = len(self._shared) * self._players
+        self._tried.append(trial or Trial(values, scores[key], games))
+        self._progress.skip(games - self._played * self._players)

@@ -13,14 +13,15 @@ from tourney.report.tables import Table
 from tourney.store.outputs import Outputs
 
 
-def write_tune_report(tuning: Tuning) -> None:
+def write_tune_report(tuning: Tuning, outputs: Outputs) -> None:
     from tourney.jobs.tune import plots  # Loads matplotlib.
     from tourney.report.game_record import Replays
     from tourney.report.pages import render_page
     from tourney.results.report_files import write_plots
 
     unit = UNITS[tuning.by]
-    outputs = Outputs(tuning.path)
+    if (tuning.path / "trials").exists():
+        tuning.write_result(outputs)
     drawers = {}
     for key, chosen in tuning.parameters.items():
         points = pd.DataFrame(
@@ -46,7 +47,7 @@ def write_tune_report(tuning: Tuning) -> None:
         plots=write_plots(outputs, dict(drawers)),
         replays=Replays(),
         tuning=tuning,
-        verdict=verdict(tuning),
+        verdict=verdict(tuning) + [one.text for one in tuning.troubles],
         opponents=opponents(tuning),
         trials=Table(["Parameters", "Score", "Games", ""], rows, (0, 3)),
     )

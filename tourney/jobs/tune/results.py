@@ -2,6 +2,7 @@
 
 import json
 import math
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
@@ -14,11 +15,23 @@ from tourney.analysis.pairs import FEWEST_DIFFERING
 from tourney.entrants.spec import Spec, as_spec
 from tourney.errors import InputError
 from tourney.jobs.tune import words
-from tourney.jobs.tune.folder import TuningFolder, is_tuning, stored_trials
-from tourney.jobs.tune.planner import Trial, TunePlanner, Values
+from tourney.jobs.tune.folder import (
+    Trial,
+    TuningFolder,
+    Values,
+    key_of,
+    leader_of,
+    means_of,
+    stored_trials,
+)
 from tourney.messages import nearby
+from tourney.report.alerts import Trouble, show_troubles
+from tourney.report.exports import to_json
+from tourney.report.numerals import mishaps
 from tourney.report.terminal import say, show_table, tell_verdict
 from tourney.results.outcome import Outcome
+from tourney.store.outputs import Outputs
+from tourney.store.run_folder import RunFolder
 from tourney.tournament.schedule import Schedule
 from tourney.tournament.settings import Measure
 
@@ -79,6 +92,7 @@ class Tuning(Outcome):
         return asdict(self) | {"path": str(nearby(self.path))}
 
     def show(self) -> None:
+        show_troubles(self.troubles)
         tell_verdict(words.verdict(self))
         if len(self.against) > 1:
             table = words.opponents(self)
@@ -86,10 +100,43 @@ class Tuning(Outcome):
             show_table(table.header, table.rows)
         say(f"\nSPEC:   {self.advised}")
 
-    def write_report(self) -> None:
+    @property
+    def troubles(self) -> list[Trouble]:
+        had = mishaps(self)
+        return (
+            [Trouble(f"The final games had {had}. `tourney check` shows the cause.")] if had else []
+        )
+
+    def write_result(self, outputs: Outputs) -> None:
+        outputs.write(RESULT, to_json(self.as_json() | {"path": "."}) + "\n")
+
+    def write_report(self, folder: Path | None = None) -> None:
         from tourney.jobs.tune.report import write_tune_report
 
-        write_tune_report(self)
+        write_tune_report(self, Outputs(folder or self.path))
+
+    def stored_runs(self) -> Iterator[RunFolder]:
+        """Up to format 4, a tuning stored scores and no games."""
+        scores = stored_trials(self.path).get("scores", {})
+        finished = [one for one in self.trials if not one.stopped]
+        if leader_of(finished).values != self.parameters or any(
+            scores.get(key_of(one.values), one.score) != one.score for one in finished
+        ):
+            raise InputError("Its result is not that of its trials.")
+        if "search" in stored_trials(self.path):
+            return
+        folder = TuningFolder(self.path)
+        for key in folder.record.played:
+            run = folder.stored_trial(json.loads(key))
+            shared = range(folder.record.played[key])
+            means = means_of(run, run.parts()).reindex(shared)
+            if means.isna().any() or not math.isclose(
+                scores.get(key, means.mean()), means.mean(), abs_tol=1e-9
+            ):
+                raise InputError(
+                    f"The games of the trial {key} are missing, or give another score."
+                )
+        yield from folder.stored_trials()
 
 
 def _interval(blocks: pd.DataFrame, column: str) -> Interval:
@@ -101,52 +148,75 @@ def _against(blocks: pd.DataFrame) -> Against:
     return Against(_interval(blocks, "score"), _interval(blocks, "gain"))
 
 
-def tuning_of(played: TunePlanner, folder: TuningFolder) -> Tuning:
-    manifest = folder.manifest
-    schedule = Schedule.of(manifest)
-    blocks = pd.DataFrame({"score": played.after, "gain": played.after - played.before})
-    blocks["lineup"] = [schedule.block(number).lineup for number in played.fresh]
+def _fresh(run: RunFolder, blocks: range) -> tuple["pd.Series[float]", int, int]:
+    """Its means in these blocks, and its faults and deaths."""
+    parts = [part for part in run.survey().sound if part.stop > blocks.start]
+    means = means_of(run, parts).reindex(blocks)
+    if means.isna().any():
+        raise InputError(
+            f"{nearby(run.path)} lacks games. The same `tourney tune` command plays them."
+        )
+    results, deaths = (
+        pd.concat([run.read(kind, part).to_pandas() for part in parts])
+        for kind in ("results", "deaths")
+    )
+    faults = results.loc[results["block"].isin(blocks), "faults"].sum()
+    return means, int(faults), int(deaths["block"].isin(blocks).sum())
+
+
+def tuning_of(folder: TuningFolder) -> Tuning:
+    record = folder.record
+    assert record.found is not None
+    trials = record.found.trials
+    fresh = range(*record.found.fresh)
+    best, start = leader_of(trials).values, trials[0].values
+    after, faults, deaths = _fresh(folder.stored_trial(best), fresh)
+    blocks = pd.DataFrame(
+        {"score": after, "gain": after - _fresh(folder.stored_trial(start), fresh)[0]}
+    )
+    blocks["lineup"] = [block.lineup for block in map(Schedule.of(record).block, fresh)]
     overall = _against(blocks)
-    spec = as_spec(manifest.entrants[0].spec)
-    distinct = {repr(trial.values): trial.games for trial in played.tried}
+    spec = as_spec(record.entrants[0].spec)
     return Tuning(
-        spec=str(Spec(spec.name, spec.file, {**spec.parameters, **played.best})),
-        parameters=played.best,
+        spec=str(Spec(spec.name, spec.file, {**spec.parameters, **best})),
+        parameters=best,
         score=overall.score,
         gain=overall.gain,
         improved=overall.gain.ci_low > 0 and int((blocks["gain"] != 0).sum()) >= FEWEST_DIFFERING,
-        games=len(played.fresh) * manifest.config.players,
-        faults=played.faults,
-        deaths=played.deaths,
-        seed=manifest.config.seed,
+        games=len(fresh) * record.config.players,
+        faults=faults,
+        deaths=deaths,
+        seed=record.config.seed,
         path=folder.path,
-        by=manifest.config.by,
+        by=record.config.by,
         against={
             label: _against(blocks[blocks["lineup"] == lineup])
-            for lineup, label in enumerate(manifest.labels[1:])
+            for lineup, label in enumerate(record.labels[1:])
         },
-        search_games=sum(distinct.values()),
-        start=played.start,
-        trials=played.tried,
+        search_games=sum({key_of(one.values): one.games for one in trials}.values()),
+        start=start,
+        trials=trials,
     )
 
 
 def opened(path: Path) -> Tuning | None:
-    """Formats 1 to 3 have the finished trials only in trials.json, without their games."""
-    if not is_tuning(path):
+    """Up to format 4, the figures are only in result.json, and up to 3 it has no trials."""
+    if not TuningFolder.is_at(path):
         return None
-    scores = stored_trials(path)["scores"]
+    content = stored_trials(path)
+    if "search" not in content and (folder := TuningFolder(path)).record.found:
+        return tuning_of(folder)
     if not (path / RESULT).exists():
         raise InputError(
             f"{nearby(path)} is an unfinished tuning. Give the same `tourney tune` command to go "
             "on."
         )
     try:
-        trials = [Trial(json.loads(key), score, 0) for key, score in scores.items()]
+        trials = [Trial(json.loads(key), score, 0) for key, score in content["scores"].items()]
         earlier = {"start": trials[0].values if trials else {}, "trials": trials}
         stored = json.loads((path / RESULT).read_bytes(), object_hook=_with_open_ends)
         return TypeAdapter(Tuning).validate_python(earlier | stored | {"path": path.absolute()})
-    except (OSError, ValueError, TypeError):
+    except (OSError, KeyError, ValueError, TypeError):
         raise InputError(
             f"{path / RESULT} is damaged. The same `tourney tune` command writes it again."
         ) from None

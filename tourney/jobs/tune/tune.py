@@ -1,32 +1,36 @@
 """Searching a strategy's parameters, and measuring the winner on deals that are new to it."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Unpack
+from typing import Literal, Unpack, overload
 
 from tourney.children.limits import Limits
-from tourney.config.continuing import lasting_folder
-from tourney.config.request import request
+from tourney.config.continuing import continued, lasting_folder
+from tourney.config.request import Request, request
 from tourney.entrants.bot_file import read_bot_file
 from tourney.entrants.candidates import Candidate
 from tourney.entrants.entrant import Entrant, input_key
 from tourney.entrants.roster import StrategyLike
 from tourney.errors import InputError
-from tourney.jobs.tune.folder import TuningFolder, is_tuning
-from tourney.jobs.tune.migration import earlier_folder
+from tourney.jobs.tune.folder import TuningFolder, TuningRecord, stored_trials
 from tourney.jobs.tune.options import TuneCommandOptions, TuneOptions
 from tourney.jobs.tune.optuna_study import load_optuna
 from tourney.jobs.tune.planner import TunePlanner
 from tourney.jobs.tune.ranges import Space, space_in, space_of
-from tourney.jobs.tune.results import RESULT, Tuning, tuning_of
+from tourney.jobs.tune.results import Tuning, tuning_of
 from tourney.messages import notify, quoted
-from tourney.options import PathLike, takes
-from tourney.playing.play_loop import play
-from tourney.playing.worker_settings import workers_for
-from tourney.report.exports import to_json
+from tourney.options import PathLike, declared, takes
+from tourney.playing.lifecycle import Bundles, Job, conduct
+from tourney.playing.pilot import Forecast, pilot
+from tourney.playing.play_loop import Planner
 from tourney.spelling import fold
-from tourney.store.output_folder import locked, new_folder
+from tourney.store.old_formats.tunings import earlier_folder, migrated
+from tourney.store.plugins import Plugins
+from tourney.store.run_folder import RunFolder
+from tourney.workers.dispatch import Workers
+
+Opponents = Sequence[StrategyLike] | StrategyLike | None
 
 
 def _space(found: Candidate, tuned: Entrant, ranges: Sequence[str], limits: Limits) -> Space:
@@ -46,55 +50,130 @@ def _space(found: Candidate, tuned: Entrant, ranges: Sequence[str], limits: Limi
     return Space(allowed, {key: value for key, value in start.items() if value is not None}, [])
 
 
+class TuneJob(Job[TuningFolder, Tuning]):
+    kind = TuningFolder
+
+    def __init__(self, asked: Request, strategy: str) -> None:
+        super().__init__(asked)
+        chosen = asked.config
+        if not chosen.against:
+            raise InputError("against: give at least one opponent, such as --against most-points")
+        self._roster = roster = asked.roster()
+        tuned = roster.enter_one(strategy)
+        asked.enter(roster, "against")
+        found = Candidate.of(tuned, roster.bundles[tuned.folder])
+        self._space = _space(found, tuned, chosen.ranges, roster.catalogue.limits)
+        self._inputs = {}
+        for key, value in self._space.files:
+            _, _, sealed, bundle = found.varied(tuned, key, value, roster.catalogue.limits, None)
+            if sealed:
+                self._inputs[input_key(key, value)] = sealed
+                roster.bundles[sealed.digest] = bundle
+        self._new = new = asked.manifest(
+            roster, challenger=tuned.label, players=chosen.players or 2, record_moves=False
+        )
+        earlier = earlier_folder(new, asked.names_seed)
+        is_there = not asked.path("out") and TuningFolder.is_at(earlier)
+        self.home = earlier if is_there else lasting_folder(asked, "tune", new)
+
+    def _refusal(self) -> InputError:
+        return InputError(
+            f"{self.home} holds a tuning with other strategies, code or settings. Choose another "
+            "--out."
+        )
+
+    def stored(self, home: Path) -> TuningFolder:
+        if "search" not in (content := stored_trials(home)):
+            return TuningFolder(home)
+        if not (record := migrated(content, self._new, Plugins(home), self._roster)):
+            raise self._refusal()
+        return TuningFolder(home, TuningRecord(**record))
+
+    def _taken_up(self, stored: TuningFolder) -> TuningRecord:
+        record, new, asked = stored.record, self._new, self.asked
+        # Its figures do not say what they were played under, so every call has to.
+        given = {key: value for key, value in new.config if key in declared(asked.options)}
+        continued(asked, record.config, **given)
+        faults = {} if "on_fault" in asked.rule_settings() else {"on_fault": record.rules.on_fault}
+        same_rules = new.rules.model_copy(update=faults) == record.rules
+        if not (same_rules and stored.plugins.are_the_same(record.entrants, self._roster)):
+            raise self._refusal()
+        # Stored games keep the labels that they were played under.
+        kept = ("spec",) if (stored.path / "trials").exists() else ("spec", "label")
+        pairs = zip(record.entrants, new.entrants, strict=True)
+        entrants = [one.model_copy(update=now.model_dump(include={*kept})) for one, now in pairs]
+        config = new.with_settings(seed=record.config.seed, challenger=entrants[0].label).config
+        return record.model_copy(update={"config": config, "entrants": entrants})
+
+    def planned(self, stored: TuningFolder | None) -> tuple[TuningRecord, Bundles]:
+        record = self._taken_up(stored) if stored else TuningRecord(**dict(self._new))
+        for key, one in self._inputs.items():
+            if record.inputs.setdefault(key, one.digest) != one.digest:
+                raise self._refusal()
+        return record, self._roster.bundles
+
+    def _planner(self, folder: TuningFolder) -> TunePlanner:
+        chosen = self.asked.config
+        final_games = chosen.final_games or 5 * chosen.games
+        return TunePlanner(
+            folder, self._space, self._inputs, chosen.trials, final_games, chosen.prune
+        )
+
+    def forecast(self, folder: TuningFolder, workers: Workers) -> Forecast:
+        record = folder.record
+        samples = pilot([folder.run("pilot", record)], workers, self.asked.call.progress)
+        tried = min(self.asked.config.trials, len(record.steps or record.scores))
+        games = max(0, self._planner(folder).most_games - tried * record.config.games)
+        is_done = record.found and len(record.found.trials) == self.asked.config.trials
+        note = "That is the most. A trial that is clearly behind stops sooner."
+        return Forecast.from_pilot(
+            record.entrants, samples, workers, games=0 if is_done else games, notes=[note]
+        )
+
+    def earlier_runs(self, folder: TuningFolder) -> Iterable[RunFolder]:
+        return folder.stored_trials()
+
+    def planners(self, folder: TuningFolder) -> Iterable[Planner]:
+        return [self._planner(folder)]
+
+    def outcome(self, folder: TuningFolder) -> Tuning:
+        return tuning_of(folder)
+
+    def conclude(self, folder: TuningFolder, found: Tuning) -> None:
+        found.write_result(folder.outputs)
+
+
+@overload
+def tune(
+    strategy: str,
+    against: Opponents = None,
+    *,
+    dry_run: Literal[True],
+    config: PathLike | None = None,
+    **options: Unpack[TuneOptions],
+) -> Forecast: ...
+@overload
+def tune(
+    strategy: str,
+    against: Opponents = None,
+    *,
+    config: PathLike | None = None,
+    **options: Unpack[TuneOptions],
+) -> Tuning: ...
 @takes(TuneOptions)
 def tune(
     strategy: str,
-    against: Sequence[StrategyLike] | StrategyLike | None = None,
+    against: Opponents = None,
     *,
     config: PathLike | None = None,
-    report: bool = True,
-    progress: bool = True,
-    on_results: Callable[[Tuning], None] | None = None,
+    dry_run: bool = False,
     **options: Unpack[TuneOptions],
-) -> Tuning:
+) -> Tuning | Forecast:
     """Searches for the parameters that do best against these opponents, which count alike.
 
     `games` is for each trial, and `final_games`, by default five times that, for the fresh deals.
-    The same call again goes on where a stopped tuning was. `report=False` skips the page.
+    The same call again goes on where a stopped tuning was.
     """
     load_optuna()
     asked = request(config, {**options, "against": against}, TuneCommandOptions)
-    chosen = asked.config
-    if not chosen.against:
-        raise InputError("against: give at least one opponent, such as --against most-points")
-    out = asked.path("out")
-    roster = asked.roster()
-    tuned = roster.enter_one(strategy)
-    asked.enter(roster, "against")
-    found = Candidate.of(tuned, roster.bundles[tuned.folder])
-    ranges, start, files = _space(found, tuned, chosen.ranges, roster.catalogue.limits)
-    inputs = {}
-    for key, value in files:
-        _, _, sealed, bundle = found.varied(tuned, key, value, roster.catalogue.limits, None)
-        if sealed:
-            inputs[input_key(key, value)] = sealed
-            roster.bundles[sealed.digest] = bundle
-    manifest = asked.manifest(
-        roster, challenger=tuned.label, players=chosen.players or 2, record_moves=False
-    )
-    workers = workers_for(asked, manifest.config, out)
-    earlier = earlier_folder(manifest, asked.names_seed)
-    out = out or (earlier if is_tuning(earlier) else lasting_folder(asked, "tune", manifest))
-    path = new_folder(out, "").absolute()
-    with locked(path), workers.closing():
-        folder = TuningFolder(path, asked, manifest, roster, inputs)
-        final_games = chosen.final_games or 5 * chosen.games
-        planner = TunePlanner(folder, ranges, start, chosen.trials, final_games, chosen.prune)
-        play(planner, workers, progress)
-    tuning = tuning_of(planner, folder)
-    folder.outputs.write(RESULT, to_json(tuning.as_json()) + "\n")
-    if on_results:
-        on_results(tuning)
-    if report:
-        tuning.write_report()
-    return tuning
+    return conduct(TuneJob(asked, strategy), dry_run)

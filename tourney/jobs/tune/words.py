@@ -3,7 +3,7 @@
 from dataclasses import astuple
 from typing import TYPE_CHECKING
 
-from tourney.report.numerals import UNITS, listed, mishaps
+from tourney.report.numerals import UNITS, listed
 from tourney.report.tables import Table
 
 if TYPE_CHECKING:
@@ -31,8 +31,6 @@ def verdict(tuning: "Tuning") -> list[str]:
             f"{fresh} {tuning.spec} scores {score}.",
             gain,
         ]
-    if mishaps(tuning):
-        sentences.append(f"The final games had {mishaps(tuning)}. `tourney check` shows the cause.")
     return sentences
 
 

@@ -7,11 +7,12 @@ from tourney.jobs.league.redaction import reason_for_student, type_and_line
 from tourney.jobs.league.results import League
 from tourney.report import exports
 from tourney.store.files import file_names
+from tourney.store.outputs import Outputs
 
 
-def write_marks(league: League) -> None:
+def write_marks(league: League, outputs: Outputs) -> None:
     # Without the byte order mark, Excel would misread accents.
-    league.folder.outputs.write("marks.csv", exports.to_csv(league.marks).encode("utf-8-sig"))
+    outputs.write("marks.csv", exports.to_csv(league.marks).encode("utf-8-sig"))
 
 
 def _page(league: League, member: Member) -> str:
@@ -23,10 +24,11 @@ def _page(league: League, member: Member) -> str:
     rated = {}
     practised = []
     for size in record.config.players:
-        if reason := member.reason(size):
-            reasons[size] = member.broken or reason_for_student(reason, code)
+        if member.reason(size):
+            reasons[size] = member.broken or reason_for_student(member.out[size], code)
         elif found := first_fault(league, record.panel_matches(member, size)):
-            rated[size] = type_and_line(found[1]["error"], found[1]["traceback"], code)
+            kind = found[1]["kind"] or found[1]["error"].partition(":")[0]
+            rated[size] = type_and_line(kind, found[1]["traceback"], code)
         if not member.broken and (found := first_fault(league, record.exhibitions(member, size))):
             practised.append(found[1])
     is_notebook = entrant.origin.lower().endswith(".ipynb")
@@ -48,8 +50,7 @@ def feedback_files(league: League) -> dict[str, Member]:
     return {f"feedback/{names[member.student]}.html": member for member in league.record.students}
 
 
-def write_feedback(league: League) -> None:
-    outputs = league.folder.outputs
+def write_feedback(league: League, outputs: Outputs) -> None:
     pages = feedback_files(league)
     for name, member in pages.items():
         outputs.write(name, _page(league, member))

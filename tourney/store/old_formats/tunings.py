@@ -13,6 +13,7 @@ from typing import Any
 
 from tourney.entrants.entrant import BUNDLED, Entrant, Source
 from tourney.entrants.files import digest_of
+from tourney.entrants.roster import Roster
 from tourney.store.plugins import Plugins
 from tourney.tournament.manifest import Manifest
 
@@ -56,27 +57,31 @@ def earlier_folder(manifest: Manifest, seeded: bool) -> Path:
     return Path("reports", f"tune-{name}-{digest[:8]}")
 
 
-def _earlier_forms(plugins: Plugins, entrant: Entrant, stored: dict[str, Any]) -> Iterator[Entrant]:
+def _earlier_forms(
+    plugins: Plugins, entrant: Entrant, stored: dict[str, Any], roster: Roster
+) -> Iterator[Entrant]:
     """A bundled strategy's text may differ between releases, and those sealed fewer files."""
     yield entrant
     sources = [Source(**one) for one in stored.get("sources", {}).values()]
     for file in plugins.path.glob(f"*-*/{glob.escape(entrant.source.file) or '-'}"):
-        found = {"folder": file.parent.name, "files": {}}
+        found: dict[str, Any] = {"folder": file.parent.name, "files": {}, "surroundings": None}
         found["sha256"] = digest_of(plugins.whole(file.parent.name))
         sources.append(entrant.source.model_copy(update=found))
     for source in (one for one in sources if one.attribute == entrant.source.attribute):
         earlier = entrant.model_copy(update={"source": source, "inputs": {}})
         if entrant.origin == BUNDLED:
             yield earlier
-        elif plugins.is_unsealed_form(earlier, entrant):
+        elif plugins.is_earlier_seal(earlier, entrant, roster):
             yield earlier.model_copy(update={"at_home": False})
 
 
-def migrated(stored: dict[str, Any], asked: Manifest, plugins: Plugins) -> dict[str, Any] | None:
+def migrated(
+    stored: dict[str, Any], asked: Manifest, plugins: Plugins, roster: Roster
+) -> dict[str, Any] | None:
     """The record's content, if the hash is of what is `asked` for now, apart from the seed."""
     rules = asked.rules.model_copy(update={"on_fault": stored.get("on_fault", "pass")})
     kept = {key: stored[key] for key in ("scores", "inputs") if key in stored}
-    forms = (_earlier_forms(plugins, one, stored) for one in asked.entrants)
+    forms = (_earlier_forms(plugins, one, stored, roster) for one in asked.entrants)
     for entrants, seed in product(product(*forms), (stored.get("seed", 0), asked.config.seed)):
         manifest = asked.with_settings(seed=seed)
         manifest = manifest.model_copy(update={"entrants": list(entrants), "rules": rules})

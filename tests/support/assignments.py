@@ -1,10 +1,10 @@
 """A job for the workers, without a folder."""
 
 from tourney.config.request import request
-from tourney.workers.job import Job
+from tourney.workers.assignment import Assignment
 
 
-def job_of(*strategies):
+def assignment_of(*strategies):
     asked = request(None, {"strategies": list(strategies)})
     roster = asked.roster()
-    return Job(asked.manifest(roster), roster.bundles)
+    return Assignment(asked.manifest(roster), roster.bundles)

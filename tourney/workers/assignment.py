@@ -10,16 +10,16 @@ from tourney.store.part import EncodedPart, Part
 from tourney.tournament.manifest import Manifest
 
 if TYPE_CHECKING:
-    from tourney.workers.blocks import BlockPlayer
+    from tourney.workers.blocks import BlockRunner
 
 
 @dataclass(frozen=True)
-class Job:
+class Assignment:
     """All that a worker needs to play a run's blocks."""
 
     manifest: Manifest
     bundles: dict[str, Bundle]
-    player: "type[BlockPlayer] | None" = None
+    runner: "type[BlockRunner] | None" = None
     """What plays them, if they are not simply a tournament's games."""
     open_ended: bool = False
     """Whether it may end at any block."""
