@@ -85,7 +85,7 @@ def test_a_pause_of_the_whole_machine_is_blamed_on_nobody():
 @pytest.mark.thorough
 def test_rays_reason_is_given_when_it_kills_a_worker_for_memory():
     """With a threshold of nothing, Ray takes every worker for one that uses too much."""
-    file = plugin("a.py", "time.sleep(60)")
+    file = plugin("a.py", "time.sleep(2)")
     limits = {"RAY_memory_usage_threshold": "0.001", "RAY_memory_monitor_refresh_ms": "6000"}
     with started("run", "-s", file, "--workers", 1, "--move-seconds", 99, **limits) as command:
         wait_for(lambda: "memory" in command.output or command.process.poll() is not None)

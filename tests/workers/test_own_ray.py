@@ -91,6 +91,7 @@ def test_a_run_that_is_stopped_and_killed_again_and_again_ends_as_an_unbroken_on
     for stop, workers in [
         (signal.SIGINT, 2),
         (signal.SIGKILL, 1),
+        (signal.SIGHUP, 1),
         (signal.SIGTERM, 0),
     ]:
         before = len(parts("r"))
@@ -99,8 +100,9 @@ def test_a_run_that_is_stopped_and_killed_again_and_again_ends_as_an_unbroken_on
             if stop == signal.SIGINT:
                 assert "in use" in processes.tourney("resume", "r").stderr
             command.family()
-            # A terminal sends Ctrl-C to the whole group.
-            (os.killpg if stop == signal.SIGINT else os.kill)(command.process.pid, stop)
+            # A terminal sends its signals to the whole group.
+            from_terminal = stop in (signal.SIGINT, signal.SIGHUP)
+            (os.killpg if from_terminal else os.kill)(command.process.pid, stop)
             status = command.process.wait(60)
             if stop != signal.SIGKILL:
                 assert (

@@ -126,7 +126,8 @@ class Process:
             output, log = self.receive(1)
             said += log
             if output is None:
-                raise CannotStart(said.decode(errors="replace").strip().rpartition("\n")[2])
+                # No code of the entrant's has run yet.
+                raise OSError(said.decode(errors="replace").strip().rpartition("\n")[2])
         self.send(framed(b""))  # Only now does it start on its task, and write more.
 
     def send(self, content: bytes) -> None:

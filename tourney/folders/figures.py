@@ -84,10 +84,10 @@ def _in_table(stored: Path, new: Path, is_current: bool) -> Iterator[str]:
 
 
 def _in_earlier_page(page: _Page, standings: pd.DataFrame) -> Iterator[str]:
-    """Each entrant's name must be followed by a figure that it has."""
+    """In a table of ranks, each entrant's name must be followed by a figure that it has."""
     columns = standings.columns.intersection(["mean_score", "rating", "win_rate"])
     figures = standings[columns].astype(float).mul([100 if "win" in one else 1 for one in columns])
-    for row in page.rows:
+    for row in page.rows if page.rows and page.rows[0][:1] == ["Rank"] else ():
         for label, shown in pairwise(row):
             own = figures[standings["strategy"] == label].to_numpy()
             number = re.fullmatch(r"([-+−]?[\d,]+\.\d+)%?", shown)

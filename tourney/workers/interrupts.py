@@ -71,6 +71,19 @@ def deferred() -> Iterator[None]:
 
 
 @contextmanager
+def sheltering_children() -> Iterator[None]:
+    """Processes that start meanwhile outlive a closed terminal, until this one has saved."""
+    if sys.platform == "win32":
+        yield
+        return
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGHUP])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
+@contextmanager
 def catching_interrupts() -> Iterator[Interrupts]:
     interrupts = Interrupts()
     usual_hook = sys.unraisablehook

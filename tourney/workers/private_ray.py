@@ -1,5 +1,6 @@
 """The only place that starts or joins Ray. A Ray that we start talks only to loopback."""
 
+import inspect
 import logging
 import os
 import re
@@ -18,7 +19,7 @@ from tourney.errors import InputError, RunError
 from tourney.jit import CACHE_VARIABLE, cache_folder
 from tourney.machine import MachineTrouble, Scratch, files_left, usable_cpus
 from tourney.messages import notify, quoted
-from tourney.workers.interrupts import deferred
+from tourney.workers.interrupts import deferred, sheltering_children
 
 LOOPBACK = "127.0.0.1"
 FEWEST_FILES = 100
@@ -120,8 +121,10 @@ def _switched_off(owner: object, *functions: str) -> Iterator[None]:
 def _init(loopback: bool, **options: Any) -> None:
     import ray
     from ray._private import node, ray_constants, utils
+    from ray._raylet import Config
 
     # Ray reads these from the environment on import, which may have happened before we set it.
+    Config.initialize("")
     ray_constants.RAY_ENABLE_UV_RUN_RUNTIME_ENV = False
     ray_constants.ENABLE_RAY_CLUSTER = not loopback
     if loopback:
@@ -133,6 +136,7 @@ def _init(loopback: bool, **options: Any) -> None:
             _switched_off(utils, "set_sigterm_handler"),
             _switched_off(node.Node, *_NEEDLESS),
             deferred(),
+            sheltering_children(),
             warnings.catch_warnings(action="ignore"),
         ):
             ray.init(log_to_driver=False, logging_level=logging.ERROR, **options)
@@ -146,8 +150,9 @@ def _init(loopback: bool, **options: Any) -> None:
 
 
 def _shut_down() -> None:
-    if "ray" in sys.modules:
-        sys.modules["ray"].shutdown(wait_for_processes=True)
+    if ray := sys.modules.get("ray"):
+        can_wait = "wait_for_processes" in inspect.signature(ray.shutdown).parameters
+        ray.shutdown(**({"wait_for_processes": True} if can_wait else {}))
 
 
 @contextmanager
@@ -163,7 +168,9 @@ def private_ray(cores: int | None = None, gpus: int | None = 0) -> Iterator[dict
         "USERPROFILE": str(Path.home()),
         CACHE_VARIABLE: str(cache_folder().parent),
     }
-    with private_settings() as swapped:
+    # Older releases ask for no token by default, which would let in other users of the machine.
+    guarded = {"RAY_AUTH_MODE": os.environ.get("RAY_AUTH_MODE", "token")}
+    with private_settings() as swapped, _environment(guarded):
         try:
             with _environment(swapped):
                 _init(
