@@ -121,7 +121,7 @@ def _switched_off(owner: object, *functions: str) -> Iterator[None]:
 def _init(loopback: bool, **options: Any) -> None:
     import ray
     from ray._private import node, ray_constants, utils
-    from ray._raylet import Config
+    from ray._raylet import Config  # type: ignore[attr-defined]
 
     # Ray reads these from the environment on import, which may have happened before we set it.
     Config.initialize("")
