@@ -125,8 +125,8 @@ def impatient(monkeypatch):
 @pytest.fixture
 def blank_plots(monkeypatch):
     """For a command whose plots nobody looks at. They are made and saved, but not drawn."""
-    monkeypatch.setattr("tourney.results.report_files.settle", lambda plot: None)
-    monkeypatch.setattr("tourney.results.report_files.render", lambda plot, kind: kind.encode())
+    monkeypatch.setattr("tourney.report.canvas.settle", lambda plot: None)
+    monkeypatch.setattr("tourney.report.canvas.render", lambda plot, kind: kind.encode())
 
 
 @pytest.fixture

@@ -33,8 +33,8 @@ if TYPE_CHECKING:
     from tourney.jobs.league.league import league as league
     from tourney.jobs.league.results import League as League
     from tourney.jobs.run.run import run as run
-    from tourney.jobs.tune.results import Against as Against
-    from tourney.jobs.tune.results import Interval as Interval
+    from tourney.jobs.tune.figures import Against as Against
+    from tourney.jobs.tune.figures import Interval as Interval
     from tourney.jobs.tune.results import Tuning as Tuning
     from tourney.jobs.tune.tune import tune as tune
     from tourney.playing.pilot import Forecast as Forecast
@@ -77,8 +77,8 @@ _HOMES = {
     "solve": "engine.solution",
     "tune": "jobs.tune.tune",
     "Comparison": "jobs.compare.results",
-    "Interval": "jobs.tune.results",
-    "Against": "jobs.tune.results",
+    "Interval": "jobs.tune.figures",
+    "Against": "jobs.tune.figures",
     "Tuning": "jobs.tune.results",
     "verify": "folders.verify",
 }

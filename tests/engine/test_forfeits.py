@@ -5,7 +5,7 @@ import pytest
 from tests.support.plugins import plugin
 from tests.support.tables import Staged
 from tourney import Game
-from tourney.report.verdict import verdict
+from tourney.report.verdict import findings
 
 CRASHY = "if turn.rng.random() < 0.3:\n    raise RuntimeError('a bug')\nreturn turn.best_play()"
 
@@ -46,7 +46,7 @@ def test_a_strategy_that_crashes_is_far_behind_and_the_verdict_says_so(run, cli,
     assert (last.strategy, last.rank_best, last.ci_high < -50) == ("mine", 2, True)
     assert any(
         "above the second, mine" in one and "but mine had" in one
-        for one in verdict(results.summary)
+        for one in findings(results.summary)
     )
     assert "forfeit" in set(results.rounds["end"])
     assert "forfeits the round" in cli("replay", results.path, "--game", fault.game).stdout

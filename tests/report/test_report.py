@@ -13,8 +13,7 @@ from tests.support.plugins import plugin
 from tourney.report import tables
 from tourney.report.curves import heat
 from tourney.report.plots import in_the_pack
-from tourney.report.verdict import verdict
-from tourney.results.run_report import write_report
+from tourney.report.verdict import findings
 
 AWKWARD = ["<b>x</b>", "=1+1", "$a_b$", "[red]", "_x", "</script>$\\frac$"]
 
@@ -83,7 +82,7 @@ def test_csv_and_json_hold_the_same_numbers_and_the_report_is_written_again_alik
 @pytest.mark.slow
 def test_a_degenerate_run_gets_a_plain_statement_and_no_nan(run, entrants, options, statement):
     results = run(*entrants, **options)
-    write_report(results)
+    results.write_report()
     assert statement in repr(results)
     assert not any(
         table.isna().any().any()
@@ -97,19 +96,19 @@ def test_a_degenerate_run_gets_a_plain_statement_and_no_nan(run, entrants, optio
 
 def test_the_verdict_says_when_points_and_wins_disagree(run):
     summary = run("most-tiles", "novice", games=60).summary
-    assert not any("disagree" in sentence for sentence in verdict(summary))
+    assert not any("disagree" in sentence for sentence in findings(summary))
     upset = replace(summary, standings=summary.standings.assign(win_rate=[0.4, 0.6]))
-    assert "Points and wins disagree: novice wins 60.0%" in verdict(upset)[-1]
+    assert "Points and wins disagree: novice wins 60.0%" in findings(upset)[-1]
 
 
 def test_a_tie_is_the_first_sentence_and_an_undecided_gap_beyond_zero_is_explained(run):
     summary = run("most-tiles", "most-points", "random", games=120).summary
-    assert verdict(summary)[0].startswith("No clear winner: the data cannot separate")
+    assert findings(summary)[0].startswith("No clear winner: the data cannot separate")
 
     order = list(summary.standings["strategy"])
     gaps = summary.gaps.assign(a=[order[0], order[0], order[1]], b=[order[1], order[2], order[2]])
     lucky = replace(summary, gaps=gaps.assign(difference=9.0, ci_low=1.0, ci_high=17.0, p_holm=0.1))
-    assert any("among 3 comparisons such a gap can be chance" in one for one in verdict(lucky))
+    assert any("among 3 comparisons such a gap can be chance" in one for one in findings(lucky))
 
 
 def test_if_a_plot_cannot_be_written_the_standings_are_still_printed(run, cli):

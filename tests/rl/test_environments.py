@@ -16,7 +16,8 @@ from tests.support.masks import masks_digest
 from tests.support.plugins import plugin
 from tests.support.reference import in_rack, random_position, words
 from tourney import Game, IllegalPlay, Turn, rl
-from tourney.rl.observations import LAY, Picking
+from tourney.engine.kernel.picks import LAY
+from tourney.rl.observations import Picking
 
 BOTH = ["rummy-cube", "classic"]
 

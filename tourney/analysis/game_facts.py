@@ -3,31 +3,33 @@
 import numpy as np
 import pandas as pd
 
-from tourney.analysis.intervals import bounded, estimate
+from tourney.analysis.intervals import UNSEEN_DIFFERENCE, Method, estimate
 
 _INTERVAL = ["mean", "ci_low", "ci_high"]
 _SHARES = ("starter_won", "blocked")
 
 
-def _per_round(overall: pd.DataFrame, totals: list[str]) -> pd.DataFrame:
+def _per_round(overall: pd.DataFrame, totals: list[str], sequential: bool) -> pd.DataFrame:
     rows = []
     for total in totals:
-        found = estimate(overall, total, "rounds")
-        rows.append(found.assign(measure=total, **bounded(found, 0, 1) if total in _SHARES else {}))
+        method = Method.of(sequential, UNSEEN_DIFFERENCE["points"] / 4)
+        if total in _SHARES:
+            method = Method.of(sequential, 0.5, (0, 1))
+        rows.append(estimate(overall, total, "rounds", method=method).assign(measure=total))
     return pd.concat(rows, ignore_index=True)[["measure", *_INTERVAL]]
 
 
-def facts_of(overall: pd.DataFrame) -> pd.DataFrame:
+def facts_of(overall: pd.DataFrame, sequential: bool) -> pd.DataFrame:
     """Per round: the starter's score and wins, the turns, and the share that is blocked."""
-    facts = _per_round(overall, ["order_0", "starter_won", "turns", "blocked"])
+    facts = _per_round(overall, ["order_0", "starter_won", "turns", "blocked"], sequential)
+    facts["ci_low"] = facts["ci_low"].mask(facts["measure"].eq("turns") & facts["ci_low"].lt(0), 0)
     return facts.replace({"measure": {"order_0": "starter_score"}})
 
 
-def seats_of(overall: pd.DataFrame, players: int) -> pd.DataFrame:
+def seats_of(overall: pd.DataFrame, players: int, sequential: bool) -> pd.DataFrame:
     """The mean round score of each seat (seat_0...) and place in playing order (order_0...)."""
-    return _per_round(
-        overall, [f"{kind}_{place}" for kind in ("order", "seat") for place in range(players)]
-    )
+    totals = [f"{kind}_{place}" for kind in ("order", "seat") for place in range(players)]
+    return _per_round(overall, totals, sequential)
 
 
 def habits_of(blocks: pd.DataFrame, rounds: int) -> pd.DataFrame:

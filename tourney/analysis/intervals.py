@@ -13,6 +13,9 @@ from numpy.typing import NDArray
 from scipy.special import betaincinv, stdtr, stdtrit
 
 ALPHA = 0.05
+TIGHTEST_AT = 2_000  # Blocks, for the confidence sequence.
+# A guard against rare large differences: the variance counts one more block that is this far off.
+UNSEEN_DIFFERENCE = {"points": 200.0, "wins": 1.0}
 _NO_SPREAD = 1e-9
 
 Floats = NDArray[np.float64]
@@ -95,17 +98,71 @@ def t_test(mean: Floats, variance: Floats, freedom: Floats, blocks: NDArray[Any]
     return {"mean": mean, "se": se, **ends, "blocks": blocks, "p": p}
 
 
+def _mixing(blocks: Any) -> Any:
+    return np.maximum(blocks, 1) * 8.2 / TIGHTEST_AT + 1
+
+
+def sequence_bar(blocks: Any) -> Any:
+    """The standard errors that a confidence sequence reaches. It holds at every length at once.
+
+    It is the asymptotic one of Waudby-Smith, Arbour, Sinha, Kennedy and Ramdas, "Time-uniform
+    central limit theory and asymptotic confidence sequences".
+    """
+    mix = _mixing(blocks)
+    return np.sqrt(2 * mix / (mix - 1) * np.log(np.sqrt(mix) / ALPHA))
+
+
+def sequence_p(blocks: Any, t: Any) -> Any:
+    mix = _mixing(blocks)
+    return np.minimum(1, np.sqrt(mix) * np.exp(-(t**2) * (mix - 1) / (2 * mix)))
+
+
+@dataclass(frozen=True)
+class Method:
+    """How a mean gets its interval and its p."""
+
+    sequential: bool = False
+    """Whether the results may have decided how many blocks there are."""
+    guard: float = 0.0
+    bounds: tuple[Any, Any] | None = None
+
+    @classmethod
+    def of(cls, sequential: bool, unseen: float, bounds: tuple[Any, Any] | None = None) -> "Method":
+        """Only a sequence needs the guard, since it may stop just when the spread looks small."""
+        return cls(sequential, unseen if sequential else 0.0, bounds)
+
+    def test(
+        self, mean: Floats, variance: Floats, freedom: Floats, blocks: NDArray[Any]
+    ) -> Columns:
+        """As `t_test`."""
+        count = np.maximum(blocks, 2.0)
+        found = t_test(mean, variance + self.guard**2 / (count * (count - 1)), freedom, blocks)
+        if self.sequential:
+            reach = found["se"] * sequence_bar(blocks)
+            p = sequence_p(blocks, mean / found["se"])
+            found |= {"ci_low": mean - reach, "ci_high": mean + reach, "p": p}
+        if self.bounds:
+            found |= bounded(found, *self.bounds)
+            holds_zero = (found["ci_low"] <= 0) & (found["ci_high"] >= 0)
+            found["p"] = np.where(holds_zero, np.maximum(found["p"], ALPHA), found["p"])
+        return found
+
+
 def estimate(
-    blocks: pd.DataFrame, total: str, weight: str | None = None, by: str | None = None
+    blocks: pd.DataFrame,
+    total: str,
+    weight: str | None = None,
+    by: str | None = None,
+    method: Method = Method(),
 ) -> pd.DataFrame:
-    """The `t_test` of total / weight, for each value of `by`.
+    """The test of total / weight, for each value of `by`.
 
     `blocks` has a row for each block, and a `lineup`.
     """
     if blocks.empty:
         return pd.DataFrame(columns=["mean", "se", "ci_low", "ci_high", "blocks", "p"], dtype=float)
     found = fit(blocks, total, weight, by)
-    tested = t_test(found.mean, found.variance, found.freedom, found.blocks)
+    tested = method.test(found.mean, found.variance, found.freedom, found.blocks)
     return pd.DataFrame(tested, found.index)
 
 
@@ -119,7 +176,7 @@ def _upper_limit(rate: Floats, se: Floats, blocks: Floats) -> Floats:
     return np.where(rate < 1, betaincinv(mean * size, (1 - mean) * size, 1 - ALPHA / 2), 1.0)
 
 
-def bounded(found: pd.DataFrame | Columns, least: float, most: float) -> Columns:
+def bounded(found: pd.DataFrame | Columns, least: Any, most: Any) -> Columns:
     """The mean, ci_low and ci_high of something between two bounds, such as a win rate.
 
     Near a bound the spread that was seen is far too small. Where each block is all or nothing,

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
-from tourney.analysis.intervals import ALPHA, estimate, holm
+from tourney.analysis.intervals import ALPHA, UNSEEN_DIFFERENCE, Method, estimate, fit, holm
 from tourney.tournament.settings import Measure
 
 TOTALS = {"points": "score", "wins": "win_share"}  # The column of the block sums for each measure.
@@ -26,6 +26,7 @@ def differences(blocks: pd.DataFrame, by: Measure = "points") -> pd.DataFrame:
     code = blocks["strategy"].cat.codes.to_numpy(np.int32)
     block = blocks["block"].to_numpy()
     score = (blocks[TOTALS[by]] / blocks["seats"]).to_numpy()
+    most = (blocks["games"] / blocks["seats"]).to_numpy()  # Of wins, since copies share them.
     # A block has at most five strategies: four seats, one of which two may take in turn.
     firsts = [np.flatnonzero(block[:-gap] == block[gap:]) for gap in range(1, 5)]
     a = np.concatenate(firsts)
@@ -36,16 +37,25 @@ def differences(blocks: pd.DataFrame, by: Measure = "points") -> pd.DataFrame:
             "lineup": blocks["lineup"].to_numpy()[a],
             "games": blocks["games"].to_numpy()[a],
             "difference": score[a] - score[b],
+            "least": -most[b],
+            "most": most[a],
         },
         copy=False,
     )
 
 
-def pairs_of(blocks: pd.DataFrame, games: int, by: Measure = "points") -> pd.DataFrame:
+def pairs_of(
+    blocks: pd.DataFrame, games: int, by: Measure = "points", sequential: bool = False
+) -> pd.DataFrame:
     """A row for each pair that met, in a run of `games` games. `a` was entered before `b`."""
     rows = differences(blocks, by)
     labels = blocks["strategy"].cat.categories
-    pairs = estimate(rows, "difference", by="pair").rename(columns={"mean": "difference"})
+    bounds = None
+    if by == "wins" and len(rows):
+        bounds = (fit(rows, "least", by="pair").mean, fit(rows, "most", by="pair").mean)
+    method = Method.of(sequential, UNSEEN_DIFFERENCE[by], bounds)
+    pairs = estimate(rows, "difference", by="pair", method=method)
+    pairs = pairs.rename(columns={"mean": "difference"})
     first, second = np.divmod(pairs.index.to_numpy(np.int64), len(labels))
     pairs["a"], pairs["b"] = labels[first], labels[second]
     pairs["games"] = rows.groupby("pair")["games"].sum().astype(np.int64)
@@ -58,7 +68,7 @@ def pairs_of(blocks: pd.DataFrame, games: int, by: Measure = "points") -> pd.Dat
 
 
 def _games_to_decide(pairs: pd.DataFrame, games: int) -> "pd.Series[float]":
-    """The size of run that would probably decide each pair, if its difference stays as it is."""
+    """The size of a new run that would probably decide each pair, if the difference is true."""
     needed = ndtri(1 - ALPHA / 2 / max(1, len(pairs))) + ndtri(POWER)
     growth = (needed * pairs["se"] / pairs["difference"].abs()) ** 2
     growth = growth.fillna(np.inf).clip(lower=FEWEST_DIFFERING / pairs["differing_blocks"])

@@ -21,7 +21,8 @@ class Closest(NamedTuple):
     pair: tuple[str, str]
     difference: float
     detectable: float
-    """The least difference that would be decided with a chance of POWER. It may be infinite."""
+    """The least difference that would be decided with a chance of POWER. It may be infinite,
+    and is nan if the pilot has too few blocks that differ to tell their spread."""
 
 
 def detectable_beyond(reach: float, error: float) -> float:
@@ -60,11 +61,17 @@ def closest_pair(blocks: pd.DataFrame, by: Measure, planned: int, every: int) ->
     labels = blocks["strategy"].cat.categories
     first, second = divmod(closest, len(labels))
     detectable = detectable_beyond(needed * error[closest], error[closest]) if trusted else math.inf
+    is_own = pairs["blocks"][closest] >= FEWEST_OWN
+    seen = rows["difference"][rows["pair"] == closest] if is_own else rows["difference"]
+    if np.count_nonzero(seen) - (1 if is_own else len(pairs)) < FEWEST_OWN:
+        detectable = math.nan
     return Closest((labels[first], labels[second]), float(size[closest]), detectable)
 
 
 def sequential_outlook(gaps: Floats, by: Measure, margin: float, most: int) -> tuple[int, float]:
     """The blocks by which a comparison would probably end, and what `most` of them could detect."""
+    if np.count_nonzero(gaps) <= FEWEST_OWN:
+        return most, math.nan if most >= FEWEST_BLOCKS else math.inf
     blocks = np.geomspace(min(FEWEST_BLOCKS, most), most, 400)
     reach = reach_after(blocks, gaps.var() * blocks, by)
     size = abs(gaps.mean())

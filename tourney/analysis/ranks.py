@@ -7,16 +7,16 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from tourney.analysis.intervals import ALPHA, Fit, Floats, holm, t_test
+from tourney.analysis.intervals import ALPHA, Fit, Floats, Method, holm
 
 Order = NDArray[np.bool_]  # [a, b] says that a is surely above b.
 
 
-def gaps_between(found: Fit, block: NDArray[Any], bias: Floats) -> pd.DataFrame:
+def gaps_between(found: Fit, block: NDArray[Any], bias: Floats, method: Method) -> pd.DataFrame:
     """A row for each two groups: the difference between their means, from all of their blocks.
 
     Entrants at one table win from each other, so their errors are not independent. `bias` is a
-    further error for each, which is allowed for as well.
+    further error for each, which is allowed for as well. The `method` is that of a group's mean.
     """
     rows = pd.factorize(block)[0]
     errors = csr_array((found.error, (rows, found.group)))
@@ -25,7 +25,10 @@ def gaps_between(found: Fit, block: NDArray[Any], bias: Floats) -> pd.DataFrame:
     own = covariance.diagonal()
     variance = np.maximum(own[a] + own[b] - 2 * covariance[a, b], 0)
     freedom, blocks = (np.minimum(each[a], each[b]) for each in (found.freedom, found.blocks))
-    gaps = t_test(found.mean[a] - found.mean[b], variance, freedom, blocks)
+    most = np.broadcast_to(method.bounds[1], found.mean.shape) if method.bounds else None
+    bounds = None if most is None else (-most[b], most[a])
+    of_gaps = Method(method.sequential, 2 * method.guard, bounds)
+    gaps = of_gaps.test(found.mean[a] - found.mean[b], variance, freedom, blocks)
     labels = found.index.astype(str)
     p_holm = holm(gaps["p"])
     ends = {"difference": gaps["mean"], "ci_low": gaps["ci_low"], "ci_high": gaps["ci_high"]}

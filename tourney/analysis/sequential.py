@@ -1,9 +1,4 @@
-"""A confidence sequence: an interval that holds however often it is looked at.
-
-It is the asymptotic one of Waudby-Smith, Arbour, Sinha, Kennedy and Ramdas, "Time-uniform central
-limit theory and asymptotic confidence sequences", on the differences between two strategies in each
-block.
-"""
+"""Where a comparison stands: its confidence sequence, read block by block up to a verdict."""
 
 import math
 from dataclasses import dataclass
@@ -13,30 +8,22 @@ import numpy as np
 import pandas as pd
 
 from tourney.analysis.games import games_of
-from tourney.analysis.intervals import ALPHA, Floats
+from tourney.analysis.intervals import UNSEEN_DIFFERENCE, Floats, sequence_bar, sequence_p
 from tourney.analysis.pairs import TOTALS
 from tourney.tournament.manifest import Manifest
 from tourney.tournament.settings import Measure
 
-TIGHTEST_AT = 2_000  # Blocks.
 # Similar strategies differ in few blocks, so an early variance can be far too small.
 FEWEST_BLOCKS = 100
-# The variance is reckoned as if one more block had differed by this much.
-UNSEEN_DIFFERENCE = {"points": 200.0, "wins": 1.0}
 
 
-def _scale(n: Any, squares: Any, by: Measure) -> tuple[Any, Any]:
-    rho_squared = 8.2 / TIGHTEST_AT
-    n = np.maximum(n, 1.0)
-    mix = n * rho_squared + 1
-    variance = (squares + UNSEEN_DIFFERENCE[by] ** 2) / np.maximum(n - 1, 1)
-    return variance * 2 * mix / (n**2 * rho_squared), mix
+def _error(n: Any, squares: Any, by: Measure) -> Any:
+    return np.sqrt((squares + UNSEEN_DIFFERENCE[by] ** 2) / (np.maximum(n - 1, 1) * n))
 
 
 def reach_after(n: Any, squares: Any, by: Measure) -> Floats:
     """Half of the interval's width. `squares` are those of the deviations from the mean."""
-    scale, mix = _scale(n, squares, by)
-    return np.where(n > 1, np.sqrt(scale * np.log(np.sqrt(mix) / ALPHA)), np.inf)
+    return np.where(n > 1, _error(n, squares, by) * sequence_bar(n), np.inf)
 
 
 @dataclass(frozen=True)
@@ -64,11 +51,20 @@ class Standing:
 class ConfidenceSequence:
     """Reads block differences in order, up to the first at which there is a verdict."""
 
-    def __init__(self, margin: float, by: Measure = "points") -> None:
+    def __init__(self, margin: float, by: Measure = "points", most: float = math.inf) -> None:
         self.margin = margin
+        self._most = most
         self._by: Measure = by
         self.standing = Standing()
         self._sum = self._squares = 0.0
+
+    @classmethod
+    def of(cls, manifest: Manifest) -> "ConfidenceSequence":
+        config = manifest.config
+        assert config.compare is not None
+        # Without a field, an entrant's copies share its wins.
+        most = {3: 0.75, 4: 0.5}.get(config.players, 1) if len(manifest.entrants) == 2 else 1
+        return cls(config.compare.margin, config.by, most if config.by == "wins" else math.inf)
 
     @property
     def decided(self) -> bool:
@@ -82,15 +78,15 @@ class ConfidenceSequence:
         sums = np.cumsum(np.append(self._sum, differences))[1:]
         squares = np.cumsum(np.append(self._squares, differences**2))[1:]
         mean = sums / n
-        scale, mix = _scale(n, squares - sums * mean, self._by)
         reach = reach_after(n, squares - sums * mean, self._by)
-        low, high = mean - reach, mean + reach
+        low, high = np.clip([mean - reach, mean + reach], -self._most, self._most)
         inside = (low > -self.margin) & (high < self.margin)
         ends = np.flatnonzero((n >= FEWEST_BLOCKS) & (inside | (low > 0) | (high < 0)))
         last = ends[0] if len(ends) else len(n) - 1
         if last >= 0:
             verdict = "equivalent" if inside[last] else "better" if low[last] > 0 else "worse"
-            p = min(1.0, math.sqrt(mix[last]) * math.exp(-(mean[last] ** 2) / scale[last]))
+            error = _error(n[last], squares[last] - sums[last] * mean[last], self._by)
+            p = float(sequence_p(n[last], mean[last] / error))
             found = verdict if len(ends) else "undecided"
             self.standing = Standing(
                 found, float(mean[last]), float(low[last]), float(high[last]), p, int(n[last])

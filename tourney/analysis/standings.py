@@ -5,7 +5,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from tourney.analysis.intervals import Columns, Fit, Floats, bounded, fit, t_test
+from tourney.analysis.intervals import (
+    UNSEEN_DIFFERENCE,
+    Columns,
+    Fit,
+    Floats,
+    Method,
+    fit,
+)
 from tourney.analysis.pairs import TOTALS
 from tourney.analysis.ranks import gaps_between, rank_ranges
 from tourney.tournament.settings import Measure
@@ -33,16 +40,13 @@ def _luck_of_the_draw(blocks: pd.DataFrame, found: Fit, players: int) -> Floats:
     return due - met / (players - 1)
 
 
-def _measured(
-    blocks: pd.DataFrame, total: str, players: int, cycled: bool
-) -> tuple[Fit, Floats, Columns]:
-    found = fit(blocks, total, "seats", by="strategy")
-    luck = _luck_of_the_draw(blocks, found, players) if cycled else np.zeros(len(found.mean))
-    return found, luck, t_test(found.mean, found.variance + luck**2, found.freedom, found.blocks)
-
-
 def standings_of(
-    blocks: pd.DataFrame, players: int, rounds: int, by: Measure = "points", cycled: bool = True
+    blocks: pd.DataFrame,
+    players: int,
+    rounds: int,
+    by: Measure = "points",
+    cycled: bool = True,
+    sequential: bool = False,
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """A row for each strategy that played, the best first, and the gap between each two.
 
@@ -55,26 +59,34 @@ def standings_of(
             columns=["a", "b", "difference", "ci_low", "ci_high", "p_holm", "decided"]
         )
         return pd.DataFrame(columns=names, dtype=float).astype({"strategy": str}), gaps
-    measured = {
-        total: _measured(blocks, total, players, cycled) for total in ("score", *_RATES.values())
+    most_wins = fit(blocks, "games", "seats", by="strategy").mean  # Copies share their wins.
+    methods = {
+        "score": Method.of(sequential, UNSEEN_DIFFERENCE["points"] / 2),
+        "win_share": Method.of(sequential, UNSEEN_DIFFERENCE["wins"] / 2, (0, most_wins)),
+        "rounds_won": Method.of(sequential, rounds / 2, (0, rounds)),
+        "rank": Method.of(sequential, (players - 1) / 2, (1, players)),
     }
-    found, luck, _ = measured[TOTALS[by]]
+    names_of = {"score": RANKED["points"]}
+    names_of |= {total: (name, f"{name}_low", f"{name}_high") for name, total in _RATES.items()}
+    figures: Columns = {}
+    for total, method in methods.items():
+        found = fit(blocks, total, "seats", by="strategy")
+        luck = _luck_of_the_draw(blocks, found, players) if cycled else np.zeros(len(found.mean))
+        test = method.test(found.mean, found.variance + luck**2, found.freedom, found.blocks)
+        figures |= zip(
+            names_of[total], (test["mean"], test["ci_low"], test["ci_high"]), strict=True
+        )
+        if total == TOTALS[by]:
+            gaps = gaps_between(found, blocks["block"].to_numpy(), luck, method)
     games, faults = (
         np.bincount(found.group, blocks[name]).astype(np.int64) for name in ("games", "faults")
     )
-    columns: dict[str, Any] = {"strategy": found.index.astype(str), "games": games}
-    tested = {RANKED["points"]: measured["score"][2]}
-    for (name, total), bounds in zip(
-        _RATES.items(), [(0, 1), (0, rounds), (1, players)], strict=True
-    ):
-        tested[name, f"{name}_low", f"{name}_high"] = bounded(measured[total][2], *bounds)
-    for triple, test in tested.items():
-        columns |= dict(zip(triple, (test["mean"], test["ci_low"], test["ci_high"]), strict=True))
+    columns: dict[str, Any] = {"strategy": found.index.astype(str), "games": games, **figures}
     columns["faults"] = faults
     # Rounded, so that the order of summing decides no tie.
     order = np.argsort(-columns[RANKED[by][0]].round(9), kind="stable")
     standings = pd.DataFrame({name: column[order] for name, column in columns.items()})
-    return standings, gaps_between(found, blocks["block"].to_numpy(), luck)
+    return standings, gaps
 
 
 def with_ranks(standings: pd.DataFrame, gaps: pd.DataFrame, entrants: int) -> pd.DataFrame:

@@ -32,11 +32,12 @@ class Summary:
 
     @cached_property
     def facts(self) -> pd.DataFrame:
-        return facts_of(self.totals.overall)
+        return facts_of(self.totals.overall, self.manifest.is_open_ended)
 
     @cached_property
     def seats(self) -> pd.DataFrame:
-        return seats_of(self.totals.overall, self.manifest.config.players)
+        manifest = self.manifest
+        return seats_of(self.totals.overall, manifest.config.players, manifest.is_open_ended)
 
     @cached_property
     def habits(self) -> pd.DataFrame:
@@ -50,11 +51,6 @@ class Summary:
     @property
     def finished(self) -> bool:
         return self.games >= self.planned_games
-
-    @property
-    def equivalent(self) -> bool:
-        """Whether the first two entrants are shown to be as good as each other."""
-        return False
 
     def versus(self, label: str, overall: bool = False) -> pd.DataFrame:
         """One strategy's pairs, or its `overall` gaps, with it as `a`. The best are first."""
@@ -81,12 +77,24 @@ def summarise(
     config = manifest.config
     schedule = Schedule.of(manifest)
     games = len(totals.overall) * schedule.games_per_block
-    pairs = pairs_of(totals.blocks, games, config.by)
+    sequential = manifest.is_open_ended
+    pairs = pairs_of(totals.blocks, games, config.by, sequential)
     cycled = not (manifest.subject or config.seat_by_seat)
-    standings, gaps = standings_of(totals.blocks, config.players, config.rounds, config.by, cycled)
-    if len(manifest.entrants) <= config.players and cycled and len(gaps) == len(pairs):
-        # All sit at every table, so too few differing blocks are as little to go on here.
-        gaps["decided"] &= pairs["trusted"]
+    standings, gaps = standings_of(
+        totals.blocks, config.players, config.rounds, config.by, cycled, sequential
+    )
+    entrants = len(manifest.entrants)
+    if (entrants == 2 or (entrants <= config.players and cycled)) and len(pairs):
+        # All sit at every table, so a gap and a pair are one question.
+        agree = np.sign(gaps["difference"]) == np.sign(pairs["difference"])
+        gaps = pairs[gaps.columns].assign(decided=pairs["decided"] & agree)
+    elif config.challenger and len(
+        pairs
+    ):  # Too few blocks that differ are as little to go on for its rank.
+        thin = {(pair.a, pair.b) for pair in pairs[~pairs["trusted"]].itertuples()}
+        gaps.loc[[pair in thin for pair in zip(gaps["a"], gaps["b"], strict=True)], "decided"] = (
+            False
+        )
     ranked = with_ranks(standings, gaps, len(manifest.entrants))
     died = Counter(deaths)
     ranked["deaths"] = np.array([died[label] for label in ranked["strategy"]], np.int64)

@@ -11,6 +11,7 @@ from tourney.config.flags import Folder, carry_out, flags_for
 from tourney.errors import InputError
 from tourney.folders.options import ResumeOptions, VerifyOptions
 from tourney.messages import printable
+from tourney.options import BY
 
 
 @flags_for(ResumeOptions)
@@ -38,6 +39,11 @@ def report(
     out: Annotated[
         str | None, Option(metavar="DIR", help="The folder for the report of several runs.")
     ] = None,
+    by: Annotated[str | None, Option(metavar=BY.metavar, help="Judge by another measure.")] = None,
+    paper: Annotated[
+        str | None,
+        Option(metavar="OUT", help="Write tables, plots and methods for a paper, and no page."),
+    ] = None,
 ) -> None:
     """Write a report again from the stored results."""
     from tourney.folders.load import opened
@@ -46,9 +52,12 @@ def report(
 
     if out and len(paths) == 1:
         raise InputError("--out is for several runs. The report of one folder goes into it.")
-    found = opened(paths)
+    found = opened(paths, by)
     found.show()
-    if isinstance(found, tourney.Results) and len(paths) > 1:
+    if paper:
+        found.write_paper(paper)
+        print(f"Paper:  {printable(paper)}")
+    elif len(paths) > 1:
         found.write_report(folder := new_folder(Path(out).expanduser() if out else None, "joined"))
         show_paths(folder)
     else:

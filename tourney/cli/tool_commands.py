@@ -62,7 +62,9 @@ def replay(
             raise tourney.InputError(
                 "in a league, name the match with --strategy LABEL --opponent LABEL"
             )
-        folder, number = tourney.League(LeagueFolder(home)).game(strategy, opponent, game, players)
+        folder, number = tourney.League(LeagueFolder(home)).games.game(
+            strategy, opponent, game, players
+        )
     elif strategy or opponent or players:
         raise tourney.InputError(f"{home} is no league, so --game alone names the game")
     else:

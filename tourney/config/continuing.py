@@ -38,6 +38,8 @@ def continued(asked: Request, stored: Model, **read: Any) -> Model:
         if option.fixed and given.get(key, founded) != founded:
             shown = f"no {key}" if founded is None else f"{key} = {spell_value(founded)}"
             raise refusal(asked, key, "another seed" if key == "seed" else shown)
+    if "earlier_games" in before and given.get("games", before["games"]) != before["games"]:
+        given["earlier_games"] = [*before["earlier_games"], before["games"]]
     return type(stored)(**before | given)
 
 

@@ -27,8 +27,6 @@ FEWEST_MOVES = 2_000
 
 
 class EffectsPlanner(SerialPlanner):
-    note = "for the effects"
-
     def __init__(self, results: Explained, way_on: str) -> None:
         self._way_on = way_on
         self._folder = results.folder
@@ -38,6 +36,7 @@ class EffectsPlanner(SerialPlanner):
         moves = int(results.timings["moves"].sum())
         short = min(SHORT_SHARE * moves, SHORT_MOVES)
         self._moves_left = max(FEWEST_MOVES, short, int(SHARE_OF_MOVES * moves))
+        self._moves = self._moves_left
         self._tables = [STEPS.empty_table()]
         self._deaths: list[tuple[str, str]] = []
         self._done = 0
@@ -45,7 +44,7 @@ class EffectsPlanner(SerialPlanner):
 
     def progress(self, shown: bool) -> Progress:
         games = len(self._blocks) * Schedule.of(self._folder.manifest).games_per_block
-        return Progress(games, open_ended=True, shown=shown, quiet_seconds=7)
+        return Progress(games, open_ended=True, shown=shown, quiet_seconds=2)
 
     def way_on(self, final: bool) -> str:
         return self._way_on
@@ -75,6 +74,8 @@ class EffectsPlanner(SerialPlanner):
             (one["strategy"], one["cause"]) for one in batch.part.data["deaths"].to_pylist()
         ]
         self._done = batch.blocks.stop
+        done = max(self._done / len(self._blocks), 1 - self._moves_left / self._moves)
+        self.note = f"for the effects, {min(1, done):.0%} done"
 
     def failed(self, stage: Stage, failure: RunError) -> None:
         if isinstance(failure, MachineTrouble):

@@ -1,28 +1,27 @@
 """The results of a run of two strategies, with the effects of their decisions."""
 
-from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from functools import cached_property
-from typing import Any
 
 import pandas as pd
 
 from tourney.analysis.pairs import differences
-from tourney.effects import words
+from tourney.effects.report import with_effects
 from tourney.effects.steps_file import STEPS, Sample, read_steps
-from tourney.effects.sums import effects_of
+from tourney.effects.sums import effects_of, typical_step
+from tourney.errors import InputError
 from tourney.messages import notify
 from tourney.report.commands import command
-from tourney.report.game_record import Replays
-from tourney.report.numerals import counted
-from tourney.report.terminal import say, tell
+from tourney.report.content import Choice, Report
+from tourney.report.numerals import rows
+from tourney.results.outcome import File
+from tourney.results.replay import stored_turn
 from tourney.results.run_results import Results
-from tourney.store.outputs import Outputs
 
 
 class Explained(Results):
     """The effects are for the first entrant, against the second in its place."""
-
-    effects_add_up_to = "the difference"
 
     @property
     def hindrance(self) -> str:
@@ -66,30 +65,29 @@ class Explained(Results):
         blocks = self._totals.blocks
         pair = blocks[(blocks["strategy"].cat.codes < 2) & (blocks["block"] < self.sample.blocks)]
         gaps = differences(pair, self.manifest.config.by)["difference"].to_numpy()
-        return effects_of(self._steps[0], gaps)
+        return effects_of(self._steps[0], gaps, self.manifest)
 
-    @property
-    def why(self) -> list[str]:
-        """The effects in words."""
+    def _choices(self, kinds: Iterable[str]) -> Iterator[Choice]:
+        first, second = self.manifest.labels[:2]
+        for step in (one for kind in kinds for one in rows(typical_step(self._steps[0], kind))):
+            worth = f"{abs(step.step):.0f} points"
+            if self.by == "wins":
+                worth = "the game" if abs(step.step) == 1 else "a share of the game"
+            with suppress(InputError):  # Without stored moves there is no position to draw.
+                yield Choice(
+                    f"A typical costly case of {step.kind}",
+                    stored_turn(self.folder, step.game, step.round, step.turn, step.again),
+                    [(first, step.a_play.split()), (second, step.b_play.split())],
+                    f"The choice of {second if step.step > 0 else first} cost {worth}.",
+                    self._watch("Watch it", step.game, turn=(step.round, step.turn - 1)),
+                )
+
+    def explained(self, report: Report, whole: str) -> Report:
+        if not (self.manifest.config.effects and self.summary.games):
+            return report
         effects = self.effects if self.sample.blocks else pd.DataFrame()
-        wanted = self.manifest.config.effects and self.summary.games
-        return words.why(self.summary, effects, self.sample) if wanted else []
+        return with_effects(report, self.summary, effects, self.sample, whole, self._choices)
 
-    @property
-    def _sentences(self) -> list[str]:
-        return super()._sentences + self.why
-
-    def page_content(self, replays: Replays, outputs: Outputs) -> dict[str, Any]:
-        from tourney.effects.report import explanation_of
-
-        return {"explanation": explanation_of(self, replays, outputs)}
-
-    def show_afterwards(self) -> None:
-        """The effects are played after the verdict is shown."""
-        for sentence in self.why:
-            tell(sentence)
-            say()
-        for label, count in Counter(label for label, _ in self.sample.deaths).items():
-            deaths = counted(count, "process death")
-            say(f"While the effects were played, {label} had {deaths}.\n", "bold red")
-        super().show_afterwards()
+    def effects_file(self) -> Iterator[File]:
+        if self.sample.blocks and len(effects := self.effects):
+            yield "effects.csv", effects

@@ -5,6 +5,7 @@ import json
 import math
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from html.parser import HTMLParser
 from itertools import pairwise, zip_longest
 from pathlib import Path
@@ -12,6 +13,8 @@ from typing import Any
 
 import pandas as pd
 
+from tourney.errors import InputError
+from tourney.folders.load import opened
 from tourney.machine import Scratch
 from tourney.messages import quoted
 from tourney.report.pages import VERSION
@@ -65,6 +68,19 @@ def _values(file: Path) -> dict[tuple[Any, ...], Any]:
     )
 
 
+def _by_name(values: dict[tuple[Any, ...], Any]) -> dict[tuple[Any, ...], Any]:
+    """An earlier league may list its entrants in another order."""
+    if not any(place[-1] == "current" for place in values):
+        return values
+
+    def named(place: tuple[Any, ...]) -> tuple[Any, ...]:
+        row = place[:-1]
+        names = [values.get((*row, key)) for key in ("strategy", "opponent", "players")]
+        return (*row[:-1], *map(str, filter(None, names)), place[-1]) if names[0] else place
+
+    return {named(place): value for place, value in values.items()}
+
+
 def _is_same(one: Any, other: Any) -> bool:
     try:
         return one == other or math.isclose(float(one), float(other), rel_tol=1e-6, abs_tol=1e-9)
@@ -73,7 +89,7 @@ def _is_same(one: Any, other: Any) -> bool:
 
 
 def _in_table(stored: Path, new: Path, is_current: bool) -> Iterator[str]:
-    had, due = _values(stored), _values(new)
+    had, due = (_values(one) if is_current else _by_name(_values(one)) for one in (stored, new))
     # At the top of a result, the strategy is a path.
     lasting = [one for one in had if one[-1] in _LASTING and one in due and one != ("strategy",)]
     for place in {**due, **had} if is_current else lasting:
@@ -105,10 +121,24 @@ def is_of_this_release(found: Outcome, version: str) -> bool:
     return f'"{version}"' in VERSION
 
 
+def _as_reported(found: Outcome) -> Outcome:
+    """`tourney report --by` may have written it by another measure."""
+    page = found.path / "report.html"
+    named = page.is_file() and re.search(rb'name="measure" content="(\w+)"', page.read_bytes())
+    with suppress(InputError):
+        return (
+            opened(found.path, named[1].decode())
+            if named and named[1] != found.by.encode()
+            else found
+        )
+    return found
+
+
 def differences(found: Outcome, is_current: bool) -> Iterator[str]:
     """The plots are not looked at. Of another release's report, only names and means are."""
+    found = _as_reported(found)
     with Scratch() as scratch:
-        found.write_report(scratch)
+        found.write_report(scratch, plots=False)
         for new in sorted(scratch.rglob("*")):
             name = new.relative_to(scratch).as_posix()
             if new.suffix in (".csv", ".json", ".html") and (stored := found.path / name).is_file():

@@ -17,10 +17,11 @@ from tourney.entrants.entrant import Entrant
 from tourney.errors import RunError
 from tourney.playing.play_loop import SerialPlanner, play
 from tourney.playing.stage import Stage
+from tourney.report.content import Report, Table
 from tourney.report.exports import to_json
 from tourney.report.numerals import UNITS, counted, duration, listed
 from tourney.report.progress import Progress
-from tourney.report.terminal import say, show_table, tell_verdict
+from tourney.report.terminal import as_text, show_report
 from tourney.store.part import join
 from tourney.store.run_folder import RunFolder
 from tourney.tournament.manifest import Manifest
@@ -144,7 +145,8 @@ class Forecast:
     """How many would be played."""
     seconds: float
     detectable: float
-    """The least difference that would be shown four times in five. Infinite if there is none."""
+    """The least difference that would be shown four times in five. Infinite if there is none,
+    and nan if the pilot cannot tell."""
     by: Measure
     pair: tuple[str, ...] | None
     """The closest in the pilot, which `detectable` is about. None if the job compares nobody."""
@@ -171,7 +173,7 @@ class Forecast:
             entrants if isinstance(entrants, dict) else {one.label: one.origin for one in entrants},
             games,
             round(OTHER_SECONDS + workers.seconds_for(work), 1),
-            closest.detectable if closest else math.inf,
+            closest.detectable if closest else math.nan,
             samples[0].manifest.config.by if samples else "points",
             closest.pair if closest else () if closest is None else None,
             sum(one.games for one in samples),
@@ -190,6 +192,8 @@ class Forecast:
         power = "No two entrants differed in the pilot, so it cannot tell what could be shown."
         if self.pair and math.isinf(self.detectable):
             power = f"That is too few games to decide between {listed(list(self.pair))}."
+        elif self.pair and math.isnan(self.detectable):
+            power = "Too few blocks of the pilot differed to tell what could be shown."
         elif self.pair:
             size = float(f"{unit.scale * self.detectable:.2g}")
             power = (
@@ -205,15 +209,17 @@ class Forecast:
             "deals. Nothing was written.",
         ]
 
+    @property
+    def _report(self) -> Report:
+        entrants = Table(["Entrant", "From"], list(self.entrants.items()))
+        return Report("A dry run", "A dry run", self.sentences, tables=[entrants])
+
     def show(self) -> None:
         """Prints it, as `--dry-run` does."""
-        show_table(["Entrant", "From"], list(self.entrants.items()), (0, 1))
-        say()
-        tell_verdict(self.sentences)
+        show_report(self._report)
 
     def print_json(self) -> None:
         print(to_json(asdict(self)))
 
     def __repr__(self) -> str:
-        entered = (f"{label}  ({origin})" for label, origin in self.entrants.items())
-        return "\n".join([*entered, "", *self.sentences])
+        return as_text(self._report)

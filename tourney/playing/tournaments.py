@@ -36,7 +36,7 @@ class Tournament(Job[TournamentFolder, Found]):
 
     def _difference(self, stored: TournamentFolder, new: Manifest, roster: Roster) -> str:
         old = stored.record
-        ignored = set() if "seed" in self.asked.written else {"seed"}
+        ignored = {"earlier_games"} | ({"seed"} - self.asked.written.keys())
         keys = [key for key, value in new.config if dict(old.config).get(key) != value]
         keys += ["rules"] if old.rules != new.rules else []
         is_same = old.labels == new.labels and stored.plugins.are_the_same(old.entrants, roster)

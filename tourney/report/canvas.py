@@ -17,21 +17,8 @@ from tourney.messages import notify
 INK, FAINT, RULE = "#1f2430", "#5b6472", "#e3e6ea"
 # Text of this size in a plot of this width is still over 11 px on a phone.
 WIDTH, TEXT = 4.8, 11
-# Okabe and Ito's colours without their yellow, then some of Paul Tol's muted ones.
-_SAFE = (
-    "#0072B2",
-    "#E69F00",
-    "#009E73",
-    "#CC79A7",
-    "#56B4E9",
-    "#D55E00",
-    "#332288",
-    "#999933",
-    "#882255",
-    "#444444",
-)
-_LONGEST_NAME = 22
 DPI = 160
+_UNDATED = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
 
 
 class Plot(Figure):
@@ -39,25 +26,6 @@ class Plot(Figure):
 
     def _repr_png_(self) -> bytes:
         return render(self, "png")
-
-
-def colours(labels: Sequence[str]) -> dict[str, str]:
-    """Colours for the first few. Names stand beside them, so colour is never the only cue."""
-    return dict(zip(labels, _SAFE, strict=False))
-
-
-def short_names(labels: Sequence[str]) -> list[str]:
-    """Long labels without their middles. Should two then be alike, all get their rank in front."""
-    half = _LONGEST_NAME // 2
-    names = [
-        label if len(label) <= _LONGEST_NAME else f"{label[:half]}…{label[1 - half :]}"
-        for label in labels
-    ]
-    return (
-        names
-        if len(set(names)) == len(names)
-        else [f"{rank}. {name}" for rank, name in enumerate(names, 1)]
-    )
 
 
 def _within(ax: Axes, title: str, rows: int) -> list[Axes]:
@@ -72,7 +40,7 @@ def _within(ax: Axes, title: str, rows: int) -> list[Axes]:
 
 
 def figure(
-    title: str, height: float, ax: Axes | None = None, rows: int = 1
+    title: str, height: float, ax: Axes | None = None, rows: int = 1, width: float = WIDTH
 ) -> tuple[Figure, list[Axes]]:
     """A new figure, unless it is to be drawn on `ax`."""
     if ax is not None:
@@ -80,7 +48,7 @@ def figure(
         panels = _within(ax, title, rows)
     else:
         layout = ConstrainedLayoutEngine(w_pad=0.08, wspace=0.06)
-        plot = Plot(figsize=(WIDTH, height), layout=layout, facecolor="white")
+        plot = Plot(figsize=(max(WIDTH, width), height), layout=layout, facecolor="white")
         plot.suptitle(
             title,
             x=0.012,
@@ -157,12 +125,14 @@ def settle(plot: Figure) -> None:
 
 
 def render(plot: Figure, kind: str) -> bytes:
-    """The figure as "png" or "svg". An SVG keeps its text as text, and is the same each time."""
+    """The figure as "png", "svg" or "pdf". It keeps its text as text, and is the same each time."""
     out = io.BytesIO()
-    settings = mpl.rc_context({"svg.fonttype": "none", "svg.hashsalt": "tourney"})
+    settings = mpl.rc_context(
+        {"svg.fonttype": "none", "svg.hashsalt": "tourney", "pdf.fonttype": 42}
+    )
     with settings, warnings.catch_warnings(record=True, action="always") as raised:
-        plot.savefig(out, format=kind, dpi=DPI, metadata={"Date": None} if kind == "svg" else None)
-    if kind == "png" and any("Glyph" in str(warning.message) for warning in raised):
+        plot.savefig(out, format=kind, dpi=DPI, metadata=_UNDATED.get(kind))
+    if kind != "svg" and any("Glyph" in str(warning.message) for warning in raised):
         _tell_of_boxes()
     return out.getvalue()
 
@@ -170,6 +140,7 @@ def render(plot: Figure, kind: str) -> bytes:
 @cache
 def _tell_of_boxes() -> None:
     notify(
-        "The plots' font lacks some letters, which are boxes in the PNG files. The page and the "
+        "The plots' font lacks some letters, which are boxes in PNG and PDF files. The page and "
+        "the "
         "SVG files show them."
     )

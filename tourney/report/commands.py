@@ -41,8 +41,3 @@ def replay_command(folder: Path, game: int, recorded: bool = True) -> str:
 def debug_words(fault: Mapping[str, Any]) -> list[object]:
     """What follows a replay's folder, to stand in the debugger at this fault."""
     return ["--game", fault["game"], "--debug", "--round", fault["round"], "--turn", fault["turn"]]
-
-
-def verify_command(folder: str = ".") -> str:
-    """It names nothing outside the folder."""
-    return command("verify", Path(folder), "--all")

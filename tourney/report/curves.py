@@ -10,10 +10,11 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from tourney.entrants.spec import spell_value
-from tourney.report.canvas import FAINT, INK, TEXT, colours, figure, legend, short_names
-from tourney.report.numerals import signed
+from tourney.report.canvas import FAINT, INK, TEXT, figure, legend
+from tourney.report.numerals import colours, short_names, signed
+from tourney.tournament.settings import Measure
 
-Panels = Mapping[str, pd.DataFrame]  # By title. Each has `mean`, `low` and `high`.
+Panels = Mapping[str, pd.DataFrame]  # By title. Each has `mean`, `low`, `high` and `even`.
 
 
 def is_number(value: Any) -> bool:
@@ -30,9 +31,7 @@ def _stacked(
     return plot, stack
 
 
-def lines(
-    title: str, panels: Panels, key: str, axis: str, even: float, ax: Axes | None = None
-) -> Figure:
+def lines(title: str, panels: Panels, key: str, axis: str, ax: Axes | None = None) -> Figure:
     """Each table also has a `value` of the key, and the `line` that the row belongs to."""
     every = pd.concat(panels.values())
     names = list(dict.fromkeys(every["line"]))
@@ -61,7 +60,11 @@ def lines(
                 markersize=4,
                 capsize=3,
             )
-        if axes.get_ylim()[0] < even < axes.get_ylim()[1]:
+        even = table["even"].iloc[0]
+        if table["even"].nunique() > 1:  # By wins, with the seats across.
+            evens = table.groupby("value")["even"].first()
+            axes.plot(evens.index, evens, color=FAINT, linewidth=0.8)
+        elif axes.get_ylim()[0] < even < axes.get_ylim()[1]:
             axes.axhline(even, color=FAINT, linewidth=0.8)
         axes.yaxis.set_major_locator(MaxNLocator(4))
         if not numeric:
@@ -79,27 +82,24 @@ def lines(
 
 
 def heat(
-    title: str, panels: Panels, across: str, down: str, even: float, ax: Axes | None = None
+    title: str, panels: Panels, across: str, down: str, by: Measure, ax: Axes | None = None
 ) -> Figure:
-    """Each table also has the `column` and `row` of each cell. An unclear cell is not coloured."""
+    """Each table also has the `column` and `row` of each cell. Only a `clear` one is coloured."""
     every = pd.concat(panels.values())
     columns, rows = (list(dict.fromkeys(every[name])) for name in ("column", "row"))
-    reach = float((every["mean"] - even).abs().max()) or 1.0
+    reach = float((every["mean"] - every["even"]).abs().max()) or 1.0
     written = len(columns) <= 7 and len(rows) <= 12
-    plot, stack = _stacked(title, panels, 0.7 + min(6.0, 0.52 * len(rows)), 0.7, ax)
+    plot, stack = _stacked(title, panels, 0.7 + min(6.0, 0.4 * len(rows)), 0.7, ax)
     for axes, table in zip(stack, panels.values(), strict=True):
         shades = np.full((len(rows), len(columns)), np.nan)
         for cell in table.to_dict("records"):
             row, column = rows.index(cell["row"]), columns.index(cell["column"])
-            clear = cell["low"] > even or cell["high"] < even
+            clear, even = cell["clear"], cell["even"]
             shades[row, column] = (cell["mean"] - even) * clear
             if written:
                 digits = int(reach < 20)
-                half = (cell["high"] - cell["low"]) / 2
-                # A coloured cell must not read as if its interval reached the even figure.
-                digits += clear and round(abs(cell["mean"] - even), digits) <= round(half, digits)
-                text = signed(cell["mean"], digits) + (
-                    f"\n±{half:.{digits}f}" if half < np.inf else ""
+                text = (
+                    f"{cell['mean']:.{digits}f}%" if by == "wins" else signed(cell["mean"], digits)
                 )
                 ink = "white" if abs(shades[row, column]) > 0.75 * reach else INK
                 axes.text(column, row, text, ha="center", va="center", size=TEXT, color=ink)
@@ -113,7 +113,9 @@ def heat(
             edgecolors="white",
         )
         if not written:
-            plot.colorbar(mesh, ax=axes).ax.tick_params(labelsize=TEXT)
+            bar = plot.colorbar(mesh, ax=axes)
+            bar.set_label("Above an even share", size=TEXT)
+            bar.ax.tick_params(labelsize=TEXT)
         axes.grid(False)
         axes.set_xticks(*_ticks(columns, 7), parse_math=False)
         axes.set_yticks(*_ticks(rows, 12), parse_math=False)

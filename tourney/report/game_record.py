@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import chain
 from typing import Any
 
@@ -175,12 +175,3 @@ def _marked(made: Iterable[Meld], laid: Sequence[Tile]) -> list[str]:
                 words[place] += "*"
         melds.append(" ".join(words))
     return melds
-
-
-@dataclass
-class Replays:
-    """The games that a page carries, by the key that its address gives each."""
-
-    games: dict[str, dict[str, Any]] = field(default_factory=dict)
-    links: list[tuple[str, str, str]] = field(default_factory=list)
-    """For each that is worth watching: a caption, and its address or else the command for it."""

@@ -1,13 +1,50 @@
-"""A run's methods, as a paragraph for a paper."""
+"""A job's methods, as a paragraph for a paper."""
 
-from tourney.analysis.summary import Summary
+from collections.abc import Sequence
+from pathlib import Path
+
+from tourney.entrants.entrant import Entrant
+from tourney.report.commands import command
+from tourney.report.content import Code, Part, Section, Table
 from tourney.report.numerals import counted, listed
+from tourney.report.privacy import without_paths
 from tourney.report.verdict import seeds_of
+from tourney.tabletop.rules import Rules
+from tourney.tournament.manifest import Manifest, Record
 from tourney.tournament.schedule import Schedule
+from tourney.tournament.settings import Measure
+
+_MEASURES = {"points": "mean score per seat and game", "wins": "share of games won"}
+SEQUENCE = "95% asymptotic confidence sequences (Waudby-Smith et al.), which hold at any length"
 
 
-def _schedule(summary: Summary) -> str:
-    manifest = summary.manifest
+def design(records: Sequence[Record], rules: str, by: Measure, *sentences: str) -> str:
+    versions = sorted({one.versions.get("rummy-tourney", "?") for one in records})
+    start = (
+        f"Games of Rummy Cube were played with Rummy Tourney {listed(versions)} (play version "
+        f"{records[0].play_version}), under {rules}."
+    )
+    measure = (
+        "In a block, one line-up plays the same deals in every rotation of the seats. The measure "
+        f"is the {_MEASURES[by]}, and the block is the unit of analysis."
+    )
+    return " ".join(filter(None, [start, measure, *sentences]))
+
+
+def rules_in_full(rules: Rules) -> str:
+    settings = ", ".join(f"{key} = {value}" for key, value in rules if key != "preset")
+    return f"the {rules.preset} rules ({settings})"
+
+
+def inference(is_sequential: bool) -> str:
+    kind = "95% intervals by Student's t, with Satterthwaite's degrees of freedom"
+    return (
+        f"Intervals are {SEQUENCE if is_sequential else kind}. Means are stratified by line-up, "
+        "and the intervals of rates are widened near their bounds."
+    )
+
+
+def _schedule(manifest: Manifest) -> str:
     config = manifest.config
     schedule = Schedule.of(manifest)
     first, *others = manifest.labels
@@ -19,43 +56,42 @@ def _schedule(summary: Summary) -> str:
     return turns if schedule.lineups > 1 else ""
 
 
-USUAL_INFERENCE = (
-    "Intervals are 95% intervals by Student's t, stratified by line-up, with "
-    "Satterthwaite's degrees of freedom. Those of rates are widened near their bounds. "
-    "Pairwise tests and rank ranges have Holm's correction."
-)
-
-
-def methods(summary: Summary, inference: str = USUAL_INFERENCE, sampled: int = 0) -> str:
-    """`sampled` is the number of blocks that any effects are from."""
-    manifest = summary.manifest
+def of_tournament(manifests: Sequence[Manifest], games: int, *more: str) -> str:
+    manifest = manifests[0]
     config = manifest.config
-    versions = {run.versions.get("rummy-tourney", "?") for run in summary.runs}
-    settings = ", ".join(f"{key} = {value}" for key, value in manifest.rules if key != "preset")
-    measure = "share of games won" if config.by == "wins" else "mean score per seat and game"
-    faults = int(summary.standings["faults"].sum())
-    deaths = int(summary.standings["deaths"].sum())
-    seeds = "" if config.confidential else f", from {seeds_of(summary)}"
-    sentences = [
-        f"Games of Rummy Cube were played with Rummy Tourney {listed(sorted(versions))} (play "
-        f"version {manifest.play_version}), under the {manifest.rules.preset} rules ({settings}).",
+    seeds = "" if config.confidential else f", from {seeds_of(manifests)}"
+    blocks = counted(Schedule.of(manifest).blocks_for(games), "block")
+    return design(
+        manifests,
+        rules_in_full(manifest.rules),
+        config.by,
         f"The entrants were {listed(manifest.labels, len(manifest.labels))}.",
-        f"There were {counted(summary.games, 'game')} of {counted(config.rounds, 'round')} at "
-        f"{config.players} seats, in {counted(summary.blocks, 'block')}"
-        f"{seeds}.",
-        "In a block, one line-up plays the same deals in every rotation of the seats.",
-        _schedule(summary),
+        f"There were {counted(games, 'game')} of {counted(config.rounds, 'round')} at "
+        f"{config.players} seats, in {blocks}{seeds}.",
+        _schedule(manifest),
         f"Each seat had {config.clock:g} s of CPU time for a game." if config.clock else "",
-        f"The measure is the {measure}, and the block is the unit of analysis.",
-        inference,
-        f"Games with faults were kept, and there were {counted(faults, 'fault')}."
-        if faults
-        else "",
-        f"Strategies' processes died {counted(deaths, 'time')}, and were started again."
-        if deaths
-        else "",
-        f"Effects are from handing the seat over in the first {counted(sampled, 'block')}."
-        if sampled
-        else "",
+        *more,
+    )
+
+
+def methods_section(
+    text: str, entrants: Sequence[Entrant], folders: Sequence[str] = "."
+) -> Section:
+    """`folders` are those to verify."""
+    sources = [
+        [
+            one.label,
+            without_paths(f"{one.spec or one.name}, {one.origin}"),
+            (one.source.sha256 or "")[:12],
+            ", ".join(map(" ".join, one.libraries.items())),
+        ]
+        for one in entrants
     ]
-    return " ".join(filter(None, sentences))
+    where = "In this folder" if len(folders) == 1 else "Beside the folders of these runs"
+    parts: list[Part] = [
+        text,
+        Table(["Entrant", "From", "Source", "Libraries"], sources, minor=(2, 3)),
+        f"{where}, this plays every game again from the stored strategies, and compares it:",
+        *(Code(command("verify", Path(folder), "--all")) for folder in folders),
+    ]
+    return Section("Methods", parts, folded=True)

@@ -1,10 +1,28 @@
-"""Numbers, as the reports write them."""
+"""Numbers and names, as the reports write them."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 NEGLIGIBLE = 1e-9  # What rounding can leave of a difference.
+# Okabe and Ito's colours without their yellow, then some of Paul Tol's muted ones.
+_SAFE = (
+    "#0072B2",
+    "#E69F00",
+    "#009E73",
+    "#CC79A7",
+    "#56B4E9",
+    "#D55E00",
+    "#332288",
+    "#999933",
+    "#882255",
+    "#444444",
+)
+_LONGEST_NAME = 22
 
 
 class Cell(str):
@@ -25,17 +43,6 @@ class Cell(str):
         return Cell(self.figure, self.size, str(aside))
 
 
-class Link(str):
-    """Text for a table that leads somewhere on a page."""
-
-    address: str
-
-    def __new__(cls, text: str, address: str) -> Self:
-        link = super().__new__(cls, text)
-        link.address = address
-        return link
-
-
 def styled(value: float, style: str = ",") -> Cell:
     return Cell(f"{value:{style}}", value)
 
@@ -52,7 +59,8 @@ def _digits_to_show(value: float) -> int:
 
 def digits_for(low: float, high: float) -> int:
     """Decimals enough to show an interval's width, and on which side of zero its ends lie."""
-    return max(2 if 0 < high - low < 1 else 1, _digits_to_show(min(abs(low), abs(high))))
+    width = 1 - math.floor(math.log10(high - low)) if NEGLIGIBLE < high - low < 1 else 1
+    return max(width, _digits_to_show(min(abs(low), abs(high))))
 
 
 def span(low: float, high: float) -> Cell:
@@ -62,12 +70,15 @@ def span(low: float, high: float) -> Cell:
     return Cell(f"{signed(low, digits)} to {signed(high, digits)}", low)
 
 
+def _mean(mean: float, low: float, high: float) -> Cell:
+    """One that is not zero gets the decimals to show that."""
+    return signed(mean, max(_digits_to_show(mean), digits_for(low, high)))
+
+
 def with_interval(mean: float, low: float, high: float, unit: str = "points per game") -> str:
-    """A mean that is not zero gets the decimals to show that."""
     known = math.isfinite(high - low)
     interval = f"95% interval {span(low, high)}" if known else "one block gives no interval"
-    needed = _digits_to_show(mean)
-    return f"{signed(mean, max(needed, digits_for(low, high)))} {unit} ({interval})"
+    return f"{_mean(mean, low, high)} {unit} ({interval})"
 
 
 @dataclass(frozen=True)
@@ -76,6 +87,7 @@ class Unit:
 
     scale: int
     name: str
+    heading: str
     axis: str
     difference: str
     """For an axis of differences."""
@@ -83,13 +95,18 @@ class Unit:
     def cells(self, mean: float, low: float, high: float) -> list[Cell]:
         """A difference and its interval."""
         mean, low, high = (self.scale * value for value in (mean, low, high))
-        return [signed(mean, digits_for(low, high)), span(low, high)]
+        return [_mean(mean, low, high), span(low, high)]
 
     def level(self, mean: float, low: float, high: float) -> list[Cell]:
         """A strategy's own figure and its interval."""
         if self.scale == 1:
             return self.cells(mean, low, high)
-        return [styled(mean, ".1%"), Cell(bounded(mean, low, high, ".1%").aside, low)]
+        style = f".{max(1, digits_for(1, 1 + 100 * (high - low)) - 1)}%"
+        return [styled(mean, style), Cell(bounded(mean, low, high, style).aside, low)]
+
+    def even(self, players: int) -> float:
+        """A strategy's own figure if all are equal."""
+        return 0 if self.scale == 1 else 1 / players
 
     def title(self, difference: str) -> str:
         """For a column of differences."""
@@ -109,9 +126,13 @@ class Unit:
 
 
 UNITS = {
-    "points": Unit(1, "points per game", "Mean score per game", "Points per game"),
+    "points": Unit(1, "points per game", "Mean score", "Mean score per game", "Points per game"),
     "wins": Unit(
-        100, "percentage points of games won", "Games won, %", "Percentage points of games won"
+        100,
+        "percentage points of games won",
+        "Win rate",
+        "Games won, %",
+        "Percentage points of games won",
     ),
 }
 
@@ -153,3 +174,26 @@ def listed(names: list[str], most: int = 8) -> str:
         else [*names[: most - 1], counted(len(names) - most + 1, "other")]
     )
     return " and ".join(filter(None, [", ".join(shown[:-1]), shown[-1]]))
+
+
+def colours(labels: Sequence[str]) -> dict[str, str]:
+    """Colours for the first few. Names stand beside them, so colour is never the only cue."""
+    return dict(zip(labels, _SAFE, strict=False))
+
+
+def short_names(labels: Sequence[str]) -> list[str]:
+    """Long labels without their middles. Should two then be alike, all get their rank in front."""
+    half = _LONGEST_NAME // 2
+    names = [
+        label if len(label) <= _LONGEST_NAME else f"{label[:half]}…{label[1 - half :]}"
+        for label in labels
+    ]
+    return (
+        names
+        if len(set(names)) == len(names)
+        else [f"{rank}. {name}" for rank, name in enumerate(names, 1)]
+    )
+
+
+def rows(table: "pd.DataFrame") -> list[Any]:
+    return list(table.itertuples(index=False))

@@ -11,16 +11,9 @@ from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter, StrMethodF
 from numpy.typing import NDArray
 
 from tourney.analysis.intervals import Floats
-from tourney.report.canvas import (
-    FAINT,
-    INK,
-    TEXT,
-    figure,
-    name_line_ends,
-    name_rows,
-    short_names,
-)
-from tourney.report.numerals import signed
+from tourney.analysis.ranks import Order
+from tourney.report.canvas import FAINT, INK, TEXT, figure, name_line_ends, name_rows
+from tourney.report.numerals import short_names, signed
 
 Colours = Mapping[str, str]
 BLUE = "#0072B2"
@@ -79,49 +72,34 @@ def standings(
 
 
 def matrix(
-    title: str,
-    labels: Sequence[str],
-    values: Floats,
-    findings: Sequence[Sequence[str]],
-    ax: Axes | None = None,
+    title: str, labels: Sequence[str], values: Floats, decided: Order, ax: Axes | None = None
 ) -> Figure:
-    """Only decided cells are coloured. `findings` has "" for those, and a sign for the others."""
+    """Only decided cells are coloured. It grows wider than a phone, rather than lose figures."""
     size = len(labels)
-    marks = np.array(findings).reshape(values.shape)
-    plot, (axes,) = figure(title, 1.3 + 0.42 * size if size <= 6 else 1.4 + 0.28 * size, ax)
-    decided = np.where(marks == "", values, np.nan)
-    sizes = np.abs(decided[~np.isnan(decided)])
+    names = [
+        name if name.startswith(f"{rank}. ") else f"{rank}. {name}"
+        for rank, name in enumerate(short_names(labels), 1)
+    ]
+    width = 0.3 + 0.085 * max(map(len, names)) + 0.52 * size
+    plot, (axes,) = figure(title, 1.0 + 0.38 * size, ax, width=width)
+    sizes = np.abs(values[decided])
     # The scale is that of the usual cell, so that a far-off entrant does not bleach the rest.
     reach = float(min(sizes.max(), 2.5 * np.median(sizes))) if len(sizes) else 1.0
-    shade = np.sign(decided) * (0.25 + 0.55 * np.minimum(np.abs(decided) / (reach or 1), 1))
-    edges, cells = np.arange(size + 1) - 0.5, mpl.colormaps["RdBu"].with_extremes(bad="#eceef1")
-    axes.pcolormesh(
-        edges, edges, shade, cmap=cells, vmin=-1, vmax=1, edgecolors="white", linewidth=0.8
-    )
+    depth = 0.25 + 0.55 * np.minimum(np.abs(values) / (reach or 1), 1)
+    shade = np.where(decided | np.isnan(values), np.sign(values) * depth, 0)
+    edges = np.arange(size + 1) - 0.5
+    cells = mpl.colormaps["RdBu"].with_extremes(bad="white")
+    axes.pcolormesh(edges, edges, shade, cmap=cells, vmin=-1, vmax=1, edgecolors="white")
     for (row, column), value in np.ndenumerate(values):
         if not np.isnan(value):
-            figures = (
-                signed(value, int(size <= 3 or abs(value) < 10))
-                if size <= 5
-                else "+−"[int(value < 0)]
+            text = signed(value, int(abs(value) < 10)).replace(",", "")
+            ink = (
+                "white" if abs(shade[row, column]) > 0.6 else INK if decided[row, column] else FAINT
             )
-            ink = "white" if abs(shade[row, column]) > 0.6 else INK
-            axes.text(
-                column,
-                row,
-                findings[row][column] or figures,
-                ha="center",
-                va="center",
-                size=TEXT,
-                color=ink,
-            )
+            axes.text(column, row, text, ha="center", va="center", size=TEXT, color=ink)
     axes.grid(False)
-    names = enumerate(short_names(labels), 1)
-    name_rows(
-        axes, [name if name.startswith(f"{rank}. ") else f"{rank}. {name}" for rank, name in names]
-    )
-    numbered = range(0, size, 1 if size < 10 else 2)
-    axes.set_xticks(numbered, [str(column + 1) for column in numbered])
+    name_rows(axes, names)
+    axes.set_xticks(range(size), [str(column + 1) for column in range(size)])
     axes.xaxis.tick_top()
     axes.tick_params(length=0)
     return plot

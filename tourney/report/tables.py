@@ -1,10 +1,9 @@
-"""The report's tables as text, for the terminal and the page alike."""
+"""A run's tables, as text."""
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
 from itertools import combinations
-from typing import Any
+from typing import Any, cast
 
 import pandas as pd
 
@@ -12,6 +11,7 @@ from tourney.analysis.pairs import seen_from
 from tourney.analysis.standings import RANKED
 from tourney.analysis.summary import Summary
 from tourney.engine.kernel.state import ENDS
+from tourney.report.content import Table
 from tourney.report.numerals import (
     UNITS,
     Cell,
@@ -20,10 +20,10 @@ from tourney.report.numerals import (
     duration,
     p_value,
     rank_range,
+    rows,
     signed,
     styled,
 )
-from tourney.report.verdict import rows
 from tourney.tournament.settings import Measure
 
 FACTS = {
@@ -37,93 +37,100 @@ FACTS = {
 TOP = 12  # In a larger field, plots and the table of pairs show only these.
 
 
-@dataclass(frozen=True)
-class Table:
-    header: list[str]
-    rows: list[list[str]]
-    names: tuple[int, ...] = (0,)
-    """The columns that hold words, and are aligned left."""
-    titles: tuple[int, ...] = (0,)
-    """Those of them that name the row."""
-    ranked: bool = False
-    """Whether the first column holds ranks."""
-
-    def __str__(self) -> str:
-        frame = pd.DataFrame(self.rows, columns=self.header)
-        return frame.to_string(index=False) if self.rows else ""
+RANKS = "A rank such as 1-3 means anywhere from first to third."
+TIMES = "Thinking time depends on the machine."
+INTERVALS = "A 95% interval is a range that holds the true figure 19 times out of 20."
 
 
-def standings(summary: Summary, brief: bool = False) -> Table:
-    """What the ranks are by comes first."""
+def level_of(row: Any, by: Measure) -> list[Cell]:
+    """A strategy's own figure, and its interval."""
+    return UNITS[by].level(*(getattr(row, name) for name in RANKED[by]))
+
+
+def standings(summary: Summary) -> Table:
     by = summary.manifest.config.by
-    other: Measure = "points" if by == "wins" else "wins"
-
-    def cells(row: Any) -> list[str]:
-        main, beside = (
-            UNITS[one].level(*(getattr(row, name) for name in RANKED[one])) for one in (by, other)
-        )
-        start = [rank_range(row.rank_best, row.rank_worst), row.strategy, *main]
-        if brief:
-            return [*start, beside[0], styled(row.games)]
-        return [
-            *start,
-            Cell.beside(*beside),
-            bounded(row.rounds_won, row.rounds_won_low, row.rounds_won_high, ".2f"),
-            bounded(row.mean_place, row.mean_place_low, row.mean_place_high, ".2f"),
+    other: Measure = "wins" if by == "points" else "points"
+    cells = [
+        [
+            rank_range(row.rank_best, row.rank_worst),
+            row.strategy,
+            *level_of(row, by),
+            level_of(row, other)[0],
             styled(row.games),
         ]
+        for row in rows(summary.standings)
+    ]
+    header = ["Rank", "Strategy", UNITS[by].heading, "95% interval", UNITS[other].heading, "Games"]
+    note = f"Means per game against this field. {RANKS} {INTERVALS}"
+    return Table(header, cells, note, "standings", "Standings", lead=2, minor=(4, 5))
 
-    titles = {"points": "Mean score", "wins": "Win rate"}
-    more = [] if brief else ["Rounds won", "Mean place"]
-    header = ["Rank", "Strategy", titles[by], "95% interval", titles[other], *more, "Games"]
-    return Table(header, [cells(row) for row in rows(summary.standings)], (0, 1), (1,), ranked=True)
+
+def other_measures(summary: Summary) -> Table:
+    others = [one for one in ("points", "wins") if one != summary.manifest.config.by]
+    cells = [
+        [
+            row.strategy,
+            *(Cell.beside(*level_of(row, cast(Measure, one))) for one in others),
+            bounded(row.rounds_won, row.rounds_won_low, row.rounds_won_high, ".2f"),
+            bounded(row.mean_place, row.mean_place_low, row.mean_place_high, ".2f"),
+        ]
+        for row in rows(summary.standings)
+    ]
+    header = ["Strategy", *(UNITS[one].heading for one in others), "Rounds won", "Mean place"]
+    return Table(header, cells, "Means per game, with 95% intervals.")
 
 
-def _finding(pair: Any, equivalent: bool) -> str:
-    if equivalent:
-        return "equivalent"
+def _finding(pair: Any) -> str:
     if pair.decided:
-        return f"{pair.a if pair.difference > 0 else pair.b} is better"
+        return "better" if pair.difference > 0 else "worse"
     if not pair.differing_blocks:
-        return "never differed"
+        return "always level"
     if not pair.trusted:
-        return f"not to be trusted: {counted(pair.differing_blocks, 'block')} differed"
+        return f"only {counted(pair.differing_blocks, 'block')} differed"
     if math.isinf(pair.games_to_decide):
-        return "undecided, with no difference in sight"
-    return f"undecided: needs about {pair.games_to_decide:,.0f} games"
+        return "undecided"
+    return f"undecided: a new run needs about {pair.games_to_decide:,.0f} games"
+
+
+def _pair_cells(pair: Any, by: Measure) -> list[str]:
+    gap = UNITS[by].cells(pair.difference, pair.ci_low, pair.ci_high)
+    return [Cell.beside(*gap), p_value(pair.p_holm), _finding(pair)]
+
+
+def _pairs_note(count: int) -> str:
+    return (
+        "A p is how often chance alone would give such a gap, and a finding needs one below 0.05. "
+        f"It allows for asking about {counted(count, 'pair')} at once, which the 95% interval in "
+        "brackets does not."
+    )
 
 
 def pairs(summary: Summary) -> Table:
-    config = summary.manifest.config
+    by = summary.manifest.config.by
     labels = list(summary.standings["strategy"][:TOP])
-    if subject := summary.manifest.subject:
-        shown = rows(summary.versus(subject))
-    else:
-        among = summary.pairs["a"].isin(labels) & summary.pairs["b"].isin(labels)
-        both = {(pair.a, pair.b): pair for pair in rows(seen_from(summary.pairs[among]))}
-        shown = [both[pair] for pair in combinations(labels, 2) if pair in both]
-    # Whoever is ahead comes first.
-    turned = (
-        {(pair.b, pair.a): pair for pair in rows(seen_from(pd.DataFrame(shown)))} if shown else {}
-    )
-    shown = [turned[pair.a, pair.b] if pair.difference < 0 else pair for pair in shown]
+    among = summary.pairs["a"].isin(labels) & summary.pairs["b"].isin(labels)
+    both = {(pair.a, pair.b): pair for pair in rows(seen_from(summary.pairs[among]))}
+    met = [pair for pair in combinations(labels, 2) if pair in both]
+    ahead = [both[pair[::-1] if both[pair].difference < 0 else pair] for pair in met]
+    note = f"Only the games that both played. {_pairs_note(len(summary.pairs))}"
+    if len(met) < len(summary.pairs):
+        note += " These are the pairs at the top, and pairs.csv has them all."
+    header = ["Ahead", "Behind", UNITS[by].title("By"), "p", "Finding"]
+    cells = [[pair.a, pair.b, *_pair_cells(pair, by)] for pair in ahead]
+    return Table(header, cells, note, "pairs", minor=(3,))
+
+
+def challenges(summary: Summary, challenger: str) -> Table:
+    by = summary.manifest.config.by
+    theirs = summary.standings.set_index("strategy")[RANKED[by][0]]
     cells = [
-        [
-            pair.a,
-            pair.b,
-            *UNITS[config.by].cells(pair.difference, pair.ci_low, pair.ci_high),
-            p_value(pair.p_holm),
-            _finding(pair, summary.equivalent),
-        ]
-        for pair in shown
+        [pair.b, Cell(UNITS[by].bare(own), own), *_pair_cells(pair, by)]
+        for pair in rows(summary.versus(challenger))
+        for own in [theirs[pair.b] + pair.difference]  # The other has played nobody else.
     ]
-    p = "Sequential p" if summary.manifest.is_sequential else "Corrected p"
-    return Table(
-        ["Ahead", "Behind", UNITS[config.by].title("By"), "95% interval", p, "Finding"],
-        cells,
-        (0, 1, 5),
-        (0, 1),
-    )
+    header = ["Against", UNITS[by].heading, UNITS[by].title("Its edge"), "p", "Finding"]
+    note = f"Its edge is its own figure less the opponent's. {_pairs_note(len(cells))}"
+    return Table(header, cells, note, "pairs", "The challenger against each", lead=2, minor=(3,))
 
 
 def facts(summary: Summary) -> Table:
@@ -131,7 +138,11 @@ def facts(summary: Summary) -> Table:
         [FACTS[row.measure][0], bounded(row.mean, row.ci_low, row.ci_high, FACTS[row.measure][1])]
         for row in rows(summary.facts)
     ]
-    return Table(["Measure", "Mean (95% interval)"], cells)
+    note = (
+        "If starting were worth nothing, the starter would score 0 and win 1 round in "
+        f"{summary.manifest.config.players}."
+    )
+    return Table(["Measure", "Mean (95% interval)"], cells, note, "game")
 
 
 def habits(summary: Summary) -> Table:
@@ -158,6 +169,9 @@ def habits(summary: Summary) -> Table:
             "Variance removed",
         ],
         cells,
+        "Means per round. They describe play, and need not be why a strategy wins. Variance "
+        "removed is what playing each deal from every seat saved: at 75%, fresh deals would need "
+        "four times the games.",
     )
 
 
@@ -173,7 +187,7 @@ def thinking(times: pd.DataFrame, seats: Mapping[str, int], clocked: bool) -> Ta
         for row in rows(times)
     ]
     kind = "CPU time" if clocked else "Time"
-    return Table(["Strategy", "Moves", f"{kind} a move", f"{kind} a game"], cells)
+    return Table(["Strategy", "Moves", f"{kind} a move", f"{kind} a game"], cells, TIMES)
 
 
 def outcomes(summary: Summary) -> Table:
@@ -194,4 +208,5 @@ def outcomes(summary: Summary) -> Table:
         cells.append(row + [signed(per_game * by_end.get((label, end), 0) / total) for end in ends])
     titles = {"out": "From going out", "blocked": "From blocked rounds", "forfeit": "From forfeits"}
     header = ["Strategy", "Rounds won", "Points in each won", "Rounds lost", "Points in each lost"]
-    return Table(header + [titles[end] for end in ends], cells)
+    note = "The last columns split its points per game by how the rounds ended."
+    return Table(header + [titles[end] for end in ends], cells, note)

@@ -1,7 +1,8 @@
 """Printing to the terminal. Users' text is never read as markup."""
 
+import io
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import rich.table
 from rich import box
@@ -9,6 +10,7 @@ from rich.console import Console
 from rich.text import Text
 
 from tourney.messages import printable
+from tourney.report.content import Caution, Report
 
 
 def console(stderr: bool = False) -> Console:
@@ -33,7 +35,7 @@ def say(text: str = "", style: str = "", stderr: bool = False) -> None:
 def tell(sentence: str, style: str = "") -> None:
     """Prints prose, which a terminal gets wrapped between words."""
     made = console()
-    made.print(Text(printable(sentence), style), soft_wrap=not made.is_terminal)
+    made.print(Text(printable(sentence, keep="\n"), style), soft_wrap=not made.is_terminal)
 
 
 def show_table(
@@ -60,7 +62,40 @@ def terminal_table(
     return table
 
 
-def tell_verdict(sentences: Sequence[str]) -> None:
-    """The first sentence is the answer."""
-    for number, sentence in enumerate(sentences):
-        tell(sentence, "" if number else "bold")
+def _parts(report: Report) -> Iterator[rich.table.Table | tuple[str, str]]:
+    """Tables, and sentences with their style."""
+    yield f"{report.scope}\n", "bold"
+    for table in (one.unlinked() for one in report.tables if one.rows):
+        if len(report.tables) > 1:
+            yield table.title, "bold"
+        yield terminal_table(table.header, table.rows, table.words)
+        yield "", ""
+    for number, sentence in enumerate(report.findings):
+        yield sentence, "" if number else "bold"
+    yield from ((one.text, "yellow") for one in report.cautions if not one.grave)
+
+
+def show_grave(cautions: Sequence[Caution], stderr: bool = False) -> None:
+    for caution in (one for one in cautions if one.grave):
+        say(caution.text, "bold red", stderr)
+        say(f"{caution.detail}\n" if caution.detail else "", stderr=stderr)
+
+
+def show_report(report: Report) -> None:
+    """All but `why`, which is known only later."""
+    show_grave(report.cautions)
+    for part in _parts(report):
+        tell(*part) if isinstance(part, tuple) else console().print(part)
+    say(f"\nSPEC:   {report.spec}\n" if report.spec else "")
+
+
+def as_text(report: Report) -> str:
+    """Without colours and tracebacks."""
+    plain = Console(
+        file=(text := io.StringIO()), width=1000, force_jupyter=False, color_system=None
+    )
+    grave = [(one.text,) for one in report.cautions if one.grave]
+    last = [(one,) for one in [*report.why, report.spec and f"SPEC: {report.spec}"] if one]
+    for part in [*grave, *_parts(report), *last]:
+        plain.print(Text(printable(part[0], keep="\n")) if isinstance(part, tuple) else part)
+    return text.getvalue().rstrip()

@@ -1,9 +1,10 @@
 """A run's results, read from its folder when they are first asked for."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any, Self
 
 import pandas as pd
 import pyarrow as pa
@@ -13,31 +14,22 @@ from tourney.analysis.games import games_of
 from tourney.analysis.summary import Summary, summarise
 from tourney.analysis.totals import Totals, total_up
 from tourney.errors import InputError
-from tourney.report import alerts, tables
-from tourney.report.alerts import Trouble, show_troubles
+from tourney.report import cautions, tables
 from tourney.report.commands import command, debug_words, replay_command
-from tourney.report.game_record import Replays
-from tourney.report.methods import methods
-from tourney.report.terminal import say, show_table, tell, tell_verdict
-from tourney.report.verdict import cautions, scope, verdict
+from tourney.report.content import Caution, Report, Table, Watch
+from tourney.report.numerals import rows, signed
+from tourney.report.tournament import tournament_report
 from tourney.results.arrays import Arrays, arrays_of
 from tourney.results.joining import joined_parts, require_joinable
-from tourney.results.outcome import Outcome
+from tourney.results.outcome import File, Outcome
 from tourney.results.positions import Seen, positions, with_moves
 from tourney.results.replay import replay
 from tourney.results.turns import TURNS, notes_of, turns_in
-from tourney.spelling import spelt_as
-from tourney.store.outputs import Outputs
+from tourney.results.watching import FIRST_FAULT, Replay, watch
 from tourney.store.part import SCHEMAS
 from tourney.store.run_folder import DamagedPart, RunFolder
 from tourney.tournament.schedule import Schedule
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
-
-    from tourney.report.gallery import Drawers
-
+from tourney.tournament.settings import Measure
 
 _STRETCH = 200_000  # Rows that are analysed at a time.
 
@@ -45,16 +37,14 @@ _STRETCH = 200_000  # Rows that are analysed at a time.
 class Results(Outcome):
     """The results of a tournament. Nothing here runs code from the run folder."""
 
-    page_template = "report.html"
-
-    def __init__(self, path: Path | RunFolder, *more: Path) -> None:
+    def __init__(self, path: Path | RunFolder, *more: Path | RunFolder) -> None:
         """With `more`, the runs are joined. `folder` and `path` are then the first one's."""
         folders = [one if isinstance(one, RunFolder) else RunFolder(one) for one in (path, *more)]
         require_joinable(folders)
         self.folder = folders[0]
         self.path = self.folder.path
-        self.paths = [folder.path for folder in folders]
         self.manifest = self.folder.manifest
+        self.by = self.manifest.config.by
         self._runs = [(folder, folder.survey()) for folder in folders]
         self._survey = self._runs[0][1]
         self._joined = joined_parts(self._runs)
@@ -65,7 +55,18 @@ class Results(Outcome):
                 planned[config.seed] = max(
                     planned.get(config.seed, 0), self._schedule.whole(config.games)
                 )
-            self.manifest = self.manifest.with_settings(games=sum(planned.values()))
+            earlier = [size for one in folders for size in one.manifest.config.earlier_games]
+            self.manifest = self.manifest.with_settings(
+                games=sum(planned.values()), earlier_games=earlier
+            )
+
+    def seen_by(self, by: Measure) -> Self:
+        if self.manifest.is_sequential:
+            return super().seen_by(by)
+        other = type(self)(*(folder for folder, _ in self._runs))
+        other.manifest = other.manifest.with_settings(by=by)
+        other.by = by
+        return other
 
     def _parts(self, kind: str) -> Iterator[pa.Table]:
         for part in self._joined:
@@ -180,11 +181,6 @@ class Results(Outcome):
         """A row for each turn with a `turn.note`, and a column for each key."""
         return notes_of(pd.concat(self._stretches("notes"), ignore_index=True))
 
-    @property
-    def methods(self) -> str:
-        """A paragraph for a paper."""
-        return methods(self.summary)
-
     @cached_property
     def timings(self) -> pd.DataFrame:
         """Thinking time by strategy. Unlike the rest, it differs from run to run."""
@@ -194,8 +190,7 @@ class Results(Outcome):
         )
         return thinking_of(pd.concat(sums), self._totals.blocks)
 
-    @property
-    def thinking_table(self) -> tables.Table:
+    def _thinking(self) -> Table:
         seats = self._totals.blocks.groupby("strategy", observed=True)["seats"].sum()
         held = {str(label): count for label, count in seats.items()}
         return tables.thinking(self.timings, held, bool(self.manifest.config.clock))
@@ -205,7 +200,7 @@ class Results(Outcome):
             played = sum(map(len, survey.parts)) * self._schedule.games_per_block
             planned = self._schedule.whole(folder.manifest.config.games)
             if played < planned and not (self.manifest.is_sequential and self.summary.finished):
-                yield alerts.unfinished(played, planned, folder.path)
+                yield cautions.unfinished(played, planned, folder.path)
 
     @property
     def finished(self) -> bool:
@@ -216,46 +211,85 @@ class Results(Outcome):
     def shortfalls(self) -> list[str]:
         """What is damaged or unfinished, in words."""
         damage = [
-            alerts.damaged(message, folder.path)
+            f"{message}. To play its blocks again: {command('resume', folder.path)}"
             for folder, survey in self._runs
             for message in survey.damage.values()
         ]
         return [*damage, *self._unfinished()]
 
     @property
-    def troubles(self) -> list[Trouble]:
-        return self.troubles_with(None)
-
-    def troubles_with(self, embed: Callable[[int, int, int], str] | None) -> list[Trouble]:
-        firsts = (self.faults, self.repeats, self._deaths.drop_duplicates("strategy"))
-        found = alerts.troubles(self.summary, *firsts, self._debug_command, embed)
-        return [*map(Trouble, self.shortfalls), *found]
-
-    def plot(self, name: str = "standings", ax: "Axes | None" = None) -> "Figure":
-        """standings, head_to_head, by_round, distributions, settling, seats or sweep."""
-        available = self.drawers()
-        return available[spelt_as(name, available, "plot")](ax=ax)
-
-    def drawers(self) -> "Drawers":
-        from tourney.report.gallery import drawers  # Loads matplotlib.
-
-        return drawers(self.summary)
-
-    def page_content(self, replays: Replays, outputs: Outputs) -> dict[str, Any]:
-        """What a job's own `page_template` needs besides, or instead of, the usual."""
-        return {}
+    def folders(self) -> list[Path]:
+        return [folder.path for folder, _ in self._runs]
 
     @property
-    def findings(self) -> list[str]:
-        """The verdict in sentences. The first is the answer."""
-        return verdict(self.summary)
+    def troubles(self) -> list[Caution]:
+        found = [*map(Caution, self.shortfalls), *map(cautions.of_repeats, rows(self.repeats))]
+        firsts = {fault["strategy"]: fault for fault in self.faults.to_dict("records")}
+        deaths = self._deaths.drop_duplicates("strategy").set_index("strategy")["cause"]
+        for row in rows(self.summary.standings):
+            label = row.strategy
+            if row.faults:
+                first: Any = firsts.get(label)
+                shown = first and self._fault_to_watch(first)
+                found.append(
+                    cautions.of_faults(label, row.faults, self.manifest.rules, first, shown)
+                )
+            if row.deaths:
+                found.append(cautions.of_deaths(label, row.deaths, deaths[label]))
+        return found
+
+    def _watch(self, caption: str, game: int, **more: Any) -> Watch:
+        folder, number = self._locate(game)
+        way = replay_command(folder.path, number, folder.manifest.config.record_moves)
+        return watch(caption, folder, number, shown_as=game, command=way, **more)
+
+    def _fault_to_watch(self, fault: Mapping[str, Any]) -> Watch:
+        """A program has no debugger of ours, so its game is only shown."""
+        shown = self._watch(FIRST_FAULT, fault["game"], turn=(fault["round"], fault["turn"]))
+        entrant = self.manifest.entrants[self.manifest.labels.index(fault["strategy"])]
+        folder, number = self._locate(fault["game"])
+        debug = command("replay", folder.path, *debug_words({**fault, "game": number}))
+        return shown if entrant.source.kind == "program" else replace(shown, command=debug)
+
+    def telling_games(self) -> list[Watch]:
+        if not (self.manifest.config.record_moves and self.summary.games):
+            return []
+        subject = self.manifest.subject or self.summary.standings["strategy"][0]
+        owns = (games[games["strategy"] == subject] for games in self.game_stretches())
+        extremes = pd.concat(
+            own.loc[[own["score"].idxmax(), own["score"].idxmin()]] for own in owns if len(own)
+        )
+        best, worst = (pick(rows(extremes), key=lambda game: game.score) for pick in (max, min))
+        return [
+            self._watch(f"The {which} game of {subject}: {signed(one.score, 0)} points", one.game)
+            for which, one in (("best", best), ("worst", worst))
+        ]
+
+    def _usual_report(self, stopping: str = "") -> Report:
+        return tournament_report(
+            self.summary,
+            self.troubles,
+            games=self.telling_games,
+            thinking=self._thinking,
+            folders=[path.name for path in self.folders] if self._runs[1:] else ".",
+            stopping=stopping,
+        )
+
+    @cached_property
+    def report(self) -> Report:
+        return self._usual_report()
+
+    def files(self) -> Iterator[File]:
+        yield "standings.csv", self.summary.standings
+        yield "pairs.csv", self.summary.pairs
+        yield "summary.json", self.summary_json()
 
     def summary_json(self) -> dict[str, Any]:
         """Only what the seed decides: nothing here depends on the machine or the workers."""
         summary = self.summary
         return {
-            "verdict": self.findings,
-            "cautions": cautions(summary),
+            "verdict": list(self.report.findings),
+            "cautions": list(cautions.of_figures(summary)),
             "finished": summary.finished,
             "games": summary.games,
             "blocks": summary.blocks,
@@ -271,65 +305,19 @@ class Results(Outcome):
     def as_json(self) -> dict[str, Any]:
         return self.summary_json()
 
-    def show(self) -> None:
-        summary = self.summary
-        show_troubles(self.troubles)
-        say(f"{scope(summary)}\n", "bold")
-        if summary.games:
-            table = tables.standings(summary, brief=True)
-            show_table(table.header, table.rows, table.names)
-            say()
-        tell_verdict(self.findings)
-        for caution in cautions(summary):
-            tell(caution, "yellow")
-        say()
-
-    def write_report(self, folder: Path | None = None) -> None:
-        """Writes report.html, the plots and the tables, by default into the run's own folder."""
-        from tourney.results.run_report import write_report  # Loads matplotlib.
-
-        write_report(self, folder)
-
     def stored_runs(self) -> Iterator[RunFolder]:
         return (folder for folder, _ in self._runs)
 
-    def locate(self, game: int) -> tuple[RunFolder, int]:
+    def _locate(self, game: int) -> tuple[RunFolder, int]:
         """The folder that holds a game, and its number there."""
         size = self._schedule.games_per_block
         for part in self._joined:
             if int(game) // size in part.blocks:
                 return part.folder, game - part.shift * size
-        if len(self.paths) > 1:
+        if len(self._runs) > 1:
             raise InputError(f"the joined runs have no game {game}")
         return self.folder, game
 
-    def replay_command(self, game: int) -> str:
-        folder, number = self.locate(game)
-        return replay_command(folder.path, number, folder.manifest.config.record_moves)
-
-    def _debug_command(self, fault: Mapping[str, Any]) -> str:
-        """A program has no debugger of ours, so its game is only shown."""
-        if (
-            self.manifest.entrants[self.manifest.labels.index(fault["strategy"])].source.kind
-            == "program"
-        ):
-            return self.replay_command(fault["game"])
-        folder, number = self.locate(fault["game"])
-        return command("replay", folder.path, *debug_words({**fault, "game": number}))
-
     def replay(self, game: int) -> dict[str, Any]:
-        """One game, as `tourney replay --json` prints it."""
-        return replay(*self.locate(game)).as_json() | {"game": game}
-
-    def __repr__(self) -> str:
-        table = tables.standings(self.summary, brief=True)
-        return "\n".join([scope(self.summary), str(table), *self._sentences])
-
-    @property
-    def _sentences(self) -> list[str]:
-        return [trouble.text for trouble in self.troubles] + self.findings + cautions(self.summary)
-
-    def _repr_html_(self) -> str:
-        from tourney.report.pages import notebook_view
-
-        return notebook_view(scope(self.summary), tables.standings(self.summary), self._sentences)
+        """One game, as `tourney replay --json` prints it. A notebook shows it in the viewer."""
+        return Replay(replace(replay(*self._locate(game)), game=game))

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from tourney.engine.solution import Solution
 from tourney.engine.turn import Turn
 from tourney.entrants.catalogue import Catalogue
-from tourney.report.alerts import death_trouble
+from tourney.report.cautions import of_deaths
 from tourney.report.numerals import counted, duration, listed
 from tourney.report.terminal import say, show_table
 from tourney.report.tiles import show_play, show_position
@@ -76,7 +76,7 @@ def show_check(check: "Check", lines: bool = False) -> None:
         say(f"{fault['position']}\n{fault['traceback']}\n")
     if causes := [table.first_death for table in check.tables if table.deaths]:
         deaths = sum(table.deaths for table in check.tables)
-        say(f"{death_trouble(label, deaths, causes[0]).text}\n", "bold red")
+        say(f"{of_deaths(label, deaths, causes[0]).text}\n", "bold red")
     if check.difference and check.entrant.batched:
         say(f"Its play does not repeat. With one seed, under {check.difference}.", "bold red")
         say(

@@ -76,6 +76,11 @@ class Manifest(Record, frozen=True):
         return self.config.compare is not None
 
     @property
+    def is_open_ended(self) -> bool:
+        """Whether its results may have decided its size, so that its intervals are sequential."""
+        return self.is_sequential or bool(self.config.earlier_games)
+
+    @property
     def subject(self) -> str | None:
         """The label of the entrant that it is all about, if there is one."""
         return self.labels[0] if self.is_sequential else self.config.challenger

@@ -48,3 +48,5 @@ class Settings(stored_options(TournamentOptions, EffectOptions)):  # type: ignor
     confidential: bool = Field(False, exclude=True)
     """Its seed, its paths and what its strategies print stay out of pages and the terminal."""
     compare: Comparing | None = None
+    earlier_games: list[int] = Field(default_factory=list)
+    """What `games` was before each extension."""

@@ -13,7 +13,6 @@ from tests.support.plugins import DATA, plugin
 from tourney import InputError
 from tourney.children import landlock
 from tourney.engine.dice import Dice
-from tourney.jobs.league.courses.marks import write_feedback
 
 SMALL = {
     "workers": 0,
@@ -88,7 +87,7 @@ def test_at_each_abi_a_class_reaches_neither_the_league_nor_a_rated_deal(abi, mo
     log = Path("l/logs/recaller.log").read_text()
     assert max(len(met) for _, met in recalled(log)) > 9
     assert twice_met(log, blocks) == []
-    write_feedback(found, found.folder.outputs)
+    found.write_files(found.folder.outputs)
     shown = recalled(Path("l/feedback/recaller.html").read_text())
     assert shown
     assert blocks.keys().isdisjoint(mark for own, met in shown for mark in (own, *met))

@@ -97,7 +97,7 @@ def test_a_typical_game_is_the_median_and_has_the_number_that_replay_wants(page,
 
 
 def test_a_full_page_gives_commands_for_the_rest(browser, league, cli, monkeypatch):
-    monkeypatch.setattr("tourney.results.report_files.MOST_ROUNDS", 1)
+    monkeypatch.setattr("tourney.report.pages.MOST_ROUNDS", 1)
     copy = shutil.copytree(league.path, Path("DIR"))
     cli("report", copy)
     with opened(browser, copy / "report.html") as page:

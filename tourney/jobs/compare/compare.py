@@ -1,15 +1,15 @@
 """Playing two strategies until there is a verdict."""
 
+import math
 from pathlib import Path
 from typing import Literal, Unpack, overload
 
 from tourney.analysis.power import Closest, sequential_outlook
-from tourney.analysis.sequential import first_less_second
+from tourney.analysis.sequential import FEWEST_BLOCKS, first_less_second
 from tourney.config.request import Request, request
 from tourney.effects.planner import effects_planner
 from tourney.entrants.roster import StrategyLike
 from tourney.errors import InputError, at
-from tourney.jobs.compare.markdown import comparison_markdown
 from tourney.jobs.compare.options import CompareOptions
 from tourney.jobs.compare.planner import ComparePlanner
 from tourney.jobs.compare.results import Comparison
@@ -19,9 +19,9 @@ from tourney.playing.lifecycle import conduct
 from tourney.playing.pilot import OTHER_SECONDS, Forecast, pilot
 from tourney.playing.play_loop import Planner
 from tourney.playing.tournaments import Tournament
+from tourney.report import paper
 from tourney.report.commands import command
-from tourney.report.numerals import counted, duration, mishaps
-from tourney.report.verdict import rows
+from tourney.report.numerals import counted, duration, mishaps, rows
 from tourney.spelling import spelt_as
 from tourney.store.job_folder import TournamentFolder
 from tourney.tournament.schedule import Schedule
@@ -63,6 +63,9 @@ class CompareJob(Tournament[Comparison]):
             f"That difference is for all {counted(limit, 'game')} of --max-games, which would take "
             f"about {longest}. It stops sooner if the two differ as they did in the pilot."
         )
+        if math.isnan(detectable):
+            fewest = FEWEST_BLOCKS * schedule.games_per_block
+            note = f"That is the most. A clear difference ends it after {fewest} games."
         first, second = manifest.labels[:2]
         is_done = folder.games.parts() and Comparison(folder.path).finished
         played = limit - folder.games.games_left
@@ -72,7 +75,7 @@ class CompareJob(Tournament[Comparison]):
             workers,
             games=0 if is_done else max(0, blocks * schedule.games_per_block - played),
             closest=Closest((first, second), float(gaps.mean()), detectable),
-            notes=[note] if blocks < most and not is_done else [],
+            notes=[note] if (blocks < most or math.isnan(detectable)) and not is_done else [],
         )
 
     def outcome(self, folder: TournamentFolder) -> Comparison:
@@ -144,5 +147,5 @@ def compare(
     elif found.verdict in failing:
         found.objection = f"The verdict is {found.verdict}"
     if markdown:
-        _append(markdown, comparison_markdown(found))
+        _append(markdown, paper.markdown(found.report))
     return found

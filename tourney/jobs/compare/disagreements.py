@@ -116,7 +116,11 @@ def partings(results: pa.Table, moves: pa.Table, manifest: Manifest) -> Iterator
             yield found
 
 
-def kinds_of(found: pd.DataFrame, blocks: "pd.Series[int]", rounds: int) -> pd.DataFrame:
+def kinds_of(
+    found: pd.DataFrame, blocks: "pd.Series[int]", rounds: int, manifest: Manifest
+) -> pd.DataFrame:
     """`rounds` is how many each block compares."""
-    kinds = sums_by_kind(found, "difference", pd.Index(blocks)).rename(columns={"count": "rounds"})
+    kinds = sums_by_kind(
+        found, "difference", pd.Index(blocks), manifest.with_settings(by="points")
+    ).rename(columns={"count": "rounds"})
     return kinds.assign(frequency=kinds["rounds"] / (len(blocks) * rounds))[KINDS]

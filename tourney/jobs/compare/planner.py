@@ -1,7 +1,6 @@
 """The plan of a comparison: a run that ends at the block which brings a verdict."""
 
 from tourney.analysis.sequential import FEWEST_BLOCKS, ConfidenceSequence, first_less_second
-from tourney.jobs.compare.summary import margin_of
 from tourney.playing.run_planner import RunPlanner
 from tourney.playing.stage import Stage
 from tourney.report.numerals import UNITS
@@ -16,7 +15,7 @@ class ComparePlanner(RunPlanner):
 
     def __init__(self, folder: RunFolder) -> None:
         super().__init__(folder)
-        self._sequence = ConfidenceSequence(margin_of(folder.manifest), folder.manifest.config.by)
+        self._sequence = ConfidenceSequence.of(folder.manifest)
 
     def read(self, blocks: range) -> None:
         part = self.folder.scores_and_faults(blocks)

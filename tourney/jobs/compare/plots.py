@@ -10,10 +10,15 @@ from tourney.report.canvas import (
     figure,
     legend,
 )
+from tourney.report.numerals import Unit
 from tourney.report.plots import BLUE, games_axis
 
 
-def narrowing(path: pd.DataFrame, margin: float, unit: str, ax: Axes | None = None) -> Figure:
+def narrowing(path: pd.DataFrame, margin: float, unit: Unit, ax: Axes | None = None) -> Figure:
+    margin *= unit.scale
+    path = path.assign(
+        **{end: unit.scale * path[end] for end in ("difference", "ci_low", "ci_high")}
+    )
     plot, (axes,) = figure("The difference, as games add up", 4, ax)
     known = path[np.isfinite(path["ci_high"])]
     axes.axhspan(
@@ -36,6 +41,6 @@ def narrowing(path: pd.DataFrame, margin: float, unit: str, ax: Axes | None = No
             max(high + 2.5 * (high - low), 1.2 * margin),
         )
     games_axis(axes)
-    axes.set_ylabel(unit)
+    axes.set_ylabel(unit.difference)
     legend(axes, ax is None)
     return plot

@@ -2,37 +2,32 @@
 
 from collections.abc import Iterator
 from dataclasses import asdict
-from functools import cached_property, partial
+from functools import cached_property
+from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from tourney.effects.results import Explained
-from tourney.effects.sums import clear_effects
 from tourney.engine.scoreboard import Scoreboard
 from tourney.engine.turn import make_turn
 from tourney.errors import InputError
-from tourney.jobs.compare import words
 from tourney.jobs.compare.disagreements import Parting, can_part, kinds_of, partings
+from tourney.jobs.compare.report import comparison_report, stopping
 from tourney.jobs.compare.summary import SequentialSummary, sequential_summary
-from tourney.report.game_record import Replays
-from tourney.report.methods import methods
-from tourney.report.numerals import UNITS
+from tourney.report.content import Report
+from tourney.results.outcome import File
 from tourney.store.job_folder import TournamentFolder
-from tourney.store.outputs import Outputs
 from tourney.store.run_folder import RunFolder
 from tourney.tabletop.tiles import spell
 from tourney.tournament.schedule import Schedule
-
-if TYPE_CHECKING:
-    from tourney.report.gallery import Drawers
 
 
 class Comparison(Explained):
     """The results of `compare`. All is said of the first strategy, in the run's measure."""
 
-    page_template = "jobs/compare/compare.html"
     objection = ""
     """What `compare` has found of the things that it was given as `fail_if`, if any."""
 
@@ -122,29 +117,27 @@ class Comparison(Explained):
         rows = [(one.block, one.kind, one.difference) for one in self._partings()]
         found = pd.DataFrame(rows, columns=["block", "kind", "difference"])
         compared = self.manifest.config.rounds * Schedule.of(self.manifest).games_per_block // 2
-        return kinds_of(found, self._totals.overall["block"], compared)
+        return kinds_of(found, self._totals.overall["block"], compared, self.manifest)
 
-    @property
-    def explicable(self) -> bool:
-        return can_part(self.manifest) and not self._survey.damage and bool(self._joined)
+    def _never_differed(self) -> bool:
+        """Then it changes no move which of the two has a seat."""
+        if not self.manifest.config.record_moves or self.summary.pairs["differing_blocks"].any():
+            return False
+        config = self.manifest.config
+        sides = 2 if Schedule.of(self.manifest).against_field else config.players
+        size = Schedule.of(self.manifest).games_per_block * config.rounds
+        parts = (np.array(part["moves"].to_pylist(), object) for part in self._parts("moves"))
+        games = (logs.reshape(-1, sides, size // sides) for logs in parts)
+        return all((logs == logs[:, :1]).all() for logs in games)
 
-    @property
-    def findings(self) -> list[str]:
-        return list(words.verdict(self.summary)) if self.summary.games else super().findings
+    @cached_property
+    def report(self) -> Report:
+        usual = self._usual_report(stopping(self.summary))
+        own = comparison_report(usual, self.summary, self._never_differed())
+        return self.explained(own, "the difference")
 
-    @property
-    def why(self) -> list[str]:
-        found = super().why
-        is_duel = self.manifest.config.players == len(self.manifest.entrants) == 2
-        if is_duel and self.sample.blocks and len(clear_effects(self.effects)):
-            found[0] += (
-                " That is a part of the difference: one gains half of it, and the other loses half."
-            )
-        return found
-
-    @property
-    def methods(self) -> str:
-        return methods(self.summary, words.inference(self.summary), self.sample.blocks)
+    def files(self) -> Iterator[File]:
+        return chain(super().files(), self.effects_file())
 
     def _verdict_json(self) -> dict[str, Any]:
         summary = self.summary
@@ -158,23 +151,6 @@ class Comparison(Explained):
 
     def as_json(self) -> dict[str, Any]:
         return self._verdict_json() | {"out": str(self.path)}
-
-    def drawers(self) -> "Drawers":
-        from tourney.jobs.compare.plots import narrowing  # Loads matplotlib.
-
-        path = self.summary.narrowing
-        if not len(path):
-            return super().drawers()
-        unit = UNITS[self.manifest.config.by]
-        scaled = path.assign(
-            **{name: unit.scale * path[name] for name in ("difference", "ci_low", "ci_high")}
-        )
-        own = partial(narrowing, scaled, unit.scale * self.summary.margin, unit.difference)
-        return super().drawers() | {"settling": own}
-
-    def page_content(self, replays: Replays, outputs: Outputs) -> dict[str, Any]:
-        parted = words.kinds(self.kinds) if self.explicable and len(self.kinds) else None
-        return super().page_content(replays, outputs) | {"partings": parted}
 
 
 def opened(path: Path) -> Comparison | None:

@@ -8,12 +8,12 @@ import pandas as pd
 
 from tourney.analysis.pairs import differences
 from tourney.analysis.sequential import ConfidenceSequence, Standing
-from tourney.analysis.standings import with_ranks
+from tourney.analysis.standings import RANKED, with_ranks
 from tourney.analysis.summary import Summary
 from tourney.analysis.totals import Totals
+from tourney.report.numerals import UNITS
 from tourney.tournament.manifest import Manifest
 from tourney.tournament.schedule import Schedule
-from tourney.tournament.settings import Measure
 
 
 @dataclass(frozen=True)
@@ -27,36 +27,32 @@ class SequentialSummary(Summary):
     def finished(self) -> bool:
         return super().finished or self.standing.verdict != "undecided"
 
-    @property
-    def equivalent(self) -> bool:
-        return self.standing.verdict == "equivalent"
-
 
 def margin_of(manifest: Manifest) -> float:
     assert manifest.config.compare is not None
     return manifest.config.compare.margin
 
 
-def _sequential(
-    totals: Totals, margin: float, games_per_block: int, by: Measure
-) -> tuple[Standing, pd.DataFrame]:
-    rows = differences(totals.blocks[totals.blocks["strategy"].cat.codes < 2], by)
+def _sequential(totals: Totals, manifest: Manifest) -> tuple[Standing, pd.DataFrame]:
+    rows = differences(totals.blocks[totals.blocks["strategy"].cat.codes < 2], manifest.config.by)
     # After a gap, the blocks are not those that an unbroken comparison would have read next.
     unbroken = int((totals.overall["block"].to_numpy() == np.arange(len(totals.overall))).sum())
-    sequence = ConfidenceSequence(margin, by)
+    sequence = ConfidenceSequence.of(manifest)
     path = sequence.read(rows["difference"].to_numpy()[:unbroken])
     if len(path):
         path = path.iloc[
             np.unique(np.geomspace(max(1, len(path) // 50), len(path), 200).round().astype(int)) - 1
         ]
-    return sequence.standing, path.assign(games=path["blocks"] * games_per_block)
+    return sequence.standing, path.assign(
+        games=path["blocks"] * Schedule.of(manifest).games_per_block
+    )
 
 
 def sequential_summary(usual: Summary) -> SequentialSummary:
     manifest = usual.manifest
     margin = margin_of(manifest)
     size = Schedule.of(manifest).games_per_block
-    standing, narrowing = _sequential(usual.totals, margin, size, manifest.config.by)
+    standing, narrowing = _sequential(usual.totals, manifest)
     decided = standing.verdict in ("better", "worse")
     pairs = usual.pairs.iloc[:1].assign(
         difference=standing.difference,
@@ -66,8 +62,19 @@ def sequential_summary(usual: Summary) -> SequentialSummary:
         decided=decided,
         games_to_decide=standing.blocks_to_decide(margin) * size,
     )
-    gaps = usual.gaps.copy()
-    gaps.loc[gaps.index[:1], "decided"] = decided
+    gaps = pd.concat([pairs[usual.gaps.columns], usual.gaps.iloc[1:]], ignore_index=True)
     standings = with_ranks(usual.standings, gaps, len(manifest.entrants))[usual.standings.columns]
+    if len(manifest.entrants) == len(standings) == 2:
+        # What one gains the other loses, so their own intervals are a share of that one.
+        config = manifest.config
+        ends = (4 / 9 if config.players == 3 else 1 / 2) * np.array(
+            [standing.ci_low, standing.ci_high]
+        )
+        own = [
+            ends if one == manifest.labels[0] else 0 - ends[::-1] for one in standings["strategy"]
+        ]
+        standings[list(RANKED[config.by][1:])] = UNITS[config.by].even(config.players) + np.array(
+            own
+        )
     tables: dict[str, Any] = vars(usual) | {"pairs": pairs, "gaps": gaps, "standings": standings}
     return SequentialSummary(**tables, standing=standing, margin=margin, narrowing=narrowing)

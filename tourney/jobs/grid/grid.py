@@ -1,8 +1,11 @@
 """One call on a grid: found or widen it, play the cells that are open, and report."""
 
+import math
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, Literal, Unpack, overload
+
+import numpy as np
 
 from tourney.config.continuing import continued, refusal
 from tourney.config.request import Request, challenger_among, request
@@ -93,9 +96,10 @@ class GridJob(Job[GridFolder, Grid]):
         found = [
             (it, cell) for one, cell in zip(samples, tried, strict=True) if (it := one.closest())
         ]
-        hardest = max(found, key=lambda both: both[0].detectable, default=None)
+        sizes = [closest.detectable for closest, _ in found]
+        hardest = found[int(np.argmax(sizes))] if found else None  # One that is not known wins.
         note = f"There are games to play in {counted(len(cells), 'cell')}."
-        if hardest:
+        if hardest and math.isfinite(hardest[0].detectable):
             note += (
                 f" That difference is for {spell_cell(hardest[1].values)}, the hardest of "
                 f"{len(tried)} tried."

@@ -9,7 +9,8 @@ import pandas as pd
 from tourney.entrants.spec import spell_value
 from tourney.jobs.grid.record import GridRecord
 from tourney.report import curves
-from tourney.report.gallery import LINES, Drawers, scaled
+from tourney.report.content import Figures, Picture
+from tourney.report.gallery import LINES, scaled
 from tourney.report.numerals import UNITS
 
 MOST_PANELS = 8
@@ -26,20 +27,24 @@ def _panels(table: pd.DataFrame, standings: pd.DataFrame, keys: Sequence[str]) -
     return {str(title): own for title, own in list(groups)[:MOST_PANELS]}
 
 
-def grid_drawers(record: GridRecord, standings: pd.DataFrame) -> Drawers:
+def grid_figures(record: GridRecord, standings: pd.DataFrame) -> Figures:
     """The key with the most values goes across."""
     if standings.empty:
         return {}
     config = record.config
     across, *others = sorted(record.vary, key=lambda key: -len(record.vary[key]))
-    axis = UNITS[config.by].axis
-    fixed_seats = config.by == "wins" and "players" not in record.vary
-    even = 100 / config.players if fixed_seats else 0
+    unit = UNITS[config.by]
+    seats = standings.get("players", [config.players] * len(standings))
+    evens = [unit.scale * unit.even(players) for players in seats]
 
     def column(key: str) -> "pd.Series[Any]":
         return standings[key].map(lambda one: one if curves.is_number(one) else spell_value(one))
 
     table = scaled(standings, config.by).assign(line=standings["strategy"], value=column(across))
+    table["even"] = evens
+    table["clear"] = (table["low"] > evens) | (table["high"] < evens)
+    if len(record.entrants) == 2:  # Then it is the same question as who leads.
+        table["clear"] &= standings["rank_best"] == standings["rank_worst"]
     best = table.groupby("line")["mean"].mean().nlargest(LINES).index
     # Of two strategies, one loses what the other gains, and a challenger's opponents never meet.
     subject = config.challenger or (record.entrants[0].label if len(record.entrants) <= 2 else None)
@@ -49,7 +54,16 @@ def grid_drawers(record: GridRecord, standings: pd.DataFrame) -> Drawers:
     )
     down, split = (others[0], ["strategy", *others[1:]]) if others else ("", [])
     lines = _panels(table[table["line"].isin(best)], standings, others)
+    heat = _panels(cells, standings, split)
+    shades = "Blue is above an even share, and red below."
+    if not all(panel["clear"].all() for panel in heat.values()):
+        shades += " A cell without colour is not shown to be either."
+    bars = "Each bar is a 95% interval."
+    if sum(map(len, lines.values())) < len(table):
+        bars += " It shows some of the cells and strategies, and standings.csv has them all."
+    draw_heat = partial(curves.heat, unit.axis, heat, across, down, config.by)
+    draw_lines = partial(curves.lines, f"Against {across}", lines, across, unit.axis)
     return {
-        "heat": partial(curves.heat, axis, _panels(cells, standings, split), across, down, even),
-        "lines": partial(curves.lines, f"Against {across}", lines, across, axis, even),
+        "heat": Picture("heat", "A heat map of the cells", shades, draw_heat),
+        "lines": Picture("lines", "Lines with intervals", bars, draw_lines),
     }

@@ -1,55 +1,214 @@
-"""Writing a grid's report from its stored results."""
+"""A grid's report."""
 
-from collections.abc import Iterator
+import math
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
-from tourney.jobs.grid import words
-from tourney.jobs.grid.plots import grid_drawers
-from tourney.jobs.grid.record import spell_cell
-from tourney.jobs.grid.results import Grid
-from tourney.report import exports, tables
-from tourney.report.commands import replay_command, verify_command
-from tourney.report.game_record import Replays
-from tourney.report.pages import render_page
-from tourney.results.report_files import embed, reporting, write_plots
-from tourney.store.outputs import Outputs
+import pandas as pd
 
+from tourney.analysis.standings import RANKED
+from tourney.entrants.spec import spell_value
+from tourney.jobs.grid.record import GridRecord, spell_cell
+from tourney.report import cautions, methods, verdict
+from tourney.report.content import Caution, Figures, Link, Report, Section, Table, Watch
+from tourney.report.numerals import UNITS, Cell, bounded, counted, listed
+from tourney.report.tables import FACTS
+from tourney.report.verdict import clock_of
+
+MOST_NAMED = 3  # Cells or leaders, in the verdict.
+MOST_COLUMNS = 4  # Strategies in the table of cells.
 MOST_ROWS = 4_000  # In the standings of all cells together.
+Place = tuple[str, ...]  # A cell's values, as they are spelt.
 
 
-def _cells(grid: Grid, replays: Replays) -> Iterator[dict[str, Any]]:
-    """The standings of each cell that has games, and its first game."""
-    for values, run in (cell for cell in grid.cells if cell[1].summary.games):
-        table = tables.standings(run.summary, brief=True)
-        recorded = run.manifest.config.record_moves
-        yield {
-            "title": spell_cell(values),
-            "verdict": run.findings[0],
-            "standings": replace(table, rows=table.rows[: MOST_ROWS // len(grid.cells)]),
-            "address": embed(replays, run.folder, 0, key=f"c{len(replays.games)}"),
-            "command": replay_command(run.path.relative_to(grid.path), 0, recorded),
+def _scope(record: GridRecord) -> str:
+    config = record.config
+    fixed = {
+        "rounds": f"of {counted(config.rounds, 'round')}",
+        "players": f"at {config.players} seats",
+        "rules": f"under {record.rules.get('preset', 'rummy-cube')}",
+    }
+    words = [text for key, text in fixed.items() if key not in record.vary]
+    settings = {
+        key: value for key, value in record.rules.items() if key not in ("preset", *record.vary)
+    }
+    cells = counted(math.prod(map(len, record.vary.values())), "cell")
+    head = " ".join([f"{cells}, each {counted(config.games, 'game')}", *words])
+    measure = "" if config.by == "points" else f"by {config.by}"
+    parts = [head, spell_cell(settings), f"seed {config.seed}", measure]
+    return ", ".join(filter(None, parts)) + clock_of(config.clock)
+
+
+def _by_cell(record: GridRecord, table: pd.DataFrame) -> dict[Place, list[dict[Any, Any]]]:
+    found: dict[Place, list[dict[Any, Any]]] = {}
+    for row in table.to_dict("records"):
+        found.setdefault(tuple(spell_value(row[key]) for key in record.vary), []).append(row)
+    return found
+
+
+def _leader(rows: list[dict[Any, Any]]) -> str:
+    return str(rows[0]["strategy"]) if rows[0]["rank_worst"] == 1 else ""
+
+
+def _cells(record: GridRecord, standings: pd.DataFrame) -> Table:
+    by = record.config.by
+    best = (
+        standings.groupby("strategy")[RANKED[by][0]]
+        .mean()
+        .astype(float)
+        .nlargest(MOST_COLUMNS)
+        .index
+    )
+    shown = [one.label for one in record.entrants if one.label in best]
+    lines = []
+    for number, (place, rows) in enumerate(_by_cell(record, standings).items()):
+        figures = {
+            row["strategy"]: Cell.beside(*UNITS[by].level(*(row[name] for name in RANKED[by])))
+            for row in rows
         }
+        own = [figures.get(label, "") for label in shown]
+        lines.append([*place, _leader(rows) or "not clear", *own, Link("Open", f"#cell-{number}")])
+    header = [*record.vary, "Leader", *shown, "Details"]
+    note = (
+        f"{UNITS[by].heading}s, with 95% intervals. Each holds for its own cell, so among many "
+        "cells a "
+        "few will miss. A leader is named only if it is surely above all the others."
+    )
+    minor = range(max(len(record.vary) + 1, 3), len(header) - 1)
+    return Table(header, lines, note, "cells", "The cells", len(record.vary), minor)
 
 
-def write_grid_report(grid: Grid, folder: Path | None) -> None:
-    outputs = Outputs(folder or grid.path)
-    with reporting(grid.path):
-        outputs.write("standings.csv", exports.to_csv(grid.standings))
-        outputs.write("facts.csv", exports.to_csv(grid.facts))
-        svgs = write_plots(outputs, grid_drawers(grid.record, grid.standings))
-        replays = Replays()
-        page = render_page(
-            "jobs/grid/grid.html",
-            text=words,
-            record=grid.record,
-            standings=grid.standings,
-            facts=grid.facts,
-            troubles=grid.troubles,
-            cells=list(_cells(grid, replays)),
-            plots=svgs,
-            replays=replays,
-            command=verify_command(),
-        )
-        outputs.write("report.html", page)
+def _facts(record: GridRecord, found: pd.DataFrame) -> Table:
+    lines = [
+        [
+            *place,
+            *(
+                bounded(row[name], row[f"{name}_low"], row[f"{name}_high"], style)
+                for name, (_, style) in FACTS.items()
+            ),
+        ]
+        for place, (row, *_) in _by_cell(record, found).items()
+        if row["games"]
+    ]
+    titles = [title for title, _ in FACTS.values()]
+    return Table([*record.vary, *titles], lines, name="game")
+
+
+def _where(record: GridRecord, places: Sequence[Place]) -> str:
+    """Some cells, as briefly as they can be named."""
+    keys = list(record.vary)
+    values = [list(dict.fromkeys(column)) for column in zip(*places, strict=True)]
+    if math.prod(map(len, values)) == len(places):
+        some = [
+            f"{key} is {' or '.join(own)}"
+            for key, own in zip(keys, values, strict=True)
+            if len(own) < len(record.vary[key])
+        ]
+        return f"where {' and '.join(some)}" if some else "in every cell"
+    varied = [number for number, key in enumerate(keys) if len(record.vary[key]) > 1]
+    cells = [f"({spell_cell({keys[at]: place[at] for at in varied})})" for place in places]
+    return f"with {listed(cells, MOST_NAMED)}"
+
+
+def _idle_keys(record: GridRecord, cells: dict[Place, list[dict[Any, Any]]]) -> Iterator[str]:
+    """Those that changed no score in any game, whatever the other keys were."""
+    for number, key in enumerate(record.vary):
+        outcomes = defaultdict(list)
+        for place, rows in cells.items():
+            figures = [
+                [row[name] for name in ("strategy", *RANKED["points"], "win_rate")] for row in rows
+            ]
+            outcomes[place[:number] + place[number + 1 :]].append(figures)
+        compared = [lines for lines in outcomes.values() if len(lines) > 1]
+        if compared and all(one == lines[0] for lines in compared for one in lines):
+            yield key
+
+
+def _findings(record: GridRecord, standings: pd.DataFrame) -> list[str]:
+    cells = _by_cell(record, standings)
+    if not cells:
+        return ["No game has been finished yet."]
+    if len(record.entrants) == 1:
+        return ["There is one entrant, so only the game itself differs from cell to cell."]
+    led = defaultdict(list)
+    for place, rows in cells.items():
+        led[_leader(rows)].append(place)
+    unclear = led.pop("", [])
+    leaders = sorted(led, key=lambda label: -len(led[label]))
+    shares = [f"{label} leads in {len(led[label])}" for label in leaders]
+    if not leaders:
+        sentences = ["No cell has a clear leader."]
+    elif len(leaders) == 1 and not unclear:
+        sentences = [f"{leaders[0]} leads in every cell."]
+    else:
+        shares += [f"nobody clearly leads in {len(unclear)}"] if unclear else []
+        sentences = [f"Of {len(cells)} cells, {listed(shares)}."]
+        sentences += [
+            f"{label} leads {_where(record, led[label])}." for label in leaders[:MOST_NAMED]
+        ]
+        sentences += [f"Nobody clearly leads {_where(record, unclear)}."] if unclear else []
+    return sentences + [
+        f"{key} has no effect here: the scores are the same for all its values."
+        for key in _idle_keys(record, cells)
+    ]
+
+
+def _design(record: GridRecord) -> str:
+    config = record.config
+    varied = [f"{key} = {', '.join(map(spell_value, own))}" for key, own in record.vary.items()]
+    labels = [one.label for one in record.entrants]
+    return methods.design(
+        [record],
+        "the rules that are named below",
+        config.by,
+        f"The entrants were {listed(labels, len(labels))}.",
+        f"One tournament was played for each combination of {'; '.join(varied)}.",
+        f"There were {_scope(record)}.",
+        methods.inference(bool(config.earlier_games)),
+        "Ranks have Holm's correction within each cell, and none across cells.",
+    )
+
+
+def grid_report(
+    record: GridRecord,
+    standings: pd.DataFrame,
+    facts: pd.DataFrame,
+    troubles: Sequence[Caution] = (),
+    cells: Callable[[], Iterable[tuple[str, Report, Watch]]] = list,
+) -> Report:
+    """`cells` gives the name, the report and the first game of each that has games."""
+    config = record.config
+    design = _design(record)
+
+    def figures() -> Figures:
+        from tourney.jobs.grid.plots import grid_figures  # Loads matplotlib.
+
+        return grid_figures(record, standings)
+
+    def each_cell() -> Iterator[Section]:
+        most = MOST_ROWS // math.prod(map(len, record.vary.values()))
+        for number, (name, own, game) in enumerate(cells()):
+            table = replace(own.tables[-1], rows=own.tables[-1].rows[:most], note="", name="")
+            yield Section(name, [own.findings[0], game, table], True, f"cell-{number}")
+
+    def sections(figures: Figures) -> Iterator[Section]:
+        yield Section("Lines", list(figures.values())[1:])
+        yield Section("Each cell, and its game to watch", list(each_cell()), folded=True)
+        yield Section("The game itself", [_facts(record, facts)], folded=True)
+        yield methods.methods_section(design, record.entrants)
+
+    labels = [one.label for one in record.entrants]
+    notes = [cautions.of_extensions(config.earlier_games), cautions.CLOCKED if config.clock else ""]
+    return Report(
+        f"{verdict.contest(labels)}, by {listed(list(record.vary), 4)}",
+        _scope(record),
+        _findings(record, standings),
+        [*troubles, *cautions.mild(*notes)],
+        [_cells(record, standings)],
+        figures,
+        design,
+        sections,
+        labels,
+    )

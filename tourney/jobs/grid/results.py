@@ -1,27 +1,29 @@
 """A grid's results. Nothing here runs code from its folder."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any, Self
 
 import pandas as pd
 
+from tourney.analysis.pairs import FEWEST_DIFFERING
 from tourney.entrants.spec import read_value, spell_value
 from tourney.errors import InputError
-from tourney.jobs.grid import words
 from tourney.jobs.grid.record import GridFolder, spell_cell
+from tourney.jobs.grid.report import grid_report
 from tourney.messages import quoted
-from tourney.report.alerts import Trouble, show_troubles
-from tourney.report.terminal import say, show_table, tell_verdict
-from tourney.results.outcome import Outcome
+from tourney.report.cautions import mild
+from tourney.report.commands import command, replay_command
+from tourney.report.content import Caution, Report, Watch
+from tourney.report.numerals import counted
+from tourney.results.outcome import File, Outcome
 from tourney.results.run_results import Results
+from tourney.results.watching import watch
 from tourney.spelling import spelt_as
 from tourney.store.run_folder import RunFolder
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
+from tourney.tournament.settings import Measure
 
 
 class Grid(Outcome):
@@ -30,7 +32,12 @@ class Grid(Outcome):
     def __init__(self, folder: GridFolder) -> None:
         self.path = folder.path
         self.record = folder.record
+        self.by = self.record.config.by
         self.cells = [(cell.values, Results(folder.cell(cell))) for cell in self.record.cells()]
+
+    def seen_by(self, by: Measure) -> Self:
+        config = self.record.config.model_copy(update={"by": by})
+        return type(self)(GridFolder(self.path, self.record.model_copy(update={"config": config})))
 
     def cell(self, **values: Any) -> Results:
         """One cell as a run. A key with a dot is given as `**{"hoarder.danger": 3}`."""
@@ -73,64 +80,47 @@ class Grid(Outcome):
         return all(run.finished for _, run in self.cells)
 
     @property
-    def troubles(self) -> list[Trouble]:
-        """Those of the first few cells that have any."""
+    def shortfalls(self) -> list[str]:
+        way_on = f"This grid still has games to play. To go on: {command('grid', self.path)}"
+        return [] if self.finished else [way_on]
+
+    def _each_cell(self) -> Iterator[tuple[str, Report, Watch]]:
+        for values, run in (cell for cell in self.cells if cell[1].summary.games):
+            recorded = run.manifest.config.record_moves
+            way = replay_command(run.path.relative_to(self.path), 0, recorded)
+            yield (
+                spell_cell(values),
+                run.report,
+                watch("Its first game", run.folder, 0, command=way),
+            )
+
+    @cached_property
+    def report(self) -> Report:
         found = [
-            Trouble(f"With {spell_cell(values)}: {trouble.text}", trouble.detail)
+            replace(trouble, text=f"With {spell_cell(values)}: {trouble.text}")
             for values, run in self.cells
             if run.finished
             for trouble in run.troubles
         ]
         if len(found) > 5:
-            found[5:] = [
-                Trouble(
-                    f"There are {len(found) - 5} more such notes. standings.csv counts all faults."
-                )
-            ]
-        return [*map(Trouble, self.shortfalls), *found]
-
-    def plot(self, name: str = "heat", ax: "Axes | None" = None) -> "Figure":
-        """heat or lines."""
-        from tourney.jobs.grid.plots import grid_drawers
-
-        available = grid_drawers(self.record, self.standings)
-        return available[spelt_as(name, available, "plot")](ax=ax)
-
-    @property
-    def shortfalls(self) -> list[str]:
-        return [] if self.finished else [words.unfinished(self.path)]
+            more = f"There are {len(found) - 5} more such notes. standings.csv counts all faults."
+            found[5:] = [Caution(more)]
+        troubles = [*map(Caution, self.shortfalls), *found]
+        if thin := sum(not run.summary.pairs["trusted"].all() for _, run in self.cells):
+            troubles += mild(
+                f"In {counted(thin, 'cell')}, two entrants differ in fewer than {FEWEST_DIFFERING} "
+                "blocks, which is too few to tell them apart."
+            )
+        return grid_report(self.record, self.standings, self.facts, troubles, self._each_cell)
 
     def as_json(self) -> dict[str, Any]:
         return {"standings": self.standings, "facts": self.facts}
 
-    def show(self) -> None:
-        show_troubles(self.troubles)
-        say(f"{words.scope(self.record)}\n", "bold")
-        table = words.cells(self.record, self.standings)
-        show_table(table.header, table.rows, table.names)
-        say()
-        tell_verdict(words.verdict(self.record, self.standings))
-        say()
-
-    def write_report(self, folder: Path | None = None) -> None:
-        from tourney.jobs.grid.report import write_grid_report  # Loads matplotlib.
-
-        write_grid_report(self, folder)
+    def files(self) -> Iterator[File]:
+        return ((f"{name}.csv", table) for name, table in self.as_json().items())
 
     def stored_runs(self) -> Iterator[RunFolder]:
         return iter({run.path: run.folder for _, run in self.cells}.values())
-
-    def __repr__(self) -> str:
-        table = words.cells(self.record, self.standings)
-        return "\n".join(
-            [words.scope(self.record), str(table), *words.verdict(self.record, self.standings)]
-        )
-
-    def _repr_html_(self) -> str:
-        from tourney.report.pages import notebook_view
-
-        both = (self.record, self.standings)
-        return notebook_view(words.scope(self.record), words.cells(*both), words.verdict(*both))
 
 
 def opened(path: Path) -> Grid | None:

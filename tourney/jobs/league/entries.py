@@ -85,6 +85,7 @@ def _with_new_settings(asked: Request, record: LeagueRecord) -> LeagueRecord:
         member.out = {size: out for size, out in member.out.items() if out.kind not in again}
     if config.margin is not None or settings.by != before.by:
         settings.margin = asked.margin(settings.by, MARGIN_PER_ROUND * settings.rounds)
+    settings.challenges = True
     settings.players = sorted(set(settings.players))
     if settings.max_games < (least := settings.players[-1] * len(record.panel)):
         raise InputError(

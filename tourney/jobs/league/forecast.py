@@ -3,8 +3,10 @@
 import math
 from itertools import combinations
 
+import numpy as np
+
 from tourney.analysis.intervals import ALPHA
-from tourney.analysis.power import Closest, detectable_beyond
+from tourney.analysis.power import FEWEST_OWN, Closest, detectable_beyond
 from tourney.analysis.sequential import block_means
 from tourney.jobs.league.folder import LeagueFolder
 from tourney.jobs.league.ranking.board import Board
@@ -36,11 +38,13 @@ def _closest(record: LeagueRecord, tried: list[Member], samples: list[Sampled]) 
     gaps = {}
     for (a, one), (b, other) in combinations(scores.items(), 2):
         shared = min(len(one), len(other))
-        if shared > 1 and (gap := one[:shared] - other[:shared]).any():
+        if (gap := one[:shared] - other[:shared]).any():
             gaps[a, b] = gap
     if not gaps:
         return None
     pair = min(gaps, key=lambda pair: abs(gaps[pair].mean()))
+    if np.count_nonzero(gaps[pair]) < FEWEST_OWN:
+        return Closest(pair, float(gaps[pair].mean()), math.nan)
     blocks = record.panel_blocks(players)
     variance = gaps[pair].var(ddof=1) / len(record.panel)
     pairs = math.comb(len(record.competing), 2)
@@ -78,6 +82,8 @@ def league_forecast(folder: LeagueFolder, workers: Workers, progress: bool) -> F
         )
         finalists = min(record.config.final, len({one.entrant.identity for one in able}))
         meetings = math.comb(finalists, 2) if players == 2 else math.perm(finalists, 2)
+        if finalists > 1:  # The others meet the leader.
+            meetings += len({one.entrant.identity for one in able}) - finalists
         games += players * (blocks + meetings * record.final_blocks(players))
     distinct = {
         one.entrant.identity: one

@@ -1,74 +1,31 @@
-"""Picking a league's games for its pages: typical ones, faults and exhibitions."""
+"""A league's stored games, and those of them that its pages show."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
+from itertools import product
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from tourney.errors import InputError
-from tourney.jobs.league.folder import PRACTICE
+from tourney.errors import InputError, at
+from tourney.jobs.league.folder import PRACTICE, LeagueFolder
+from tourney.jobs.league.ranking.board import Board
 from tourney.jobs.league.record import Match, Member
-from tourney.jobs.league.results import League
+from tourney.jobs.league.score_cache import ScoreCache
 from tourney.messages import nearby
-from tourney.report.commands import command
-from tourney.report.game_record import GameRecord, Replays
-from tourney.results.report_files import embed
+from tourney.report.commands import command, debug_words
+from tourney.report.content import Watch
+from tourney.report.game_record import GameRecord
+from tourney.results.watching import FIRST_FAULT, watch
+from tourney.spelling import spelt_as
+from tourney.store.part import SCHEMAS
+from tourney.store.run_folder import DamagedPart, RunFolder
 
 SHOWN = 2  # Games of each exhibition.
-
-
-def typical_game(league: League, strategy: str, opponent: str, players: int) -> int:
-    """The game in which the entrant's score was the median, numbered as `tourney replay` wants."""
-    folder, first = league.game(strategy, opponent, 0, players)
-    scores = []
-    with suppress(InputError):
-        for blocks in folder.parts():
-            every = folder.read("results", blocks)["score"].to_numpy()
-            by_seat = every.reshape(len(blocks), players, -1, players).sum(axis=2)
-            # In a block's nth game, the entrant has the nth seat.
-            scores += [by_seat[:, np.arange(players) ^ first, np.arange(players)].ravel()]
-    own = np.concatenate(scores or [[0]])
-    return int(np.argsort(own, kind="stable")[len(own) // 2])
-
-
-def replay_words(league: League, match: tuple[str, str, int]) -> list[object]:
-    """The start of a command. A page is handed on, so it has no absolute path."""
-    strategy, opponent, players = match
-    folder = "DIR" if nearby(league.path).is_absolute() else league.path
-    seats = ["--players", players] if len(league.boards) > 1 else []
-    return ["replay", folder, "--strategy", strategy, "--opponent", opponent, *seats]
-
-
-def watch(
-    league: League, replays: Replays, match: tuple[str, str, int], game: int, *turn: int
-) -> tuple[str, str]:
-    """The address of a game that the page now carries, if it has room, and the command for it."""
-    strategy, opponent, players = match
-    folder, number = league.game(strategy, opponent, game, players)
-    address = embed(replays, folder, number, *turn, shown_as=game, key=f"m{len(replays.games)}")
-    return address, command(*replay_words(league, match), "--game", game, "--html", "game.html")
-
-
-def first_fault(league: League, matches: list[Match]) -> tuple[Match, dict[str, Any]] | None:
-    """The entrant's own, in any of these matches."""
-    for match in matches:
-        folder = league.folder.match(league.record.first_named(match), 1)
-        for blocks in folder.parts("faults"):
-            with suppress(InputError):
-                for fault in folder.read("faults", blocks).to_pylist():
-                    if fault["strategy"] == folder.manifest.labels[0]:
-                        return match, fault
-    return None
-
-
-def practice_log(league: League, member: Member) -> str | None:
-    """What it printed in its exhibitions. None if it has played none with a log."""
-    record = league.record
-    every = (one for size in record.config.players for one in record.exhibitions(member, size))
-    logs = [log for log in map(league.folder.practice_log, every) if log.exists]
-    return "".join(log.read(PRACTICE) for log in logs) if logs else None
+Sides = tuple[str, str, int]  # A strategy, its opponent and the seats.
 
 
 def _only_of(seat: int | None, record: GameRecord) -> GameRecord:
@@ -82,16 +39,153 @@ def _only_of(seat: int | None, record: GameRecord) -> GameRecord:
     return replace(record, faults=faults, notes=notes)
 
 
-def exhibition_of(league: League, member: Member, for_student: bool = False) -> Replays:
-    replays = Replays()
-    for match in league.exhibitions(member):
-        folder = league.folder.match(match, 1)
-        for game in range(SHOWN):
-            number = len(replays.games)
-            censor = partial(_only_of, game if for_student else None)
-            if address := embed(
-                replays, folder, game, shown_as=number, key=str(number), censor=censor
-            ):
-                where = f"at {match.players} seats, in seat {game}"
-                replays.links.append((f"Against {match.opponent.label} {where}", address, ""))
-    return replays
+class StoredGames:
+    def __init__(self, folder: LeagueFolder, cache: ScoreCache) -> None:
+        self.folder = folder
+        self.record = folder.record
+        self._cache = cache
+
+    def folder_of(
+        self, strategy: str, opponent: str, players: int | None, as_stored: bool = False
+    ) -> tuple[RunFolder, bool]:
+        """A match's folder, and whether it is stored as its mirror image."""
+        members = (member.entrant for member in self.record.members if not member.broken)
+        entrants = {one.label: one for one in [*members, *self.record.panel]}
+        with at("strategy"):
+            first = entrants[spelt_as(strategy, entrants, "entrant")]
+        with at("opponent"):
+            second = entrants[spelt_as(opponent, entrants, "opponent")]
+        match = Match(first, second, players or self.record.config.players[0])
+        played = max(
+            [match, self.record.as_played(match)], key=lambda way: len(self._cache.scores(way))
+        )
+        if not (blocks := len(self._cache.scores(played))):
+            raise InputError(
+                f"{first.label} has not played {second.label} at {match.players} seats in "
+                f"{self.folder.path}"
+            )
+        named = self.record.first_named(played) if as_stored else played
+        return self.folder.match(named, blocks), played is not match
+
+    def exhibitions(self, member: Member) -> list[Match]:
+        """Those of its matches for showing that have been played."""
+        sizes = [] if member.broken else self.record.config.players
+        every = (match for size in sizes for match in self.record.exhibitions(member, size))
+        return [match for match in every if len(self._cache.scores(match))]
+
+    def game(
+        self, strategy: str, opponent: str, game: int, players: int | None = None
+    ) -> tuple[RunFolder, int]:
+        """The folder that holds a game of a match, and its number there."""
+        folder, mirrored = self.folder_of(strategy, opponent, players)
+        return folder, game ^ 1 if mirrored and game >= 0 else game
+
+    def run(self, match: Match) -> RunFolder:
+        return self.folder.match(self.record.first_named(match), 1)
+
+    def timings(self, boards: Sequence[Board]) -> pd.DataFrame:
+        rows = []
+        for board in boards:
+            for member in board.by_rating:
+                seconds = games = 0.0
+                for match in self.record.panel_matches(member, board.players):
+                    folder = self.run(match)
+                    # The first part is enough for a mean, and a large league has very many.
+                    for blocks in folder.parts("timings")[:1]:
+                        with suppress(DamagedPart):
+                            times = folder.read("timings", blocks).to_pylist()
+                            own = folder.manifest.labels[0]
+                            seconds += sum(
+                                one["seconds"] for one in times if one["strategy"] == own
+                            )
+                            games += len(blocks) * board.players
+                rows += [(member.label, board.players, seconds / games)] if games else []
+        return pd.DataFrame(rows, columns=["strategy", "players", "seconds_per_game"])
+
+    def rounds_of(self, member: Member, players: int) -> pd.DataFrame:
+        """Its own seat in each rated round."""
+        tables = [SCHEMAS["results"].empty_table().to_pandas()]
+        for run in map(self.run, self.record.panel_matches(member, players)):
+            for blocks in run.parts():
+                with suppress(DamagedPart):
+                    tables.append(run.read("results", blocks).to_pandas())
+        every: pd.DataFrame = pd.concat(tables)
+        is_rated = every["block"] < member.blocks.get(players, 0)
+        return every[is_rated & (every["seat"] == every["game"] % players)]
+
+    def typical_game(self, sides: Sides) -> int:
+        """The game in which the entrant's score was the median, as `tourney replay` numbers it."""
+        strategy, opponent, players = sides
+        folder, first = self.game(strategy, opponent, 0, players)
+        scores = []
+        with suppress(InputError):
+            for blocks in folder.parts():
+                every = folder.read("results", blocks)["score"].to_numpy()
+                by_seat = every.reshape(len(blocks), players, -1, players).sum(axis=2)
+                # In a block's nth game, the entrant has the nth seat.
+                scores += [by_seat[:, np.arange(players) ^ first, np.arange(players)].ravel()]
+        own = np.concatenate(scores or [[0]])
+        return int(np.argsort(own, kind="stable")[len(own) // 2])
+
+    def _replay_words(self, sides: Sides) -> list[object]:
+        """The start of a command. A page is handed on, so it has no absolute path."""
+        strategy, opponent, players = sides
+        folder = "DIR" if nearby(self.folder.path).is_absolute() else self.folder.path
+        seats = ["--players", players] if len(self.record.config.players) > 1 else []
+        return ["replay", folder, "--strategy", strategy, "--opponent", opponent, *seats]
+
+    def _watch(self, caption: str, sides: Sides, game: int, **more: Any) -> Watch:
+        folder, number = self.game(*sides[:2], game, sides[2])
+        way = command(*self._replay_words(sides), "--game", game, "--html", "game.html")
+        return watch(caption, folder, number, shown_as=game, command=way, **more)
+
+    def typical(self, caption: str, sides: Sides) -> Watch:
+        """It is only looked for if the page has room."""
+
+        def record() -> GameRecord:
+            found = self._watch(caption, sides, self.typical_game(sides)).record
+            assert found is not None
+            return found()
+
+        way = command(*self._replay_words(sides), "--game", 0, "--html", "game.html")
+        return Watch(caption, sides, cache(record), self.record.config.rounds, way)
+
+    def first_fault(self, matches: list[Match]) -> tuple[Match, dict[str, Any]] | None:
+        """The entrant's own, in any of these matches."""
+        for match in matches:
+            folder = self.run(match)
+            for blocks in folder.parts("faults"):
+                with suppress(InputError):
+                    for fault in folder.read("faults", blocks).to_pylist():
+                        if fault["strategy"] == folder.manifest.labels[0]:
+                            return match, fault
+        return None
+
+    def fault_to_watch(self, member: Member, players: int) -> tuple[Any, Watch | None]:
+        if not (found := self.first_fault(self.record.panel_matches(member, players))):
+            return None, None
+        match, fault = found
+        sides = (member.label, match.opponent.label, players)
+        shown = self._watch(FIRST_FAULT, sides, fault["game"], turn=(fault["round"], fault["turn"]))
+        if member.entrant.source.kind != "program":
+            shown = replace(shown, command=command(*self._replay_words(sides), *debug_words(fault)))
+        return fault, shown
+
+    def practice_log(self, member: Member) -> str | None:
+        """What it printed in its exhibitions. None if it has played none with a log."""
+        record = self.record
+        every = (one for size in record.config.players for one in record.exhibitions(member, size))
+        logs = [log for log in map(self.folder.practice_log, every) if log.exists]
+        return "".join(log.read(PRACTICE) for log in logs) if logs else None
+
+    def practice_games(self, member: Member, for_student: bool = False) -> list[Watch]:
+        return [
+            watch(
+                f"Against {match.opponent.label} at {match.players} seats, in seat {game}",
+                self.folder.match(match, 1),
+                game,
+                shown_as=number,
+                censor=partial(_only_of, game if for_student else None),
+            )
+            for number, (match, game) in enumerate(product(self.exhibitions(member), range(SHOWN)))
+        ]

@@ -7,7 +7,6 @@ from typing import Literal, Unpack, overload
 
 from tourney.config.request import Request, request
 from tourney.entrants.file_trees import user_path
-from tourney.jobs.league.courses.marks import write_marks
 from tourney.jobs.league.entries import changed
 from tourney.jobs.league.folder import LeagueFolder
 from tourney.jobs.league.forecast import league_forecast
@@ -60,7 +59,7 @@ class LeagueJob(Job[LeagueFolder, League]):
 
     def conclude(self, folder: LeagueFolder, found: League) -> None:
         if folder.record.students:
-            write_marks(found, folder.outputs)
+            folder.outputs.write(*found.marks_file())
         if self._site:
             self._site.publish(found)
 

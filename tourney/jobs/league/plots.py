@@ -1,52 +1,32 @@
-"""A league's plots, and how to read them."""
+"""A league's plots."""
 
-from functools import partial
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from tourney.jobs.league.ranking.board import Board
-from tourney.report import plots
-from tourney.report.canvas import colours
-from tourney.report.gallery import BARS, CELLS, Drawers, plot_title
+from tourney.report.content import Figures, Picture
+from tourney.report.gallery import crossing, ranking
 from tourney.report.numerals import UNITS
-from tourney.report.tables import TOP
-from tourney.tournament.settings import Measure
 
 
-def league_captions(by: Measure) -> dict[str, str]:
-    figures = (
-        "its own score a game"
-        if by == "points"
-        else "its games won less an even share, in percentage points"
-    )
-    return {
-        "ratings": (
-            f"{BARS} Two entrants are compared on the same deals, which is much sharper than "
-            "these bars."
-        ),
-        "final": (
-            f"The row sits down alone at a table of the column. {CELLS} ? is undecided. Figures "
-            f"are {figures}."
-        ),
-    }
-
-
-def league_drawers(board: Board) -> Drawers:
-    rated = board.standings.dropna(subset="rating")
+def _of_board(board: Board, seats: str) -> Iterator[Picture]:
+    rated = board.shown.dropna(subset="rating")
     by = board.record.config.by
-    found = Drawers()
-    order = list(rated["strategy"][: 2 * TOP])
     unit = UNITS[by]
-    if order:
-        ends = unit.scale * rated[["rating", "ci_low", "ci_high"]][: len(order)].to_numpy(float)
-        title = plot_title("Ratings", len(order), len(rated))
-        even = 100 / board.players if by == "wins" else 0
-        found["ratings"] = partial(
-            plots.standings, title, order, ends, colours(order), unit.axis, even
-        )
+    if len(rated):
+        ends = rated[["rating", "ci_low", "ci_high"]].to_numpy(float)
+        name = f"ratings-{board.players}"
+        yield ranking(name, f"Ratings{seats}", list(rated["strategy"]), ends, by, board.players)
     if (final := board.final) and not np.isnan(final.gain).all():
-        gains = unit.scale * final.gain[:TOP, :TOP]
-        marks = np.where(final.sign[:TOP, :TOP], "", "?").tolist()
-        name = plot_title("The final", len(gains), len(final.labels))
-        found["final"] = partial(plots.matrix, name, final.labels[:TOP], gains, marks)
-    return found
+        meaning = f"What the row gains, alone at a table of the column, in {unit.name}."
+        gains = (unit.scale * final.gain, final.sign != 0)
+        yield crossing(f"final-{board.players}", f"The final{seats}", final.labels, *gains, meaning)
+
+
+def league_figures(boards: Sequence[Board]) -> Figures:
+    return {
+        picture.name: picture
+        for board in boards
+        for picture in _of_board(board, f" at {board.players} seats" if boards[1:] else "")
+    }

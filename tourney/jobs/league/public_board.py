@@ -1,19 +1,24 @@
 """The public board: static pages that are rewritten while the league plays."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from time import monotonic
 from urllib.parse import quote
 
 from tourney.errors import InputError
-from tourney.jobs.league.games import exhibition_of
-from tourney.jobs.league.pages import board_page, games_page
+from tourney.jobs.league.courses.feedback import practice_section
+from tourney.jobs.league.report import public_report
 from tourney.jobs.league.results import League
-from tourney.report.numerals import Link
-from tourney.report.pages import GENERATOR
+from tourney.report.content import Link, Report, Section
+from tourney.report.pages import GENERATOR, report_page
 from tourney.store.files import file_names
 from tourney.store.outputs import KEPT, Outputs
 
 REFRESH_SECONDS = 5.0
+
+
+def _games_page(who: str, games: Section) -> str:
+    return report_page(Report(who, "", [], sections=lambda _: [games]), back="../index.html")
 
 
 class Site:
@@ -46,21 +51,25 @@ class Site:
     def publish(self, league: League) -> None:
         """Each file is replaced whole, and an entrant's games are there before the link to them."""
         shown = league.record.competing
-        boards = [board.among(shown, final=True) for board in league.boards]
+
+        def board_page(links: Mapping[str, Link]) -> str:
+            return report_page(public_report(league.boards, links), live=not league.finished)
+
         if not self._index.exists():
-            self._outputs.write(
-                "index.html", board_page(boards, {})
-            )  # It marks the folder as ours.
+            self._outputs.write("index.html", board_page({}))  # It marks the folder as ours.
         names = file_names(member.label for member in league.record.members)
         links = {}
         files = set()
         for member in shown:
             file = f"games/{names[member.label]}.html"
-            if ready := sum(not member.reason(one.players) for one in league.exhibitions(member)):
+            if ready := sum(
+                not member.reason(one.players) for one in league.games.exhibitions(member)
+            ):
                 if (member.label, ready) not in self._watchable:
-                    self._outputs.write(file, games_page(member, exhibition_of(league, member)))
+                    games = practice_section(league.games.practice_games(member))
+                    self._outputs.write(file, _games_page(member.student or member.label, games))
                     self._watchable.add((member.label, ready))
                 links[member.label] = Link("Watch", quote(file))
                 files.add(file)
-        self._outputs.write("index.html", board_page(boards, links))
+        self._outputs.write("index.html", board_page(links))
         self._outputs.clear("games/*.html", files)

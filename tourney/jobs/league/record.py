@@ -30,6 +30,8 @@ class LeagueSettings(stored_options(LeagueOptions)):  # type: ignore[misc]
     """The `max_games` of its founding, by which the 5% is shared among the looks."""
     own_deals: bool = True
     """Whether each of the panel has deals of its own. Not in a league of format 2."""
+    challenges: bool = False
+    """Whether everybody meets the leader. An older league does once it goes on."""
     reading: Reading = Reading()
     course_files: Listing = Field(default_factory=dict)
 
@@ -112,6 +114,11 @@ class LeagueRecord(Record, frozen=True):
     @property
     def students(self) -> list[Member]:
         return [one for one in self.current if one.student]
+
+    @property
+    def contenders(self) -> list[Member]:
+        """Those who get a rank. In a class, any other entrant is only there for comparison."""
+        return self.students or self.competing
 
     @property
     def entrants(self) -> list[Entrant]:

@@ -1,117 +1,179 @@
-"""Writing a league's report from its stored results."""
+"""A league's report: for its owner, and for the public board."""
 
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from typing import Any
+from dataclasses import replace
+from itertools import islice
 from urllib.parse import quote
 
 from tourney.errors import InputError
-from tourney.jobs.league import words
-from tourney.jobs.league.courses.marks import feedback_files, write_feedback, write_marks
-from tourney.jobs.league.games import first_fault, replay_words, typical_game, watch
-from tourney.jobs.league.pages import league_page
-from tourney.jobs.league.plots import league_drawers
+from tourney.jobs.league import tables
+from tourney.jobs.league.games import Sides, StoredGames
 from tourney.jobs.league.ranking.board import Board
-from tourney.jobs.league.results import League
-from tourney.report import exports
-from tourney.report.alerts import Trouble, death_trouble, fault_trouble
-from tourney.report.commands import command, debug_words
-from tourney.report.game_record import Replays
-from tourney.report.numerals import Link
-from tourney.report.verdict import rows
-from tourney.results.report_files import has_room, reporting, write_plots
-from tourney.store.outputs import Outputs
+from tourney.jobs.league.ranking.yardstick import FIRST_LOOK
+from tourney.jobs.league.record import LeagueRecord, Member
+from tourney.jobs.league.redaction import first_sentence
+from tourney.jobs.league.verdict import findings
+from tourney.report import cautions, methods
+from tourney.report.content import Caution, Code, Figures, Link, Part, Report, Section, Watch
+from tourney.report.numerals import counted, listed, rows
+from tourney.report.tournament import GAMES
+from tourney.report.verdict import contest
 
 WATCHED = 6  # Of the leader's matches at each table size.
 
 
-def _against_others(board: Board) -> list[Any]:
-    """The matches, without those of a strategy against itself."""
-    identities = {one.label: one.identity for one in board.record.entrants}
+def _design(record: LeagueRecord) -> str:
+    config = record.config
+    panel = [one.label for one in record.panel]
+    final = (
+        f"The best {config.final} then met each other, with Bonferroni's correction."
+        if config.final > 1
+        else ""
+    )
+    if final and config.challenges:
+        final += " Any other entrant met the leader, and joined them if it was shown to win."
+    return methods.design(
+        [record],
+        methods.rules_in_full(record.rules),
+        config.by,
+        f"There were {tables.scope_of(record)}.",
+        f"A rating is an entrant's mean alone at a table of each of {listed(panel, 99)}, on shared "
+        f"deals, in up to {counted(config.max_games, 'game')}.",
+        f"The design is group-sequential, with looks after {FIRST_LOOK} blocks and each doubling.",
+        "Ratings have t intervals that share 5% among the looks, and rank ranges come from paired "
+        "step-down max-t tests.",
+        final,
+    )
+
+
+def _final(board: Board, figures: Figures) -> list[Part]:
+    if not (board.final and board.final.complete):
+        return []
+    details: list[Part] = [tables.final_matches(board, board.final), tables.mixture(board.final)]
     return [
-        row for row in rows(board.matches) if identities[row.strategy] != identities[row.opponent]
+        "Beating the panel is not beating each other, so each of the best also sits down alone at "
+        "a table of each other one. A finalist is unbeaten if none is shown to gain at its table.",
+        figures.get(f"final-{board.players}", ""),
+        Section("Every match, with its interval", details, folded=bool(figures)),
     ]
 
 
-def _leaders_games(league: League, board: Board, replays: Replays) -> None:
-    """Opponents that play alike have the same typical game, which is shown once."""
-    own = [row for row in _against_others(board) if row.strategy == board.by_rating[0].label]
-    shown: list[Any] = []
-    for row in sorted(own, key=lambda row: not row.final):
-        match = (row.strategy, row.opponent, board.players)
-        game = typical_game(league, *match)
-        with suppress(InputError):
-            if (
-                rounds := league.replay(row.strategy, row.opponent, game, board.players)["rounds"]
-            ) not in shown:
-                shown.append(rounds)
-                caption = (
-                    f"A typical game of {row.strategy} against {row.opponent}, at {row.players} "
-                    "seats"
-                )
-                replays.links.append((caption, *watch(league, replays, match, game)))
-        if len(shown) == WATCHED:
-            break
+def league_report(
+    boards: Sequence[Board], links: Sequence[Mapping[str, Mapping[str, Link]]]
+) -> Report:
+    """With nothing that a class should not see. Each board has its own `links`."""
+    record = boards[0].record
 
-
-def _everybodys_games(league: League, board: Board, replays: Replays) -> dict[str, str]:
-    """By label, a link to a typical game, or the command for one once the page is full."""
-    cells: dict[str, str] = {}
-    for row in (row for row in _against_others(board) if row.strategy not in cells):
-        match = (row.strategy, row.opponent, board.players)
-        game = typical_game(league, *match) if has_room(replays, league.record.config.rounds) else 0
-        address, command = watch(league, replays, match, game)
-        cells[row.strategy] = Link("Watch", address) if address else command
-    return cells
-
-
-def _faults(league: League, board: Board, replays: Replays) -> list[Trouble]:
-    counts = dict(zip(board.standings["strategy"], board.standings["faults"], strict=True))
-    troubles = []
-    for member in board.by_rating:
-        matches = league.record.panel_matches(member, board.players)
-        if counts[member.label] and (found := first_fault(league, matches)):
-            match, fault = found
-            sides = (member.label, match.opponent.label, board.players)
-            address, way = watch(
-                league, replays, sides, fault["game"], fault["round"], fault["turn"]
-            )
-            if member.entrant.source.kind != "program":
-                way = command(*replay_words(league, sides), *debug_words(fault))
-            count = counts[member.label]
-            troubles.append(
-                fault_trouble(member.label, count, league.record.rules, fault, address, way)
-            )
-    died = rows(board.standings[board.standings["deaths"] > 0])
-    return troubles + [death_trouble(row.strategy, row.deaths) for row in died]
-
-
-def write_league_report(league: League, outputs: Outputs) -> None:
-    boards = league.boards
-    replays = Replays()
-    with reporting(league.path):
-        for name in ("standings", "matches", "equilibrium"):
-            outputs.write(f"{name}.csv", exports.to_csv(getattr(league, name)))
-        outputs.write("summary.json", exports.to_json(league.as_json()) + "\n")
-        drawers = {
-            f"{name}-{board.players}": draw
-            for board in boards
-            for name, draw in league_drawers(board).items()
-        }
-        faults = {board.players: _faults(league, board, replays) for board in boards}
+    def sections(figures: Figures) -> Iterator[Section]:
         for board in boards:
-            _leaders_games(league, board, replays)
-        page = league_page(
-            boards,
-            write_plots(outputs, drawers),
-            replays,
-            watch={board.players: _everybodys_games(league, board, replays) for board in boards},
-            faults=faults,
-            notes=([words.unfinished("DIR")] if not league.finished else [])
-            + league.identical_notes,
-            feedback={member.label: quote(name) for name, member in feedback_files(league).items()},
-            timings=league.timings,
-        )
-        outputs.write("report.html", page)
-        if league.record.students:
-            write_marks(league, outputs)
-            write_feedback(league, outputs)
+            met = tables.challenges(board)
+            parts = [
+                Section("The final", _final(board, figures)),
+                Section("Against the leader", [met] if met.rows else [], folded=True),
+                Section("By opponent", [tables.by_opponent(board)], folded=True),
+            ]
+            if len(boards) == 1:
+                yield from parts
+                continue
+            plot = "" if board is boards[0] else figures.get(f"ratings-{board.players}", "")
+            shown = [one for one in parts if one.parts]
+            yield Section(f"More at {board.players} seats", [plot, *shown], folded=True)
+
+    def figures() -> Figures:
+        from tourney.jobs.league.plots import league_figures  # Loads matplotlib.
+
+        return league_figures(boards)
+
+    labels = list(boards[0].shown["strategy"])
+    title = f"A league of {contest(labels).replace(' against ', ' and ')}" if labels else "A league"
+    return Report(
+        f"A class of {counted(len(record.students), 'student')}" if record.students else title,
+        tables.scope_of(record),
+        list(findings(boards)),
+        cautions.mild(cautions.CLOCKED if record.config.clock else ""),
+        list(map(tables.leaderboard, boards, links)),
+        figures,
+        _design(record),
+        sections,
+        list(dict.fromkeys([*labels, *(one.label for one in record.panel)])),
+    )
+
+
+def public_report(boards: Sequence[Board], links: Mapping[str, Link]) -> Report:
+    report = league_report(boards, [{"Games": links}] * len(boards))
+    is_over = all(board.finished for board in boards)
+    note = "" if is_over else "The league has games still to play. This page follows them."
+    return replace(report, cautions=[*cautions.mild(note), *report.cautions])
+
+
+def _met(board: Board) -> list[Sides]:
+    """The matches, without those of a strategy against itself. The final's are first."""
+    identities = {one.label: one.identity for one in board.record.entrants}
+    return [
+        (row.strategy, row.opponent, board.players)
+        for row in sorted(rows(board.matches), key=lambda row: not row.final)
+        if identities[row.strategy] != identities[row.opponent]
+    ]
+
+
+def _leaders_games(board: Board, games: StoredGames) -> Iterator[Watch]:
+    """Opponents that play alike have the same typical game, which is shown once."""
+    seen = []
+    leader = [one.label for one in board.contenders[:1]]
+    for sides in (one for one in _met(board) if one[0] in leader):
+        game = games.typical("A typical game of {} against {}, at {} seats".format(*sides), sides)
+        with suppress(InputError):
+            if game.record and (rounds := game.record().for_page()["rounds"]) not in seen:
+                seen.append(rounds)
+                yield game
+
+
+def _troubles(board: Board, games: StoredGames) -> Iterator[Caution]:
+    members = {one.label: one for one in board.record.present}
+    seats = f" at {board.players} seats" if len(board.record.config.players) > 1 else ""
+    for row in rows(board.shown):
+        who = f"{row.strategy}{seats}"
+        if row.reason:
+            brief = first_sentence(row.reason)
+            yield Caution(f"{who} is out: {brief}", row.reason if row.reason[len(brief) :] else "")
+        if row.faults:
+            first = games.fault_to_watch(members[row.strategy], board.players)
+            yield cautions.of_faults(who, row.faults, board.record.rules, *first)
+        if row.deaths:
+            yield cautions.of_deaths(who, row.deaths)
+
+
+def teachers_report(
+    boards: Sequence[Board],
+    games: StoredGames,
+    notes: Sequence[Caution],
+    feedback: Mapping[str, Member],
+) -> Report:
+    """With the causes of faults, games to watch, and links to the pages of `feedback`."""
+    pages = {member.label: Link("Open", quote(name)) for name, member in feedback.items()}
+    links = [
+        {
+            "Game": {
+                one[0]: Link("Watch", games.typical("Watch", one)) for one in _met(board)[::-1]
+            },
+            "Feedback": pages,
+        }
+        for board in boards
+    ]
+    report = league_report(boards, links)
+    record = boards[0].record
+
+    def sections(figures: Figures) -> Iterator[Section]:
+        typical = [one for board in boards for one in islice(_leaders_games(board, games), WATCHED)]
+        other = "tourney replay DIR --strategy LABEL --opponent LABEL --game N --html game.html"
+        yield Section(GAMES, [*typical, "For any other game:", Code(other)])
+        yield from report.sections(figures)
+        timings = games.timings(boards)
+        times = [tables.thinking(board, timings) for board in boards]
+        yield Section("Thinking time", times, folded=not record.config.clock)
+        entrants = [one.entrant for one in record.competing if not one.broken]
+        yield methods.methods_section(report.design, entrants)
+
+    troubles = [one for board in boards for one in _troubles(board, games)]
+    return replace(report, cautions=[*notes, *troubles, *report.cautions], sections=sections)

@@ -1,4 +1,4 @@
-"""A league in the terminal, while it plays and afterwards."""
+"""A league in the terminal, while it plays."""
 
 from collections.abc import Sequence
 from time import monotonic
@@ -7,16 +7,10 @@ from rich.console import Group
 from rich.live import Live
 from rich.text import Text
 
-from tourney.jobs.league import words
 from tourney.jobs.league.ranking.board import Board
+from tourney.jobs.league.tables import leaderboard
 from tourney.report.progress import Progress
-from tourney.report.terminal import (
-    live_console,
-    say,
-    show_table,
-    tell_verdict,
-    terminal_table,
-)
+from tourney.report.terminal import live_console, terminal_table
 
 _SECONDS = 1.0  # Between two drawings of the leaderboard.
 
@@ -37,9 +31,9 @@ class LiveBoard(Progress):
         self._boards = boards
         if self._live and monotonic() > self._due:
             room = max(3, (self._live.console.height - 2) // len(boards) - 4)
-            tables = (words.leaderboard(board) for board in boards)
+            tables = (leaderboard(board) for board in boards)
             drawn = (
-                terminal_table(table.header, table.rows[:room], table.names) for table in tables
+                terminal_table(table.header, table.rows[:room], table.words) for table in tables
             )
             self._live.update(Group(*drawn, Text(f"{self.done:,} games played")), refresh=True)
             self._due = monotonic() + _SECONDS
@@ -50,19 +44,3 @@ class LiveBoard(Progress):
     def advance(self, games: int, note: str = "") -> None:
         super().advance(games, note)
         self.show(self._boards)
-
-
-def show_board(board: Board) -> None:
-    say(f"{words.scope(board)}\n", "bold")
-    table = words.leaderboard(board)
-    show_table(table.header, table.rows, table.names)
-    for label, reason in words.out(board):
-        say(f"\n{label} is out:", "bold red")
-        say(reason)
-    if board.final and board.final.complete:
-        say()
-        table = words.final_matrix(board, board.final)
-        show_table(table.header, table.rows, table.names)
-    say()
-    tell_verdict(words.verdict(board))
-    say()

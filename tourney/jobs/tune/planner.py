@@ -101,9 +101,14 @@ class TunePlanner(SerialPlanner):
             key_of(one.values): one.values for one in (leader_of(self._tried), self._tried[0])
         }
         yield [one for values in finalists.values() for one in self._stages(values, self._fresh)]
-        folder.change(
-            found=Finding(trials=self._tried, fresh=(self._fresh.start, self._fresh.stop))
-        )
+        found = Finding(trials=self._tried, fresh=(self._fresh.start, self._fresh.stop))
+        if (before := folder.record.found) and before.fresh != found.fresh:
+            earlier = [
+                *folder.record.config.earlier_games,
+                len(range(*before.fresh)) * self._players,
+            ]
+            folder.change(config=folder.record.with_settings(earlier_games=earlier).config)
+        folder.change(found=found)
         folder.save()
 
     def _tuned(self, values: Values) -> Entrant:

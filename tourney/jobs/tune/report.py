@@ -1,54 +1,131 @@
-"""A tuning's page."""
+"""A tuning's report."""
 
 import re
+from collections.abc import Iterator
+from dataclasses import astuple
 from functools import partial
 
 import pandas as pd
 
+from tourney.analysis.pairs import FEWEST_DIFFERING
 from tourney.entrants.spec import spell_value
-from tourney.jobs.tune.results import Tuning
-from tourney.jobs.tune.words import opponents, verdict
-from tourney.report.numerals import UNITS, Cell, styled
-from tourney.report.tables import Table
-from tourney.store.outputs import Outputs
+from tourney.jobs.tune.figures import Tuned
+from tourney.report import cautions, methods, verdict
+from tourney.report.content import Caution, Code, Figures, Picture, Report, Section, Table
+from tourney.report.numerals import UNITS, Cell, counted, listed, mishaps, styled
+from tourney.report.privacy import without_paths
 
 
-def write_tune_report(tuning: Tuning, outputs: Outputs) -> None:
-    from tourney.jobs.tune import plots  # Loads matplotlib.
-    from tourney.report.game_record import Replays
-    from tourney.report.pages import render_page
-    from tourney.results.report_files import write_plots
+def _findings(tuned: Tuned) -> Iterator[str]:
+    unit = UNITS[tuned.by]
+    score = unit.own(*astuple(tuned.score))
+    gain = unit.gap(*astuple(tuned.gain))
+    if tuned.parameters == tuned.start:
+        yield "Keep your values: no trial did better."
+        yield f"On fresh deals they score {score}."
+        return
+    if tuned.improved:
+        yield "The best trial is a real gain over your values."
+    else:
+        finding = "is worse" if tuned.gain.ci_high < 0 else "is not shown to be better"
+        yield f"Keep your values: the best trial {finding}."
+    is_thin = tuned.gain.ci_low > 0 and not tuned.improved
+    doubt = f", but fewer than {FEWEST_DIFFERING} blocks differ" if is_thin else ""
+    yield f"On fresh deals its gain is {gain}{doubt}."
+    yield f"It is {tuned.spec}, and scores {score}."
 
-    unit = UNITS[tuning.by]
-    if (tuning.path / "trials").exists():
-        tuning.write_result(outputs)
-    drawers = {}
-    for key, chosen in tuning.parameters.items():
-        points = pd.DataFrame(
-            [
-                (one.values[key], unit.scale * one.score, one.stopped)
-                for one in tuning.trials
-                if key in one.values
-            ],
-            columns=["value", "score", "stopped"],
-        )
-        drawers[re.sub(r"[^\w-]", "-", key)] = partial(plots.trials, points, key, chosen, unit.axis)
-    rows = [
+
+def _opponents(tuned: Tuned) -> Table:
+    """With one opponent, the findings have these figures."""
+    unit = UNITS[tuned.by]
+    header = ["Against", unit.heading]
+    header += [] if tuned.parameters == tuned.start else [unit.title("Gain")]
+    cells = [
+        [
+            label,
+            Cell.beside(*unit.level(*astuple(one.score))),
+            Cell.beside(*unit.cells(*astuple(one.gain))),
+        ][: len(header)]
+        for label, one in tuned.against.items()
+    ]
+    note = "The best trial on deals that the trials never saw, with 95% intervals."
+    return Table(header, cells, note, "opponents", "Against each opponent", len(header) - 1)
+
+
+def _trials(tuned: Tuned) -> Table:
+    cells = [
         [
             ",".join(f"{key}={spell_value(value)}" for key, value in one.values.items()),
-            Cell(unit.bare(one.score), one.score),
+            Cell(UNITS[tuned.by].bare(one.score), one.score),
             styled(one.games) if one.games else "",
             "stopped early" if one.stopped else "",
         ]
-        for one in sorted(tuning.trials, key=lambda one: (one.stopped, -one.score))
+        for one in sorted(tuned.trials, key=lambda one: (one.stopped, -one.score))
     ]
-    page = render_page(
-        "jobs/tune/tune.html",
-        plots=write_plots(outputs, dict(drawers)),
-        replays=Replays(),
-        tuning=tuning,
-        verdict=verdict(tuning) + [one.text for one in tuning.troubles],
-        opponents=opponents(tuning),
-        trials=Table(["Parameters", "Score", "Games", ""], rows, (0, 3)),
+    note = (
+        "All trials play the same deals. The best is flattered by luck, so its figure here is too "
+        "high. That of one which stopped early is an estimate."
     )
-    outputs.write("report.html", page)
+    return Table(
+        ["Parameters", UNITS[tuned.by].heading, "Games", ""], cells, note, "trials", minor=[2]
+    )
+
+
+def _figures(tuned: Tuned) -> Figures:
+    from tourney.jobs.tune import plots  # Loads matplotlib.
+
+    unit = UNITS[tuned.by]
+    caption = "Each dot is a trial."
+    caption += " The other parameters vary too." if len(tuned.parameters) > 1 else ""
+    figures = {}
+    for key, chosen in tuned.parameters.items():
+        tried = [one for one in tuned.trials if key in one.values]
+        points = [(one.values[key], unit.scale * one.score, one.stopped) for one in tried]
+        table = pd.DataFrame(points, columns=["value", "score", "stopped"])
+        name = re.sub(r"[^\w-]", "-", key)
+        draw = partial(plots.trials, table, key, chosen, unit.axis)
+        figures[name] = Picture(name, f"The score against {key}", caption, draw)
+    return figures
+
+
+def tuning_report(tuned: Tuned) -> Report:
+    """Up to format 3, a tuning has no record that could be told of."""
+    record = tuned.record
+    labels = record.labels if record else [tuned.spec, *tuned.against]
+    scope = f"{counted(tuned.games, 'fresh game')}, seed {tuned.seed}"
+    design = (
+        f"The values of {listed(list(tuned.parameters), 99)} were searched in "
+        f"{counted(len(tuned.trials), 'trial')} on shared deals, by Optuna's TPE sampler. The "
+        "games that count are on other deals, where the best trial was paired with the first "
+        "values."
+    )
+    had = mishaps(tuned)
+    troubles = (
+        [Caution(f"The fresh games had {had}. `tourney check` shows the cause.")] if had else []
+    )
+    if record:
+        scope = verdict.scope(tuned.games, [record], "fresh game")
+        design = methods.of_tournament(
+            [record], tuned.games, design, methods.inference(record.is_open_ended)
+        )
+        clock = cautions.CLOCKED if record.config.clock else ""
+        troubles += cautions.mild(cautions.of_extensions(record.config.earlier_games), clock)
+
+    def sections(figures: Figures) -> Iterator[Section]:
+        whose = "The best trial" if tuned.improved else "Your values"
+        yield Section(f"{whose}, as a SPEC", [Code(without_paths(tuned.advised))])
+        yield Section("The trials", [*list(figures.values())[1:], _trials(tuned)])
+        yield methods.methods_section(design, record.entrants if record else [])
+
+    return Report(
+        f"A tuning of {labels[0]}" + (f" against {listed(labels[1:], 3)}" if labels[1:] else ""),
+        scope,
+        list(_findings(tuned)),
+        troubles,
+        [_opponents(tuned)] if len(tuned.against) > 1 else [],
+        partial(_figures, tuned),
+        design,
+        sections,
+        labels,
+        spec=tuned.advised,
+    )

@@ -3,117 +3,52 @@
 import json
 import math
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 from pydantic import TypeAdapter
 
-from tourney.analysis.intervals import estimate
+from tourney.analysis.intervals import UNSEEN_DIFFERENCE, Method, estimate
 from tourney.analysis.pairs import FEWEST_DIFFERING
 from tourney.entrants.spec import Spec, as_spec
 from tourney.errors import InputError
-from tourney.jobs.tune import words
+from tourney.jobs.tune.figures import Against, Interval, Tuned
 from tourney.jobs.tune.folder import (
     Trial,
     TuningFolder,
-    Values,
     key_of,
     leader_of,
     means_of,
     stored_trials,
 )
+from tourney.jobs.tune.report import tuning_report
 from tourney.messages import nearby
-from tourney.report.alerts import Trouble, show_troubles
-from tourney.report.exports import to_json
-from tourney.report.numerals import mishaps
-from tourney.report.terminal import say, show_table, tell_verdict
-from tourney.results.outcome import Outcome
-from tourney.store.outputs import Outputs
+from tourney.report.content import Report
+from tourney.results.outcome import File, Outcome
 from tourney.store.run_folder import RunFolder
+from tourney.tournament.manifest import Manifest
 from tourney.tournament.schedule import Schedule
-from tourney.tournament.settings import Measure
 
 RESULT = "result.json"
 
 
-@dataclass(frozen=True)
-class Interval:
-    """A mean with the ends of its 95% interval."""
-
-    mean: float
-    ci_low: float
-    ci_high: float
-
-
-@dataclass(frozen=True)
-class Against:
-    """The winner's score and gain against one opponent."""
-
-    score: Interval
-    gain: Interval
-
-
-@dataclass(frozen=True)
-class Tuning(Outcome):
+class Tuning(Tuned, Outcome):
     """The outcome of a tuning. Its figures are from the fresh deals alone."""
 
-    spec: str
-    parameters: Values
-    score: Interval
-    """The winner's, as a mean over the opponents."""
-    gain: Interval
-    """The winner's score less that of the starting parameters, on the same deals."""
-    improved: bool
-    games: int
-    faults: int
-    path: Path
-    by: Measure = "points"
-    """Whether the figures are points per game, or shares of games won."""
-    against: dict[str, Against] = field(default_factory=dict)
-    """By the label of each opponent."""
-    search_games: int = 0
-    """The games of all trials."""
-    deaths: int = 0
-    seed: int = 0
-    start: Values = field(default_factory=dict)
-    """The values that the tuning began with."""
-    trials: list[Trial] = field(default_factory=list)
-
-    @property
-    def advised(self) -> str:
-        """The SPEC to go on with: the winner's if it has `improved`, and otherwise the start's."""
-        spec = as_spec(self.spec)
-        kept = {key: value for key, value in spec.parameters.items() if key not in self.parameters}
-        return self.spec if self.improved else str(Spec(spec.name, spec.file, kept | self.start))
-
     def as_json(self) -> dict[str, Any]:
-        return asdict(self) | {"path": str(nearby(self.path))}
-
-    def show(self) -> None:
-        show_troubles(self.troubles)
-        tell_verdict(words.verdict(self))
-        if len(self.against) > 1:
-            table = words.opponents(self)
-            say()
-            show_table(table.header, table.rows)
-        say(f"\nSPEC:   {self.advised}")
+        figures = asdict(replace(self, record=None))
+        del figures["record"]
+        return figures | {"path": str(nearby(self.path))}
 
     @property
-    def troubles(self) -> list[Trouble]:
-        had = mishaps(self)
-        return (
-            [Trouble(f"The final games had {had}. `tourney check` shows the cause.")] if had else []
-        )
+    def report(self) -> Report:
+        return tuning_report(self)
 
-    def write_result(self, outputs: Outputs) -> None:
-        outputs.write(RESULT, to_json(self.as_json() | {"path": "."}) + "\n")
-
-    def write_report(self, folder: Path | None = None) -> None:
-        from tourney.jobs.tune.report import write_tune_report
-
-        write_tune_report(self, Outputs(folder or self.path))
+    def files(self) -> Iterator[File]:
+        if (self.path / "trials").exists():  # Otherwise the file is all that there is.
+            yield RESULT, self.as_json() | {"path": "."}
 
     def stored_runs(self) -> Iterator[RunFolder]:
         """Up to format 4, a tuning stored scores and no games."""
@@ -139,13 +74,15 @@ class Tuning(Outcome):
         yield from folder.stored_trials()
 
 
-def _interval(blocks: pd.DataFrame, column: str) -> Interval:
-    found = estimate(blocks, column).iloc[0]
-    return Interval(float(found["mean"]), float(found["ci_low"]), float(found["ci_high"]))
-
-
-def _against(blocks: pd.DataFrame) -> Against:
-    return Against(_interval(blocks, "score"), _interval(blocks, "gain"))
+def _against(blocks: pd.DataFrame, record: Manifest) -> Against:
+    by = record.config.by
+    intervals = []
+    for column, least, share in (("score", 0, 0.5), ("gain", -1, 1)):
+        bounds = (least, 1) if by == "wins" else None
+        method = Method.of(record.is_open_ended, share * UNSEEN_DIFFERENCE[by], bounds)
+        found = estimate(blocks, column, method=method).iloc[0]
+        intervals.append(Interval(*map(float, found[["mean", "ci_low", "ci_high"]])))
+    return Against(*intervals)
 
 
 def _fresh(run: RunFolder, blocks: range) -> tuple["pd.Series[float]", int, int]:
@@ -175,7 +112,7 @@ def tuning_of(folder: TuningFolder) -> Tuning:
         {"score": after, "gain": after - _fresh(folder.stored_trial(start), fresh)[0]}
     )
     blocks["lineup"] = [block.lineup for block in map(Schedule.of(record).block, fresh)]
-    overall = _against(blocks)
+    overall = _against(blocks, record)
     spec = as_spec(record.entrants[0].spec)
     return Tuning(
         spec=str(Spec(spec.name, spec.file, {**spec.parameters, **best})),
@@ -190,12 +127,13 @@ def tuning_of(folder: TuningFolder) -> Tuning:
         path=folder.path,
         by=record.config.by,
         against={
-            label: _against(blocks[blocks["lineup"] == lineup])
+            label: _against(blocks[blocks["lineup"] == lineup], record)
             for lineup, label in enumerate(record.labels[1:])
         },
         search_games=sum({key_of(one.values): one.games for one in trials}.values()),
         start=start,
         trials=trials,
+        record=record,
     )
 
 
@@ -215,7 +153,9 @@ def opened(path: Path) -> Tuning | None:
         trials = [Trial(json.loads(key), score, 0) for key, score in content["scores"].items()]
         earlier = {"start": trials[0].values if trials else {}, "trials": trials}
         stored = json.loads((path / RESULT).read_bytes(), object_hook=_with_open_ends)
-        return TypeAdapter(Tuning).validate_python(earlier | stored | {"path": path.absolute()})
+        found = TypeAdapter(Tuned).validate_python(earlier | stored | {"path": path.absolute()})
+        record = None if "search" in content else TuningFolder(path).record
+        return Tuning(**vars(replace(found, record=record)))
     except (OSError, KeyError, ValueError, TypeError):
         raise InputError(
             f"{path / RESULT} is damaged. The same `tourney tune` command writes it again."

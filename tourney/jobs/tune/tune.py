@@ -102,7 +102,8 @@ class TuneJob(Job[TuningFolder, Tuning]):
         kept = ("spec",) if (stored.path / "trials").exists() else ("spec", "label")
         pairs = zip(record.entrants, new.entrants, strict=True)
         entrants = [one.model_copy(update=now.model_dump(include={*kept})) for one, now in pairs]
-        config = new.with_settings(seed=record.config.seed, challenger=entrants[0].label).config
+        own = record.config.model_dump(include={"seed", "earlier_games"})
+        config = new.with_settings(**own, challenger=entrants[0].label).config
         return record.model_copy(update={"config": config, "entrants": entrants})
 
     def planned(self, stored: TuningFolder | None) -> tuple[TuningRecord, Bundles]:
@@ -140,7 +141,7 @@ class TuneJob(Job[TuningFolder, Tuning]):
         return tuning_of(folder)
 
     def conclude(self, folder: TuningFolder, found: Tuning) -> None:
-        found.write_result(folder.outputs)
+        found.write_files(folder.outputs)
 
 
 @overload

@@ -13,12 +13,13 @@ function makeSortable(sheet) {
     const limit = !more || more.hidden || wanted ? Infinity : FIRST_ROWS;
     let shown = 0;
     for (const row of body.rows) {
-      const names = [...row.querySelectorAll(".name")].map((cell) => cell.textContent).join(" ");
-      row.hidden = !folded(names).includes(wanted) || ++shown > limit;
+      const cells = [...row.cells].filter((cell) => !cell.querySelector("a, code"));
+      row.hidden = !cells.some((cell) => folded(cell.textContent).includes(wanted)) || ++shown > limit;
     }
     const nothing = sheet.querySelector(".nothing");
+    if (!nothing) return;
     nothing.hidden = shown > 0 || !wanted;
-    nothing.textContent = nothing.hidden ? "" : `No name here contains "${search.value.trim()}".`;
+    nothing.textContent = nothing.hidden ? "" : `No row contains "${search.value.trim()}".`;
   };
   search?.addEventListener("input", refresh);
   more?.addEventListener("click", () => { more.hidden = true; refresh(); });
@@ -44,10 +45,9 @@ function makeSortable(sheet) {
 }
 
 function unfoldTarget() {
-  const folder = document.getElementById(location.hash.slice(1))?.closest("details");
-  if (!folder) return;
-  folder.open = true;
-  folder.scrollIntoView();
+  const target = document.getElementById(location.hash.slice(1));
+  for (let part = target; part; part = part.parentElement) if (part.tagName === "DETAILS") part.open = true;
+  target?.scrollIntoView();
 }
 
 addEventListener("hashchange", unfoldTarget);

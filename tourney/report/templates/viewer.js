@@ -158,6 +158,7 @@ function go(number, turn) {
   clearTimeout(go.waiting);
   const from = location.hash;
   const note = () => {
+    if (location.protocol === "about:") return; // In a notebook, the page has no address.
     if (location.hash !== from) return; // The reader has just left, and the event is on its way.
     go.noted = Date.now();
     history.replaceState(null, "", `#game=${at.game}&round=${at.round}&turn=${at.turn}`);

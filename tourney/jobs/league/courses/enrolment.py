@@ -5,6 +5,7 @@ from pathlib import Path
 
 from tourney.entrants.entrant import absent_entrant
 from tourney.entrants.files import Bundle
+from tourney.entrants.inspection import TooSlow
 from tourney.entrants.roster import Roster
 from tourney.errors import InputError
 from tourney.jobs.league.courses.exports import PLAIN, opened_export
@@ -79,6 +80,7 @@ def enrolled(
             try:
                 member.entrant = roster.enter_work(student.items, name, given)
             except InputError as error:
-                member.broken = str(error)
+                # The student reads this, and cannot raise a limit.
+                member.broken = error.fact if isinstance(error, TooSlow) else str(error)
             members.append(member)
     return members, title

@@ -1,21 +1,29 @@
 """One table size of a league, as its stored scores make it."""
 
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import permutations
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from tourney.analysis.intervals import ALPHA, Floats
 from tourney.analysis.ranks import rank_ranges
-from tourney.jobs.league.ranking.final import Final, final_of, final_yardstick, match_needs
+from tourney.jobs.league.ranking.final import (
+    Final,
+    challenge,
+    final_of,
+    final_yardstick,
+    match_needs,
+)
 from tourney.jobs.league.ranking.ratings import blocks_needed, pair_yardstick, surely_above
 from tourney.jobs.league.ranking.scores import DEATHS, FAULTS, MatchScores
 from tourney.jobs.league.ranking.yardstick import Yardstick, look_sizes
 from tourney.jobs.league.record import LeagueRecord, Match, Member
+from tourney.tournament.settings import Measure
 
 STANDINGS = ["strategy", "players", "status", "reason", "rating", "ci_low", "ci_high"]
 STANDINGS += ["rank_best", "rank_worst", "games", "faults", "deaths", "student", "current"]
@@ -26,6 +34,14 @@ MATCHES += ["win_rate", "win_rate_low", "win_rate_high", "panel", "final"]
 def _interval(yardstick: Yardstick, values: Floats) -> list[float]:
     found = yardstick.interval(values)
     return list(np.clip(found, 0, 1) if yardstick.by == "wins" else found)
+
+
+class Challenge(NamedTuple):
+    member: Member
+    leader: Member
+    blocks: int
+    gain: float
+    """0 unless it is shown to be above that."""
 
 
 class Board:
@@ -51,16 +67,16 @@ class Board:
             for label, counted in self._counted.items()
         }
 
-    def among(self, members: list[Member], final: bool = False) -> "Board":
-        """As if only these had entered."""
-        config = self.record.config if final else self.record.config.model_copy(update={"final": 0})
-        kept = {member.label for member in members}
-        marked = [
-            member.model_copy(update={"dropped": member.label not in kept})
-            for member in self.record.members
-        ]
-        record = self.record.model_copy(update={"members": marked, "config": config})
-        return Board(record, self.players, self._scores)
+    def seen_by(self, by: Measure) -> "Board":
+        """Its own measure has decided who plays whom, and for how long."""
+        if by == self.record.config.by:
+            return self
+        config = self.record.config.model_copy(update={"by": by})
+        other = Board(self.record.model_copy(update={"config": config}), self.players, self._scores)
+        vars(other).update(
+            finalists=self.finalists, challenges=self.challenges, finished=self.finished
+        )
+        return other
 
     def _counted_matches(self, member: Member) -> list[MatchScores]:
         """A final may have played more of some of them, which does not count for the rating."""
@@ -96,12 +112,37 @@ class Board:
         return sorted(self.ranked, key=rating, reverse=True)
 
     @cached_property
+    def _rivals(self) -> list[Member]:
+        rated = (member for member in self.by_rating if len(self._rated[member.label]))
+        return [member for member in rated if member.label in self._competing]
+
+    @cached_property
+    def challenges(self) -> list[Challenge]:
+        """The panel may misjudge an entrant, so all who are not in the final meet the leader."""
+        config = self.record.config
+        if config.final < 2 or not config.challenges or not self._rivals[config.final :]:
+            return []
+        leader = self._rivals[0]
+        tests = len(self._rivals) + math.perm(config.final, 2)
+        planned = max(1, config.planned_games // self.players)
+        yardstick = Yardstick(config.by, planned, alpha=ALPHA / tests)
+        most = self.record.final_blocks(self.players)
+        return [
+            Challenge(
+                one,
+                leader,
+                *challenge(self._gains(self._final_scores(one, leader)), most, yardstick),
+            )
+            for one in self._rivals[config.final :]
+        ]
+
+    @cached_property
     def finalists(self) -> list[Member]:
-        best = [
-            member
-            for member in self.by_rating
-            if len(self._rated[member.label]) and member.label in self._competing
-        ][: self.record.config.final]
+        """The best by rating, and at most as many again of those who have beaten the leader."""
+        size = self.record.config.final
+        winners = sorted((one for one in self.challenges if one.gain), key=lambda one: -one.gain)
+        joined = {one.member.label for one in winners[:size]}
+        best = self._rivals[:size] + [one for one in self._rivals if one.label in joined]
         return best if len(best) > 1 else []
 
     @property
@@ -120,7 +161,16 @@ class Board:
         return scores.of(by) - (1 / self.players if by == "wins" else 0)
 
     def final_needs(self) -> list[tuple[Match, int]]:
+        """The matches against the leader come first, since they decide who is in the final."""
         needs = {}
+        for one in self.challenges:
+            match = self.record.as_played(
+                Match(one.member.entrant, one.leader.entrant, self.players)
+            )
+            if one.blocks > len(self._scores(match)):
+                needs[match.key] = (match, one.blocks)
+        if needs:
+            return list(needs.values())
         most = self.record.final_blocks(self.players)
         for a, b in permutations(self.finalists, 2):
             match = self.record.as_played(Match(a.entrant, b.entrant, self.players))
@@ -131,7 +181,7 @@ class Board:
                 needs[match.key] = (match, blocks)
         return list(needs.values())
 
-    @property
+    @cached_property
     def finished(self) -> bool:
         return not (self.panel_needs() or self.final_needs())
 
@@ -145,9 +195,28 @@ class Board:
         return final_of(labels, gains, self.players, self._final_yardstick) if labels else None
 
     @cached_property
+    def contenders(self) -> list[Member]:
+        labels = {member.label for member in self.record.contenders}
+        return [member for member in self.by_rating if member.label in labels]
+
+    @property
+    def shown(self) -> pd.DataFrame:
+        """The standings without replaced versions."""
+        return self.standings[self.standings["strategy"].isin(self._competing)]
+
+    def are_level(self, labels: Sequence[str]) -> bool:
+        """Whether they have scored the same in every block that they share."""
+        rated = [self._rated[label] for label in labels]
+        shared = min(map(len, rated))
+        return shared > 0 and all(np.array_equal(one[:shared], rated[0][:shared]) for one in rated)
+
+    @cached_property
     def standings(self) -> pd.DataFrame:
-        rated = [self._rated[member.label] for member in self.by_rating]
-        ranges = rank_ranges(surely_above(rated, self._yardstick))
+        """Replaced versions come last, and have no rank."""
+        contenders = self.contenders
+        above = surely_above([self._rated[one.label] for one in contenders], self._yardstick)
+        ranges = zip(*rank_ranges(above).values(), strict=True)
+        ranks = dict(zip((one.label for one in contenders), ranges, strict=True))
         alone = replace(self._yardstick, alpha=ALPHA)
         current = {member.label for member in self.record.current}
         rows = []
@@ -157,16 +226,24 @@ class Board:
             status = [member.label, self.players, "out" if reason else "ranked", reason]
             rows.append([*status, *figures, member.student, member.label in current])
 
-        for member, own, *ranks in zip(self.by_rating, rated, *ranges.values(), strict=True):
+        for member in self.by_rating:
+            own = self._rated[member.label]
             counted = self._counted[member.label]
             games = len(own) * len(counted) * self.players
             mishaps = [
                 int(sum(one.rows[:, at].sum() for one in counted)) for at in (FAULTS, DEATHS)
             ]
-            add(member, *_interval(alone, own), *ranks, games, *mishaps)
+            add(
+                member,
+                *_interval(alone, own),
+                *ranks.get(member.label, (None, None)),
+                games,
+                *mishaps,
+            )
         for member in self.record.present:
             if member.reason(self.players):
                 add(member, np.nan, np.nan, np.nan, None, None, 0, 0, 0)
+        rows.sort(key=lambda row: row[0] not in self._competing)
         return pd.DataFrame(rows, columns=STANDINGS).astype(
             {"rank_best": "Int64", "rank_worst": "Int64"}
         )
@@ -174,33 +251,37 @@ class Board:
     @property
     def lead(self) -> tuple[float, float, float] | None:
         """Of the first over the second, with its interval, on the deals that both have played."""
-        rated = [self._rated[member.label] for member in self.by_rating[:2]]
+        rated = [self._rated[member.label] for member in self.contenders[:2]]
         if len(rated) < 2 or not (shared := min(map(len, rated))):
             return None
         gaps = rated[0][:shared] - rated[1][:shared]
         mean = float(gaps.mean())
         reach = replace(self._yardstick, alpha=ALPHA).reach(shared, ((gaps - mean) ** 2).sum())
-        return mean, mean - float(reach), mean + float(reach)
+        most = 1 if self._yardstick.by == "wins" else np.inf
+        return mean, max(-most, mean - float(reach)), min(most, mean + float(reach))
 
     @cached_property
     def matches(self) -> pd.DataFrame:
         """A match that is in the final too has all its games here."""
-        return self._matches(self.finalists)
+        met = [(one.member, one.leader, False) for one in self.challenges]
+        return self._matches(met + [(a, b, True) for a, b in permutations(self.finalists, 2)])
 
     @cached_property
     def rated_matches(self) -> pd.DataFrame:
         """Those against the panel, with only the games that the ratings are from."""
         return self._matches([])
 
-    def _matches(self, finalists: list[Member]) -> pd.DataFrame:
+    def _matches(self, meetings: list[tuple[Member, Member, bool]]) -> pd.DataFrame:
         found: dict[tuple[str, str], tuple[MatchScores, bool, bool]] = {}
         for member in self.by_rating:
             for opponent, scores in zip(
                 self.record.panel, self._counted[member.label], strict=True
             ):
                 found[member.label, opponent.label] = (scores, True, False)
-        for a, b in permutations(finalists, 2):
-            found[a.label, b.label] = (self._final_scores(a, b), (a.label, b.label) in found, True)
+        of_the_panel = set(found)
+        for a, b, is_final in meetings:
+            pair = (a.label, b.label)
+            found[pair] = (self._final_scores(a, b), pair in of_the_panel, is_final)
         points = Yardstick("points", self._yardstick.planned)
         wins = replace(points, by="wins")
         rows = [

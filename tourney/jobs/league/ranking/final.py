@@ -41,6 +41,23 @@ def match_needs(gains: Floats, most: int, yardstick: Yardstick) -> int:
     return blocks
 
 
+def challenge(gains: Floats, most: int, yardstick: Yardstick) -> tuple[int, float]:
+    """The blocks that a match against the leader needs, and the gain if it is shown to be won.
+
+    It ends early once even a hopeful guess at the gain could not be shown in `most` blocks.
+    """
+    for blocks in look_sizes(most):
+        if len(gains) < blocks:
+            break
+        mean, reach = _judged(gains, blocks, yardstick)
+        if mean > reach:
+            return blocks, mean
+        variance = gains[:blocks].var()
+        if mean + 2 * np.sqrt(variance / blocks) < yardstick.reach(most, most * variance):
+            break
+    return blocks, 0.0
+
+
 def _sign(gains: Floats, yardstick: Yardstick) -> int:
     """1 or -1 if a look has shown it, the latest first."""
     for blocks in reversed(look_sizes(len(gains)) if len(gains) else []):

@@ -7,8 +7,7 @@ from typing import Any
 import numpy as np
 from scipy.special import stdtr, stdtrit
 
-from tourney.analysis.intervals import ALPHA, Floats
-from tourney.analysis.sequential import UNSEEN_DIFFERENCE
+from tourney.analysis.intervals import ALPHA, UNSEEN_DIFFERENCE, Floats
 from tourney.tournament.settings import Measure
 
 FIRST_LOOK = 16  # Blocks. Each further look doubles them.
