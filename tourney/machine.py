@@ -29,8 +29,17 @@ LACKS = {
     errno.EMFILE: "Raise the limit with `ulimit -n`.",
     errno.ENFILE: "Close other programs.",
     errno.EAGAIN: "Raise the limit on processes with `ulimit -u`, or give fewer --workers.",
-    errno.ENOMEM: "Free some memory, or give fewer --workers.",
+    errno.ENOMEM: "Free some memory, raise `ulimit -v`, or give fewer --workers.",
 }
+LEAST_ADDRESS_SPACE = 1_200_000 * 1024
+# With the limit that can cause each, and how Python and SQLite word it without an errno.
+_SIGNS = [
+    (errno.ENOMEM, "RLIMIT_AS", ["can't start new thread"]),
+    (errno.EFBIG, "RLIMIT_FSIZE", ["OperationalError: disk I/O error"]),
+    (errno.ENOSPC, "", ["database or disk is full"]),
+    (errno.EDQUOT, "", []),
+    (errno.EMFILE, "", []),
+]
 
 
 class MachineTrouble(RunError):
@@ -73,6 +82,39 @@ def require_resources(folder: Path) -> None:
             threading.Thread().start()
         except RuntimeError:
             raise OSError(errno.EAGAIN, "") from None
+
+
+def _is_limited(name: str) -> bool:
+    if sys.platform == "win32":
+        return False
+    import resource
+
+    return resource.getrlimit(getattr(resource, name))[0] != resource.RLIM_INFINITY
+
+
+def lack_in(error: str, is_trusted: bool) -> int | None:
+    """The errno of a shortage that an entrant's error tells of.
+
+    A large request can fail where our own small ones do not. One that is not trusted could make
+    that up to stop the job, and is only believed under a limit of that kind.
+    """
+    for number, limit, signs in _SIGNS:
+        if any(sign in error for sign in (os.strerror(number), *signs)) and (
+            is_trusted or (limit and _is_limited(limit))
+        ):
+            return number
+    return None
+
+
+def require_address_space() -> None:
+    """With less, OpenBLAS spins for ever as NumPy is imported."""
+    if _is_limited("RLIMIT_AS") and sys.platform != "win32":
+        import resource
+
+        if resource.getrlimit(resource.RLIMIT_AS)[0] < LEAST_ADDRESS_SPACE:
+            raise MachineTrouble(
+                f"this needs `ulimit -v` to allow at least {LEAST_ADDRESS_SPACE // 1024} KB."
+            )
 
 
 def files_left() -> float:
@@ -132,7 +174,7 @@ def _clear_after_the_dead(parent: str) -> None:
         with suppress(OSError, Timeout):
             if not hasattr(os, "getuid") or mark.stat().st_uid == os.getuid():
                 with FileLock(mark.with_name(".alive"), blocking=False, fallback_to_soft=False):
-                    mark.unlink()
+                    mark.rmdir()
                 shutil.rmtree(mark.parent, ignore_errors=True)
 
 
@@ -140,6 +182,8 @@ def _clear(path: Path, alive: FileLock, owner: int) -> None:
     if os.getpid() == owner:
         alive.release()
         shutil.rmtree(path, ignore_errors=True)
+        with suppress(OSError):  # Without a file to spare, that fails and is left to a later one.
+            (path / ".owned").mkdir()
 
 
 class Scratch:
@@ -156,7 +200,7 @@ class Scratch:
             self.close = weakref.finalize(self, _clear, self.path, alive, os.getpid())
             with suppress(OSError), shortages():
                 alive.acquire()
-                (self.path / ".owned").touch()
+                (self.path / ".owned").mkdir()
 
     def __enter__(self) -> Path:
         return self.path

@@ -35,7 +35,7 @@ def sampled_difference(found):
 def test_a_harmless_early_habit_is_not_charged_with_a_later_one(cli):
     words = ["--games", 200, "--rounds", 1, "--workers", 0, "--out", "c"]
     shown = cli("compare", plugin("a.py", TWO_HABITS), "most-points", *words).stdout
-    assert 'The largest clear effect is "holding back", which gives mine' in shown
+    assert 'the largest clear effect is "holding back", which gives mine' in shown
     shutil.rmtree("c/plugins")  # So that no strategy can be run.
     found = tourney.load("c")
     effects = found.effects.set_index("kind")

@@ -44,9 +44,6 @@ def test_a_strategy_that_crashes_is_far_behind_and_the_verdict_says_so(run, cli,
     results = run(plugin("a.py", CRASHY), "most-tiles", games=120, rounds=1, players=players)
     last, fault = results.standings.iloc[-1], results.faults.iloc[0]
     assert (last.strategy, last.rank_best, last.ci_high < -50) == ("mine", 2, True)
-    assert any(
-        "above the second, mine" in one and "but mine had" in one
-        for one in findings(results.summary)
-    )
+    assert any("is better" in one and "but mine had" in one for one in findings(results.summary))
     assert "forfeit" in set(results.rounds["end"])
     assert "forfeits the round" in cli("replay", results.path, "--game", fault.game).stdout

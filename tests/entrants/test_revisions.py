@@ -62,7 +62,7 @@ def test_a_gate_passes_a_harmless_edit_and_stops_a_bad_one(cli, write):
     assert git("diff", "--name-only")
     written = Path("summary.md").read_text()
     assert written.count("### ") == 2
-    assert "@HEAD ` |" in written
+    assert "@HEAD` |" in written
 
 
 def test_a_revision_plays_as_it_did_and_is_recorded_by_its_commit(run):
@@ -146,7 +146,7 @@ def test_labels_stay_text_in_markdown():
     found = tourney.compare(f"random:label={label}", "novice", fail_if="undecided", **options)
     page = MarkdownIt().enable("table").render(Path("m.md").read_text())
     assert not found.passed
-    assert "<td><code>&lt;b&gt;a|b&lt;/b&gt; `*x*` @all</code></td>" in page
+    assert "><code>&lt;b&gt;a|b&lt;/b&gt; `*x*` @all</code></td>" in page
     assert "<b>" not in page
 
 

@@ -156,7 +156,7 @@ def test_printed_commands_work_for_a_folder_that_begins_with_a_dash(run, cli, ca
     assert all(
         "日本語" in Path("-r", file).read_text() for file in ("report.html", "plots/standings.svg")
     )
-    assert "boxes in the PNG files" in caplog.text
+    assert "boxes in PNG and PDF files" in caplog.text
 
 
 @pytest.mark.slow

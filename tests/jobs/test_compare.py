@@ -16,7 +16,7 @@ def test_a_clear_difference_is_better_after_the_fewest_blocks(cli):
     assert (answer["verdict"], answer["games"]) == ("better", 200)
     assert 0 < answer["ci_low"] < answer["difference"] < answer["ci_high"]
     assert tourney.load("r").pairs["ci_low"].tolist() == [answer["ci_low"]]
-    assert "This interval is sequential" in Path("r/report.html").read_text()
+    assert "confidence sequences" in Path("r/report.html").read_text()
 
 
 def test_the_verdict_is_said_of_the_first():

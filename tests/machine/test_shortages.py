@@ -6,6 +6,7 @@ import resource
 import shutil
 import socket
 import tempfile
+from functools import partial
 from itertools import count
 from pathlib import Path
 
@@ -88,7 +89,7 @@ def test_a_lack_stops_the_job_and_leaves_no_trace_in_the_marks(place, monkeypatc
 
 def test_an_entrant_that_meets_a_full_disk_is_not_blamed_but_cannot_claim_one(run, monkeypatch):
     file = plugin("a.py", "if turn.number < 2:\n    raise OSError(28, 'No space left on device')")
-    assert run(file, "novice").rounds["faults"].any()
+    assert run(file, "novice", isolation="sandbox").rounds["faults"].any()
     usual = tempfile.TemporaryFile
 
     def full(**named):
@@ -98,7 +99,24 @@ def test_an_entrant_that_meets_a_full_disk_is_not_blamed_but_cannot_claim_one(ru
 
     monkeypatch.setattr(tempfile, "TemporaryFile", full)
     with pytest.raises(RunError, match="No space left"):
-        run(file, "novice", out="r")
+        run(file, "novice", isolation="sandbox", out="r")
+    assert not processes.parts("r")
+
+
+@pytest.mark.parametrize(
+    ("limit", "size", "deed", "advice"),
+    [
+        ("RLIMIT_FSIZE", 200_000, "open('big', 'wb').write(bytes(300_000))", "ulimit -f"),
+        ("RLIMIT_AS", 4 * 2**30, "import mmap; mmap.mmap(-1, 2**32)", "ulimit -v"),
+        ("RLIMIT_AS", 2**29, "pass", "ulimit -v"),
+    ],
+)
+def test_a_large_request_that_meets_a_limit_is_not_scored(limit, size, deed, advice):
+    file = plugin("a.py", f"if turn.round:\n    {deed}")
+    lower = partial(resource.setrlimit, getattr(resource, limit), (size, size))
+    words = ["run", "-s", file, "-s", "novice", "--games", 8, "--out", "r"]
+    done = processes.tourney(*words, preexec_fn=lower)
+    assert (done.returncode, advice in done.stderr) == (1, True), done.stderr
     assert not processes.parts("r")
 
 

@@ -99,6 +99,32 @@ def test_a_page_of_200_entrants_is_small_searchable_and_sortable(browser):
         assert means == sorted(means) != sorted(means, reverse=True)
         sheet.locator("input").fill("HOPE=7.35")
         assert shown.all_text_contents() == ["keep-pairs:hope=7.35"]
+        sheet.locator("input").fill(sheet.locator("tr:visible td.lead").text_content())
+        assert "keep-pairs:hope=7.35" in shown.all_text_contents()
+        sheet.locator("input").fill("<b>nobody")
+        assert sheet.locator(".nothing").inner_text() == 'No row contains "<b>nobody".'
+
+
+def test_a_notebook_shows_a_replay_in_the_viewer(run, browser):
+    game = run("hoarder", "novice").replay(3)
+    Path("cell.html").write_text(game._repr_html_(), "utf-8")
+    with opened(browser, Path("cell.html")) as page:
+        viewer = page.frame_locator("iframe")
+        viewer.locator("#next").click()
+        assert viewer.locator("#caption").text_content().startswith("Turn 0")
+        assert viewer.locator("#game-title").text_content().startswith("Game 3")
+    assert json.loads(json.dumps(game))["game"] == 3
+
+
+def test_the_first_screen_of_a_phone_has_the_title_the_verdict_and_the_plot(browser):
+    found = tourney.run(games=120, **QUIET)
+    with opened(browser, found.path / "report.html", 390) as page:
+        plot = page.locator("img").first.bounding_box()
+        assert plot["y"] + plot["height"] < 700
+        assert page.locator("#verdict p").count() <= 2
+        assert page.evaluate("document.documentElement.scrollHeight") < 2500
+        assert page.locator(".sheet").first.locator("th:visible").count() == 4
+        assert page.locator("input[type=search]").count() == 0
 
 
 WALK = """() => {
@@ -183,7 +209,7 @@ def test_a_caption_speaks_of_left_out_strategies_only_when_there_are_some():
         ).read_text()
 
     duel, field = page(["hoarder", "novice"]), page(["late-opener:tiles=[3,4,5,6,7,8,9,10,11]"])
-    assert ("It shows up to 8" in duel, "It shows up to 8" in field) == (False, True)
+    assert ("It shows the first 8" in duel, "It shows the first 8" in field) == (False, True)
     assert "1 pairs" not in duel
     assert "late-opener:<wbr>tiles=9" in field
 

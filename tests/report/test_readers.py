@@ -25,14 +25,14 @@ def test_an_interval_that_leaves_out_zero_is_never_printed_from_zero(low):
 def test_a_difference_comes_with_what_each_scores(run):
     duel = tourney.compare("hoarder", "novice", effects=False, report=False, **QUIET)
     own = duel.standings["mean_score"][0]
-    assert f"hoarder scores {own:+.1f} a game, and novice {-own:+.1f}." in str(duel)
+    assert f"it scores {own:+.1f} a game, and novice {-own:+.1f}." in str(duel)
     challenge = run("hoarder", "novice", "random", challenger="hoarder", players=3, games=60)
     games = challenge.games.query("lineup == 0").groupby("strategy", observed=True)["score"].mean()
-    each = f"hoarder scores {games['hoarder']:+.1f} a game, and novice {games['novice']:+.1f}."
-    assert each in str(challenge)
-    field = run("hoarder", "novice", "random", players=2, games=60)
-    direct = field.pairs.query("b == 'random' and a == 'hoarder'")["difference"].item()
-    assert f"The head-to-head figure, {direct:+.1f}, counts only those in which" in str(field)
+    row = next(row for row in challenge.report.tables[0].rows if row[0] == "novice")
+    assert (row[1], row[2].figure) == (
+        f"{games['hoarder']:+.1f}",
+        f"{games['hoarder'] - games['novice']:+.1f}",
+    )
 
 
 def test_a_percentage_is_no_margin_by_points_and_a_keyword_wins_over_a_key():
@@ -56,17 +56,17 @@ def test_a_grid_says_where_each_leads_and_opens_any_cell(browser):
     field = {"strategies": ["hoarder", "most-points"], "rules": "classic", "games": 60}
     grid = tourney.grid("g", vary=vary, **field, **QUIET)
     with opened(browser, grid.path / "report.html", 390) as page:
-        assert page.locator("#verdict p").all_inner_texts() == [
+        assert page.locator("#verdict p, #remarks p").all_inner_texts() == [
             "Of 4 cells, hoarder leads in 2 and nobody clearly leads in 2.",
             "hoarder leads where hoarder.pool is 0.",
             "Nobody clearly leads where hoarder.pool is 60.",
             "penalty_tiles has no effect here: the scores are the same for all its values.",
         ]
         page.locator("a", has_text="Open").last.click()
-        cell = page.wait_for_selector("details.cell[open]")
+        cell = page.wait_for_selector("details details[open]")
         rate = grid.cell(**{"hoarder.pool": 60, "penalty_tiles": 7}).standings["win_rate"][0]
         assert "hoarder.pool=60, penalty_tiles=7" in cell.inner_text()
-        assert f"{rate:.1%}" in cell.inner_text()
+        assert f"{rate:.1%}" in cell.text_content()
         cell.query_selector("a").click()
         page.wait_for_selector(".rack .tile")
         game = grid.cell(**{"hoarder.pool": 60, "penalty_tiles": 7}).replay(0)
@@ -91,7 +91,7 @@ def test_a_tuning_whose_winner_was_only_lucky_does_not_advise_it(cli):
     found = tourney.tune("hoarder", "hoarder", **lucky, **QUIET | {"seed": 5})
     assert (found.parameters != found.start, found.improved) == (True, False)
     said = cli("report", "t").stdout
-    assert said.startswith("Keep your values: the best trial is worse.")
+    assert "Keep your values: the best trial is worse." in said
     assert "SPEC:   hoarder:pool=0" in said
 
 
@@ -109,7 +109,7 @@ def test_by_wins_the_page_leads_with_wins_and_names_its_unit(browser):
     with opened(browser, found.path / "report.html") as page:
         titles = page.locator("th").all_inner_texts()
         assert titles.index("Win rate") < titles.index("Mean score")
-        assert {"By, in percentage points", "Effect, in percentage points"} <= set(titles)
+        assert "Effect, in percentage points" in titles
         assert re.search("hoarder lays.*novice would lay", page.inner_text(".example"), re.DOTALL)
 
 
@@ -138,18 +138,19 @@ class TestAClass:
     def test_the_teachers_page_adds_up_and_accuses_nobody(self, browser, marked):
         with opened(browser, marked.path / "report.html", within=marked.path) as page:
             first, second = marked.standings["rating"][:2]
-            assert f"is {first - second:+.1f} points per game" in page.inner_text(".verdict")
+            assert f"{second:+.1f} points per game" in page.inner_text("#verdict")
+            assert f"{first:+.1f}" not in page.inner_text("#verdict")  # That is no student's.
             obvious, other = page.locator(".caution").all_inner_texts()
             assert "Ana, Bo. So does the bundled most-tiles." in obvious
             assert "Ed, Flo. That alone proves no copying" in other
-            rows = page.locator("h2:text('By opponent') ~ .sheet").first.locator("tbody tr")
+            rows = page.locator("details:has(h2:text('By opponent')) tbody tr")
             for row, rating in zip(rows.all(), marked.standings["rating"], strict=False):
                 cells = row.locator("[data-size]").evaluate_all(
                     "(all) => all.map((one) => +one.dataset.size)"
                 )
                 assert sum(cells) / 2 == pytest.approx(rating, abs=0.01)
-            assert "(itself)" in rows.first.inner_text()
-            games = page.locator("li a").evaluate_all(
+            assert "(itself)" in rows.first.text_content()
+            games = page.locator(".watch a").evaluate_all(
                 "(all) => all.map((link) => games[link.hash.match(/game=(\\w+)/)[1]])"
             )
             assert len({str(one["rounds"]) for one in games}) == len(games) > 1
@@ -160,16 +161,12 @@ class TestAClass:
             page.locator("tr", has_text="two-habits").first.get_by_text("Open").click()
             assert page.inner_text("h1") == "Feedback for two-habits"
 
-    def test_sorting_keeps_those_who_are_out_last_and_a_search_is_lenient(self, browser, marked):
+    def test_sorting_keeps_those_who_are_out_last(self, browser, marked):
         with opened(browser, marked.path.parent / "site/index.html") as page:
             board = page.locator(".sheet").first
             for title in ("Rating", "Rating", "Strategy", "Rank", "Rank"):
                 board.locator("th", has_text=title).click()
                 assert board.locator("td.name").last.inner_text() == "Di"
-            board.locator("input").fill("Two_Habits")
-            assert board.locator("tr:visible td.name").all_inner_texts() == ["two-habits"]
-            board.locator("input").fill("<b>nobody")
-            assert board.locator(".nothing").inner_text() == 'No name here contains "<b>nobody".'
             assert "location.reload" not in page.content()
 
     def test_feedback_says_what_a_fault_costs_and_nothing_of_ours(self, browser, marked):

@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import tourney
 from tests.support.browser import opened
 from tests.support.plugins import plugin
 from tourney.report import tables
-from tourney.report.curves import heat
 from tourney.report.plots import in_the_pack
 from tourney.report.verdict import findings
 
@@ -69,7 +69,7 @@ def test_csv_and_json_hold_the_same_numbers_and_the_report_is_written_again_alik
     ("entrants", "options", "statement"),
     [
         (["random", "novice"], {"games": 1}, "Only one block was played"),
-        (["random", "random"], {}, "The scores were the same in every block"),
+        (["random", "random"], {}, "were level in every block"),
         (["random"], {}, "played only itself"),
         (
             ["random", "novice", "most-tiles", "most-points", "keep-pairs"],
@@ -108,7 +108,7 @@ def test_a_tie_is_the_first_sentence_and_an_undecided_gap_beyond_zero_is_explain
     order = list(summary.standings["strategy"])
     gaps = summary.gaps.assign(a=[order[0], order[0], order[1]], b=[order[1], order[2], order[2]])
     lucky = replace(summary, gaps=gaps.assign(difference=9.0, ci_low=1.0, ci_high=17.0, p_holm=0.1))
-    assert any("among 3 comparisons such a gap can be chance" in one for one in findings(lucky))
+    assert any("among 3 pairs such a gap can be chance" in one for one in findings(lucky))
 
 
 def test_if_a_plot_cannot_be_written_the_standings_are_still_printed(run, cli):
@@ -140,11 +140,13 @@ def test_a_far_off_entrant_is_kept_off_the_scale():
     assert (in_the_pack(ends).tolist(), in_the_pack(ends[:4]).all()) == ([True] * 4 + [False], True)
 
 
-def test_a_coloured_cell_is_printed_as_clear_of_zero():
-    cells = pd.DataFrame({"column": ["a", "b"], "row": "c", "mean": [22.4, 21.6]})
-    cells = cells.assign(low=cells["mean"] - 22, high=cells["mean"] + 22)
-    (axes,) = heat("", {"": cells}, "across", "down", 0).axes
-    assert [text.get_text() for text in axes.texts] == ["+22.4\n±22.0", "+22\n±22"]
+def test_by_wins_a_grids_losing_cells_look_like_losses_at_any_table():
+    field = {"strategies": ["novice", "hoarder"], "games": 96, "rounds": 1, "by": "wins"}
+    grid = tourney.grid("g", vary="players=2,3,4", workers=0, report=False, **field)
+    (mesh,) = grid.plot("heat").axes[0].collections
+    signs = np.sign(mesh.get_array()).tolist()
+    names = [label.get_text() for label in mesh.axes.get_yticklabels()]
+    assert dict(zip(names, signs, strict=True)) == {"novice": [-1] * 3, "hoarder": [1] * 3}
 
 
 def test_results_show_in_a_notebook(run):

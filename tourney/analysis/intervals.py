@@ -142,7 +142,7 @@ class Method:
             p = sequence_p(blocks, mean / found["se"])
             found |= {"ci_low": mean - reach, "ci_high": mean + reach, "p": p}
         if self.bounds:
-            found |= bounded(found, *self.bounds)
+            found |= bounded(found, *(np.round(end, 12) for end in self.bounds))
             holds_zero = (found["ci_low"] <= 0) & (found["ci_high"] >= 0)
             found["p"] = np.where(holds_zero, np.maximum(found["p"], ALPHA), found["p"])
         return found

@@ -19,7 +19,7 @@ from tourney.cli import folder_commands, tool_commands
 from tourney.config.flags import EVERYDAY, FOLDERS, STRATEGY, CarefulCommand, GroupedCommands
 from tourney.errors import InputError, TourneyError
 from tourney.jobs import of_every_job
-from tourney.machine import shortages
+from tourney.machine import require_address_space, shortages
 from tourney.messages import printable
 from tourney.workers.interrupts import stop_signals
 
@@ -38,6 +38,7 @@ def _with_exit_status(command: Callable[..., None]) -> Callable[..., None]:
     @wraps(command)
     def guarded(**options: Any) -> None:
         try:
+            require_address_space()
             with shortages():
                 command(**options)
         except TourneyError as error:

@@ -5,6 +5,7 @@ import random
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
+from pathlib import Path
 from typing import Unpack
 
 import numpy as np
@@ -221,7 +222,12 @@ def verify(
     It writes nothing. The stored strategies play in the sandbox, unless `isolation` says otherwise.
     """
     asked = request(None, options, VerifyOptions)
-    stored = opened(path)
+    try:
+        stored = opened(path)
+    except InputError as error:
+        if not any(Path(path).expanduser().glob("*.json")):
+            raise
+        return Verification(difference=str(error))
     if not (asked.config.all or asked.written.keys() & {"workers", "address"}):
         asked.config.workers = 0  # A sample is played before Ray could start.
     try:

@@ -173,7 +173,7 @@ class Forecast:
             entrants if isinstance(entrants, dict) else {one.label: one.origin for one in entrants},
             games,
             round(OTHER_SECONDS + workers.seconds_for(work), 1),
-            closest.detectable if closest else math.nan,
+            closest.detectable if closest else math.inf,
             samples[0].manifest.config.by if samples else "points",
             closest.pair if closest else () if closest is None else None,
             sum(one.games for one in samples),
@@ -188,6 +188,8 @@ class Forecast:
 
     @property
     def sentences(self) -> list[str]:
+        if not self.games:
+            return ["There is nothing left to play."]
         unit = UNITS[self.by]
         power = "No two entrants differed in the pilot, so it cannot tell what could be shown."
         if self.pair and math.isinf(self.detectable):
@@ -203,7 +205,7 @@ class Forecast:
             )
         return [
             f"This would play {counted(self.games, 'game')}, in about {duration(self.seconds)}.",
-            *([power] if self.games and self.pair is not None else []),
+            *([power] if self.pair is not None else []),
             *self.notes,
             f"These figures are from a pilot of {counted(self.pilot_games, 'game')} on other "
             "deals. Nothing was written.",

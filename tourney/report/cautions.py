@@ -65,9 +65,9 @@ def of_deaths(label: str, count: int, first: str = "") -> Caution:
 
 def of_repeats(row: Any) -> Caution:
     return Caution(
-        f"The games of {row.strategy} do not repeat, so do not trust these results.",
-        f"In game {row.game}, round {row.round}, turn {row.turn} it laid {row.first}, and the next "
-        f"time {row.again}. {REPEAT_ADVICE}",
+        f"The games of {row.strategy} do not repeat, so do not trust these results. In game "
+        f"{row.game}, round {row.round}, turn {row.turn} it laid {row.first}, and the next time "
+        f"{row.again}. {REPEAT_ADVICE}"
     )
 
 

@@ -22,7 +22,7 @@ def _details(summary: Summary, figures: Figures, thinking: Table) -> Iterator[Se
     yield Section("Sweeps", [one for name, one in figures.items() if name.startswith("sweep")])
     if len(summary.pairs) > 1 and not manifest.subject:
         pairs = Section("Every pair, with its interval", [tables.pairs(summary)], folded=True)
-        yield Section("Head to head", [figures["head_to_head"], pairs])
+        yield Section("Head to head", [figures.get("head_to_head", ""), pairs])
     has_rivals = len(summary.standings) > 1
     shown = {
         "by_round": has_rivals and manifest.config.rounds > 1,
@@ -30,10 +30,10 @@ def _details(summary: Summary, figures: Figures, thinking: Table) -> Iterator[Se
         "settling": has_rivals and summary.blocks > 1,
     }
     parts: list[Part] = [tables.other_measures(summary), tables.outcomes(summary)]
-    parts += [figures[name] for name, is_shown in shown.items() if is_shown]
+    parts += [figures.get(name, "") for name, is_shown in shown.items() if is_shown]
     yield Section("How the scores came about", parts, folded=True)
     yield Section("Habits and time", [tables.habits(summary), thinking], not manifest.config.clock)
-    yield Section("The game itself", [tables.facts(summary), figures["seats"]], folded=True)
+    yield Section("The game itself", [tables.facts(summary), figures.get("seats", "")], folded=True)
 
 
 def tournament_report(
@@ -61,7 +61,7 @@ def tournament_report(
 
     def sections(figures: Figures) -> Iterator[Section]:
         yield Section(GAMES, games())
-        if figures:
+        if summary.games:
             yield from _details(summary, figures, thinking())
         yield methods.methods_section(design, manifest.entrants, folders)
 

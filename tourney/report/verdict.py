@@ -76,7 +76,9 @@ def _duel(summary: Summary) -> Iterator[str]:
     if leaders(summary.standings) == [first]:
         yield f"{first} is better: {own_figures(summary, first, second, first='it')}{end}"
     else:
-        yield f"No clear winner: {own_figures(summary, first, second)}{end}"
+        is_short = summary.blocks < FEWEST_DIFFERING
+        cause = "Too few games to name a winner" if is_short else "No clear winner"
+        yield f"{cause}: {own_figures(summary, first, second)}{end}"
     gap = UNITS[summary.manifest.config.by].gap(pair.difference, pair.ci_low, pair.ci_high)
     yield f"The difference is {gap}{_why_undecided(pair, 1)}."
     if not pair.decided:

@@ -1,5 +1,6 @@
 """Playing a tournament's blocks: game by game or in flights, with their faults and spot checks."""
 
+import errno
 import secrets
 from collections import Counter
 from collections.abc import Iterator
@@ -13,10 +14,12 @@ from tourney.engine.answers import Distracted, ManyPlayer
 from tourney.engine.kernel.state import OUTCOME
 from tourney.engine.referee import Fault
 from tourney.entrants.catalogue import is_ours
-from tourney.failures import Failure, Kind
+from tourney.entrants.tracebacks import explain
+from tourney.failures import Failure, Kind, Place
+from tourney.machine import MachineTrouble, lack_in, trouble
 from tourney.masking import masked
 from tourney.players.seating import Players, is_timed
-from tourney.players.supervision import Sitting
+from tourney.players.supervision import Sitting, out_of_memory
 from tourney.store.part import Part
 from tourney.tournament.schedule import Block
 from tourney.workers.assignment import Assignment
@@ -70,8 +73,17 @@ class BatchRunner(BlockRunner):
             (self.assignment.practice, earlier + copy), self._deals, self._scoring and object()
         )
 
+    def _require_no_lack(self, entrant: int, error: BaseException) -> None:
+        told = explain(error, self._players.plugins)[1]
+        if self.manifest.config.memory and lack_in(told, True) == errno.ENOMEM:
+            raise self._failure(out_of_memory(Place()), entrant)
+        if lack := lack_in(told, not self._is_sandboxed):
+            cause = trouble(OSError(lack, ""))
+            raise MachineTrouble(f"{self._labels[entrant]} found that {cause}")
+
     def _on_fault(self, fault: Fault) -> None:
         entrant = self._seating[fault.seat]
+        self._require_no_lack(entrant, fault.error)
         self._fault_counts[entrant] += 1
         if self._fault_counts[entrant] <= FAULTS_KEPT:
             block = self._game // self._schedule.games_per_block

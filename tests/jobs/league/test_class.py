@@ -126,10 +126,8 @@ def read_as_gil(browser, width):
     with opened(browser, Path("site/index.html"), width, within=Path("site")) as page:
         assert page.evaluate("document.documentElement.scrollWidth") <= width
         board = page.locator(".sheet").first
-        board.locator("input").fill("flo")
-        assert board.locator("tbody tr:visible").text_content().strip() == "outFlo"
-        board.locator("input").fill("gil <")
-        board.locator("tbody tr:visible a").click()
+        assert board.locator("tr", has_text="Flo").text_content().strip() == "outFlo"
+        board.locator("tr", has_text="Gil <").locator("a").click()
         page.click("text=Against hoarder")
         page.wait_for_selector(".rack .tile")
         shown = page.evaluate("games[0].rounds[0].racks[0].split(' ')")

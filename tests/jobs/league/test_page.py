@@ -37,17 +37,15 @@ def watched(page):
 
 
 @pytest.mark.parametrize("page", [390, 1280], indirect=True)
-def test_everybody_is_counted_found_and_can_be_watched(page, league):
+def test_everybody_is_counted_and_can_be_watched(page, league):
     board = page.locator(".sheet").first
     assert board.locator("tbody tr").count() == 7
     assert re.search(r"\b7 entrants", page.locator(".how").first.text_content())
     for label in league.standings.query("status == 'ranked'")["strategy"]:
-        board.locator("input").fill(label)
-        board.locator("tbody tr:visible a").click()
+        board.locator("tr", has_text=label).locator("a").click()
         assert label in " ".join(watched(page)["seats"])
         page.click("#close")
-    board.locator("input").fill("broken")
-    assert "NameError" in board.locator("tbody tr:visible").text_content()
+    assert "NameError" in page.locator(".trouble", has_text="broken is out").text_content()
 
 
 def test_a_game_that_is_closed_just_after_a_step_stays_closed(page):
@@ -68,7 +66,7 @@ def test_a_game_that_is_closed_just_after_a_step_stays_closed(page):
 
 def test_it_shows_no_local_path_and_explains_its_words(page, league):
     assert str(league.path.parent) not in page.content()
-    assert "equilibrium" not in page.text_content(".verdict")
+    assert "equilibrium" not in page.text_content("#verdict")
     assert "drew lots" in page.text_content("main")
 
 
@@ -102,5 +100,5 @@ def test_a_full_page_gives_commands_for_the_rest(browser, league, cli, monkeypat
     cli("report", copy)
     with opened(browser, copy / "report.html") as page:
         cell = page.locator(".sheet").first.locator("td", has_text="tourney replay").last
-        assert cli(*shlex.split(cell.text_content())[1:]).exit_code == 0
+        assert cli(*shlex.split(cell.locator("code").text_content())[1:]).exit_code == 0
     assert Path("game.html").is_file()

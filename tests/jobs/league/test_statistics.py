@@ -5,9 +5,16 @@ import pytest
 
 from tests.support.simulations import REPLICATIONS
 from tourney.analysis.ranks import rank_ranges
-from tourney.jobs.league.ranking.final import best_mixture, final_of, final_yardstick, match_needs
+from tourney.jobs.league.ranking.final import (
+    best_mixture,
+    challenge,
+    final_of,
+    final_yardstick,
+    match_needs,
+)
 from tourney.jobs.league.ranking.looks import Look
 from tourney.jobs.league.ranking.ratings import blocks_needed, pair_yardstick, surely_above
+from tourney.jobs.league.ranking.yardstick import Yardstick
 
 PLANNED = 100
 MOST = 256
@@ -143,3 +150,18 @@ def test_twins_share_their_weight():
     assert best_mixture(np.array([[0.0, 0, 5], [0, 0, 5], [-5, -5, 0]])).tolist() == pytest.approx(
         [0.5, 0.5, 0]
     )
+
+
+def test_the_match_against_the_leader_finds_a_winner_and_is_short_for_a_loser():
+    rng = np.random.default_rng(0)
+    yardstick = Yardstick("points", 1024, alpha=0.05 / 37)
+
+    def matches(edge):
+        found = [
+            challenge(edge + 60 * rng.standard_t(3, 1024), 1024, yardstick) for _ in range(200)
+        ]
+        return np.median([blocks for blocks, _ in found]), np.mean([gain > 0 for _, gain in found])
+
+    assert matches(20)[1] > 0.9
+    assert matches(0)[1] < 0.02
+    assert matches(-100) == (16, 0)

@@ -159,6 +159,9 @@ class TunePlanner(SerialPlanner):
         scores = self._folder.record.scores
         sizes = np.diff(self._edges)
         looks = [look for look in LOOKS if look < len(sizes) and self._prune and self._tried]
+        self._stop = lambda: None
+        if stored := self._folder.record.played.get(key_of(values)):
+            yield list(self._stages(values, range(stored)))  # Any that have been lost.
         self._played = 0
         self._means = {}
         self._stop = lambda: self._edges[looks[0]] if self._stopped(values, looks) else None

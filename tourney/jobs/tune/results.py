@@ -7,6 +7,7 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from pydantic import TypeAdapter
 
@@ -85,6 +86,13 @@ def _against(blocks: pd.DataFrame, record: Manifest) -> Against:
     return Against(*intervals)
 
 
+def measured(blocks: pd.DataFrame, record: Manifest) -> tuple[Against, bool]:
+    """Over all opponents, and whether the gain is real."""
+    overall = _against(blocks, record)
+    differing = np.count_nonzero(blocks["gain"])
+    return overall, bool(overall.gain.ci_low > 0 and differing >= FEWEST_DIFFERING)
+
+
 def _fresh(run: RunFolder, blocks: range) -> tuple["pd.Series[float]", int, int]:
     """Its means in these blocks, and its faults and deaths."""
     parts = [part for part in run.survey().sound if part.stop > blocks.start]
@@ -112,14 +120,14 @@ def tuning_of(folder: TuningFolder) -> Tuning:
         {"score": after, "gain": after - _fresh(folder.stored_trial(start), fresh)[0]}
     )
     blocks["lineup"] = [block.lineup for block in map(Schedule.of(record).block, fresh)]
-    overall = _against(blocks, record)
+    overall, improved = measured(blocks, record)
     spec = as_spec(record.entrants[0].spec)
     return Tuning(
         spec=str(Spec(spec.name, spec.file, {**spec.parameters, **best})),
         parameters=best,
         score=overall.score,
         gain=overall.gain,
-        improved=overall.gain.ci_low > 0 and int((blocks["gain"] != 0).sum()) >= FEWEST_DIFFERING,
+        improved=improved,
         games=len(fresh) * record.config.players,
         faults=faults,
         deaths=deaths,
