@@ -44,6 +44,7 @@ lint: .venv/.dev
 # Strict: a broken link, or a public name without a docstring, fails it.
 docs: .venv/.dev
 	$(BIN)/python docs/commands.py
+	$(BIN)/python docs/api.py
 	$(BIN)/sphinx-build --quiet --fail-on-warning --fresh-env --conf-dir docs . build/manual
 	@echo "The manual is in build/manual/index.html"
 

@@ -1,17 +1,15 @@
 """The manual as a site: `make docs`. Its pages are the README and those that its table lists."""
 
 import re
+import runpy
 import shutil
-from importlib import import_module
 from pathlib import Path
 
-from sphinx.pycode import ModuleAnalyzer
 from sphinx.util import logging
 
 import tourney
-from tourney import rl
 
-ROOT = Path(__file__).resolve().parents[1]
+_API = runpy.run_path(str(Path(__file__).with_name("api.py")))
 project = html_title = "Rummy Tourney"
 release = tourney.__version__
 extensions = ["myst_parser", "sphinx.ext.autodoc"]
@@ -22,13 +20,10 @@ myst_heading_anchors = 3
 html_theme = "furo"
 html_show_copyright = html_copy_source = False
 html_show_search_summary = False  # A page that is opened from the disk cannot fetch others.
+html_search_scorer = str(Path(__file__).with_name("search_order.js"))
 autodoc_member_order = "bysource"
 autodoc_typehints = "none"
 toc_object_entries_show_parents = "hide"
-
-_PAGES = [ROOT / "README.md", *ROOT.glob("docs/*.md")]
-_CODE = (span for page in _PAGES for span in re.findall("`+([^`]+)`+", page.read_text("utf-8")))
-_MENTIONED = {word for span in _CODE for word in re.findall(r"\w+", span)}
 
 
 def _contents(readme: str) -> str:
@@ -43,17 +38,18 @@ def _contents(readme: str) -> str:
 def _entry(module: object, name: str) -> str:
     value = getattr(module, name)
     if isinstance(value, type):
-        return f".. autoclass:: {name}\n   :members:\n   :undoc-members:\n"
+        members = ", ".join(_API["members"](value))
+        options = f"   :members: {members}\n   :undoc-members:\n"
+        return f".. autoclass:: {name}\n{options if members else ''}"
     if callable(value):
         return f".. autofunction:: {name}\n"
-    home = import_module(f"tourney.{tourney._HOMES[name]}").__name__
-    text = ModuleAnalyzer.for_module(home).find_attr_docs()["", name][0]
+    text = _API["constant_doc"](name).splitlines()[0]
     return f".. py:data:: {name}\n\n   {text}\n"
 
 
 def _reference() -> str:
     parts = []
-    for module in (tourney, rl):
+    for module in _API["MODULES"]:
         entries = [_entry(module, name) for name in sorted(module.__all__, key=str.lower)]
         body = "\n".join([f".. py:module:: {module.__name__}\n", *entries])
         parts.append(f"\n## `{module.__name__}`\n\n```{{eval-rst}}\n{body}```\n")
@@ -64,12 +60,7 @@ def _complete(app, page, source):
     if page == root_doc:
         source[0] += _contents(source[0])
     elif page == "docs/api":
-        source[0] += _reference()
-
-
-def _is_internal(app, what, name, value, skip, options):
-    """A member is public if the manual speaks of it."""
-    return skip or name not in _MENTIONED
+        source[0] = _API["HEAD"] + _reference()  # The site has room for whole docstrings.
 
 
 def _require_docstring(app, what, name, value, options, lines):
@@ -84,6 +75,5 @@ def _add_index(app, error):
 
 def setup(app):
     app.connect("source-read", _complete)
-    app.connect("autodoc-skip-member", _is_internal)
     app.connect("autodoc-process-docstring", _require_docstring)
     app.connect("build-finished", _add_index)

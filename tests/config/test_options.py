@@ -5,7 +5,6 @@ import json
 import re
 import runpy
 from functools import partial
-from itertools import cycle
 from pathlib import Path
 
 import pytest
@@ -19,7 +18,7 @@ from tourney.jobs.exploit.options import ExploitOptions
 from tourney.jobs.grid.options import GridOptions
 from tourney.jobs.league.options import LeagueOptions
 from tourney.jobs.run.options import RunOptions
-from tourney.jobs.tune.options import TuneCommandOptions, TuneOptions
+from tourney.jobs.tune.options import TuneOptions
 
 COMMANDS = {
     "run": RunOptions,
@@ -34,49 +33,33 @@ COMMANDS = {
 SMALL = ["--rounds", 1, "--workers", 0]
 
 
-def documented(page, heading):
-    """By key, the defaults in the tables of options, with the commands that a row names."""
-    text = (ROOT / "docs" / page).read_text("utf-8").partition(f"\n## {heading}\n")[2]
-    rows = {}
-    for line in re.findall(r"(?m)^\| `.*", text.partition("\n## ")[0]):
-        cells = [cell.strip() for cell in line.split("|")[1:-1]]
-        commands = re.findall(r"`(\w+)`", cells.pop(0)) if len(cells) == 4 else [""]
-        keys = [key.replace("-", "_") for key in re.findall(r"`-*([\w-]+)`", cells[0])]
-        defaults = cells[1].split(", ") if len(keys) > 1 else [cells[1]]
-        rows |= {
-            (one, key): default for one in commands for key, default in zip(keys, cycle(defaults))
-        }
-    return rows
+def documented(command, flag):
+    """What the command reference says of a flag, for this command."""
+    text = (ROOT / "docs/commands.md").read_text("utf-8").partition(f"### `{flag}`\n")[2]
+    lines = re.findall(r"(?m)^- \*\*(.*?)\*\*: (.*)", text.partition("###")[0])
+    (meaning,) = (meaning for names, meaning in lines if command in names.split(", "))
+    return meaning
 
 
 @pytest.mark.parametrize("command", COMMANDS)
 def test_each_option_is_a_flag_a_listed_keyword_and_in_the_manual_with_its_default(cli, command):
     shown = cli(command, "--help").stdout
-    shared = documented("config.md", "Options")
-    own = documented(f"{command}s.md", "Options") if command in ("league", "exploit") else {}
     for name, option in options.declared(COMMANDS[command]).items():
         assert name in inspect.signature(getattr(tourney, command)).parameters
         if not option.same_as:
-            assert (option.flags or [f"--{name.replace('_', '-')}"])[0] in shown
-            rows = [own.get(("", name)), *(shared.get((one, name)) for one in (command, "", "run"))]
-            written = next((row for row in rows if row is not None and "as for" not in row), None)
-            assert written is not None, name
-            if option.default is not None:
-                assert written.strip('`"').replace(",", "") == str(option.default).lower(), name
+            flag = (option.flags or [f"--{name.replace('_', '-')}"])[0]
+            assert flag in shown
+            meaning = documented(command, flag)
+            if option.kind is bool:
+                assert f"Default: {'on' if option.default else 'off'}." in meaning, name
+            elif option.default is not None:
+                assert f"Default: {option.default}." in meaning, name
 
 
-def test_the_manual_has_no_option_that_is_not_declared():
-    every = COMMANDS | {"tune": TuneCommandOptions}
-    for command, key in documented("config.md", "Options"):
-        assert key in options.declared(every[command or "run"])
-    for command in ("league", "exploit"):
-        keys = {key for _, key in documented(f"{command}s.md", "Options")}
-        assert keys <= options.declared(every[command]).keys()
-
-
-def test_the_command_reference_is_up_to_date():
-    written = runpy.run_path(ROOT / "docs/commands.py")["page"]()
-    assert written == (ROOT / "docs/commands.md").read_text("utf-8"), "Run `make docs`"
+@pytest.mark.parametrize("name", ["commands", "api"])
+def test_a_generated_reference_is_up_to_date(name):
+    written = runpy.run_path(ROOT / f"docs/{name}.py")["page"]()
+    assert written == (ROOT / f"docs/{name}.md").read_text("utf-8"), "Run `make docs`"
 
 
 def another_value(option):
