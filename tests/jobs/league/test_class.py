@@ -138,7 +138,7 @@ def read_as_gil(browser, width):
             assert sorted(shown) not in map(sorted, racks)
     with opened(browser, next(Path("l/feedback").glob("Gil*")), width) as page:
         assert page.evaluate("document.documentElement.scrollWidth") <= width
-        for words in ("AssertionError", "Position: Turn(", "secret of Gil", "Thinking time"):
+        for words in ("AssertionError", "Position: Turn(", "secret of Gil", "It thinks for"):
             assert words in page.text_content("main")
 
 
