@@ -16,8 +16,8 @@ from tourney.machine import Scratch
 from tourney.report.terminal import show_table
 
 DUELS = [
-    ("hoarder", "hoarder:danger=5"),
-    ("novice", "novice:label=twin"),
+    ("hoarder", "one-at-a-time"),
+    ("novice", "most-points"),
     ("most-points", "keep-pairs"),
 ]
 GROWTHS = {"200 games more": 100 * np.arange(1, 12), "half as many more": 50 * 1.5 ** np.arange(11)}

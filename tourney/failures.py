@@ -8,7 +8,8 @@ REPEAT_ADVICE = (
     "Deals are played more than once, so memory between games shows a strategy the other racks. "
     "Keep nothing on the class or module, and take randomness from turn.rng, random or np.random. "
     "With play_many, keep nothing on self either. If it has both play and play_many, they must "
-    "agree."
+    "agree. If it cannot repeat, since it samples, uses threads or the time, or asks a service, "
+    "say so with `repeatable = False` in its class, or `repeatable = false` in its bot.toml."
 )
 
 

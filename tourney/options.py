@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     Specs = Sequence[StrategyLike] | StrategyLike | None
 
 MOVE_SECONDS = 30
+CONCURRENCY = 16
 MAX_GAMES = 10**12
 PathLike = str | os.PathLike[str]
 Count = int | float | str | None  # 10_000, 1e4 and "10000" are all fine.
@@ -97,8 +98,13 @@ def specs_option(help: str, *flags: str) -> Option:
 
 
 Texts = Sequence[str] | str | None
-BY = Option("What counts.", "points|wins", ("points", "wins"), "points", stored=True)
+MEASURES = ("points", "wins", "skill")
+BY = Option("What counts.", "|".join(MEASURES), MEASURES, "points", stored=True)
 _limit = partial(Option, stored=True, group="Limits on strategies")
+_slow = partial(Option, group="Slow entrants")
+PLAYOUTS = _slow(
+    "For each figure that skill is made of.", default=32, least=1, most=1024, stored=True
+)
 _worker = partial(Option, group="Workers and clusters")
 
 
@@ -180,6 +186,23 @@ class WorkerOptions(TypedDict, total=False):
     ]
 
 
+class CallingOptions(TypedDict, total=False):
+    concurrency: Annotated[
+        Count,
+        _slow(
+            "The most calls of an async entrant at once.", default=CONCURRENCY, least=1, most=1_000
+        ),
+    ]
+    max_calls: Annotated[
+        Count, _slow("The most calls of each entrant that does not repeat.", least=1, most=10**15)
+    ]
+
+
+class MeasureOptions(TypedDict, total=False):
+    by: Annotated[str | None, BY]
+    playouts: Annotated[Count, PLAYOUTS]
+
+
 class GameOptions(ClockOptions, LimitOptions, PluginOptions, RuleOptions, total=False):
     """Those of every command that deals new games."""
 
@@ -199,7 +222,7 @@ class GameOptions(ClockOptions, LimitOptions, PluginOptions, RuleOptions, total=
     ]
 
 
-class PlayOptions(CallOptions, WorkerOptions, GameOptions, total=False):
+class PlayOptions(CallOptions, WorkerOptions, CallingOptions, GameOptions, total=False):
     """Those of every job."""
 
 
@@ -213,10 +236,9 @@ class TableOptions(SeatOptions, PlayOptions, total=False):
     strict: Annotated[bool | None, _limit("Stop at the first fault.", kind=bool, default=False)]
 
 
-class RecordedOptions(TableOptions, total=False):
+class RecordedOptions(TableOptions, MeasureOptions, total=False):
     """Those of the jobs that store their games as runs."""
 
-    by: Annotated[str | None, BY]
     record_moves: Annotated[
         bool | None,
         Option("Store the plays, for replays.", kind=bool, default=True, stored=True, fixed=True),

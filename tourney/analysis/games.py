@@ -30,6 +30,9 @@ def games_of(
     score = rounds["score"].to_numpy().reshape(shape).sum(axis=1, dtype=np.int64)
     won = rounds["won"].to_numpy().reshape(shape).sum(axis=1, dtype=np.int64)
     rank, share = ranks_and_shares(score, won, rules)
+    luck = {}
+    if "luck" in rounds:  # Where it is not known, none is taken out.
+        luck["luck"] = np.nansum(rounds["luck"].to_numpy(float).reshape(shape), axis=1).ravel()
     return pd.DataFrame(
         {
             **{name: rounds[name].array[last] for name in ("block", "game", "seat", "strategy")},
@@ -38,6 +41,7 @@ def games_of(
             "win_share": share.ravel(),
             "rounds_won": won.ravel(),
             "lineup": rounds["lineup"].array[last],
+            **luck,
         },
         copy=False,
     )

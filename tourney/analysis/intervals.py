@@ -15,7 +15,8 @@ from scipy.special import betaincinv, stdtr, stdtrit
 ALPHA = 0.05
 TIGHTEST_AT = 2_000  # Blocks, for the confidence sequence.
 # A guard against rare large differences: the variance counts one more block that is this far off.
-UNSEEN_DIFFERENCE = {"points": 200.0, "wins": 1.0}
+UNSEEN_DIFFERENCE = {"points": 200.0, "wins": 1.0, "skill": 100.0}
+UNSEEN_STEP = 3  # By skill, that block is also at least so many standard deviations of points off.
 _NO_SPREAD = 1e-9
 
 Floats = NDArray[np.float64]
@@ -44,6 +45,14 @@ class Fit:
     @property
     def variance(self) -> Floats:
         return np.bincount(self.group, self.error**2).astype(float)
+
+    def farthest(self, by_points: "Fit | None" = None) -> Floats:
+        """The largest error of each group, or that of an unseen step if it is larger."""
+        found = np.zeros(len(self.mean))
+        if by_points:
+            found += UNSEEN_STEP * np.sqrt(by_points.variance / self.blocks)
+        np.maximum.at(found, self.group, np.abs(self.error))
+        return found
 
 
 def fit(blocks: pd.DataFrame, total: str, weight: str | None = None, by: str | None = None) -> Fit:
@@ -125,18 +134,33 @@ class Method:
     """Whether the results may have decided how many blocks there are."""
     guard: float = 0.0
     bounds: tuple[Any, Any] | None = None
+    wary: bool = False
+    """Whether the guard is at least as far off as the farthest block that was seen."""
 
     @classmethod
-    def of(cls, sequential: bool, unseen: float, bounds: tuple[Any, Any] | None = None) -> "Method":
-        """Only a sequence needs the guard, since it may stop just when the spread looks small."""
-        return cls(sequential, unseen if sequential else 0.0, bounds)
+    def of(
+        cls, sequential: bool, unseen: float, bounds: tuple[Any, Any] | None = None, by: str = ""
+    ) -> "Method":
+        """A sequence needs the guard, since it may stop just when the spread looks small.
+
+        So does skill, whose spread comes of a few large steps.
+        """
+        if by == "skill" and not sequential:
+            return cls(guard=unseen / 2, wary=True)
+        return cls(sequential, unseen * sequential, bounds)
 
     def test(
-        self, mean: Floats, variance: Floats, freedom: Floats, blocks: NDArray[Any]
+        self,
+        mean: Floats,
+        variance: Floats,
+        freedom: Floats,
+        blocks: NDArray[Any],
+        farthest: Floats | float = 0.0,
     ) -> Columns:
         """As `t_test`."""
         count = np.maximum(blocks, 2.0)
-        found = t_test(mean, variance + self.guard**2 / (count * (count - 1)), freedom, blocks)
+        guard = np.maximum(self.guard**2 / (count * (count - 1)), self.wary * farthest**2)
+        found = t_test(mean, variance + guard, freedom, blocks)
         if self.sequential:
             reach = found["se"] * sequence_bar(blocks)
             p = sequence_p(blocks, mean / found["se"])
@@ -154,15 +178,19 @@ def estimate(
     weight: str | None = None,
     by: str | None = None,
     method: Method = Method(),
+    points: str = "",
 ) -> pd.DataFrame:
     """The test of total / weight, for each value of `by`.
 
-    `blocks` has a row for each block, and a `lineup`.
+    `blocks` has a row for each block, and a `lineup`. By skill, it has the same by `points`.
     """
     if blocks.empty:
         return pd.DataFrame(columns=["mean", "se", "ci_low", "ci_high", "blocks", "p"], dtype=float)
     found = fit(blocks, total, weight, by)
-    tested = method.test(found.mean, found.variance, found.freedom, found.blocks)
+    farthest = (
+        found.farthest(fit(blocks, points, weight, by) if points else None) if method.wary else 0
+    )
+    tested = method.test(found.mean, found.variance, found.freedom, found.blocks, farthest)
     return pd.DataFrame(tested, found.index)
 
 

@@ -7,7 +7,8 @@ from scipy.special import ndtri
 from tourney.analysis.intervals import ALPHA, UNSEEN_DIFFERENCE, Method, estimate, fit, holm
 from tourney.tournament.settings import Measure
 
-TOTALS = {"points": "score", "wins": "win_share"}  # The column of the block sums for each measure.
+# The column of the block sums for each measure, and for the luck.
+TOTALS = {"points": "score", "wins": "win_share", "skill": "skill", "luck": "luck"}
 FEWEST_DIFFERING = 20
 POWER = 0.8
 COLUMNS = [
@@ -17,7 +18,7 @@ COLUMNS = [
 ]  # fmt: skip
 
 
-def differences(blocks: pd.DataFrame, by: Measure = "points") -> pd.DataFrame:
+def differences(blocks: pd.DataFrame, by: str = "points") -> pd.DataFrame:
     """A row for each pair in each block: a's mean score per seat less b's.
 
     `blocks` is sorted by block and strategy. `pair` is a * entrants + b, by their places among the
@@ -53,13 +54,16 @@ def pairs_of(
     bounds = None
     if by == "wins" and len(rows):
         bounds = (fit(rows, "least", by="pair").mean, fit(rows, "most", by="pair").mean)
-    method = Method.of(sequential, UNSEEN_DIFFERENCE[by], bounds)
-    pairs = estimate(rows, "difference", by="pair", method=method)
+    method = Method.of(sequential, UNSEEN_DIFFERENCE[by], bounds, by)
+    points = "points" if by == "skill" else ""
+    if points:
+        rows[points] = differences(blocks)["difference"]
+    pairs = estimate(rows, "difference", by="pair", method=method, points=points)
     pairs = pairs.rename(columns={"mean": "difference"})
     first, second = np.divmod(pairs.index.to_numpy(np.int64), len(labels))
     pairs["a"], pairs["b"] = labels[first], labels[second]
     pairs["games"] = rows.groupby("pair")["games"].sum().astype(np.int64)
-    pairs["differing_blocks"] = (rows["difference"] != 0).groupby(rows["pair"]).sum()
+    pairs["differing_blocks"] = (rows["difference"].abs() > 1e-9).groupby(rows["pair"]).sum()
     pairs["p_holm"] = holm(pairs["p"].to_numpy())
     pairs["trusted"] = pairs["differing_blocks"] >= FEWEST_DIFFERING
     pairs["decided"] = pairs["trusted"] & (pairs["p_holm"] < ALPHA)

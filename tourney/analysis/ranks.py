@@ -12,7 +12,9 @@ from tourney.analysis.intervals import ALPHA, Fit, Floats, Method, holm
 Order = NDArray[np.bool_]  # [a, b] says that a is surely above b.
 
 
-def gaps_between(found: Fit, block: NDArray[Any], bias: Floats, method: Method) -> pd.DataFrame:
+def gaps_between(
+    found: Fit, block: NDArray[Any], bias: Floats, method: Method, farthest: Floats
+) -> pd.DataFrame:
     """A row for each two groups: the difference between their means, from all of their blocks.
 
     Entrants at one table win from each other, so their errors are not independent. `bias` is a
@@ -27,8 +29,9 @@ def gaps_between(found: Fit, block: NDArray[Any], bias: Floats, method: Method) 
     freedom, blocks = (np.minimum(each[a], each[b]) for each in (found.freedom, found.blocks))
     most = np.broadcast_to(method.bounds[1], found.mean.shape) if method.bounds else None
     bounds = None if most is None else (-most[b], most[a])
-    of_gaps = Method(method.sequential, 2 * method.guard, bounds)
-    gaps = of_gaps.test(found.mean[a] - found.mean[b], variance, freedom, blocks)
+    of_gaps = Method(method.sequential, 2 * method.guard, bounds, method.wary)
+    farthest = farthest[a] + farthest[b]
+    gaps = of_gaps.test(found.mean[a] - found.mean[b], variance, freedom, blocks, farthest)
     labels = found.index.astype(str)
     p_holm = holm(gaps["p"])
     ends = {"difference": gaps["mean"], "ci_low": gaps["ci_low"], "ci_high": gaps["ci_high"]}

@@ -21,6 +21,7 @@ from tourney.tournament.settings import Measure
 RANKED = {
     "points": ("mean_score", "ci_low", "ci_high"),
     "wins": ("win_rate", "win_rate_low", "win_rate_high"),
+    "skill": ("skill", "skill_low", "skill_high"),
 }
 _RATES = {"win_rate": "win_share", "rounds_won": "rounds_won", "mean_place": "rank"}
 
@@ -53,8 +54,9 @@ def standings_of(
     Means are per seat and game. `cycled` says that every choice of entrants is a line-up.
     """
     ends = [f"{name}{end}" for name in _RATES for end in ("", "_low", "_high")]
+    skill = RANKED["skill"] if by == "skill" else ()
     if blocks.empty:
-        names = ["strategy", "games", *RANKED["points"], *ends, "faults"]
+        names = ["strategy", "games", *RANKED["points"], *skill, *ends, "faults"]
         gaps = pd.DataFrame(
             columns=["a", "b", "difference", "ci_low", "ci_high", "p_holm", "decided"]
         )
@@ -62,22 +64,27 @@ def standings_of(
     most_wins = fit(blocks, "games", "seats", by="strategy").mean  # Copies share their wins.
     methods = {
         "score": Method.of(sequential, UNSEEN_DIFFERENCE["points"] / 2),
+        "skill": Method.of(sequential, UNSEEN_DIFFERENCE["skill"] / 2, by="skill"),
         "win_share": Method.of(sequential, UNSEEN_DIFFERENCE["wins"] / 2, (0, most_wins)),
         "rounds_won": Method.of(sequential, rounds / 2, (0, rounds)),
         "rank": Method.of(sequential, (players - 1) / 2, (1, players)),
     }
-    names_of = {"score": RANKED["points"]}
+    names_of = {"score": RANKED["points"], "skill": skill}
     names_of |= {total: (name, f"{name}_low", f"{name}_high") for name, total in _RATES.items()}
     figures: Columns = {}
-    for total, method in methods.items():
+    for total, method in (each for each in methods.items() if names_of[each[0]]):
         found = fit(blocks, total, "seats", by="strategy")
         luck = _luck_of_the_draw(blocks, found, players) if cycled else np.zeros(len(found.mean))
-        test = method.test(found.mean, found.variance + luck**2, found.freedom, found.blocks)
+        variance = found.variance + luck**2
+        farthest = np.zeros(len(variance))
+        if method.wary:
+            farthest = found.farthest(fit(blocks, "score", "seats", by="strategy"))
+        test = method.test(found.mean, variance, found.freedom, found.blocks, farthest)
         figures |= zip(
             names_of[total], (test["mean"], test["ci_low"], test["ci_high"]), strict=True
         )
         if total == TOTALS[by]:
-            gaps = gaps_between(found, blocks["block"].to_numpy(), luck, method)
+            gaps = gaps_between(found, blocks["block"].to_numpy(), luck, method, farthest)
     games, faults = (
         np.bincount(found.group, blocks[name]).astype(np.int64) for name in ("games", "faults")
     )

@@ -1,8 +1,8 @@
 """All the tables of a run's report."""
 
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -10,6 +10,7 @@ import pandas as pd
 
 from tourney.analysis.game_facts import facts_of, habits_of, seats_of
 from tourney.analysis.pairs import pairs_of, seen_from
+from tourney.analysis.skill import with_skill
 from tourney.analysis.standings import settling, standings_of, with_ranks
 from tourney.analysis.totals import Totals
 from tourney.tournament.manifest import Manifest
@@ -29,6 +30,12 @@ class Summary:
     gaps: pd.DataFrame
     """The difference between each two strategies' standings, on which the ranks rest."""
     totals: Totals
+    luck_removed: float
+    """The share of the variance that skill takes out, as far as the luck is known."""
+
+    @property
+    def is_decided(self) -> bool:
+        return bool(self.pairs["decided"].all())
 
     @cached_property
     def facts(self) -> pd.DataFrame:
@@ -71,13 +78,21 @@ def _with_sweeps(standings: pd.DataFrame, manifest: Manifest) -> pd.DataFrame:
 
 
 def summarise(
-    manifest: Manifest, totals: Totals, runs: Sequence[Manifest] = (), deaths: Sequence[str] = ()
+    manifest: Manifest,
+    totals: Totals,
+    runs: Sequence[Manifest] = (),
+    deaths: Sequence[str] = (),
+    retries: Mapping[str, int] | None = None,
 ) -> Summary:
     """`deaths` has an entrant's label for each time that its process died."""
     config = manifest.config
     schedule = Schedule.of(manifest)
     games = len(totals.overall) * schedule.games_per_block
     sequential = manifest.is_open_ended
+    removed = 0.0
+    if config.by == "skill" or totals.blocks["luck"].any():
+        blocks, removed = with_skill(totals.blocks, manifest.is_sequential)
+        totals = replace(totals, blocks=blocks)
     pairs = pairs_of(totals.blocks, games, config.by, sequential)
     cycled = not (manifest.subject or config.seat_by_seat)
     standings, gaps = standings_of(
@@ -98,7 +113,12 @@ def summarise(
     ranked = with_ranks(standings, gaps, len(manifest.entrants))
     died = Counter(deaths)
     ranked["deaths"] = np.array([died[label] for label in ranked["strategy"]], np.int64)
+    moves = totals.blocks.groupby("strategy", observed=True)["moves"].sum().to_dict()
+    again = np.array([(retries or {}).get(label, 0) for label in ranked["strategy"]], np.int64)
+    ranked["calls"] = again + np.array([moves[label] for label in ranked["strategy"]], np.int64)
+    ranked["retries"] = again
     return Summary(
+        luck_removed=removed,
         manifest=manifest,
         runs=runs or [manifest],
         games=games,

@@ -40,7 +40,8 @@ def _blocks(rounds: pd.DataFrame, games: pd.DataFrame) -> pd.DataFrame:
         "squares": squares.sum(),
         **{name: by_round[name].sum() for name in _BY_ROUND},
     }
-    wide = ("win_share", "lineup", "squares")
+    sums["luck"] = grouped["luck"].sum() if "luck" in games else 0.0 * sums["score"]
+    wide = ("win_share", "lineup", "squares", "luck")
     columns = {name: one.to_numpy(None if name in wide else np.int32) for name, one in sums.items()}
     return pd.DataFrame(columns, sums["seats"].index).reset_index()
 

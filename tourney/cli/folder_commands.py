@@ -11,7 +11,7 @@ from tourney.config.flags import Folder, carry_out, flags_for
 from tourney.errors import InputError
 from tourney.folders.options import ResumeOptions, VerifyOptions
 from tourney.messages import printable
-from tourney.options import BY
+from tourney.options import BY, PLAYOUTS
 
 
 @flags_for(ResumeOptions)
@@ -40,19 +40,22 @@ def report(
         str | None, Option(metavar="DIR", help="The folder for the report of several runs.")
     ] = None,
     by: Annotated[str | None, Option(metavar=BY.metavar, help="Judge by another measure.")] = None,
+    playouts: Annotated[
+        int | None, Option(metavar="N", help=PLAYOUTS.help, min=1, max=PLAYOUTS.most)
+    ] = None,
     paper: Annotated[
         str | None,
         Option(metavar="OUT", help="Write tables, plots and methods for a paper, and no page."),
     ] = None,
 ) -> None:
     """Write a report again from the stored results."""
-    from tourney.folders.load import opened
+    from tourney.folders.load import weighed
     from tourney.results.outcome import show_paths
     from tourney.store.output_folder import new_folder
 
     if out and len(paths) == 1:
         raise InputError("--out is for several runs. The report of one folder goes into it.")
-    found = opened(paths, by)
+    found = weighed(paths, by, playouts)
     found.show()
     if paper:
         found.write_paper(paper)

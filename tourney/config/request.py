@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -20,7 +21,8 @@ from tourney.entrants.roster import Roster
 from tourney.entrants.spec import plain
 from tourney.errors import InputError, at
 from tourney.messages import nearby, notify, quoted
-from tourney.options import PathLike, TournamentOptions, declared, is_random
+from tourney.options import CONCURRENCY, PathLike, TournamentOptions, declared, is_random
+from tourney.players.calls import Calls
 from tourney.spelling import fold, nearest, spelt_as
 from tourney.tabletop.rules import Rules, RulesLike
 from tourney.tabletop.validation import respell, validate
@@ -98,12 +100,18 @@ class Request:
                 raise InputError(
                     f"by wins it is a share of the games, so write {given / 100:g} or {given:g}%"
                 )
-            if by == "points" and "%" in str(self.written["margin"]):
+            if by != "wins" and "%" in str(self.written["margin"]):
                 raise InputError(
                     "by points it is points a game, and no percentage. Leave out the %, or add "
                     "--by wins."
                 )
         return given
+
+    @cached_property
+    def calls(self) -> Calls:
+        """The one count of them that the whole command shares."""
+        given = vars(self.config)
+        return Calls(given.get("max_calls"), given.get("concurrency", CONCURRENCY))
 
     @property
     def plugins(self) -> list[Path]:

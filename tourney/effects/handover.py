@@ -229,7 +229,7 @@ class HandoverRunner(BlockRunner):
         return fork.game.result()
 
     def _worth(self, rounds: list[RoundResult], own: list[int]) -> float:
-        if self.manifest.config.by == "points":
+        if self.manifest.config.by != "wins":
             return sum(one.scores[seat] for one in rounds for seat in own)
         scores = np.sum([one.scores for one in rounds], axis=0)
         won = np.bincount([one.winner for one in rounds], minlength=len(scores))

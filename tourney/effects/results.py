@@ -28,6 +28,8 @@ class Explained(Results):
         """Why no effects can be had for these games, if so."""
         if self.manifest.config.clock:
             return "games with a clock cannot be played again"
+        for label in self.manifest.unrepeatable:
+            return f"{label} says that it does not repeat"
         if len(self.repeats):
             return f"the games of {self.repeats['strategy'][0]} do not repeat"
         return "" if self.finished and not self._survey.damage else "the games are unfinished"
@@ -64,7 +66,7 @@ class Explained(Results):
             notify(f"There are no effects: {self.sample.hindrance}")
         blocks = self._totals.blocks
         pair = blocks[(blocks["strategy"].cat.codes < 2) & (blocks["block"] < self.sample.blocks)]
-        gaps = differences(pair, self.manifest.config.by)["difference"].to_numpy()
+        gaps = differences(pair, "wins" if self.by == "wins" else "points")["difference"].to_numpy()
         return effects_of(self._steps[0], gaps, self.manifest)
 
     def _choices(self, kinds: Iterable[str]) -> Iterator[Choice]:

@@ -1,9 +1,11 @@
 """A play: the tiles that one turn lays."""
 
+from collections.abc import Awaitable
 from typing import TYPE_CHECKING, Any
 
 from tourney.engine import view
 from tourney.engine.kernel.judging import PENALISED, judge
+from tourney.errors import TourneyError
 from tourney.jit import entry_point
 from tourney.messages import quoted
 from tourney.solver.packing import REAL, Packed, left_of, unpack
@@ -73,9 +75,25 @@ def packed_answer(answer: object) -> Packed:
         return answer._packed
     if answer is None:
         return 0, 0
+    if isinstance(answer, Awaitable):
+        return packed_answer(settled(answer))
     raise TypeError(
         f"play() must return a Play or None, not {type(answer).__name__} {quoted(answer)}"
     )
+
+
+def settled(answer: Any) -> Any:
+    """What a method has returned, once that has been awaited if it is async."""
+    if not isinstance(answer, Awaitable):
+        return answer
+    from tourney.engine.awaiting import awaited  # Loads asyncio.
+
+    return awaited(answer)
+
+
+def is_bad_play(error: BaseException) -> bool:
+    """Whether it comes of an illegal or unreadable play, or of the clock."""
+    return isinstance(error, TourneyError) or getattr(error, "is_bad_play", False)
 
 
 _new = object.__new__

@@ -1,6 +1,6 @@
 """What takes a seat, and what may befall it that is no fault."""
 
-from typing import Protocol
+from typing import Any, Protocol
 
 from tourney.engine.play import Play
 from tourney.engine.scoreboard import RoundResult
@@ -17,6 +17,10 @@ class Player(Protocol):
     def play(self, turn: Turn) -> Play | None: ...
 
     def round_over(self, result: RoundResult) -> None: ...
+
+
+# In place of a play, from a player whose call is under way. It is asked the same turn again.
+WAITING: Any = object()
 
 
 def listens(player: Player) -> bool:

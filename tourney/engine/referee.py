@@ -1,9 +1,10 @@
 """Playing games: asking players for their plays, in one game or in many side by side."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from time import perf_counter
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,8 +15,8 @@ from tourney.engine.games import Games, Rows, orders_of
 from tourney.engine.kernel.state import OUTCOME
 from tourney.engine.kernel.turns import FAULTED
 from tourney.engine.notes import Note
-from tourney.engine.play import make_play
-from tourney.engine.player import NO_FAULTS, OutOfTime, Player, listens
+from tourney.engine.play import make_play, settled
+from tourney.engine.player import NO_FAULTS, WAITING, OutOfTime, Player, listens
 from tourney.engine.scoreboard import RoundResult
 from tourney.engine.turn import Turn
 from tourney.jit import Record, fields
@@ -60,9 +61,15 @@ class Referee:
 
     def play_game(self, players: Sequence[Player], game: Game) -> list[float]:
         """Plays the game to its end. Returns each seat's thinking time in seconds."""
+        thinking = [0.0] * self.players
+        for _ in self.moves(players, game, thinking):
+            pass
+        return thinking
+
+    def moves(self, players: Sequence[Player], game: Game, thinking: list[float]) -> Iterator[None]:
+        """Plays the game, and pauses whenever a player is WAITING."""
         plays = [player.play for player in players]
         listeners = [(seat, player) for seat, player in enumerate(players) if listens(player)]
-        thinking = [0.0] * self.players
         rounds = 0
         began = perf_counter()
         while True:
@@ -71,10 +78,12 @@ class Referee:
                 rounds += 1
                 began = perf_counter()
             if (turn := game.turn) is None:
-                return thinking
+                return
             seat = self.seat = game.mover
+            answer = None
             try:
-                game.step(plays[seat](turn))
+                if (answer := plays[seat](turn)) is not WAITING:
+                    game.step(answer)
             except NO_FAULTS:
                 raise
             except BaseException as error:
@@ -83,6 +92,9 @@ class Referee:
                 if isinstance(error, OutOfTime) and self.rules.on_fault == "forfeit":
                     game.summon(seat)
                 game.fault()
+            if answer is WAITING:
+                yield
+                continue
             ended = perf_counter()
             thinking[seat] += ended - began
             began = ended
@@ -94,10 +106,10 @@ class Referee:
         self.notes.setdefault((row, turn.round, turn.number, turn.seat), {}).update(note)
 
     def _tell(
-        self, tell: Callable[[RoundResult], None], result: RoundResult, number: int, outcome: Record
+        self, tell: Callable[[RoundResult], Any], result: RoundResult, number: int, outcome: Record
     ) -> None:
         try:
-            tell(result)
+            settled(tell(result))
         except NO_FAULTS:
             raise
         except BaseException as error:

@@ -41,6 +41,10 @@ class Strategy:
     name: ClassVar[str]
     """What commands call the strategy. By default the class's name: HighFirst is high-first."""
 
+    repeatable: ClassVar[bool] = True
+    """False if it samples, uses threads or the time, or asks a service. Each turn is then asked
+    once, and an error that is no illegal play is tried again and never scored."""
+
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
         if "name" not in vars(cls):
@@ -64,7 +68,10 @@ class Strategy:
                 object.__setattr__(self, key, value)
 
     def play(self, turn: "Turn") -> "Play | None":
-        """The play to make, or None to lay nothing. Only called when something can be laid."""
+        """The play to make, or None to lay nothing. Only called when something can be laid.
+
+        As `async def play`, it is asked in several games at once.
+        """
         if type(self).play_many is Strategy.play_many:
             raise NotImplementedError
         from tourney.engine.answers import listed_plays
@@ -114,7 +121,7 @@ def parameter_model(kind: type[Strategy]) -> type[BaseModel]:
         declared: dict[str, Any] = {
             key: (hint, _default(kind, key))
             for key, hint in get_type_hints(kind, include_extras=True).items()
-            if key != "name"
+            if key not in ("name", "repeatable")
             and not key.startswith("_")
             and ClassVar not in (hint, get_origin(hint))
             and getattr(_dataclass_field(kind, key), "init", True)
@@ -163,8 +170,14 @@ def builder(kind: type[Strategy], parameters: Mapping[str, Any]) -> Callable[[],
 Batching = Literal["", "alone", "beside", "freely"]
 
 
+def is_async(kind: type[Strategy]) -> bool:
+    return inspect.iscoroutinefunction(kind.play)
+
+
 def batching(kind: type[Strategy]) -> Batching:
     """An inherited `play_many` is passed over if a subclass has the methods of a single game."""
+    if is_async(kind):
+        return ""
     has_play = kind.play is not Strategy.play
     for base in takewhile(lambda base: base is not Strategy, kind.__mro__):
         if "play_many" in vars(base):

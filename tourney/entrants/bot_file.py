@@ -29,6 +29,7 @@ class BotFile(BaseModel, frozen=True):
     description: str = ""
     command: Command
     build: Annotated[Command | None, BeforeValidator(lambda words: words or None)] = None
+    repeatable: bool = True
     params: dict[str, Any] = {}
 
     def parameter_model(self, keys: Iterable[str] = ()) -> type[BaseModel]:

@@ -61,6 +61,8 @@ class Candidate:
     steady: bytes = b""
     """For an object, a pickle that is the same in every session."""
     batched: Batching = ""
+    is_async: bool = False
+    repeatable: bool = True
 
     def __post_init__(self) -> None:
         if not (isinstance(self.name, str) and self.name.strip() and self.name.isprintable()):
@@ -71,7 +73,7 @@ class Candidate:
     def of(cls, entrant: Entrant, bundle: Bundle) -> "Candidate":
         """An entrant that is sealed already, to be asked about other parameters."""
         plugin = Plugin(FileTree(), Path(os.devnull), bundle, confined=True)
-        return cls(entrant.name, "", entrant.source, plugin)
+        return cls(entrant.name, "", entrant.source, plugin, repeatable=entrant.repeatable)
 
     def _copy(self, top: Path, named: Bundle, limits: Limits) -> Code:
         plugin = self.plugin
@@ -174,7 +176,7 @@ class Candidate:
         """Once it is built, a death or a hang only ends the trial. Play will tell of those."""
         trial = Trial()
         try:
-            asked = (self.name, parameters, most, limits.clock)
+            asked = (self.name, parameters, most if self.repeatable else 0, limits.clock)
             place = f"{self.name} cannot be built"
             self.ask(try_out, *asked, limits=limits, place=place, named=named, trial=trial)
         except InputError as error:
@@ -244,6 +246,8 @@ class Candidate:
             inputs=inputs,
             at_home=True,
             batched=self.batched,
+            is_async=self.is_async,
+            repeatable=self.repeatable,
             fingerprint=self._fingerprint(own, seal),
             libraries={} if self.origin == BUNDLED else libraries,
         )

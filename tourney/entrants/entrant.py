@@ -107,6 +107,8 @@ class Entrant(BaseModel, frozen=True):
     fingerprint: str = ""
     """For an object, a hash of its code and state. Unlike its pickle's, it never varies."""
     batched: Batching = ""
+    is_async: bool = False
+    repeatable: bool = True
     libraries: dict[str, str] = {}
     """The versions of the installed packages that it imports."""
     first_identity: str = ""

@@ -108,7 +108,8 @@ class Finder:
             name = bot.name.strip() or path.parent.name or "plugin"
             source = Source(kind="program", folder=stem, file=file)
             lines = parameter_lines(bot.parameter_model())
-            return [Candidate(name, origin, source, plugin, bot.description, lines)]
+            about = (name, origin, source, plugin, bot.description, lines)
+            return [Candidate(*about, repeatable=bot.repeatable)]
         plugin.follow(file, plugin.files, plugin.folders, set())
         whole = Candidate("?", origin, Source(kind="file", folder=stem, file=file), plugin)
         place = f"{origin} does not import"

@@ -29,6 +29,7 @@ from tourney.engine.strategy import (
     Batching,
     Strategy,
     batching,
+    is_async,
     is_strategy,
     parameter_model,
     strategies_in,
@@ -69,6 +70,8 @@ class Description(NamedTuple):
     parameters: list[str]
     """A line for each."""
     batched: Batching
+    is_async: bool
+    repeatable: bool
 
 
 def parameter_lines(model: type[BaseModel]) -> list[str]:
@@ -87,7 +90,10 @@ def _described(kinds: dict[str, type[Strategy]], origin: str) -> list[Descriptio
         name = kind.name if isinstance(kind.name, str) else ""
         with user_code(f"{origin}: the parameters of {kind.__name__}"):
             lines = parameter_lines(parameter_model(kind))
-        found.append(Description(attribute, name, summary(kind), lines, batching(kind)))
+        if not isinstance(kind.repeatable, bool):
+            raise BrokenStrategy(f"{origin}: {kind.__name__}.repeatable must be True or False")
+        manner = (batching(kind), is_async(kind), kind.repeatable)
+        found.append(Description(attribute, name, summary(kind), lines, *manner))
     return found
 
 

@@ -16,6 +16,7 @@ from tourney.engine.strategy import (
     Strategy,
     batching,
     given_parameters,
+    is_async,
     is_strategy,
     parameter_model,
 )
@@ -148,6 +149,8 @@ def found_object(given: Strategy | type, tree: FileTree) -> tuple[Candidate, Var
         plugin,
         steady=steady.file.getvalue(),
         batched=batching(kind),
+        is_async=is_async(kind),
+        repeatable=bool(strategy.repeatable),
     )
     shown = {key: spell_value(value)[:40] for key, value in given_parameters(strategy).items()}
     model = parameter_model(kind)

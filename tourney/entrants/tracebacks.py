@@ -26,7 +26,7 @@ _OURS = tuple(
 class RemoteFault(Exception):
     """A fault in a child. Its arguments are the cause in one line, and the traceback."""
 
-    is_crash = False
+    is_crash = is_bad_play = False
 
     def __str__(self) -> str:
         return str(self.args[1])

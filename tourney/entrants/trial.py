@@ -8,7 +8,7 @@ from typing import Any
 
 from tourney.children.launch import PRELOADED
 from tourney.engine.game import Game
-from tourney.engine.play import packed_answer
+from tourney.engine.play import packed_answer, settled
 from tourney.engine.player import NO_FAULTS
 from tourney.engine.strategy import Strategy, batching
 from tourney.engine.turn import Turn
@@ -50,7 +50,9 @@ class Trial:
 
 
 def _move(strategy: Strategy, turn: Turn, batched: bool) -> Any:
-    return next(iter(strategy.play_many(Turns([turn])))) if batched else strategy.play(turn)
+    if batched:
+        return next(iter(strategy.play_many(Turns([turn]))))
+    return settled(strategy.play(turn))
 
 
 def _moves(factory: Factory, number: int, clock: float | None) -> Iterator[str]:
@@ -66,7 +68,7 @@ def _moves(factory: Factory, number: int, clock: float | None) -> Iterator[str]:
         try:
             if told < len(game.finished):
                 told += 1
-                strategy.round_over(game.result(told - 1))
+                settled(strategy.round_over(game.result(told - 1)))  # type: ignore[func-returns-value]
             elif turn and turn.seat:
                 waits = hoarding and turn.pool_size and not turn.opening
                 game.step(turn.winning_play() if waits else turn.best_play())

@@ -2,6 +2,8 @@
 
 import os
 from collections.abc import Iterable
+from contextlib import ExitStack
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, cast, get_args
 
@@ -11,10 +13,38 @@ from tourney.jobs.exploit.folder import ExploitFolder
 from tourney.jobs.exploit.results import Exploit
 from tourney.messages import notify
 from tourney.options import PathLike
+from tourney.playing.luck_planner import LuckPlanner
+from tourney.playing.play_loop import play
+from tourney.playing.skill import weighings
 from tourney.results.outcome import Outcome
 from tourney.results.run_results import Results
 from tourney.spelling import spelt_as
+from tourney.store.output_folder import locked
 from tourney.tournament.settings import Measure
+from tourney.workers.dispatch import Workers
+
+
+def weighed(
+    paths: PathLike | Iterable[PathLike], by: str | None, playouts: int | None = None
+) -> Outcome:
+    """As `opened`. If `by` asks for skill, any luck that is missing is worked out and stored."""
+    paths = [paths] if isinstance(paths, str | os.PathLike) else list(paths)
+    found = opened(paths, by)
+    if not (by and found.by == "skill"):
+        if playouts:
+            raise InputError("playouts: that is for --by skill")
+        return found
+    runs = list(found.stored_runs())
+    stored = (run.luck(part)["playouts"][:1].to_pylist() for run in runs for part in run.parts())
+    playouts = playouts or next(chain.from_iterable(stored), None)
+    if not any(stage for run in runs for stage in islice(weighings(run, playouts), 1)):
+        return found
+    with ExitStack() as held:
+        for folder in dict.fromkeys(found.folders):
+            held.enter_context(locked(folder))
+        held.enter_context((workers := Workers(None, None)).closing())
+        play(LuckPlanner(runs, playouts), workers, progress=True)
+    return opened(paths, by)
 
 
 def opened(paths: PathLike | Iterable[PathLike], by: str | None = None) -> Outcome:
@@ -40,9 +70,10 @@ def load(path: PathLike | Iterable[PathLike], by: str | None = None) -> Any:
     """The Results, Comparison, League, Grid, Tuning or Exploit in a folder.
 
     It warns of what is unfinished or damaged. Several runs of the same entrants and rules give one
-    Results. `by` judges a run, a league or a grid by another measure. No stored code is run.
+    Results. `by` judges a run, a league or a grid by another measure. For "skill", the luck of the
+    games is worked out once and stored. No stored code is run.
     """
-    found = opened(path, by)
+    found = weighed(path, by)
     for message in found.shortfalls:
         notify(message)
     return found

@@ -3,6 +3,7 @@
 from typing import Annotated
 
 from tourney.options import (
+    CallingOptions,
     CallOptions,
     Count,
     EffectOptions,
@@ -13,7 +14,9 @@ from tourney.options import (
 )
 
 
-class ResumeOptions(CallOptions, LimitOptions, WorkerOptions, EffectOptions, total=False):
+class ResumeOptions(
+    CallOptions, LimitOptions, WorkerOptions, CallingOptions, EffectOptions, total=False
+):
     games: Annotated[Count, games_option("Extend the run to this many games in all.", stored=True)]
 
 

@@ -3,12 +3,13 @@
 import math
 import random
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
 from typing import Unpack
 
 import numpy as np
+import pyarrow.compute as pc
 
 from tourney.children.sandbox import why_unavailable
 from tourney.config.request import Request, request
@@ -24,9 +25,10 @@ from tourney.messages import nearby
 from tourney.options import PathLike, takes
 from tourney.playing.play_loop import Planner, play
 from tourney.playing.rechecks import Recheck, busiest_block, stored_part
+from tourney.playing.skill import weighing_of
 from tourney.playing.stage import Stage
 from tourney.playing.worker_settings import workers_for
-from tourney.report.numerals import counted
+from tourney.report.numerals import counted, listed
 from tourney.report.progress import Progress
 from tourney.store.run_folder import RunFolder
 from tourney.tournament.manifest import current_versions
@@ -34,6 +36,7 @@ from tourney.tournament.schedule import Schedule
 from tourney.workers.assignment import Batch
 from tourney.workers.faults import StrategyFailure
 from tourney.workers.flights import Flights
+from tourney.workers.weighing import logs_in
 
 SAMPLE = 64  # Blocks in all, though every match, cell and entrant gets at least one.
 _TRUST = "If you trust the folder's code, add --isolation process."
@@ -54,6 +57,8 @@ class Verification:
     """A sentence for each whose version is not the recorded one."""
     clocked: bool = False
     """With a clock, no strategy is run, and the scores are only held against the stored moves."""
+    unrepeatable: list[str] = field(default_factory=list)
+    """The entrants that say so. Their tournaments are checked in the same way."""
 
     notes: list[str] = field(default_factory=list)
     """What could only be checked in part, or may be why it differs."""
@@ -73,6 +78,11 @@ class Verification:
             found = (
                 f"In {sample}, the scores follow from the stored moves. These games had a clock, "
                 "so the strategies cannot play them again."
+            )
+        elif self.unrepeatable:
+            found = (
+                f"In {sample}, the scores follow from the stored moves. No game is played again "
+                f"beside an entrant that says it does not repeat: {listed(self.unrepeatable)}."
             )
         return "\n".join([found, *self.notes])
 
@@ -113,6 +123,19 @@ def _require_moves_fit(run: RunFolder, blocks: range) -> None:
             raise _Differs(
                 f"In {nearby(run.path)}, the moves of game {row['game']} give other scores."
             )
+
+
+def _require_luck(run: RunFolder, chosen: list[range]) -> None:
+    """Of the first of each of these stretches of blocks, since it takes long."""
+    for part in run.parts("luck"):
+        stored = run.luck(part)
+        for block in (one.start for one in chosen if one.start in part and len(stored)):
+            own = stored.filter(pc.field("block") == block)
+            weighing = weighing_of(run, min(own["playouts"][0].as_py(), 1024))
+            again = replace(weighing, logs=logs_in(run.read("moves", part))).luck(block)
+            is_current = own["basis"][0] == again["basis"][0]
+            if (is_current or run.manifest.config.by == "skill") and own["luck"] != again["luck"]:
+                raise _Differs(f"In {nearby(run.path)}, block {block} has another luck.")
 
 
 def _chosen(run: RunFolder, share: float) -> list[range]:
@@ -157,7 +180,7 @@ class _VerifyPlanner(Planner):
         assert isinstance(stage, Recheck)
         if not isinstance(failure, StrategyFailure):
             raise failure
-        raise _PlaysOtherwise(f"{nearby(stage.folder.path)}: {stage.difference or failure}")
+        raise _PlaysOtherwise(f"{nearby(stage.run.path)}: {stage.difference or failure}")
 
     def way_on(self, final: bool) -> str:
         return "The folder is as it was."
@@ -178,7 +201,7 @@ def _library_changes(runs: Sequence[RunFolder]) -> list[str]:
 
 def _confine(asked: Request, runs: Sequence[RunFolder]) -> bool:
     """Chooses the sandbox, unless another isolation is asked for or all the code is ours."""
-    playing = (run for run in runs if not run.manifest.config.clock)
+    playing = (run for run in runs if run.manifest.repeats)
     foreign = [one for run in playing for one in run.manifest.entrants if not is_ours(one)]
     asked.config.isolation = given = asked.config.isolation or ("sandbox" if foreign else "process")
     lacks = [f"there is no sandbox here, since {cause}" for cause in [why_unavailable()] if cause]
@@ -204,11 +227,14 @@ def _play_again(asked: Request, runs: list[RunFolder], found: Verification, prog
             found.blocks += len(part)
     share = math.inf if asked.config.all or found.blocks <= SAMPLE else SAMPLE / len(runs)
     chosen = [(run, blocks) for run in runs for blocks in _chosen(run, share)]
-    for run, blocks in chosen if found.clocked else ():
+    for run, blocks in (one for one in chosen if not one[0].manifest.repeats):
         _require_moves_fit(run, blocks)
         found.played += len(blocks) if run.manifest.config.record_moves else 0
+    for run in runs:
+        _require_luck(run, [blocks for one, blocks in chosen if one is run])
     with (workers := workers_for(asked, runs[0].manifest.config, runs[0].path)).closing():
-        play(_VerifyPlanner([] if found.clocked else chosen, found), workers, progress)
+        again = [one for one in chosen if one[0].manifest.repeats]
+        play(_VerifyPlanner(again, found), workers, progress)
     if not found.played:
         raise _Differs("It has no games that could be checked.")
 
@@ -237,6 +263,7 @@ def verify(
     for shortfall in stored.shortfalls:
         return Verification(difference=shortfall)
     found = Verification(clocked=any(run.manifest.config.clock for run in runs))
+    found.unrepeatable = sorted({one for run in runs for one in run.manifest.unrepeatable})
     version = runs[0].manifest.versions.get("rummy-tourney", "") if runs else ""
     if not (is_current := figures.is_of_this_release(stored, version)):
         found.notes.append(

@@ -16,10 +16,10 @@ from tourney.children.launch import PRELOADED
 from tourney.engine.answers import Answers, Batched
 from tourney.engine.dice import Dice
 from tourney.engine.memory import Memory
-from tourney.engine.play import packed_answer
+from tourney.engine.play import is_bad_play, packed_answer, settled
 from tourney.engine.player import listens
 from tourney.engine.scoreboard import RoundResult, Scoreboard
-from tourney.engine.strategy import Strategy
+from tourney.engine.strategy import Strategy, batching
 from tourney.engine.turn import make_turn
 from tourney.engine.turns import Turns, chairs_of, make_turns, untrimmed
 from tourney.entrants.code import Code
@@ -37,8 +37,10 @@ if TYPE_CHECKING:
 PRELOADED.append(__name__)
 
 # A message's first byte, from the parent and from the child. A NOTE comes before a turn's answer.
-GAME, SWITCH, BOARD, TURN, ROUND_OVER, MEMORY, MANY = b"GSBTRMN"
-PLAY, PLAYS, NOTE, DONE, FAULT, FAILURE = b"pmndfx"
+# An async call may CALL in place of TURN. POLL then asks which are READY, and FETCH for the answer.
+GAME, SWITCH, BOARD, TURN, ROUND_OVER, MEMORY, MANY, CALL, POLL, FETCH = b"GSBTRMNCPF"
+PLAY, PLAYS, NOTE, DONE, FAULT, FAILURE, READY = b"pmndfxr"
+POLL_SECONDS = 0.004
 CHAIR = struct.Struct("<Bq")  # For GAME, the parameters follow.
 TURN_HEAD = struct.Struct("<Bd")  # With the time left, or -1. The view follows.
 ONE_PLAY = struct.Struct("<Bqq")
@@ -60,6 +62,14 @@ def _unless_refused(answer: bytes) -> bytes:
     return _failed(refusal.failure) if refusal else answer
 
 
+def _spelt_play(answer: object) -> bytes:
+    try:
+        return ONE_PLAY.pack(PLAY, *packed_answer(answer))
+    except TypeError as error:
+        vars(error)["is_bad_play"] = True
+        raise
+
+
 def _generators_were_used() -> bool:
     """Since they were seeded. Each then stands at the end of its first batch of numbers."""
     state: Any = np.random.get_state()
@@ -74,6 +84,7 @@ class _Game:
     dice: Any = None
     board: Any = None
     memory: Any = None
+    call: Any = None
     generators: Any = None
     """The state of the global ones, while another game has its turn."""
 
@@ -86,6 +97,7 @@ class _Host:
         self._code = code
         self._parameters = parameters
         self._factory = code.factory(pickle.loads(parameters))
+        self._shared: Strategy | None = None
         self._games: defaultdict[int, _Game] = defaultdict(_Game)
         self._game = self._games[0]
         self._batched: Batched | None = None
@@ -96,12 +108,14 @@ class _Host:
         while True:
             message = link.receive()
             game = self._game
-            if message[0] in (TURN, ROUND_OVER):
+            if message[0] in (TURN, ROUND_OVER, CALL, FETCH):
                 answer = self._answer(message, game)
-                if message[0] == TURN and game.dice.notes:
+                if message[0] in (TURN, FETCH) and game.dice.notes:
                     link.send(_said(NOTE, game.dice.notes))
                     game.dice.notes = None
                 link.send(_unless_refused(answer))
+            elif message[0] == POLL:
+                link.send(_said(READY, *self._ready()))
             elif message[0] == MANY:
                 link.send(_unless_refused(self._answer_many(*pickle.loads(message[1:]))))
             elif message[0] == MEMORY:
@@ -116,6 +130,28 @@ class _Host:
                     self._take_up(message[CHAIR.size :])
                     self._game.strategy = self._game.dice = None
 
+    def _ready(self) -> list[int]:
+        from tourney.engine.awaiting import wait_for_one  # Loads asyncio.
+
+        calls = {chair: game.call for chair, game in self._games.items() if game.call}
+        wait_for_one(calls.values(), POLL_SECONDS)
+        return [chair for chair, call in calls.items() if call.done()]
+
+    def _call(self, game: _Game, answer: Any) -> bytes:
+        from tourney.engine.awaiting import started
+
+        if game.call:
+            game.call.cancel()
+        game.call = started(answer)
+        return _said(DONE, True)
+
+    def _fresh(self) -> Strategy:
+        """One object with `play_many` serves all games, even if it is asked a turn at a time."""
+        strategy = self._shared or self._factory()
+        if not strategy.repeatable and batching(type(strategy)):
+            self._shared = strategy
+        return strategy
+
     def _switch(self, chair: int) -> None:
         """Each game has the global generators as if it were alone."""
         if (game := self._games[chair]) is not self._game:
@@ -129,21 +165,25 @@ class _Host:
         if parameters != self._parameters:
             self._parameters = parameters
             self._factory = self._code.factory(pickle.loads(parameters))
-            self._batched = None
+            self._batched = self._shared = None
 
     def _answer(self, message: bytes, game: _Game) -> bytes:
         try:
             if game.strategy is None:
                 self._seed(game.dice._key if game.dice else b"")
-                game.strategy = self._factory()
+                game.strategy = self._fresh()
                 game.memory = Memory(game.strategy)
             if message[0] == ROUND_OVER:
-                game.strategy.round_over(pickle.loads(message[1:]))
+                settled(game.strategy.round_over(pickle.loads(message[1:])))  # type: ignore[func-returns-value]
                 return _said(DONE, listens(game.strategy))
+            if message[0] == FETCH:
+                call, game.call = game.call, None
+                return _spelt_play(call.result())
             left = TURN_HEAD.unpack_from(message)[1]
             game.dice.time_left = None if left < 0 else left
             turn = make_turn(message[TURN_HEAD.size :], game.board, game.dice)
-            return ONE_PLAY.pack(PLAY, *packed_answer(game.strategy.play(turn)))
+            answer = game.strategy.play(turn)
+            return self._call(game, answer) if message[0] == CALL else _spelt_play(settled(answer))
         except BaseException as error:
             return self._mishap(error, built=game.strategy is not None)
 
@@ -155,7 +195,7 @@ class _Host:
         cause, trace = explain(error, self._code.top.parent)
         if not built:
             return _failed(Failure(Kind.UNBUILDABLE, "", line_of(error, self._code.root), trace))
-        return _said(FAULT, cause, trace)
+        return _said(FAULT, cause, trace, is_bad_play(error))
 
     def _answer_many(
         self,

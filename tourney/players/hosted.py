@@ -9,9 +9,12 @@ import pickle
 import struct
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import dataclass, field
 from functools import lru_cache, partial
 from itertools import accumulate
+from time import monotonic
 from typing import Any, TypeVar
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -23,7 +26,7 @@ from tourney.engine.kernel.menu import MENU
 from tourney.engine.kernel.turns import MOVE
 from tourney.engine.notes import with_values
 from tourney.engine.play import Play, make_play
-from tourney.engine.player import Unscorable
+from tourney.engine.player import WAITING, Unscorable
 from tourney.engine.scoreboard import RoundResult, Scoreboard
 from tourney.engine.strategy import Strategy
 from tourney.engine.turn import Turn
@@ -34,10 +37,12 @@ from tourney.machine import require_resources
 from tourney.messages import printable
 from tourney.players.host import (
     BOARD,
+    CALL,
     CHAIR,
     DONE,
     FAILURE,
     FAULT,
+    FETCH,
     GAME,
     MANY,
     MEMORY,
@@ -46,6 +51,7 @@ from tourney.players.host import (
     PLAY,
     PLAYS,
     PLAYS_HEAD,
+    POLL,
     ROUND_OVER,
     SWITCH,
     TURN,
@@ -78,8 +84,10 @@ def _done(child: Child, answer: bytes) -> bool:
     match answer and answer[0], content:
         case kind, [bool(flag)] if kind == DONE:
             return flag
-        case kind, [str(cause), str(trace)] if kind == FAULT:
-            raise RemoteFault(cause, trace)
+        case kind, [str(cause), str(trace), bool(is_bad_play)] if kind == FAULT:
+            fault = RemoteFault(cause, trace)
+            fault.is_bad_play = is_bad_play
+            raise fault
         case kind, [str(what), str(subject), [str(file), int(line)], str(detail)] if (
             kind == FAILURE and what in set(Kind) - {Kind.FAULTY}
         ):
@@ -125,14 +133,19 @@ class HostedPlayer(SupervisedPlayer):
         return _child_for(self.processes, self._parameters, self.sitting)
 
     def _play(self, child: Child, turn: Turn) -> Play | None:
+        return self._read(child, turn, self._ask(child, turn, TURN))
+
+    def _ask(self, child: Child, turn: Turn, kind: int) -> bytes:
         if (board := turn._board) is not self._board:
             self._board = board
             standing = (board.round, board.rounds, board.scores, board.rounds_won)
             told = pickle.dumps((_pickled(board.rules), self._key, *standing))
             self._unsent += framed(bytes([BOARD]) + told)
         unsent, self._unsent = self._unsent, self._switch
-        head = _FRAMED_TURN.pack(TURN_HEAD.size + len(turn._view), TURN, turn._dice.time_left or -1)
-        answer = child.ask(unsent + head + turn._view)
+        head = _FRAMED_TURN.pack(TURN_HEAD.size + len(turn._view), kind, turn._dice.time_left or -1)
+        return child.ask(unsent + head + turn._view)
+
+    def _read(self, child: Child, turn: Turn, answer: bytes) -> Play | None:
         if answer and answer[0] == NOTE:
             try:
                 turn.note(**json.loads(answer[1:])[0])
@@ -156,6 +169,51 @@ class HostedPlayer(SupervisedPlayer):
                 return _done(child, child.ask(framed(bytes([MEMORY]))))
         self._child = None
         return True
+
+
+@dataclass
+class _Poll:
+    """The chairs whose calls had been answered when a child was last asked."""
+
+    ready: list[object] = field(default_factory=list)
+
+
+_POLLS: WeakKeyDictionary[Child, _Poll] = WeakKeyDictionary()
+
+
+class AsyncPlayer(HostedPlayer):
+    """One of the games that an async strategy's process has under way. They share their polls."""
+
+    _poll: _Poll | None = None
+    """The last that it has seen, while a call is under way."""
+
+    def _begin(self, subject: Turn | RoundResult) -> Child:
+        self._poll = None
+        return super()._begin(subject)
+
+    def _play(self, child: Child, turn: Turn) -> Any:
+        if self._poll is None:
+            _done(child, self._ask(child, turn, CALL))
+            self._poll = _POLLS.setdefault(child, _Poll())
+            self._waited, self._looked = 0.0, monotonic()
+            return WAITING
+        if self._poll is _POLLS[child]:
+            said = child.ask(framed(bytes([POLL])))
+            try:
+                _POLLS[child] = _Poll(list(json.loads(said[1:])))
+            except (ValueError, TypeError, RecursionError):
+                raise child.stop(Ended, _NONSENSE) from None
+        self._poll = _POLLS[child]
+        if self.sitting.chair in self._poll.ready:
+            self._poll = None
+            return self._read(child, turn, child.ask(self._switch + framed(bytes([FETCH]))))
+        # The call only gets on while it is polled, so a slow opponent's time is not its own.
+        self._waited += min(1.0, -self._looked + (now := monotonic()))
+        self._looked = now
+        if self._waited > (most := self.processes.limits.move_seconds):
+            self._poll = None
+            raise Unscorable(Failure(Kind.SLOW, f"{most:g} s over one move"))
+        return WAITING
 
 
 class HostedMany:

@@ -11,7 +11,7 @@ from typing import Any, cast
 
 from tourney.children.limits import Limits
 from tourney.engine.answers import Batched, ManyPlayer, OneByOne
-from tourney.engine.play import Play
+from tourney.engine.play import Play, settled
 from tourney.engine.player import NO_FAULTS, Player, Unscorable, listens
 from tourney.engine.scoreboard import RoundResult
 from tourney.engine.strategy import Strategy
@@ -27,7 +27,8 @@ from tourney.entrants.tracebacks import explain
 from tourney.errors import BrokenStrategy
 from tourney.failures import Failure, Kind
 from tourney.machine import Scratch
-from tourney.players.hosted import HostedMany, HostedPlayer
+from tourney.players.calls import Calls
+from tourney.players.hosted import AsyncPlayer, HostedMany, HostedPlayer
 from tourney.players.program_player import (
     Overhear,
     ProgramPlayer,
@@ -55,7 +56,7 @@ class Guest:
 
     def round_over(self, result: RoundResult) -> None:
         self._namespace.enter()
-        self.strategy.round_over(result)
+        settled(self.strategy.round_over(result))  # type: ignore[func-returns-value]
 
 
 class _Clocked:
@@ -108,6 +109,7 @@ class Players(ExitStack):
         super().__init__()
         self.plugins = self.enter_context(Scratch(within))
         self.children = Children()
+        self.calls = Calls()
         self.overhear: Overhear | None = None
         self.shown: dict[str, dict[str, Path]] = {}
         """For an entrant's folder, where a debugger is to find each of its files."""
@@ -146,7 +148,10 @@ class Players(ExitStack):
     def processes(
         self, entrant: Entrant, limits: Limits, listen: Callable[[bytes], None]
     ) -> Processes:
-        return Processes(entrant.label, self._code(entrant, limits), limits, self.children, listen)
+        code = self._code(entrant, limits)
+        return Processes(
+            entrant.label, code, limits, self.children, listen, repeatable=entrant.repeatable
+        )
 
     def maker(self, entrant: Entrant, processes: Processes) -> Maker:
         """Raises Unscorable, as the function that it returns may."""
@@ -164,7 +169,10 @@ class Players(ExitStack):
         except BrokenStrategy as error:
             cause = str(error).replace(str(self.plugins), "plugins")
             raise Unscorable(Failure(Kind.UNLOADABLE, detail=cause)) from None
-        return partial(HostedPlayer, processes, pickle.dumps(entrant.sealed_parameters))
+        pickled = pickle.dumps(entrant.sealed_parameters)
+        return lambda sitting: (
+            AsyncPlayer if sitting.waits and entrant.is_async else HostedPlayer
+        )(processes, pickled, sitting)
 
     def many(self, entrant: Entrant, processes: Processes, sitting: Sitting) -> ManyPlayer:
         """For games in flight. Raises Unscorable, as what it returns may."""

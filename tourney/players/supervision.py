@@ -15,7 +15,7 @@ from weakref import WeakKeyDictionary
 from tourney.children.child import Child, Ended, OutOfCpu, OutOfMemory, Stopped
 from tourney.children.limits import Limits
 from tourney.engine.play import Play
-from tourney.engine.player import OutOfTime, Unscorable
+from tourney.engine.player import WAITING, OutOfTime, Unscorable
 from tourney.engine.scoreboard import RoundResult
 from tourney.engine.turn import Turn
 from tourney.entrants.code import Code
@@ -47,6 +47,8 @@ class Sitting(NamedTuple):
     """Its seat among games in flight, if the process plays in several at once."""
     flight: bytes = b""
     """Tells those games from earlier ones that had the same chairs."""
+    waits: bool = False
+    """Whether its player may answer WAITING."""
 
 
 class Children:
@@ -97,6 +99,8 @@ class Processes:
     """Given what they write to their logs."""
     died: Callable[[str], None] = lambda _: None
     """Told how, whenever one of them ends by itself."""
+    repeatable: bool = True
+    """If not, no turn is ever put to a second process."""
     facts: dict[str, Any] = field(default_factory=dict)
     """What one game has found out about the strategy, for the next."""
 
@@ -191,6 +195,9 @@ class SupervisedPlayer(ABC):
             except Ended as ended:
                 self._child = None
                 last = ended
+                if not self.processes.repeatable:
+                    cause = f"its process {ended}{ended.line}"
+                    raise RemoteFault(cause, cause + ended.log) from None
                 self.processes.died(f"{ended}{ended.line}")
                 if here and died_here:
                     self._start_afresh()
@@ -208,13 +215,16 @@ class SupervisedPlayer(ABC):
 
     def _step(self, child: Child, step: Step, subject: object) -> Play | None:
         child.allow(self.processes.limits.move_seconds)
-        self._past.append((step, subject))
+        if is_new := self.processes.repeatable:
+            self._past.append((step, subject))
         if clock := self.processes.limits.clock:
             child.cpu_limit = self._reading + clock - self.seconds
         try:
-            return step(child, subject)
+            if (answer := step(child, subject)) is WAITING and is_new:
+                self._past.pop()
+            return answer
         except Stopped:
-            self._past.pop()
+            del self._past[len(self._past) - is_new :]
             raise
         except KeyboardInterrupt:
             child.close()  # Its answer may still come, and must not be taken for the next one.
@@ -232,7 +242,8 @@ class SupervisedPlayer(ABC):
         for step, earlier in self._past:
             child.allow(self.processes.limits.move_seconds)
             try:
-                step(child, earlier)
+                while step(child, earlier) is WAITING:
+                    pass
             except RemoteFault:
                 continue  # It was counted the first time.
         child.listen = self.processes.listen

@@ -2,16 +2,18 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 from tourney.config.request import Request
 from tourney.entrants.files import Bundle
-from tourney.errors import at
+from tourney.errors import InputError, at
 from tourney.machine import shortages
-from tourney.messages import nearby
+from tourney.messages import nearby, notify
+from tourney.players.calls import Spent
+from tourney.playing.luck_planner import LuckPlanner
 from tourney.playing.pilot import Forecast
 from tourney.playing.play_loop import Planner, play
 from tourney.playing.rechecks import Rechecks
@@ -37,6 +39,9 @@ class Job(ABC, Generic[Folder, Found]):
     seconds = math.inf
     """Of play, after which this call stops."""
 
+    reports_a_part = True
+    """Whether it has results before it is finished."""
+
     def __init__(self, asked: Request) -> None:
         self.asked = asked
 
@@ -54,6 +59,10 @@ class Job(ABC, Generic[Folder, Found]):
     @abstractmethod
     def earlier_runs(self, folder: Folder) -> Iterable[RunFolder]:
         """Stored games, of which each entrant plays one block again before it plays on."""
+
+    def every_run(self, folder: Folder) -> Iterable[RunFolder]:
+        """All whose games count."""
+        return self.earlier_runs(folder)
 
     @abstractmethod
     def planners(self, folder: Folder) -> Iterable[Planner]:
@@ -80,11 +89,23 @@ def _planned(job: Job[Folder, Any]) -> tuple[Folder, Bundles, Workers]:
     elif home:
         require_unused(home, job.kind.model)
     record, bundles = job.planned(stored)
+    if record.config.by == "skill" and not getattr(record.config, "record_moves", True):
+        raise InputError("by: skill is worked out from the stored moves, so they must be recorded")
     return (
         job.kind(home or Path("reports"), record),
         bundles,
-        workers_for(job.asked, record.config, home),
+        workers_for(job.asked, record.config, home, record.entrants),
     )
+
+
+def _planners(job: Job[Folder, Any], folder: Folder) -> Iterator[Planner]:
+    """By skill, a stop may have left games without their luck."""
+    by_skill = folder.record.config.by == "skill"
+    if by_skill:
+        yield LuckPlanner(list(job.every_run(folder)))
+    yield from job.planners(folder)
+    if by_skill:
+        yield LuckPlanner(list(job.every_run(folder)))
 
 
 @shortages()
@@ -104,9 +125,13 @@ def conduct(job: Job[Folder, Found], dry_run: bool = False) -> Found | Forecast:
         folder.take_up(bundles)
         rechecks = Rechecks(job.earlier_runs(folder))
         playing.enter_context(workers.closing())
-        for planner in job.planners(folder):
+        for planner in _planners(job, folder):
             try:
                 play(planner, workers, call.progress, job.seconds, rechecks)
+            except Spent as spent:
+                if not job.reports_a_part:
+                    raise
+                notify(str(spent))
             finally:
                 folder.ownership.require()  # If it has gone, that is the cause of any other error.
         found = job.outcome(folder)

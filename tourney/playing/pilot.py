@@ -5,23 +5,32 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
+from itertools import islice
+from statistics import median
+from time import perf_counter
 from typing import Any, Literal, TypeVar
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from tourney import options
+from tourney.analysis.intervals import Floats
 from tourney.analysis.power import Closest, closest_pair
+from tourney.analysis.skill import with_skill
 from tourney.analysis.totals import total_up
 from tourney.entrants.entrant import Entrant
 from tourney.errors import RunError
+from tourney.players.calls import Spent
 from tourney.playing.play_loop import SerialPlanner, play
 from tourney.playing.stage import Stage
+from tourney.report.cautions import skill_would_save
 from tourney.report.content import Report, Table
 from tourney.report.exports import to_json
 from tourney.report.numerals import UNITS, counted, duration, listed
 from tourney.report.progress import Progress
 from tourney.report.terminal import as_text, show_report
+from tourney.results.run_results import SLOW_SECONDS
 from tourney.store.part import join
 from tourney.store.run_folder import RunFolder
 from tourney.tournament.manifest import Manifest
@@ -30,6 +39,7 @@ from tourney.tournament.settings import Measure
 from tourney.workers.assignment import Assignment, Batch
 from tourney.workers.dispatch import Workers
 from tourney.workers.faults import BrokenWatch, StrategyFailure
+from tourney.workers.weighing import Weighing, logs_in
 
 MOST_JOBS = 8  # Of a job's tournaments or entrants, so many are tried.
 SECONDS = 4.0
@@ -37,6 +47,8 @@ SECONDS = 4.0
 ENOUGH_BLOCKS = 400
 MOST_SECONDS = 16.0
 MOST_BLOCKS = 8_192
+DEAR_BLOCKS = 8  # For an entrant whose calls may cost money, or that has many games under way.
+WEIGHED_BLOCKS = 64  # By skill.
 OTHER_SECONDS = 4.0  # About what it takes to start, and to write a report.
 Item = TypeVar("Item")
 
@@ -66,12 +78,41 @@ class Sampled:
         later = self.batches[len(self.batches) // 2 :]
         blocks = sum(len(batch.blocks) for batch in later)
         games = blocks * Schedule.of(self.manifest).games_per_block
+        if self.manifest.waits:  # Games ran ahead of their batches.
+            return sum(batch.seconds for batch in self.batches) / self.games
         return sum(batch.seconds for batch in later) / games
+
+    @cached_property
+    def luck(self) -> tuple[Floats, float]:
+        """For the rows of its first blocks, and the seconds that it took for a game."""
+        logs = logs_in(join([one.part for one in self.batches]).data["moves"])
+        logs = dict(islice(logs.items(), WEIGHED_BLOCKS))
+        playouts = self.manifest.config.playouts
+        weighing = Weighing(self.manifest, {}, logs=logs, firsts=logs, playouts=playouts)
+        found = [weighing.luck(0)]  # This one also fits the stand-ins.
+        began = perf_counter()
+        found += map(weighing.luck, range(1, len(logs)))
+        games = max(1, len(logs) - 1) * Schedule.of(self.manifest).games_per_block
+        return pa.concat_tables(found)["luck"].to_numpy(), (perf_counter() - began) / games
+
+    def skill_removes(self) -> float | None:
+        """For a slow entrant. Each round stands for a block, since a pilot of one has few."""
+        config = self.manifest.config
+        is_slow = self.manifest.unrepeatable or self.seconds_a_game > SLOW_SECONDS * config.rounds
+        if not (is_slow and config.by == "points" and config.record_moves and self.games):
+            return None
+        rounds = self.rounds[: len(self.luck[0])].assign(luck=self.luck[0], seats=1, games=1)
+        rounds["block"] = rounds["block"] * config.rounds + rounds["round"]
+        rounds["strategy"] = pd.Categorical(rounds["strategy"], self.manifest.labels)
+        sums = rounds.groupby(["block", "strategy"], observed=True, as_index=False)
+        blocks = sums[["score", "luck", "seats", "games", "lineup"]].sum()
+        is_enough = blocks["block"].nunique() >= 2 * DEAR_BLOCKS
+        return with_skill(blocks, self.manifest.is_sequential)[1] if is_enough else None
 
     @cached_property
     def rounds(self) -> pd.DataFrame:
         rounds: pd.DataFrame = join([one.part for one in self.batches]).data["results"].to_pandas()
-        return rounds
+        return rounds.assign(luck=self.luck[0]) if self.manifest.config.by == "skill" else rounds
 
     def closest(self) -> Closest | None:
         """If its manifest were played to the end."""
@@ -83,7 +124,8 @@ class Sampled:
         )
         every = entrants - 1 if config.challenger else math.comb(entrants, 2)
         planned = Schedule.of(manifest).blocks_for(config.games)
-        return closest_pair(totals.blocks, config.by, planned, every)
+        blocks = with_skill(totals.blocks)[0] if config.by == "skill" else totals.blocks
+        return closest_pair(blocks, config.by, planned, every)
 
 
 class _PilotPlanner(SerialPlanner):
@@ -101,10 +143,14 @@ class _PilotPlanner(SerialPlanner):
 
     def stage_sets(self) -> Iterator[Sequence[Stage]]:
         for assignment in self._assignments:
-            self.found.append(Sampled(assignment.manifest))
-            yield [Stage(assignment, range(MOST_BLOCKS), BrokenWatch(assignment.manifest.labels))]
+            self.found.append(Sampled(manifest := assignment.manifest))
+            blocks = WEIGHED_BLOCKS if manifest.config.by == "skill" else MOST_BLOCKS
+            blocks = DEAR_BLOCKS if manifest.unrepeatable or manifest.waits else blocks
+            yield [Stage(assignment, range(blocks), BrokenWatch(manifest.labels))]
 
     def enough_at(self, stage: Stage, batch: Batch) -> int | None:
+        if stage.assignment.manifest.waits:
+            return None
         batches = [*self.found[-1].batches, batch]
         spent = len(self._assignments) * sum(one.seconds for one in batches)
         enough = len(self._assignments) * batch.blocks.stop >= ENOUGH_BLOCKS and len(batches) > 2
@@ -114,6 +160,8 @@ class _PilotPlanner(SerialPlanner):
         self.found[-1].batches.append(batch)
 
     def failed(self, stage: Stage, failure: RunError) -> None:
+        if isinstance(failure, Spent) and self.found[-1].batches:
+            return
         if not (stage.assignment.practice and isinstance(failure, StrategyFailure)):
             raise failure
         self.found[-1].failure = failure
@@ -152,6 +200,8 @@ class Forecast:
     """The closest in the pilot, which `detectable` is about. None if the job compares nobody."""
     pilot_games: int
     notes: Sequence[str] = ()
+    calls: dict[str, int] = field(default_factory=dict)
+    """How many to expect of each entrant that does not repeat."""
 
     @classmethod
     def from_pilot(
@@ -165,7 +215,24 @@ class Forecast:
         notes: Sequence[str] = (),
     ) -> "Forecast":
         played = [one for one in samples if not one.failure]
-        work = games * sum(one.seconds_a_game for one in played) / max(1, len(played))
+        work = sum(one.seconds_a_game for one in played)
+        work += sum(one.luck[1] for one in played if one.manifest.config.by == "skill")
+        work *= games / max(1, len(played))
+        calls = Counter[str]()
+        for sample in played:
+            moves = sample.rounds.groupby("strategy")["moves"].sum()
+            for label in set(sample.manifest.unrepeatable) & set(moves.index):
+                calls[label] += round(games * moves[label] / sample.games / len(played))
+        notes = [
+            *notes,
+            *(
+                f"Expect about {float(f'{count:.2g}'):,.0f} calls of {label}. The pilot made "
+                f"{workers.calls.made[label]:,}."
+                for label, count in sorted(calls.items())
+            ),
+        ]
+        if shares := [one for one in map(Sampled.skill_removes, played) if one is not None]:
+            notes.append(skill_would_save(median(shares), "Add --by skill"))
         faults = Counter[Any]()
         for sample in played:
             faults.update(sample.rounds.groupby("strategy")["faults"].sum().to_dict())
@@ -184,6 +251,7 @@ class Forecast:
                     for label, count in (+faults).items()
                 ),
             ],
+            dict(calls),
         )
 
     @property

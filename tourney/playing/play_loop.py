@@ -12,7 +12,9 @@ from time import monotonic
 
 from tourney.errors import RunError
 from tourney.machine import MachineTrouble, shortages
+from tourney.players.calls import Spent
 from tourney.playing.rechecks import Rechecks
+from tourney.playing.skill import NOTE, Weigh, weighings
 from tourney.playing.stage import Stage
 from tourney.report.progress import Progress
 from tourney.store.output_folder import FolderGone
@@ -100,6 +102,8 @@ class _Loop:
         self._progress = progress
         self._interrupts = interrupts
         self._stages: list[Stage] = []
+        self._weighed: dict[Stage, tuple[Stage, Iterator[Weigh]]] = {}
+        """By skill, a stage is only over once the stages that weigh its games are."""
         self._stale = False
         self._plan_at = self._save_at = 0.0
 
@@ -131,6 +135,15 @@ class _Loop:
                 self._plan()
 
     def _take(self, stage: Stage, batch: Batch) -> None:
+        if isinstance(stage, Weigh):
+            stage.keep(batch)
+            size = (
+                0
+                if stage in self._weighed
+                else Schedule.of(stage.assignment.manifest).games_per_block
+            )
+            self._progress.advance(size * len(batch.blocks), NOTE)
+            return
         if not stage.assignment.again:
             self._planner.keep_logs(stage, batch)
             self._progress.relay(batch.printed)
@@ -162,15 +175,19 @@ class _Loop:
 
     def _tidy(self) -> None:
         """Saves what is due, and closes the stages that have ended."""
-        for stage in list(self._stages):
-            if stage.saver:
-                (stage.saver.save if stage.finished else stage.saver.save_if_due)()
-            if stage.finished:
-                place = self._stages.index(stage)
+        for ended in list(self._stages):
+            if ended.saver:
+                (ended.saver.save if ended.finished else ended.saver.save_if_due)()
+            if ended.finished:
+                place = self._stages.index(ended)
                 del self._stages[place]
-                if stage in self._rechecks.running:
-                    self._stages += self._rechecks.finish(stage)
+                if ended in self._rechecks.running:
+                    self._stages += self._rechecks.finish(ended)
                     continue
+                if not (stage := self._once_weighed(ended)):
+                    continue
+                if stage.folder and not stage.failure:
+                    stage.folder.clear_unsaved(stage.blocks)
                 if stage.failure:
                     self._planner.failed(stage, stage.failure)
                 elif sequel := self._planner.sequel(stage):
@@ -181,14 +198,31 @@ class _Loop:
             self._planner.save(last=False)
             self._save_at = monotonic() + SAVE_SECONDS
 
+    def _once_weighed(self, ended: Stage) -> Stage | None:
+        """The planner's stage that is now over, if one is."""
+        if ended.failure and isinstance(ended, Weigh):
+            raise ended.failure
+        run = ended.folder
+        is_due = run and run.manifest.config.by == "skill"
+        stage, rest = self._weighed.pop(
+            ended, (ended, weighings(run) if run and is_due else iter(()))
+        )
+        if following := next(rest, None):
+            self._weighed[following] = (stage, rest)
+            self._stages.append(following)
+        return None if following else stage
+
     def _plan(self) -> None:
         if self._stale and (len(self._stages) < MANY_STAGES or monotonic() > self._plan_at):
             own = [one for one in self._stages if one not in self._rechecks.running]
+            own = [self._weighed[one][0] if one in self._weighed else one for one in own]
             self._stages += self._rechecks.admit(self._planner.wanted(own + self._rechecks.held))
             self._stale = False
             self._plan_at = monotonic() + 1
         self._stages.sort(
-            key=lambda one: -1 if one.assignment.again else self._planner.priority(one)
+            key=lambda one: (
+                -1 if one.assignment.again or one in self._weighed else self._planner.priority(one)
+            )
         )
 
     def _save(self, last: bool) -> None:
@@ -216,5 +250,8 @@ def play(
         raise
     except RunError as error:
         way_on = planner.way_on(isinstance(error, StrategyFailure) and error.would_recur)
+        if isinstance(error, Spent):
+            error.args = (f"{error} {way_on}",)
+            raise
         kind = MachineTrouble if isinstance(error, MachineTrouble) else RunError
         raise kind("\n".join([str(error), *getattr(error, "__notes__", ()), way_on])) from None

@@ -68,14 +68,14 @@ class Recheck(Stage):
         super().__init__(
             Assignment(manifest, folder.bundles(), again=True), blocks, BrokenWatch([])
         )
-        self.folder = folder
+        self.run = folder
         self.difference = ""
         seatings = Schedule.of(manifest).block(blocks.start).seatings
         self._seated = sorted({entrant for seating in seatings for entrant in seating})
         self.labels = [manifest.labels[entrant] for entrant in self._seated]
 
     def examine(self, batch: Batch) -> None:
-        if found := difference(self.folder, stored_part(self.folder, batch.blocks), batch.part):
+        if found := difference(self.run, stored_part(self.run, batch.blocks), batch.part):
             culprit, self.difference = found
             entrants = self.assignment.manifest.entrants
             own = [one for one in self._seated if not is_ours(entrants[one])] or self._seated
@@ -106,7 +106,7 @@ class Rechecks:
         self._failures: dict[str, RunError] = {}
         self.running: dict[Stage, str] = {}
         self.held: list[Stage] = []
-        for run in (one for one in runs if not one.manifest.config.clock):
+        for run in (one for one in runs if one.manifest.repeats):
             own = [one.label for one in run.manifest.entrants if not is_ours(one)]
             if (new := set(own) - self._due.keys()) and (parts := run.parts()):
                 self._due |= dict.fromkeys(new, (run, parts))

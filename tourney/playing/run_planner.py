@@ -1,6 +1,7 @@
 """The plan of a run: all the blocks that its folder lacks, in order."""
 
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 
 from tourney.messages import nearby
 from tourney.playing.play_loop import SerialPlanner
@@ -31,15 +32,19 @@ class RunPlanner(SerialPlanner):
         self.games = self._schedule.whole(folder.manifest.config.games)
         self.games_stored = sum(map(len, stored)) * self._schedule.games_per_block
 
+    @cached_property
+    def _assignment(self) -> Assignment:
+        return Assignment(self.folder.manifest, self.folder.bundles(), open_ended=self.open_ended)
+
+    def stage(self, blocks: range) -> Stage:
+        return Stage(self._assignment, blocks, self._watch, self.folder, size=self.first_batch)
+
     def stage_sets(self) -> Iterator[Sequence[Stage]]:
-        assignment = Assignment(
-            self.folder.manifest, self.folder.bundles(), open_ended=self.open_ended
-        )
         end = self._schedule.blocks_for(self.games)
         reached = 0
         for blocks in [*self.stored, range(end, end)]:
             if (missing := range(reached, blocks.start)) and not self.done_early:
-                yield [Stage(assignment, missing, self._watch, self.folder, size=self.first_batch)]
+                yield [self.stage(missing)]
             if blocks and not self.done_early:
                 self.read(blocks)
             reached = blocks.stop

@@ -28,7 +28,9 @@ class Stage(Backlog):
         self.blocks = blocks
         self.watch = watch
         self.exacting = exacting
+        self.folder = folder
         self.saver = folder and Saver(folder, first_at_once=not exacting)
+        self.unsaved = folder.unsaved if folder else None
 
     def examine(self, batch: Batch) -> None:
         """Raises the failure of a strategy that the batch shows to be broken."""

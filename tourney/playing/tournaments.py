@@ -9,9 +9,10 @@ from tourney.entrants.roster import Roster
 from tourney.errors import InputError
 from tourney.messages import nearby
 from tourney.playing.lifecycle import Bundles, Job
+from tourney.playing.luck_planner import LuckPlanner
 from tourney.playing.play_loop import Planner
 from tourney.playing.run_planner import RunPlanner
-from tourney.results.run_results import Results
+from tourney.results.run_results import Results, is_slow
 from tourney.store.job_folder import TournamentFolder
 from tourney.store.run_folder import RunFolder
 from tourney.tournament.manifest import Manifest
@@ -73,4 +74,8 @@ class Tournament(Job[TournamentFolder, Found]):
         return [folder.games]
 
     def planners(self, folder: TournamentFolder) -> Iterable[Planner]:
-        return [self.planner(folder.games)]
+        yield self.planner(folder.games)
+        config = folder.record.config
+        could_save = config.by == "points" and config.record_moves and is_slow(folder.games)
+        if could_save and not self.outcome(folder).summary.is_decided:
+            yield LuckPlanner([folder.games])  # So that the report can say what skill saves.

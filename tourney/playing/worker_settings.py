@@ -1,11 +1,13 @@
 """The workers for one call, and the isolation that its strategies play in."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from tourney.children.limits import Isolation
 from tourney.children.sandbox import require_sandbox
 from tourney.config.request import Request
+from tourney.entrants.entrant import Entrant
 from tourney.errors import InputError
 from tourney.messages import notify
 from tourney.workers.demand import Demand
@@ -26,7 +28,23 @@ def _isolation(asked: Request, stored: Any) -> Isolation:
     return given or stored.isolation or "process"
 
 
-def workers_for(asked: Request, stored: Any, folder: Path | None) -> Workers:
+def _plays_here(asked: Request, entrants: Sequence[Entrant]) -> bool:
+    """Calls are counted, and kept under way, by one process."""
+    counted = [one.label for one in entrants if not one.repeatable]
+    if asked.calls.most and not counted:
+        notify("--max-calls does nothing, since no entrant says `repeatable = False`.")
+    waiting = [one.label for one in entrants if one.is_async]
+    if "concurrency" in asked.written and not waiting:
+        notify("--concurrency does nothing, since no entrant has `async def play`.")
+    here = waiting or (counted if asked.calls.most else [])
+    if here and (asked.config.workers or asked.config.address):
+        notify(f"No workers are used, since this command itself keeps count of {here[0]}'s calls.")
+    return bool(here)
+
+
+def workers_for(
+    asked: Request, stored: Any, folder: Path | None, entrants: Sequence[Entrant] = ()
+) -> Workers:
     """Whatever would keep strategies from playing so is refused now."""
     isolation = _isolation(asked, stored)
     if isolation == "sandbox":
@@ -35,4 +53,5 @@ def workers_for(asked: Request, stored: Any, folder: Path | None) -> Workers:
     if config.worker_gpus and isolation == "sandbox":
         raise InputError("worker_gpus: the sandbox shows a strategy no devices, so it has no GPU")
     demand = Demand(config.worker_cpus, config.worker_gpus, config.worker_memory or 0)
-    return Workers(config.workers, config.address, isolation, demand)
+    workers = 0 if _plays_here(asked, entrants) else config.workers
+    return Workers(workers, config.address, isolation, demand, asked.calls)

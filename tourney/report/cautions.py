@@ -1,7 +1,7 @@
 """What the reader must know beside the standings: missing games, faults and thin data."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -9,6 +9,7 @@ from typing import Any
 from tourney.analysis.pairs import FEWEST_DIFFERING
 from tourney.analysis.standings import RANKED
 from tourney.analysis.summary import Summary
+from tourney.entrants.entrant import Entrant
 from tourney.failures import REPEAT_ADVICE
 from tourney.report.commands import command
 from tourney.report.content import Caution, Watch
@@ -31,6 +32,38 @@ def unfinished(games: int, planned: int, folder: Path) -> str:
 
 def mild(*texts: str) -> list[Caution]:
     return [Caution(text, grave=False) for text in texts if text]
+
+
+def of_repeating(clock: float | None, entrants: Iterable[Entrant]) -> str:
+    """Why the games cannot be played again, if so."""
+    labels = list(dict.fromkeys(one.label for one in entrants if not one.repeatable))
+    if clock or not labels:
+        return CLOCKED if clock else ""
+    return (
+        f"By their own word, the games of {listed(labels, 6)} do not repeat. Each turn was asked "
+        "once, and again only after an error that was no illegal play. `verify` holds the scores "
+        "against the stored moves."
+    )
+
+
+def _as_many(removed: float) -> str:
+    return f"{float(f'{1 / max(0.001, 1 - removed):.2g}'):g} times as many"
+
+
+def of_skill(removed: float) -> str:
+    return (
+        f"Skill is the score less the luck of the draw. That removed {removed:.0%} of the "
+        f"variance, for which points need {_as_many(removed)} games."
+    )
+
+
+def skill_would_save(removed: float, way: str) -> str:
+    if removed < 0.2:
+        return f"--by skill would save little here: it removes {removed:.0%} of the variance."
+    return (
+        f"Skill would remove about {removed:.0%} of the variance, so that these games count as "
+        f"{_as_many(removed)}. {way}."
+    )
 
 
 def of_faults(
@@ -82,8 +115,10 @@ def of_extensions(earlier: Sequence[int]) -> str:
 def of_figures(summary: Summary) -> Iterator[str]:
     """Only what follows from the seed."""
     manifest = summary.manifest
-    if manifest.config.clock:
-        yield CLOCKED
+    if repeating := of_repeating(manifest.config.clock, manifest.entrants):
+        yield repeating
+    if manifest.config.by == "skill" and summary.blocks > 2:
+        yield of_skill(summary.luck_removed)
     if manifest.config.earlier_games and not manifest.is_sequential:
         yield of_extensions(manifest.config.earlier_games)
     for one in manifest.entrants:

@@ -14,7 +14,12 @@ from tourney.tournament.manifest import Manifest, Record
 from tourney.tournament.schedule import Schedule
 from tourney.tournament.settings import Measure
 
-_MEASURES = {"points": "mean score per seat and game", "wins": "share of games won"}
+_MEASURES = {
+    "points": "mean score per seat and game",
+    "wins": "share of games won",
+    "skill": "mean score per seat and game less β times its luck, which is an advantage sum over "
+    "playouts by fitted stand-ins, with β by least squares and a guard against unseen large steps",
+}
 SEQUENCE = "95% asymptotic confidence sequences (Waudby-Smith et al.), which hold at any length"
 
 

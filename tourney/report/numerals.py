@@ -127,6 +127,7 @@ class Unit:
 
 UNITS = {
     "points": Unit(1, "points per game", "Mean score", "Mean score per game", "Points per game"),
+    "skill": Unit(1, "points per game", "Skill", "Skill, in points per game", "Points per game"),
     "wins": Unit(
         100,
         "percentage points of games won",

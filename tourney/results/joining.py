@@ -32,7 +32,9 @@ class JoinedPart(NamedTuple):
         return range(self.start + self.shift, self.part.stop + self.shift)
 
     def read(self, kind: str, joined: Manifest) -> pa.Table:
-        table = self.folder.read(kind, self.part)
+        is_results = kind == "results"
+        folder = self.folder
+        table = folder.results_and_luck(self.part) if is_results else folder.read(kind, self.part)
         own = self.folder.manifest
         schedule = Schedule.of(joined)
         if self.start > self.part.start:

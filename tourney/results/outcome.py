@@ -126,8 +126,10 @@ class Outcome(ABC):
         from tourney.report.paper import paper_files
 
         outputs = Outputs.around(Path(folder).expanduser() / "methods.md")
-        for name, content in paper_files(self.report):
+        for name, content in (files := dict(paper_files(self.report))).items():
             outputs.write(name, content)
+        for ending in ("md", "tex", "pdf"):  # Those of an earlier paper would pass for this one's.
+            outputs.clear(f"*.{ending}", files)
 
     def __repr__(self) -> str:
         return as_text(self.report)

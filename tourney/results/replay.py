@@ -132,7 +132,7 @@ def rerun(folder: RunFolder, game: int) -> GameRecord:
         return any(one and one != other for one, other in zip(stored, again, strict=True))
 
     played = _play_alone(folder, game, config.isolation or "none")
-    if differs(played) and not (config.clock or config.isolation):
+    if differs(played) and folder.manifest.repeats and not config.isolation:
         notify(
             "In this process the game went otherwise, as it does if a strategy uses the global "
             "generators or the order of a set. So it is played in the strategies' own processes."
@@ -141,11 +141,11 @@ def rerun(folder: RunFolder, game: int) -> GameRecord:
     for fault in played.faults:
         notify(describe(fault))
     if differs(played):
-        cause = (
-            "It had a clock."
-            if config.clock
-            else "`tourney check` finds play that does not repeat."
-        )
+        cause = "`tourney check` finds play that does not repeat."
+        if not folder.manifest.repeats:
+            cause = (
+                "It had a clock." if config.clock else "An entrant says that it does not repeat."
+            )
         notify(f"This game went differently from the stored one. {cause}")
     return record_of(folder, game, played.logs, played.faults, played.notes)
 
@@ -159,6 +159,8 @@ def moves_and_faults(folder: RunFolder, game: int) -> tuple[list[bytes], Rows]:
             return logs, _stored(folder, "faults", game)
     with at(folder.path):
         folder.manifest.require_same_games()
+        for label in folder.manifest.unrepeatable:
+            raise InputError(f"game {game} has no stored moves, and {label} does not repeat")
     played = _play_alone(folder, game, folder.manifest.config.isolation or "process")
     return played.logs, played.faults
 

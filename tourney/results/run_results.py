@@ -1,8 +1,11 @@
 """A run's results, read from its folder when they are first asked for."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from typing import Any, Self
 
@@ -11,6 +14,7 @@ import pyarrow as pa
 
 from tourney.analysis.game_facts import thinking_of
 from tourney.analysis.games import games_of
+from tourney.analysis.pairs import FEWEST_DIFFERING
 from tourney.analysis.summary import Summary, summarise
 from tourney.analysis.totals import Totals, total_up
 from tourney.errors import InputError
@@ -26,12 +30,35 @@ from tourney.results.positions import Seen, positions, with_moves
 from tourney.results.replay import replay
 from tourney.results.turns import TURNS, notes_of, turns_in
 from tourney.results.watching import FIRST_FAULT, Replay, watch
-from tourney.store.part import SCHEMAS
+from tourney.store.part import EMPTY, SCHEMAS
 from tourney.store.run_folder import DamagedPart, RunFolder
 from tourney.tournament.schedule import Schedule
 from tourney.tournament.settings import Measure
 
 _STRETCH = 200_000  # Rows that are analysed at a time.
+
+
+_WITH_LUCK = SCHEMAS["results"].append(SCHEMAS["luck"].field("luck"))
+SLOW_SECONDS = 0.05  # Of an entrant's thinking in a round, where skill costs a fraction of that.
+
+
+def _frame(tables: list[pa.Table]) -> pd.DataFrame:
+    table = pa.concat_tables(tables)
+    is_unknown = "luck" in table.column_names and table["luck"].null_count == len(table)
+    frame: pd.DataFrame = (table.drop_columns("luck") if is_unknown else table).to_pandas()
+    return frame
+
+
+def is_slow(run: RunFolder) -> bool:
+    """Whether an entrant's games are dear, and there are enough to tell what skill would save."""
+    parts = list(islice(run.parts(), 2 * FEWEST_DIFFERING))
+    if sum(map(len, parts)) < FEWEST_DIFFERING or run.manifest.unrepeatable:
+        return sum(map(len, parts)) >= FEWEST_DIFFERING
+    with suppress(DamagedPart):
+        timings = pa.concat_tables(run.read("timings", part) for part in parts).to_pandas()
+        rounds = run.manifest.config.rounds * run.manifest.config.players
+        return bool(timings.groupby("strategy")["seconds"].median().max() > SLOW_SECONDS * rounds)
+    return False
 
 
 class Results(Outcome):
@@ -77,16 +104,17 @@ class Results(Outcome):
                     raise
 
     def _stretches(self, kind: str = "results") -> Iterator[pd.DataFrame]:
-        held = [SCHEMAS[kind].empty_table()]
+        is_results = kind == "results"
+        held = [_WITH_LUCK.empty_table() if is_results else EMPTY[kind]]
         rows = 0
         for table in self._parts(kind):
             if rows >= _STRETCH:
-                yield pa.concat_tables(held).to_pandas()
+                yield _frame(held)
                 held = []
                 rows = 0
             held.append(table)
             rows += len(table)
-        yield pa.concat_tables(held).to_pandas()
+        yield _frame(held)
 
     def game_stretches(self) -> Iterator[pd.DataFrame]:
         """`games` in parts, for runs that are too large to hold at once."""
@@ -121,13 +149,15 @@ class Results(Outcome):
     def summary(self) -> Summary:
         """Every table of the report."""
         deaths = list(self._deaths["strategy"])
-        return summarise(
-            self.manifest, self._totals, [run.manifest for run, _ in self._runs], deaths
-        )
+        retries = Counter[Any]()
+        for part in self._stretches("timings") if self.manifest.unrepeatable else ():
+            retries.update(part.groupby("strategy")["retries"].sum().to_dict())
+        runs = [run.manifest for run, _ in self._runs]
+        return summarise(self.manifest, self._totals, runs, deaths, retries)
 
     @property
     def standings(self) -> pd.DataFrame:
-        """A row for each strategy, the highest mean score first."""
+        """A row for each strategy, the best first."""
         return self.summary.standings.copy()
 
     @property
@@ -265,10 +295,21 @@ class Results(Outcome):
             for which, one in (("best", best), ("worst", worst))
         ]
 
+    def _what_skill_saves(self) -> str:
+        summary = self.summary
+        if self.by != "points" or summary.is_decided or not summary.luck_removed:
+            return ""
+        way = (
+            "Compare again with --by skill"
+            if self.manifest.is_sequential
+            else "See `report --by skill`"
+        )
+        return cautions.skill_would_save(summary.luck_removed, way) if is_slow(self.folder) else ""
+
     def _usual_report(self, stopping: str = "") -> Report:
         return tournament_report(
             self.summary,
-            self.troubles,
+            [*self.troubles, *cautions.mild(self._what_skill_saves())],
             games=self.telling_games,
             thinking=self._thinking,
             folders=[path.name for path in self.folders] if self._runs[1:] else ".",

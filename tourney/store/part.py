@@ -18,7 +18,9 @@ _FLAG = pa.bool_()
 # In the order of writing. A block counts as played once its results are there.
 SCHEMAS = {
     "moves": pa.schema({**_GAME, "moves": pa.binary()}),
-    "timings": pa.schema({"block": pa.int64(), "strategy": _TEXT, "seconds": pa.float32()}),
+    "timings": pa.schema(
+        {"block": pa.int64(), "strategy": _TEXT, "seconds": pa.float32(), "retries": _INT}
+    ),
     "faults": pa.schema(
         {
             **_GAME,
@@ -39,6 +41,10 @@ SCHEMAS = {
     "deaths": pa.schema({"block": pa.int64(), "strategy": _TEXT, "cause": _TEXT}),
     # What strategies have noted, as a JSON object for each turn.
     "notes": pa.schema({**_GAME, "turn": _INT, "strategy": _TEXT, "note": _TEXT}),
+    # A row for each of the results. It is added later, and can always be worked out again.
+    "luck": pa.schema(
+        {"block": pa.int64(), "luck": pa.float64(), "basis": pa.int64(), "playouts": _INT}
+    ),
     "results": pa.schema(
         {
             **_GAME,
@@ -62,7 +68,7 @@ SCHEMAS = {
     ),
 }
 # A column that is added to a schema gets its value for older parts here, by its name.
-DEFAULTS: dict[str, object] = {"completed": 0, "kind": ""}
+DEFAULTS: dict[str, object] = {"completed": 0, "kind": "", "retries": 0}
 
 EMPTY = {kind: schema.empty_table() for kind, schema in SCHEMAS.items()}
 OWNER = b"tourney.run"  # The key, in a part's metadata, of its run's id.

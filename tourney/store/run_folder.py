@@ -1,6 +1,7 @@
 """A run's folder: run.json, the plugins, and the parts."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -22,6 +23,9 @@ from tourney.tournament.manifest import Manifest
 from tourney.tournament.schedule import Schedule
 
 _PART_NAME = re.compile(r"(\d+)-(\d+)\.parquet")
+
+
+UNSAVED = ".unsaved"
 
 
 class DamagedPart(InputError):
@@ -101,6 +105,20 @@ class RunFolder:
         for kind, content in encoded.files.items():
             self.ownership.require()
             write_atomically(self._file(kind, part.blocks), content)
+        self.clear_unsaved(part.blocks)
+
+    @property
+    def unsaved(self) -> Path:
+        """Holds the finished games of slow entrants until their blocks are whole."""
+        return self.path / UNSAVED
+
+    def clear_unsaved(self, blocks: range) -> None:
+        size = Schedule.of(self.manifest).games_per_block
+        with suppress(OSError):
+            for file in self.unsaved.glob("*.json"):
+                if file.stem.isdecimal() and int(file.stem) // size in blocks:
+                    file.unlink()
+            self.unsaved.rmdir()
 
     def read(self, kind: str, blocks: range) -> pa.Table:
         path = self._file(kind, blocks)
@@ -124,6 +142,19 @@ class RunFolder:
         if not self._is_own(table, blocks, owner):
             raise DamagedPart(f"{path} is not from this run")
         return table
+
+    def luck(self, blocks: range) -> pa.Table:
+        """Of a part. It has no rows if it is missing or damaged."""
+        with suppress(DamagedPart):
+            if self._is_whole(table := self.read("luck", blocks), blocks):
+                return table
+        return EMPTY["luck"]
+
+    def results_and_luck(self, blocks: range) -> pa.Table:
+        """The luck is null where it has not been worked out."""
+        results, luck = self.read("results", blocks), self.luck(blocks)["luck"]
+        fits = len(luck) == len(results)
+        return results.append_column("luck", luck if fits else pa.nulls(len(results), luck.type))
 
     def scores_and_faults(self, blocks: range) -> Part:
         return Part(blocks, {kind: self.read(kind, blocks) for kind in ("results", "faults")})
@@ -154,7 +185,7 @@ class RunFolder:
                         f"{self._file('results', blocks)} repeats blocks of another part"
                     )
                 survey.parts.append(blocks)
-                for kind in (kind for kind in SCHEMAS if kind != "results"):
+                for kind in (kind for kind in SCHEMAS if kind not in ("results", "luck")):
                     self.read(kind, blocks)
             except DamagedPart as error:
                 survey.damage[blocks] = str(error)

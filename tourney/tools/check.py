@@ -15,6 +15,7 @@ from tourney.engine.warmup import ready_engine
 from tourney.entrants.entrant import Entrant, absent_entrant
 from tourney.entrants.roster import Roster, StrategyLike
 from tourney.machine import usable_cpus
+from tourney.players.calls import ServiceDown
 from tourney.players.seating import Players
 from tourney.tabletop.rules import PRESETS, Rules
 from tourney.tools.options import CheckOptions
@@ -90,7 +91,9 @@ def _assignments(roster: Roster, entrant: Entrant, opponent: Entrant) -> list[As
     assignments = []
     entrants = [entrant, opponent]
     bundles = {one.folder: roster.bundles[one.folder] for one in entrants}
-    for seed, (preset, players) in enumerate(product(PRESETS, (2, 3, 4))):
+    tables = list(product(PRESETS, (2, 3, 4)))
+    # Each call of one that does not repeat may cost money, so it plays only one table a preset.
+    for seed, (preset, players) in enumerate(tables if entrant.repeatable else tables[::3]):
         config = Settings(
             games=1,
             rounds=ROUNDS,
@@ -113,7 +116,8 @@ def _difference(preset: str, players: int, row: dict[str, Any]) -> str:
 
 
 def _first_pass(check: Check, player: BatchRunner) -> tuple[TableCheck, list[list[bytes]]]:
-    batch = player.play(range(MOST_BLOCKS), SECONDS)
+    is_dear = player.overlap is not None
+    batch = player.play(range(1 if is_dear else MOST_BLOCKS), SECONDS)
     if batch.failure:
         raise batch.failure
     tables = batch.part.data
@@ -163,7 +167,7 @@ def _play_all(
         check.tables.append(found)
         logs |= {(table, game): rounds for game, rounds in enumerate(games)}
     check.laid_any = any(table.opened for table in check.tables if not table.completed)
-    if limits.clock or check.difference:
+    if limits.clock or check.difference or not check.entrant.repeatable:
         return
     # Backwards, so that each game follows other games than it did. A slow strategy repeats fewer.
     step = 1 if perf_counter() - began < 18 * SECONDS else 3
@@ -192,7 +196,7 @@ def _check(roster: Roster, entrant: Entrant, opponent: Entrant) -> Check:
             _play_all(
                 check, _assignments(roster, entrant, opponent), players, roster.catalogue.limits
             )
-        except (StrategyFailure, Stopped) as error:
+        except (StrategyFailure, Stopped, ServiceDown) as error:
             check.stopped = str(error)
     return check
 

@@ -88,12 +88,14 @@ def show_check(check: "Check", lines: bool = False) -> None:
         say(f"Its play does not repeat. With one seed, under {check.difference}.", "bold red")
         say(
             "Look for state kept between games (on the class or module), the clock, a generator "
-            "without a seed, or looping over a set of strings.\n"
+            "without a seed, or looping over a set of strings. If it cannot repeat, say so with "
+            "`repeatable = False`.\n"
         )
     if not check.laid_any and not faulty:
         say("It never laid a tile. Does play() return its play?", "bold yellow")
     if check.passed:
-        say(f"{label} passes: no faults, and its play repeats.", "bold green")
+        repeats = ", and its play repeats" if check.entrant.repeatable else ""
+        say(f"{label} passes: no faults{repeats}.", "bold green")
     else:
         say(f"{label} fails the check.", "bold red")
 

@@ -71,6 +71,21 @@ class Manifest(Record, frozen=True):
         return [entrant.label for entrant in self.entrants]
 
     @property
+    def unrepeatable(self) -> list[str]:
+        """The entrants that say so."""
+        return [one.label for one in self.entrants if not one.repeatable]
+
+    @property
+    def repeats(self) -> bool:
+        """Whether the seed decides its games."""
+        return not (self.config.clock or self.unrepeatable)
+
+    @property
+    def waits(self) -> bool:
+        """Whether several games are under way while calls wait. A clock times one at a time."""
+        return any(one.is_async for one in self.entrants) and not self.config.clock
+
+    @property
     def is_sequential(self) -> bool:
         """Whether its results decide where it stops. The first two entrants are then under test."""
         return self.config.compare is not None

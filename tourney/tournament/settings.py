@@ -6,7 +6,7 @@ from pydantic import BaseModel, ConfigDict, Field, create_model
 
 from tourney.options import EffectOptions, Option, TournamentOptions, declared
 
-Measure = Literal["points", "wins"]
+Measure = Literal["points", "wins", "skill"]
 
 
 def _field(option: Option) -> tuple[Any, Any]:

@@ -1,5 +1,6 @@
 """What a worker is asked to play, and what it hands back."""
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
@@ -10,7 +11,8 @@ from tourney.store.part import EncodedPart, Part
 from tourney.tournament.manifest import Manifest
 
 if TYPE_CHECKING:
-    from tourney.workers.blocks import BlockRunner
+    from tourney.players.seating import Players
+    from tourney.workers.overlap import Overlap
 
 
 @dataclass(frozen=True)
@@ -19,7 +21,7 @@ class Assignment:
 
     manifest: Manifest
     bundles: dict[str, Bundle]
-    runner: "type[BlockRunner] | None" = None
+    runner: "type[Runner] | None" = None
     """What plays them, if they are not simply a tournament's games."""
     open_ended: bool = False
     """Whether it may end at any block."""
@@ -53,6 +55,22 @@ class Batch:
 
     def until(self, stop: int) -> "Batch":
         return replace(self, content=self.part.until(stop))
+
+
+class Runner(ABC):
+    """Works through an assignment's blocks. With `echo`, what is printed is shown at once."""
+
+    overlap: "Overlap | None" = None
+
+    def __init__(
+        self, assignment: Assignment, players: "Players", limits: Limits, echo: bool = False
+    ) -> None:
+        self.assignment = assignment
+        self.manifest = assignment.manifest
+
+    @abstractmethod
+    def play(self, blocks: range, seconds: float) -> Batch:
+        """Until they are done, or `seconds` have passed at the end of one."""
 
 
 def limits_of(manifest: Manifest, isolation: Isolation) -> Limits:

@@ -2,6 +2,7 @@
 
 import heapq
 from collections.abc import Iterator
+from pathlib import Path
 from typing import TypeVar
 
 from tourney.errors import RunError
@@ -26,6 +27,8 @@ class Backlog:
         self._size = size
         self._pace = 0.0
         self.failure: RunError | None = None
+        self.unsaved: Path | None = None
+        """Where games may be kept until their blocks are whole."""
 
     @property
     def finished(self) -> bool:
@@ -58,7 +61,10 @@ class Backlog:
             size = min(size, max(1, min(self._stop - start, size) // workers))
         elif workers > 1:
             size = min(size, max(size // 4, (self._stop - start) // (2 * workers), 1))
-        end = start + size
+        # Games that overlap run ahead of their batch, which still ends when its time is up.
+        end = (
+            stop if self.assignment.manifest.waits and not self.assignment.runner else start + size
+        )
         if self._flights.are_whole and not self.assignment.runner:
             end = self._flights.span(end - 1).stop  # Or two workers would fly the same span.
         if (end := min(stop, end)) < stop:

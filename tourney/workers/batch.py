@@ -5,6 +5,7 @@ import secrets
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,12 +13,13 @@ import numpy as np
 from tourney.children.limits import Limits
 from tourney.engine.answers import Distracted, ManyPlayer
 from tourney.engine.kernel.state import OUTCOME
-from tourney.engine.referee import Fault
+from tourney.engine.referee import Fault, Referee
 from tourney.entrants.catalogue import is_ours
 from tourney.entrants.tracebacks import explain
 from tourney.failures import Failure, Kind, Place
 from tourney.machine import MachineTrouble, lack_in, trouble
 from tourney.masking import masked
+from tourney.players.calls import Called
 from tourney.players.seating import Players, is_timed
 from tourney.players.supervision import Sitting, out_of_memory
 from tourney.store.part import Part
@@ -26,6 +28,7 @@ from tourney.workers.assignment import Assignment
 from tourney.workers.blocks import BlockRunner
 from tourney.workers.faults import StrategyFailure, describe, fault_row
 from tourney.workers.flights import Flight, Flights, Landed
+from tourney.workers.overlap import Overlap, Sitdown
 from tourney.workers.recording import Played, note_row, part_of
 from tourney.workers.spot_checks import SpotChecks, first_difference
 
@@ -44,6 +47,11 @@ class BatchRunner(BlockRunner):
         )
         self._flights = Flights(assignment.manifest)
         self._flight: Flight | None = None
+        if (manifest := self.manifest).waits or manifest.unrepeatable:
+            self.overlap = Overlap(manifest, players.calls, self._moves, self._secrets)
+        if manifest.waits:  # A program has a process for each game.
+            players.children.most += config.players * players.calls.concurrency
+        self._slot: int | None = None
         self._landed: dict[int, Landed] = {}
         """By game, those of the last flight."""
         self._played = Played()
@@ -62,15 +70,19 @@ class BatchRunner(BlockRunner):
 
     def _sitting(self, seating: tuple[int, ...], seat: int) -> Sitting:
         """In the sandbox no process meets a deal twice, so it knows only what its seat may know."""
-        copy = seating[:seat].count(seating[seat])
+        sitting = Sitting(seating[:seat].count(seating[seat]))
+        if self._slot is not None:  # Chair 0 is left for a spot check.
+            sitting = sitting._replace(chair=1 + self._slot * len(seating) + seat, waits=True)
         if not self._is_sandboxed:
-            return Sitting(copy)
+            return sitting
         block, place = divmod(self._game, self._schedule.games_per_block)
         earlier = sum(
             one.count(seating[seat]) for one in self._schedule.block(block).seatings[:place]
         )
-        return Sitting(
-            (self.assignment.practice, earlier + copy), self._deals, self._scoring and object()
+        return sitting._replace(
+            process=(self.assignment.practice, earlier + seating[:seat].count(seating[seat])),
+            deals=self._deals,
+            occasion=self._scoring and (object() if self._slot is None else self.overlap),
         )
 
     def _require_no_lack(self, entrant: int, error: BaseException) -> None:
@@ -97,23 +109,48 @@ class BatchRunner(BlockRunner):
                 label = self._labels[entrant]
                 raise StrategyFailure(Failure(Kind.FAULT, where, detail=detail, entrant=label))
 
-    def _play_game(self, game: int, seating: tuple[int, ...]) -> Played:
-        self._game = game
-        self._played = played = Played()
-        self._referee.outcomes = played.outcomes
-        self._referee.logs = played.logs
-        seated = self.seat(seating)
+    def _on_error(self, entrant: int, error: BaseException) -> str:
+        """Of a service."""
+        self._require_no_lack(entrant, error)
+        cause, trace = (masked(one, self._secrets) for one in explain(error, self._players.plugins))
+        self._transcript.note(entrant, f"A call failed: {cause}")
+        return trace
+
+    def _moves(self, sitdown: Sitdown, scored: bool = True) -> Iterator[None]:
+        """Other games may be played in its pauses."""
+        config = self.manifest.config
+        game, played = sitdown.game, sitdown.played
         block = game // self._schedule.games_per_block
-        self._referee.notes = {}
-        thinking = self._referee.play_game(seated, self._referee.deal(block))
-        for (_, round_, turn, seat), note in self._referee.notes.items():
+        seating = sitdown.seating
+        referee = Referee(
+            self.manifest.rules, config.players, config.rounds, config.seed, self._on_fault
+        )
+        referee.outcomes, referee.logs = played.outcomes, played.logs
+        self._game, self._played, self._referee = game, played, referee
+        self._slot, self._scoring = sitdown.slot, scored
+        seated: list[Any] = self.seat(seating)
+        for seat, number in enumerate(seating):
+            if not (entrant := self.manifest.entrants[number]).repeatable:
+                waits, tell = sitdown.slot is not None, partial(self._on_error, number)
+                seated[seat] = Called(seated[seat], entrant, self._players.calls, waits, tell)
+                sitdown.called.append(seated[seat])
+        thinking = [0.0] * config.players
+        for _ in referee.moves(seated, referee.deal(block), thinking):
+            yield
+            self._game, self._played, self._referee, self._seating = game, played, referee, seating
+        for (_, round_, turn, seat), note in referee.notes.items():
             played.notes.append(
                 note_row(block, game, round_, turn, self._labels[seating[seat]], note)
             )
-        if self.manifest.config.clock:
-            thinking = [player.seconds for player in seated]  # type: ignore[attr-defined]
-        played.thinking.append(thinking)
-        return played
+        for player in sitdown.called:
+            played.retries.append((block, self._labels.index(player.entrant.label), player.retries))
+        played.thinking.append([one.seconds for one in seated] if config.clock else thinking)
+
+    def _play_game(self, game: int, seating: tuple[int, ...], scored: bool = False) -> Played:
+        sitdown = Sitdown(game, None, seating)
+        for _ in self._moves(sitdown, scored):
+            pass
+        return sitdown.played
 
     def _fly(
         self, blocks: dict[int, Block], scored: bool, distracted: bool = False
@@ -182,17 +219,20 @@ class BatchRunner(BlockRunner):
                 self._landed = self._fly(self._needed_in(self._flights.span(number)), False)
             return self._land(game, seating, self._landed[game])
 
-    def _play_block(self, number: int, block: Block, landed: dict[int, Landed]) -> Played:
+    def _play_block(
+        self, number: int, block: Block, landed: dict[int, Landed], stop: int
+    ) -> Played:
         played = Played()
         games = enumerate(block.seatings, start=number * len(block.seatings))
         if number * len(block.seatings) in landed:
             for game, seating in games:
                 played.add(self._land(game, seating, landed[game]))
             return played
-        self._scoring = True
-        for game, seating in games:
-            played.add(self._play_game(game, seating))
-        self._scoring = False
+        singly = (self._play_game(game, seating, True) for game, seating in games)
+        for one in self.overlap.block(number, stop) if self.overlap else singly:
+            played.add(one)
+        if not all(self.manifest.entrants[one].repeatable for one in block.members):
+            return played
         if self._spot_checks and (again := self._spot_checks.after(number, block, played.logs)):
             counts = self._fault_counts.copy()
             with self._transcript.muted():
@@ -231,7 +271,7 @@ class BatchRunner(BlockRunner):
             wanted = {number: self._schedule.block(number) for number in own}
             landed = self._fly_span(span, wanted) if flights.are_possible else {}
             for number, block in wanted.items():
-                played = self._play_block(number, block, landed)
+                played = self._play_block(number, block, landed, blocks.stop)
                 self._require_no_refusal()
                 self._batch.add(played)
                 self._blocks.append(block)

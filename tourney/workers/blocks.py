@@ -2,7 +2,7 @@
 
 import math
 import mmap
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import replace
@@ -22,7 +22,7 @@ from tourney.players.seating import Maker, Players
 from tourney.players.supervision import MOST_CHILDREN, Sitting, out_of_memory
 from tourney.store.part import Part
 from tourney.tournament.schedule import Schedule
-from tourney.workers.assignment import Assignment, Batch
+from tourney.workers.assignment import Assignment, Batch, Runner
 from tourney.workers.faults import StrategyFailure
 from tourney.workers.printing import Transcript
 
@@ -30,14 +30,14 @@ RESERVE = 64 * 2**20  # Bytes held back, so that running out of memory can still
 FEW_CHILDREN = 12  # Where many tournaments take turns, keeping more would seldom save a start.
 
 
-class BlockRunner(ABC):
-    """With `echo`, what strategies print in this process also goes straight to standard error."""
+class BlockRunner(Runner):
+    """One that asks the entrants."""
 
     def __init__(
         self, assignment: Assignment, players: Players, limits: Limits, echo: bool = False
     ) -> None:
-        self.assignment = assignment
-        self.manifest = manifest = assignment.manifest
+        super().__init__(assignment, players, limits, echo)
+        manifest = assignment.manifest
         config = manifest.config
         players.provide(assignment.bundles)
         # In the sandbox, each seat of each game of a block has its own process.
@@ -148,7 +148,6 @@ class BlockRunner(ABC):
         return StrategyFailure(replace(failure, entrant=self._labels[entrant]))
 
     def play(self, blocks: range, seconds: float = math.inf) -> Batch:
-        """Plays blocks until they are done, or `seconds` have passed at the end of one."""
         began = perf_counter()
         failure = None
         deaths: list[dict[str, Any]] = []

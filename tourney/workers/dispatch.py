@@ -20,12 +20,12 @@ from tourney.errors import InputError
 from tourney.jit import CACHE_VARIABLE, PACKAGE, cache_folder
 from tourney.machine import usable_cpus
 from tourney.messages import notify
+from tourney.players.calls import Calls
 from tourney.players.seating import Players
 from tourney.workers import private_ray
-from tourney.workers.assignment import Batch, limits_of
+from tourney.workers.assignment import Batch, Runner, limits_of
 from tourney.workers.backlog import Backlog, Books
 from tourney.workers.batch import BatchRunner
-from tourney.workers.blocks import BlockRunner
 from tourney.workers.demand import USUAL, Demand
 from tourney.workers.interrupts import deferred
 from tourney.workers.private_ray import RayTrouble
@@ -67,8 +67,10 @@ class Workers(ExitStack):
         address: str | None,
         isolation: Isolation = "process",
         demand: Demand = USUAL,
+        calls: Calls | None = None,
     ) -> None:
         super().__init__()
+        self.calls = calls or Calls()
         if workers != 0 and not find_spec("ray"):
             if address:
                 raise InputError("address: joining a cluster needs Ray, which is not installed")
@@ -83,12 +85,12 @@ class Workers(ExitStack):
         self._isolation: Isolation = isolation
         self._ray: RayWorkers | None = None
         self._players: Players | None = None
-        self._runner: BlockRunner | None = None
+        self._runner: Runner | None = None
         self._address = None if workers == 0 else private_ray.cluster_to_join(address)
 
     def in_this_process(self) -> "Workers":
         """Others, that play in the same isolation and never start Ray."""
-        return Workers(0, None, self._isolation)
+        return Workers(0, None, self._isolation, calls=self.calls)
 
     def seconds_for(self, work: float) -> float:
         """About how long they would take for so many seconds of one core."""
@@ -176,17 +178,24 @@ class Workers(ExitStack):
 
     def _play_a_batch(self, backlogs: Sequence[Backlog]) -> bool:
         """Returns whether there was one."""
+        if (last := self._runner) and last.overlap and last.overlap.under_way:
+            backlogs = sorted(backlogs, key=lambda one: one.assignment is not last.assignment)
         for backlog in backlogs:
             if blocks := backlog.take(1, 0.5):
                 manifest = backlog.assignment.manifest
                 self._players = self._players or self.enter_context(Players())
+                self._players.calls = self.calls
                 if self._runner is None or self._runner.assignment is not backlog.assignment:
                     limits = limits_of(manifest, self._isolation)
                     limits = replace(limits, spare_core=usable_cpus() > 1)
                     echo = not manifest.config.confidential
                     kind = backlog.assignment.runner or BatchRunner
                     self._runner = kind(backlog.assignment, self._players, limits, echo)
+                if self._runner.overlap:
+                    self._runner.overlap.unsaved = backlog.unsaved
                 backlog.finish(blocks, batch := self._runner.play(blocks, 1.0))
+                if batch.failure:
+                    self._runner = None
                 self._took = batch.seconds
                 self._pace = batch.seconds / max(1, len(batch.blocks))
                 return True

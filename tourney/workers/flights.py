@@ -28,9 +28,9 @@ class Flights:
 
     def __init__(self, manifest: Manifest) -> None:
         entrants = manifest.entrants
-        batched = (
-            set() if manifest.config.clock else {n for n, one in enumerate(entrants) if one.batched}
-        )
+        # An error in a batch would have its turns asked again, which only repeating play allows.
+        is_single = manifest.waits or not manifest.repeats
+        batched = set() if is_single else {n for n, one in enumerate(entrants) if one.batched}
         self._bundled = {
             number
             for number in batched

@@ -3,11 +3,12 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
+from pydantic import GetPydanticSchema
 
 from tourney.engine.kernel.state import ENDS, OUTCOME
 from tourney.engine.notes import Note
@@ -18,11 +19,14 @@ from tourney.tournament.schedule import Block
 _BY_SEAT = ("score", "held_back", "faults", "moves", "opened", "unopened_turns", "jokers_left")
 
 
+_AS_BYTES = GetPydanticSchema(lambda _, schema_of: schema_of(bytes))
+
+
 @dataclass
 class Played:
     """Some games, in order."""
 
-    outcomes: bytearray = field(default_factory=bytearray)
+    outcomes: Annotated[bytearray, _AS_BYTES] = field(default_factory=bytearray)
     """An OUTCOME record for each round."""
     logs: list[bytes] = field(default_factory=list)
     thinking: list[list[float]] = field(default_factory=list)
@@ -31,6 +35,8 @@ class Played:
     repeats: list[dict[str, Any]] = field(default_factory=list)
     deaths: list[dict[str, Any]] = field(default_factory=list)
     notes: list[dict[str, Any]] = field(default_factory=list)
+    retries: list[tuple[int, int, int]] = field(default_factory=list)
+    """A block, an entrant, and how many of its calls in one game were made again."""
 
     def add(self, more: "Played") -> None:
         self.outcomes += more.outcomes
@@ -40,6 +46,7 @@ class Played:
         self.repeats += more.repeats
         self.deaths += more.deaths
         self.notes += more.notes
+        self.retries += more.retries
 
 
 def note_row(
@@ -77,7 +84,11 @@ def _timings(played: Played, results: dict[str, NDArray[Any]], entrants: int) ->
     keys = results["block"][:, 0] * entrants + results["strategy"][:, 0]
     timed, where = np.unique(keys, return_inverse=True)
     seconds = np.bincount(where.ravel(), np.ravel(played.thinking))
-    return {"block": timed // entrants, "strategy": timed % entrants, "seconds": seconds}
+    retries = np.zeros(len(timed))
+    for block, entrant, count in played.retries:
+        retries[np.searchsorted(timed, block * entrants + entrant)] += count
+    where_and_who = {"block": timed // entrants, "strategy": timed % entrants}
+    return where_and_who | {"seconds": seconds, "retries": retries}
 
 
 def _arrow(kind: str, columns: dict[str, Any], labels: list[str]) -> pa.Table:

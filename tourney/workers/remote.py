@@ -65,7 +65,7 @@ def worker_class() -> Any:
                 with shortages():
                     if self.assignment != assignment[0]:
                         bare, bundles = ray.get(assignment[0])
-                        self.worker.take(bare, lambda folder: ray.get(bundles[folder]))
+                        self.worker.take(bare, bundles, lambda folder: ray.get(bundles[folder]))
                         self.assignment = assignment[0]
                     return self.worker.play(range(start, stop), seconds)
             except TourneyError as error:

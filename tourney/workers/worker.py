@@ -1,7 +1,7 @@
 """What runs inside a Ray worker."""
 
 import signal
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from pathlib import Path
 
@@ -25,13 +25,15 @@ class Worker:
         self._isolation: Isolation = isolation
         self._fetched = set[str]()
 
-    def take(self, assignment: Assignment, fetch: Callable[[str], Bundle]) -> None:
+    def take(
+        self, assignment: Assignment, folders: Iterable[str], fetch: Callable[[str], Bundle]
+    ) -> None:
         """Gets ready for an assignment.
 
         `fetch` gives the bundle of a folder that is new to this worker.
         """
         manifest = assignment.manifest
-        new = {entrant.folder for entrant in manifest.entrants} - self._fetched
+        new = set(folders) - self._fetched
         assignment = replace(assignment, bundles={folder: fetch(folder) for folder in new})
         kind = assignment.runner or BatchRunner
         self._runner = kind(assignment, self._players, limits_of(manifest, self._isolation))

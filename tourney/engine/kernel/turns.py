@@ -143,14 +143,14 @@ def take_turn(search: Record, state: Record, first: int, second: int, flags: int
 
 
 @compiled
-def _draw_instead(state: Record) -> None:
+def draw_instead(state: Record) -> None:
     """The turn of a seat that can lay nothing."""
     state.stuck_at[state.public.seat] = state.plays + 1
     _end_turn(state, False, 0)
 
 
 @compiled
-def _read_script(state: Record) -> int:
+def read_script(state: Record) -> int:
     """Packs the next stored play into `next_play` and `next_added`. Returns its flags."""
     packed, place = state.next_play, int(state.public.log_size)
     packed[0] = packed[1] = state.next_added[0] = state.next_added[1] = 0
@@ -167,9 +167,9 @@ def _read_script(state: Record) -> int:
 
 
 @inlined
-def _follow(search: Record, state: Record) -> bool:
+def follow(search: Record, state: Record) -> bool:
     """Makes the next stored play. It was judged when it was made, so it only has to be held."""
-    flags, chosen, added = _read_script(state), state.next_play, state.next_added
+    flags, chosen, added = read_script(state), state.next_play, state.next_added
     copy_position(state.public.position, search.trial)
     for copy in (chosen[0], chosen[1], added[0], added[1]):
         if move_tiles(search.trial, copy) < 0:
@@ -187,7 +187,7 @@ def _follow(search: Record, state: Record) -> bool:
 
 
 @inlined
-def _can_move(search: Record, state: Record) -> bool:
+def can_move(search: Record, state: Record) -> bool:
     """Whether the mover, whose position is posed, can lay something."""
     view, seat = state.public, int(state.public.seat)
     # The table is out of reach in an opening, so what the others lay changes nothing there.
@@ -199,9 +199,9 @@ def _can_move(search: Record, state: Record) -> bool:
 @inlined
 def _is_asked(search: Record, state: Record) -> bool:
     """A stored play or penalty shows without a search that the mover can lay something."""
-    if state.scripted and (_read_script(state) or state.next_play[0] or state.next_added[0]):
+    if state.scripted and (read_script(state) or state.next_play[0] or state.next_added[0]):
         return True
-    return state.summoned[state.public.seat] > 0 or _can_move(search, state)
+    return state.summoned[state.public.seat] > 0 or can_move(search, state)
 
 
 @compiled
@@ -231,7 +231,7 @@ def proceed(search: Record, state: Record, action: int, first: int, second: int)
     """
     view = state.public
     if action == FOLLOW:
-        if not _follow(search, state):
+        if not follow(search, state):
             return REFUSED
     elif action != BEGIN:
         judged = ruling(search, view, first, second)
@@ -245,5 +245,5 @@ def proceed(search: Record, state: Record, action: int, first: int, second: int)
         if _is_asked(search, state):
             _list_distinct(view)
             return int(view.seat)
-        _draw_instead(state)
+        draw_instead(state)
     return OVER

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from tourney.analysis.pairs import differences
-from tourney.analysis.sequential import ConfidenceSequence, Standing
+from tourney.analysis.sequential import ConfidenceSequence, Standing, what_is_read
 from tourney.analysis.standings import RANKED, with_ranks
 from tourney.analysis.summary import Summary
 from tourney.analysis.totals import Totals
@@ -25,7 +25,11 @@ class SequentialSummary(Summary):
 
     @property
     def finished(self) -> bool:
-        return super().finished or self.standing.verdict != "undecided"
+        return super().finished or self.is_decided
+
+    @property
+    def is_decided(self) -> bool:
+        return self.standing.verdict != "undecided"
 
 
 def margin_of(manifest: Manifest) -> float:
@@ -34,11 +38,12 @@ def margin_of(manifest: Manifest) -> float:
 
 
 def _sequential(totals: Totals, manifest: Manifest) -> tuple[Standing, pd.DataFrame]:
-    rows = differences(totals.blocks[totals.blocks["strategy"].cat.codes < 2], manifest.config.by)
+    two = totals.blocks[totals.blocks["strategy"].cat.codes < 2]
     # After a gap, the blocks are not those that an unbroken comparison would have read next.
     unbroken = int((totals.overall["block"].to_numpy() == np.arange(len(totals.overall))).sum())
     sequence = ConfidenceSequence.of(manifest)
-    path = sequence.read(rows["difference"].to_numpy()[:unbroken])
+    read = (differences(two, by)["difference"].to_numpy() for by in what_is_read(manifest))
+    path = sequence.read(*(one[:unbroken] for one in read))
     if len(path):
         path = path.iloc[
             np.unique(np.geomspace(max(1, len(path) // 50), len(path), 200).round().astype(int)) - 1

@@ -200,7 +200,8 @@ def grid_report(
         yield methods.methods_section(design, record.entrants)
 
     labels = [one.label for one in record.entrants]
-    notes = [cautions.of_extensions(config.earlier_games), cautions.CLOCKED if config.clock else ""]
+    repeating = cautions.of_repeating(config.clock, record.entrants)
+    notes = [cautions.of_extensions(config.earlier_games), repeating]
     return Report(
         f"{verdict.contest(labels)}, by {listed(list(record.vary), 4)}",
         _scope(record),

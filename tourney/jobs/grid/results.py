@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
+from statistics import median
 from typing import Any, Self
 
 import pandas as pd
@@ -14,7 +15,7 @@ from tourney.errors import InputError
 from tourney.jobs.grid.record import GridFolder, spell_cell
 from tourney.jobs.grid.report import grid_report
 from tourney.messages import quoted
-from tourney.report.cautions import mild
+from tourney.report.cautions import mild, of_skill
 from tourney.report.commands import command, replay_command
 from tourney.report.content import Caution, Report, Watch
 from tourney.report.numerals import counted
@@ -109,8 +110,10 @@ class Grid(Outcome):
         if thin := sum(not run.summary.pairs["trusted"].all() for _, run in self.cells):
             troubles += mild(
                 f"In {counted(thin, 'cell')}, two entrants differ in fewer than {FEWEST_DIFFERING} "
-                "blocks, which is too few to tell them apart."
+                "of the blocks that they share, so do not trust their head-to-head figures."
             )
+        if self.by == "skill":
+            troubles += mild(of_skill(median(run.summary.luck_removed for _, run in self.cells)))
         return grid_report(self.record, self.standings, self.facts, troubles, self._each_cell)
 
     def as_json(self) -> dict[str, Any]:

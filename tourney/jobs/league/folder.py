@@ -1,7 +1,9 @@
 """A league's folder: league.json, the plugins, and the parts of each match."""
 
 import os
+from collections.abc import Iterator
 
+from tourney.jobs.league.ranking.scores import COLUMNS
 from tourney.jobs.league.record import LeagueRecord, Match
 from tourney.store.job_folder import JobFolder
 from tourney.store.logs import Logs
@@ -25,10 +27,17 @@ class LeagueFolder(JobFolder[LeagueRecord]):
     def match(self, match: Match, blocks: int) -> RunFolder:
         return self.run(f"matches/{match.key}", self.record.manifest(match, blocks))
 
+    def stored_matches(self) -> Iterator[Match]:
+        entrants = {one.identity: one for one in reversed(self.record.entrants)}
+        for name in sorted(path.name for path in self.path.glob("matches/*")):
+            seats, *sides = name.split("-")[:3]
+            if seats.isdecimal() and len(sides) == 2 and entrants.keys() >= set(sides):
+                yield Match(entrants[sides[0]], entrants[sides[1]], int(seats), name.count("-") > 2)
+
     def stamp(self, key: str) -> str:
         """Text that changes whenever a match's results or moves do. Empty if it has none."""
         files = []
-        for kind in ("results", "moves", "deaths"):
+        for kind in ("results", "moves", "deaths", "luck"):
             try:
                 with os.scandir(f"{self.path}/matches/{key}/{kind}") as entries:
                     files += [
@@ -37,4 +46,4 @@ class LeagueFolder(JobFolder[LeagueRecord]):
                     ]
             except FileNotFoundError:
                 continue
-        return repr([self.record.id, *sorted(files)]) if files else ""
+        return repr([self.record.id, COLUMNS, *sorted(files)]) if files else ""

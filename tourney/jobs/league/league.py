@@ -50,12 +50,17 @@ class LeagueJob(Job[LeagueFolder, League]):
                 matches = record.panel_matches(member, players)
                 yield from (folder.match(record.first_named(one), 1) for one in matches)
 
+    def every_run(self, folder: LeagueFolder) -> Iterator[RunFolder]:
+        rated = (one for one in folder.stored_matches() if not one.exhibition)
+        return (folder.match(folder.record.first_named(one), 1) for one in rated)
+
     def planners(self, folder: LeagueFolder) -> Iterable[Planner]:
         self._cache = ScoreCache(folder)
-        return [LeaguePlanner(folder, self._cache, self._site)]
+        return [LeaguePlanner(folder, self._cache, self._site, self.asked.calls)]
 
     def outcome(self, folder: LeagueFolder) -> League:
-        return League(folder, self._cache)
+        # By skill, games may have got their luck since.
+        return League(folder, None if folder.record.config.by == "skill" else self._cache)
 
     def conclude(self, folder: LeagueFolder, found: League) -> None:
         if folder.record.students:

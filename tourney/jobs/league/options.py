@@ -5,10 +5,10 @@ from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
 from tourney.options import (
-    BY,
     Count,
     EntrantOptions,
     MarginOptions,
+    MeasureOptions,
     Option,
     PathLike,
     PlayOptions,
@@ -23,10 +23,9 @@ if TYPE_CHECKING:
 _for_a_class = partial(Option, kind=str, group="A class")
 
 
-class LeagueOptions(EntrantOptions, PlayOptions, MarginOptions, total=False):
+class LeagueOptions(EntrantOptions, PlayOptions, MeasureOptions, MarginOptions, total=False):
     """An option that is not given keeps the value that the league has."""
 
-    by: Annotated[str | None, BY]
     submissions: Annotated[
         PathLike | None, _for_a_class("A class's work, as its course site exports it.", "ZIP|DIR")
     ]

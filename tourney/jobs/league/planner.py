@@ -7,6 +7,7 @@ from itertools import chain, pairwise
 
 from tourney.errors import RunError
 from tourney.failures import Kind
+from tourney.jobs.league.budget import Budget
 from tourney.jobs.league.folder import PRACTICE, LeagueFolder
 from tourney.jobs.league.public_board import Site
 from tourney.jobs.league.ranking.board import Board
@@ -15,9 +16,12 @@ from tourney.jobs.league.record import Match
 from tourney.jobs.league.results import League
 from tourney.jobs.league.score_cache import ScoreCache
 from tourney.jobs.league.terminal import LiveBoard
+from tourney.messages import notify
+from tourney.players.calls import Calls, Spent
 from tourney.playing.play_loop import Planner
 from tourney.playing.stage import Stage
 from tourney.report.commands import command
+from tourney.report.numerals import listed
 from tourney.workers.assignment import Assignment, Batch
 from tourney.workers.faults import BrokenWatch, StrategyFailure
 
@@ -28,7 +32,12 @@ FAULTY_PRACTICE = 16  # Blocks, so that a student's fault is likely to show in t
 class LeaguePlanner(Planner):
     """Among many, an entrant plays one match after another, while its process is there."""
 
-    def __init__(self, folder: LeagueFolder, cache: ScoreCache, site: Site | None) -> None:
+    def __init__(
+        self, folder: LeagueFolder, cache: ScoreCache, site: Site | None, calls: Calls
+    ) -> None:
+        self._budget = Budget(folder.record, calls, cache.scores)
+        self._by_skill = folder.record.config.by == "skill"
+        """Then a stage's games only count at its end, when they have their luck."""
         self._folder = folder
         self._record = folder.record
         self._cache = cache
@@ -73,6 +82,8 @@ class LeaguePlanner(Planner):
 
     def sequel(self, stage: Stage) -> Stage | None:
         """The entrant's next match against the panel, while its process is still there."""
+        if self._by_skill:
+            self._cache.forget(self._matches[stage])
         match, blocks = self._following.pop(self._matches[stage].key, (None, 0))
         # A copy of the entrant may have come to that match first.
         taken = {one.key for one in self._matches.values()}
@@ -88,7 +99,7 @@ class LeaguePlanner(Planner):
         taken |= self._not_shown
         every = (chain(self._exhibitions(board), needs) for board, needs in found)
         for match, blocks in chain.from_iterable(every):
-            if match.key not in taken:
+            if match.key not in taken and self._budget.allows(match):
                 taken.add(match.key)
                 yield self._stage(self._record.first_named(match), blocks)
 
@@ -114,14 +125,19 @@ class LeaguePlanner(Planner):
     def take(self, stage: Stage, batch: Batch) -> None:
         match = self._matches[stage]
         self._microseconds[match.entrant.identity] += int(1e6 * batch.seconds)
-        results, deaths = (batch.part.data[kind] for kind in ("results", "deaths"))
-        scores = self._cache.scores(match).extended(results, deaths, stage.assignment.manifest)
-        self._cache.set(match, scores)
+        if not self._by_skill:
+            scores = self._cache.scores(match).extended(batch.part.data, stage.assignment.manifest)
+            self._cache.set(match, scores)
 
     def failed(self, stage: Stage, failure: RunError) -> None:
+        match = self._matches[stage]
+        if self._by_skill:
+            self._cache.forget(match)
+        if isinstance(failure, Spent):
+            self._budget.spent.add(failure.label)
+            return
         if not isinstance(failure, StrategyFailure):
             raise failure
-        match = self._matches[stage]
         self._watches.pop(match.key, None)
         is_changed = failure.failure.kind == Kind.CHANGED
         if match.exhibition and not is_changed:
@@ -146,7 +162,13 @@ class LeaguePlanner(Planner):
         if last:
             for players in self._record.config.players:
                 self._open_matches(players)
+            for match in self._matches.values() if self._by_skill else ():
+                self._cache.forget(match)
             self._cache.save()
+            if short := sorted(self._budget.short):
+                notify(
+                    f"--max-calls has ended the play of {listed(short)}. The same command goes on."
+                )
         self._folder.save()
         if self._site and not last:
             self._site.refresh(League(self._folder, self._cache))
@@ -157,8 +179,11 @@ class LeaguePlanner(Planner):
             board = Board(self._record, players, self._cache.scores)
             needs = []
             counted = False
-            for member, blocks in (wanted := board.panel_needs()):
+            for member, due in (wanted := board.panel_needs()):
                 matches = self._record.panel_matches(member, players)
+                blocks = self._budget.for_the_panel(matches, due)
+                if blocks < due and blocks <= member.blocks.get(players, 0):
+                    continue
                 if short := [match for match in matches if len(self._cache.scores(match)) < blocks]:
                     if len(wanted) <= FEW:
                         needs += [(match, blocks) for match in short]
@@ -169,7 +194,7 @@ class LeaguePlanner(Planner):
                     member.blocks[players] = blocks
                     counted = True
             if not counted:
-                return board, needs or board.final_needs()
+                return board, needs or self._budget.for_the_final(board.final_needs())
 
     def _stage(self, match: Match, blocks: int) -> Stage:
         stored = len(self._cache.scores(match))

@@ -174,7 +174,8 @@ class LeagueRecord(Record, frozen=True):
         if opponent.label == match.entrant.label:
             opponent = opponent.model_copy(update={"label": f"{opponent.label} (opponent)"})
         settings = Settings(
-            **config.model_dump(include=Settings.model_fields.keys() - {"players", "seed"}),
+            **config.model_dump(include=Settings.model_fields.keys() - {"players", "seed", "by"}),
+            by="points" if match.exhibition else config.by,
             seed=self._seed(match),
             games=max(1, blocks) * match.players,
             players=match.players,

@@ -32,7 +32,10 @@ def _design(record: LeagueRecord) -> str:
         else ""
     )
     if final and config.challenges:
-        final += " Any other entrant met the leader, and joined them if it was shown to win."
+        final += (
+            f" Every other entrant met the leader, and up to {config.final} that were shown to win "
+            "joined them."
+        )
     return methods.design(
         [record],
         methods.rules_in_full(record.rules),
@@ -91,7 +94,10 @@ def league_report(
         f"A class of {counted(len(record.students), 'student')}" if record.students else title,
         tables.scope_of(record),
         list(findings(boards)),
-        cautions.mild(cautions.CLOCKED if record.config.clock else ""),
+        cautions.mild(
+            cautions.of_repeating(record.config.clock, record.entrants),
+            cautions.of_skill(boards[0].luck_removed) if record.config.by == "skill" else "",
+        ),
         list(map(tables.leaderboard, boards, links)),
         figures,
         _design(record),

@@ -136,7 +136,7 @@ class League(Outcome):
     def plot(  # type: ignore[override]
         self, name: str = "ratings", players: int | None = None, ax: "Axes | None" = None
     ) -> "Figure":
-        """ratings or final."""
+        """The plot of the "ratings" or of the "final", at one table size."""
         sizes = self.record.config.players
         if players not in (None, *sizes):
             raise InputError(f"players: this league plays at {' and '.join(map(str, sizes))} seats")
@@ -152,6 +152,11 @@ class League(Outcome):
     @cached_property
     def report(self) -> Report:
         notes = [*map(Caution, self.shortfalls), *mild(*self._identical_notes())]
+        if self.by != (own := self.record.config.by):
+            notes += mild(
+                f"This league is played by {own}. That chose its finalists and the leader whom the "
+                "others met, and any marks, feedback and public board stay by it."
+            )
         return teachers_report(self.boards, self.games, notes, feedback_files(self.record))
 
     def marks_file(self) -> tuple[str, bytes]:
@@ -162,10 +167,11 @@ class League(Outcome):
         for name in ("standings", "matches", "equilibrium"):
             yield f"{name}.csv", getattr(self, name)
         yield "summary.json", self.as_json()
+        own = self if self.by == self.record.config.by else self.seen_by(self.record.config.by)
         if self.record.students:
-            yield self.marks_file()
+            yield own.marks_file()
         for name, member in feedback_files(self.record).items():
-            yield name, feedback_page(member, self.boards, self.games, self.timings)
+            yield name, feedback_page(member, own.boards, own.games, own.timings)
 
     def write_files(self, outputs: Outputs) -> None:
         super().write_files(outputs)

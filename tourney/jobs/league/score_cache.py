@@ -53,8 +53,9 @@ class ScoreCache:
             try:
                 if blocks.start == len(scores):
                     folder.read("moves", blocks)
-                    results, deaths = (folder.read(kind, blocks) for kind in ("results", "deaths"))
-                    scores = scores.extended(results, deaths, folder.manifest)
+                    tables = {kind: folder.read(kind, blocks) for kind in ("deaths", "timings")}
+                    tables["results"] = folder.results_and_luck(blocks)
+                    scores = scores.extended(tables, folder.manifest)
             except DamagedPart as error:
                 self.damage.append(str(error))
                 notify(f"{error}. Its blocks are left out until they are played again.")
@@ -62,6 +63,11 @@ class ScoreCache:
 
     def set(self, match: Match, scores: MatchScores) -> None:
         self._scores[match.key] = scores
+        self._cached.pop(match.key, None)
+
+    def forget(self, match: Match) -> None:
+        """It is read from its parts when it is next wanted."""
+        self._scores.pop(match.key, None)
         self._cached.pop(match.key, None)
 
     def save(self) -> None:
@@ -84,15 +90,10 @@ def checked_matches(folder: LeagueFolder) -> Iterator[RunFolder]:
     """Each stored match, once the league's own account of them has been held against it."""
     record = folder.record
     cache = ScoreCache(folder)
-    entrants = {one.identity: one for one in reversed(record.entrants)}
-    stored = {path.name for path in folder.path.glob("matches/*")}
-    for name in sorted(stored):
-        seats, *sides = name.split("-")[:3]
-        if seats.isdecimal() and len(sides) == 2 and entrants.keys() >= set(sides):
-            match = Match(entrants[sides[0]], entrants[sides[1]], int(seats), name.count("-") > 2)
-            yield folder.match(record.first_named(match), 1)
-            if not np.array_equal(cache.scores(match).rows, cache.read(match).rows):
-                raise InputError(f"The cached scores of {name} are not those of its parts.")
+    for match in folder.stored_matches():
+        yield folder.match(record.first_named(match), 1)
+        if not np.array_equal(cache.scores(match).rows, cache.read(match).rows):
+            raise InputError(f"The cached scores of {match.key} are not those of its parts.")
     for member in (member for member in record.members if not member.broken):
         for players, blocks in member.blocks.items():
             if any(

@@ -6,7 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
 from pydantic import BaseModel, Field
 
 from tourney.analysis.sequential import block_means
@@ -104,10 +106,8 @@ class TuningFolder(JobFolder[TuningRecord]):
 def means_of(run: RunFolder, parts: list[range]) -> "pd.Series[float]":
     """By block, the tuned entrant's mean score a game, or its share of wins."""
     manifest = run.manifest
-    means = [
-        block_means(run.read("results", part).to_pandas(), manifest, manifest.labels[0])
-        for part in parts
-    ]
-    return pd.Series(
-        [one for part in means for one in part], [one for part in parts for one in part], float
-    )
+    if not parts:
+        return pd.Series(np.zeros(0))
+    rounds = pa.concat_tables(map(run.results_and_luck, parts)).to_pandas()
+    means = block_means(rounds, manifest, manifest.labels[0])
+    return pd.Series(means, [one for part in parts for one in part], float)

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from tourney.options import (
     BY,
+    PLAYOUTS,
     Count,
     Option,
     OutOptions,
@@ -32,6 +33,7 @@ class TuneOptions(TableOptions, OutOptions, total=False):
     trials: Annotated[Count, Option("Sets of values to try.", default=30, least=1, most=10_000)]
     games: Annotated[Count, games_option("Games in each trial.", 1000, stored=True, fixed=True)]
     by: Annotated[str | None, replace(BY, fixed=True)]
+    playouts: Annotated[Count, replace(PLAYOUTS, fixed=True)]
     final_games: Annotated[
         Count, games_option("Games on fresh deals, by default five trials'.", None, 8)
     ]

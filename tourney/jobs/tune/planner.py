@@ -27,6 +27,7 @@ from tourney.store.run_folder import RunFolder
 from tourney.tournament.schedule import Schedule
 from tourney.workers.assignment import Assignment, Batch
 from tourney.workers.faults import BrokenWatch
+from tourney.workers.weighing import FIRST_BLOCKS
 
 SLICES = 48  # The shared deals are cut into about so many, and trials are compared in each.
 LOOKS = (4, 6, 9, 13, 18, 25, 35)  # The slices after which a trial may be stopped.
@@ -54,7 +55,12 @@ class TunePlanner(SerialPlanner):
         schedule = Schedule.of(folder.record)
         self._players = schedule.players
         cycle = schedule.lineups  # So many blocks meet each opponent once.
-        cycles = math.ceil(schedule.blocks_for(folder.record.config.games) / cycle)
+        # By skill, a block's figure stands once the stand-ins do, and only after its stage.
+        self._by_skill = folder.record.config.by == "skill"
+        self._fewest = FIRST_BLOCKS * cycle * self._by_skill
+        cycles = math.ceil(
+            max(self._fewest, schedule.blocks_for(folder.record.config.games)) / cycle
+        )
         self._shared = range(cycle * cycles)
         fresh = cycle * math.ceil(schedule.blocks_for(final_games) / cycle)
         self._fresh = range(self._shared.stop, self._shared.stop + fresh)
@@ -78,6 +84,8 @@ class TunePlanner(SerialPlanner):
         return saved if final else saved + again
 
     def enough_at(self, stage: Stage, batch: Batch) -> int | None:
+        if self._by_skill:
+            return None
         manifest = stage.assignment.manifest
         means = block_means(batch.part.data["results"].to_pandas(), manifest, manifest.labels[0])
         self._means |= zip(batch.blocks, means.tolist(), strict=True)
@@ -167,9 +175,14 @@ class TunePlanner(SerialPlanner):
         self._stop = lambda: self._edges[looks[0]] if self._stopped(values, looks) else None
         trial = None
         if (key := key_of(values)) not in scores:
-            for stage in list(self._stages(values, self._shared)):
-                if not self._stop():
-                    yield [stage]
+            ends = [self._edges[look] for look in looks if self._edges[look] >= self._fewest]
+            for end in [*(ends if self._by_skill else ()), len(self._shared)]:
+                for stage in list(self._stages(values, range(end))):
+                    if not self._stop():
+                        yield [stage]
+            if self._by_skill:
+                run = self._run(values, len(self._shared))
+                self._means = dict(means_of(run, run.parts()))
             if trial := self._stopped(values, looks):
                 del self._steps[key][looks[0] :]
             else:

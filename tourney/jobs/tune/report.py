@@ -108,7 +108,7 @@ def tuning_report(tuned: Tuned) -> Report:
         design = methods.of_tournament(
             [record], tuned.games, design, methods.inference(record.is_open_ended)
         )
-        clock = cautions.CLOCKED if record.config.clock else ""
+        clock = cautions.of_repeating(record.config.clock, record.entrants)
         troubles += cautions.mild(cautions.of_extensions(record.config.earlier_games), clock)
 
     def sections(figures: Figures) -> Iterator[Section]:

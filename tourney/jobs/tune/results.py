@@ -80,7 +80,7 @@ def _against(blocks: pd.DataFrame, record: Manifest) -> Against:
     intervals = []
     for column, least, share in (("score", 0, 0.5), ("gain", -1, 1)):
         bounds = (least, 1) if by == "wins" else None
-        method = Method.of(record.is_open_ended, share * UNSEEN_DIFFERENCE[by], bounds)
+        method = Method.of(record.is_open_ended, share * UNSEEN_DIFFERENCE[by], bounds, by)
         found = estimate(blocks, column, method=method).iloc[0]
         intervals.append(Interval(*map(float, found[["mean", "ci_low", "ci_high"]])))
     return Against(*intervals)
@@ -96,7 +96,7 @@ def measured(blocks: pd.DataFrame, record: Manifest) -> tuple[Against, bool]:
 def _fresh(run: RunFolder, blocks: range) -> tuple["pd.Series[float]", int, int]:
     """Its means in these blocks, and its faults and deaths."""
     parts = [part for part in run.survey().sound if part.stop > blocks.start]
-    means = means_of(run, parts).reindex(blocks)
+    means = means_of(run, run.survey().sound).reindex(blocks)
     if means.isna().any():
         raise InputError(
             f"{nearby(run.path)} lacks games. The same `tourney tune` command plays them."

@@ -52,6 +52,7 @@ def _space(found: Candidate, tuned: Entrant, ranges: Sequence[str], limits: Limi
 
 class TuneJob(Job[TuningFolder, Tuning]):
     kind = TuningFolder
+    reports_a_part = False
 
     def __init__(self, asked: Request, strategy: str) -> None:
         super().__init__(asked)
@@ -70,7 +71,10 @@ class TuneJob(Job[TuningFolder, Tuning]):
                 self._inputs[input_key(key, value)] = sealed
                 roster.bundles[sealed.digest] = bundle
         self._new = new = asked.manifest(
-            roster, challenger=tuned.label, players=chosen.players or 2, record_moves=False
+            roster,
+            challenger=tuned.label,
+            players=chosen.players or 2,
+            record_moves=chosen.by == "skill" or not all(one.repeatable for one in roster.entrants),
         )
         earlier = earlier_folder(new, asked.names_seed)
         is_there = not asked.path("out") and TuningFolder.is_at(earlier)

@@ -3,7 +3,7 @@
 from collections import Counter
 from pathlib import Path
 
-from tourney.entrants.entrant import absent_entrant
+from tourney.entrants.entrant import Entrant, absent_entrant
 from tourney.entrants.files import Bundle
 from tourney.entrants.inspection import TooSlow
 from tourney.entrants.roster import Roster
@@ -11,7 +11,7 @@ from tourney.errors import InputError
 from tourney.jobs.league.courses.exports import PLAIN, opened_export
 from tourney.jobs.league.courses.plain import stem
 from tourney.jobs.league.courses.sites import Student
-from tourney.jobs.league.record import MAX_MEMBERS, LeagueRecord, Member
+from tourney.jobs.league.record import MAX_MEMBERS, LeagueRecord, LeagueSettings, Member
 from tourney.messages import notify
 
 
@@ -52,6 +52,16 @@ def _rename(member: Member, name: str) -> None:
     member.student = member.family = name
 
 
+def _as_a_student(entrant: Entrant, config: LeagueSettings) -> Entrant:
+    """A clock does without repeating. A student has no service, so every error stays a fault."""
+    if not (entrant.repeatable or config.clock):
+        raise InputError(
+            "it says `repeatable = False`, which only a class with a clock allows. Remove that "
+            "line, and take randomness from turn.rng."
+        )
+    return entrant.model_copy(update={"repeatable": True, "is_async": False})
+
+
 def enrolled(
     export: Path, roster: Roster, record: LeagueRecord, given: Bundle
 ) -> tuple[list[Member], str]:
@@ -78,7 +88,9 @@ def enrolled(
                 entrant=absent_entrant(name), family=name, student=name, student_key=student.key
             )
             try:
-                member.entrant = roster.enter_work(student.items, name, given)
+                member.entrant = _as_a_student(
+                    roster.enter_work(student.items, name, given), config
+                )
             except InputError as error:
                 # The student reads this, and cannot raise a limit.
                 member.broken = error.fact if isinstance(error, TooSlow) else str(error)

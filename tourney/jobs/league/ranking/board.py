@@ -12,6 +12,7 @@ import pandas as pd
 
 from tourney.analysis.intervals import ALPHA, Floats
 from tourney.analysis.ranks import rank_ranges
+from tourney.analysis.skill import removed
 from tourney.jobs.league.ranking.final import (
     Final,
     challenge,
@@ -20,15 +21,19 @@ from tourney.jobs.league.ranking.final import (
     match_needs,
 )
 from tourney.jobs.league.ranking.ratings import blocks_needed, pair_yardstick, surely_above
-from tourney.jobs.league.ranking.scores import DEATHS, FAULTS, MatchScores
+from tourney.jobs.league.ranking.scores import CALLS, DEATHS, FAULTS, RETRIES, MatchScores
 from tourney.jobs.league.ranking.yardstick import Yardstick, look_sizes
 from tourney.jobs.league.record import LeagueRecord, Match, Member
 from tourney.tournament.settings import Measure
 
 STANDINGS = ["strategy", "players", "status", "reason", "rating", "ci_low", "ci_high"]
 STANDINGS += ["rank_best", "rank_worst", "games", "faults", "deaths", "student", "current"]
+STANDINGS += ["calls", "retries"]
 MATCHES = ["strategy", "opponent", "players", "mean_score", "ci_low", "ci_high", "games"]
 MATCHES += ["win_rate", "win_rate_low", "win_rate_high", "panel", "final"]
+
+
+_WITH_AND_WITHOUT: tuple[Measure, ...] = ("points", "skill")
 
 
 def _interval(yardstick: Yardstick, values: Floats) -> list[float]:
@@ -73,9 +78,9 @@ class Board:
             return self
         config = self.record.config.model_copy(update={"by": by})
         other = Board(self.record.model_copy(update={"config": config}), self.players, self._scores)
-        vars(other).update(
-            finalists=self.finalists, challenges=self.challenges, finished=self.finished
-        )
+        labels = {one.label for one in self.finalists}
+        finalists = [one for one in other.by_rating if one.label in labels]
+        vars(other).update(finalists=finalists, challenges=self.challenges, finished=self.finished)
         return other
 
     def _counted_matches(self, member: Member) -> list[MatchScores]:
@@ -210,6 +215,31 @@ class Board:
         shared = min(map(len, rated))
         return shared > 0 and all(np.array_equal(one[:shared], rated[0][:shared]) for one in rated)
 
+    def _calls(self, member: Member) -> list[int]:
+        """With its retries, in its matches against the panel, the leader and the finalists."""
+        met = [(one.member, one.leader) for one in self.challenges]
+        met += permutations(self.finalists, 2)
+        matches = self.record.panel_matches(member, self.players)
+        for a, b in (pair for pair in met if pair[0] is member or pair[1] is member):
+            matches.append(self.record.as_played(Match(a.entrant, b.entrant, self.players)))
+        counts = np.zeros(2, int)
+        for match in {one.key: one for one in matches}.values():
+            side = int(match.entrant.identity != member.entrant.identity)
+            counts += (
+                self._scores(match).rows[:, [CALLS + side, RETRIES + side]].sum(axis=0, dtype=int)
+            )
+        return list(map(int, counts))
+
+    @property
+    def luck_removed(self) -> float:
+        """The share of the ratings' variance, for the median entrant."""
+        rated = [one for one in self._counted.values() if len(one[0]) > 2]
+        shares = [
+            removed(*(np.sum([match.of(by) for match in own], axis=0) for by in _WITH_AND_WITHOUT))
+            for own in rated
+        ]
+        return float(np.median(shares)) if shares else 0.0
+
     @cached_property
     def standings(self) -> pd.DataFrame:
         """Replaced versions come last, and have no rank."""
@@ -224,7 +254,8 @@ class Board:
         def add(member: Member, *figures: Any) -> None:
             reason = member.reason(self.players)
             status = [member.label, self.players, "out" if reason else "ranked", reason]
-            rows.append([*status, *figures, member.student, member.label in current])
+            calls = self._calls(member) if not reason else [0, 0]
+            rows.append([*status, *figures, member.student, member.label in current, *calls])
 
         for member in self.by_rating:
             own = self._rated[member.label]
@@ -288,7 +319,9 @@ class Board:
             [
                 *pair,
                 self.players,
-                *_interval(points, scores.of("points")),
+                *_interval(
+                    points, scores.of("skill" if self._yardstick.by == "skill" else "points")
+                ),
                 len(scores) * self.players,
                 *_interval(wins, scores.of("wins")),
                 of_panel,

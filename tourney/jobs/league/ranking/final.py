@@ -4,7 +4,7 @@
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -59,7 +59,10 @@ def challenge(gains: Floats, most: int, yardstick: Yardstick) -> tuple[int, floa
 
 
 def _sign(gains: Floats, yardstick: Yardstick) -> int:
-    """1 or -1 if a look has shown it, the latest first."""
+    """1 or -1 if a look has shown it, the latest first, and the match's interval agrees."""
+    _, low, high = replace(yardstick, alpha=ALPHA).interval(gains)
+    if low <= 0 <= high:
+        return 0
     for blocks in reversed(look_sizes(len(gains)) if len(gains) else []):
         mean, reach = _judged(gains, blocks, yardstick)
         if abs(mean) > reach:
