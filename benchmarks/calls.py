@@ -14,7 +14,7 @@ def calls_a_second(model: Path, games: int, **options: int) -> tuple[float, list
         os.environ["MODEL_URL"] = mock.url
         with played(str(model), "most-points", games=games, seed=1, **options) as (results, took):
             own = results.standings.set_index("strategy").loc["model"]
-            counts = [f"{own[name]:,} of {mock.counts[kind]:,}" for name, kind in COUNTS.items()]
+            counts = [f"{own[name]:,.0f} of {mock.counts[kind]:,}" for name, kind in COUNTS.items()]
     return own["calls"] / took, counts
 
 

@@ -17,11 +17,17 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.mock_model import mock_model
 from tests.support.plugins import ROOT
 
 pytestmark = pytest.mark.slow
 WITH_EXAMPLES = ["write-a-strategy", "search-and-learn", "leagues", "other-languages", "isolation"]
-WITH_EXAMPLES += ["grids", "analysis", "entrants"]
+WITH_EXAMPLES += [
+    "grids",
+    "analysis",
+    "entrants",
+    pytest.param("slow-players", marks=pytest.mark.xdist_group("skill")),
+]
 WITH_EXAMPLES += [pytest.param("exploits", marks=pytest.mark.xdist_group("pytorch"))]
 
 
@@ -83,7 +89,10 @@ def test_every_example_runs(cli, capsys, monkeypatch, blank_plots, name):
         assert done.exit_code == 0, (line, done.output)
         return done.stdout
 
-    follow(f"docs/{name}.md", shell, python)
+    with mock_model(illegal=0.04) as mock:
+        monkeypatch.setenv("MODEL_URL", mock.url)
+        monkeypatch.setenv("no_proxy", "127.0.0.1")
+        follow(f"docs/{name}.md", shell, python)
 
 
 def test_the_wheel_has_every_file_and_runs_the_readme(tmp_path_factory, monkeypatch):

@@ -145,10 +145,11 @@ def test_a_program_says_it_in_its_bot_file():
     Path("bot").mkdir()
     Path("bot/bot.py").write_text(
         "import json, os, sys\n"
-        "for line in sys.stdin:\n"
-        "    if json.loads(line)['type'] == 'turn':\n"
-        "        print(json.dumps({'best': {}} if os.urandom(1)[0] % 4 else {'lay': []}), "
-        "flush=True)\n"
+        "for line in map(json.loads, sys.stdin):\n"
+        "    if line['type'] == 'turn':\n"
+        "        print(json.dumps({'ask': 'best_play'}), flush=True)\n"
+        "    elif line['type'] == 'answer':\n"
+        "        print(json.dumps({'lay': line['laid'] * (os.urandom(1)[0] > 50)}), flush=True)\n"
     )
     Path("bot/bot.toml").write_text(f"command = [{sys.executable!r}, 'bot.py']\nrepeatable = false")
     found = tourney.league("l", strategies="bot", max_games=32, rounds=1, workers=0, **QUIET)

@@ -80,6 +80,8 @@ class _ServerLink:
                 self.control.shutdown(socket.SHUT_WR)
                 self.control.settimeout(5)
                 self.control.recv(1)
+            self.control.close()
+            self.log.close()
 
 
 _SERVERS: dict[frozenset[tuple[str, str]], _ServerLink] = {}
