@@ -98,7 +98,7 @@ def test_an_empty_file_in_the_cache_is_compiled_again():
     copy = shutil.copytree(
         cache_folder(), Path("cache", cache_folder().name), ignore=shutil.ignore_patterns("bots")
     )
-    for pattern in ("*.deal-*.nbc", "*.split_off_groups-*.nbi"):
+    for pattern in ("*.deal-*.nbc", "*.write_melds-*.nbi"):
         next(copy.rglob(pattern)).write_bytes(b"")
     words = [sys.executable, "-m", "tourney", "solve", "--rack", "r1-3"]
     done = subprocess.run(

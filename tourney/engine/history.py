@@ -4,14 +4,18 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
+from itertools import cycle, repeat
 
 from tourney.engine.kernel.state import ADDED, AGAIN, DRAWN, FAULT, PENALTY, TURN
 from tourney.errors import InputError
 from tourney.messages import quoted
 from tourney.tabletop.notation import parse_tiles
-from tourney.tabletop.tiles import JOKER, Tile, spell
+from tourney.tabletop.tiles import JOKER, Tile, spell, tile_set
 
 _WRITTEN = re.compile(r"(?:([^/+]*)/)?([^/+]*)\+(\d\d?)\s*(penalty)?\s*(fault)?\s*(?:added (.*))?")
+LOGGED_TURN = re.compile(rb"[\x00-\x7f]*[\x80-\xff]")
+_SEATS = [[seat % max(1, players) for seat in range(8)] for players in range(5)]
 
 
 @dataclass(frozen=True)
@@ -55,33 +59,26 @@ def by_face(tiles: Iterable[Tile]) -> tuple[Tile, ...]:
     return tuple(sorted(tiles, key=lambda tile: (tile.face.code, tile.code)))
 
 
+@lru_cache(1 << 14)
+def _past_turn(logged: bytes, seat: int, joker_points: int) -> PastTurn:
+    tiles = tile_set(joker_points)
+
+    def shown(codes: bytes) -> tuple[Tile, ...]:
+        return by_face(tiles[code] for code in codes if code < ADDED)
+
+    last = logged[-1]
+    opening, again, _ = logged.partition(bytes([AGAIN]))
+    flags = bool(last & PENALTY), bool(last & FAULT)
+    added = shown(logged.partition(bytes([ADDED]))[2])
+    return PastTurn(
+        seat, shown(logged), last & DRAWN, *flags, shown(opening) if again else (), added
+    )
+
+
 def read_log(log: bytes, starter: int, players: int, tiles: Sequence[Tile]) -> tuple[PastTurn, ...]:
     """The finished turns of a log."""
-    turns: list[PastTurn] = []
-    laid: list[Tile] = []
-    opening: tuple[Tile, ...] = ()
-    added: list[Tile] = []
-    adding = False
-    for byte in log:
-        if byte < ADDED:
-            laid.append(tiles[byte])
-            if adding:
-                added.append(tiles[byte])
-        elif byte == ADDED:
-            adding = True
-        elif byte == AGAIN:
-            opening = by_face(laid)
-        else:
-            seat = (starter + len(turns)) % players
-            flags = bool(byte & PENALTY), bool(byte & FAULT)
-            shown = by_face(laid) if laid else ()
-            turns.append(
-                PastTurn(
-                    seat, shown, byte & DRAWN, *flags, opening, by_face(added) if adding else ()
-                )
-            )
-            laid, added, opening, adding = [], [], (), False
-    return tuple(turns)
+    seats = cycle(_SEATS[players][starter : starter + players])
+    return tuple(map(_past_turn, LOGGED_TURN.findall(log), seats, repeat(tiles[JOKER].points)))
 
 
 def write_log(turns: Iterable[PastTurn]) -> bytes:

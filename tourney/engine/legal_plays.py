@@ -1,94 +1,59 @@
-"""Listing plays lazily, those with the most tiles first.
+"""Listing plays lazily, in the order of their sizes."""
 
-The plays are split into families, each with tiles that it must lay and tiles that it may. The
-search gives a family's largest play, and the rest of the family is split into smaller ones
-(Lawler's method).
-"""
-
-import heapq
-from collections import Counter
+from array import array
 from collections.abc import Iterator
-from itertools import count
-from typing import NamedTuple
+from itertools import islice
+from typing import TYPE_CHECKING
 
-from tourney.engine import view
-from tourney.engine.kernel.judging import LEGAL, judge
-from tourney.engine.named_plays import with_faces
-from tourney.jit import entry_point
-from tourney.solver.packing import Packed
-from tourney.solver.search import MEMORY, most
-from tourney.tabletop.rules import Rules
-from tourney.tabletop.tiles import FACES, JOKER, LAID_JOKER, face_code
+from tourney.engine.kernel.listing import CHUNK, FAMILY, LISTING, ROOM, list_some
+from tourney.engine.notes import CUT
+from tourney.engine.play import Play, make_play
+from tourney.jit import entry_point, offset
+from tourney.solver.packing import Packed, unpack
+from tourney.solver.search import MEMORY
 
-
-class _Family(NamedTuple):
-    must: list[int]  # A joker without a face may take any.
-    may: list[int]
-    largest: list[int] | None = None  # Until it has been searched.
+if TYPE_CHECKING:
+    from tourney.engine.turn import Turn
 
 
-def _largest(seen: bytes, table: list[int], family: _Family) -> list[int] | None:
-    """The family's largest play, jokers still without faces."""
-    points = seen[view.POINTS]
-    if more := most(family.may, table + family.must, points):
-        return family.must + more
-    return family.must if family.must and with_faces(seen, family.must) else None
+class _Default(int):
+    """A limit that the strategy has not chosen."""
 
 
-def _by_face(family: _Family) -> Iterator[_Family]:
-    """Splits a family by one joker's face. Two jokers take their faces in order, to count once."""
-    rest = list(family.must)
-    rest.remove(JOKER)
-    lowest = max((face_code(code) for code in rest if code > JOKER), default=0)
-    return (_Family([*rest, LAID_JOKER + face], family.may) for face in range(lowest, FACES))
+LIMIT: int = _Default(1000)
+_SIGN, _PENALISED, _WANTED, _WAITING, _LISTED, _PLAYS = (
+    offset(LISTING, name) // 8
+    for name in ("sign", "penalised", "wanted", "waiting", "listed", "plays")
+)
 
 
-def _others(family: _Family, largest: list[int], smaller_too: bool) -> Iterator[_Family]:
-    """Splits the rest of a family by the first tile in which a play differs from the largest."""
-    laid = Counter(largest) - Counter(family.must)
-    must, may = list(family.must), list(family.may)
-    for code, copies in sorted(Counter(family.may).items()):
-        may = [other for other in may if other != code]
-        for times in range(0 if smaller_too else laid[code], copies + 1):
-            if times != laid[code]:
-                yield _Family(must + [code] * times, may)
-        if smaller_too:
-            must += [code] * laid[code]
-        else:
-            # What lays no more of any tile is a part of the largest play, and so draws the penalty.
-            may = may + [code] * laid[code]
+def _listed(seen: bytes, penalised: bool, sign: int) -> Iterator[Packed]:
+    task = array("q", bytes(LISTING.itemsize))
+    task[_SIGN], task[_PENALISED] = sign, penalised
+    heap = bytearray(2 * ROOM * FAMILY.itemsize)
+    total = 0
+    while True:
+        # Little is found that may never be read.
+        task[_WANTED] = min(CHUNK, 1 + total // 4)
+        entry_point(list_some)(MEMORY, seen, task, heap)
+        total += task[_LISTED]
+        halves = iter(task[_PLAYS : _PLAYS + 2 * task[_LISTED]])
+        yield from zip(halves, halves, strict=True)
+        if not task[_WAITING]:
+            return
+        if (task[_WAITING] + ROOM) * FAMILY.itemsize >= len(heap):
+            heap *= 2
 
 
-def list_plays(seen: bytes, rules: Rules, penalised: bool) -> Iterator[Packed]:
-    table = view.reachable_codes(seen)
-    rack = view.rack_codes(seen)
-    real = [code for code in rack if code != JOKER]
-    everything = penalised or rules.lay_all == "off"
-    fewest = (
-        len(most(rack, table, seen[view.POINTS]))
-        if rules.lay_all == "most-tiles" and not penalised
-        else 0
-    )
-    # A family waits under a bound on its size. The newest of equals is nearest to a play.
-    waiting: list[tuple[int, int, _Family]] = []
-    ticket = count(step=-1)
-
-    def add(families: list[_Family], size: int) -> None:
-        for family in reversed(families):
-            bound = min(size, len(family.must) + len(family.may))
-            if bound >= fewest:
-                heapq.heappush(waiting, (-bound, next(ticket), family))
-
-    add([_Family([JOKER] * jokers, real) for jokers in range(seen[JOKER], -1, -1)], len(rack))
-    while waiting:
-        family = heapq.heappop(waiting)[2]
-        if family.largest is None:
-            if largest := _largest(seen, table, family):
-                add([family._replace(largest=largest)], len(largest))
-        elif JOKER in family.must and rules.laid_joker == "fixed":
-            add(list(_by_face(family)), len(family.largest))
-        else:
-            packed = with_faces(seen, family.largest)
-            if packed and (everything or entry_point(judge)(MEMORY, seen, *packed) == LEGAL):
-                yield packed
-            add(list(_others(family, family.largest, everything)), len(family.largest))
+def list_plays(
+    turn: "Turn", limit: int | None, penalised: bool, smallest_first: bool
+) -> Iterator[Play]:
+    if smallest_first and not (penalised or turn.rules.lay_all == "off"):
+        # Nearly all small plays draw the penalty, so the few others are found from the top.
+        every = iter(sorted(_listed(turn._view, False, 1), key=lambda one: len(unpack(one))))
+    else:
+        every = _listed(turn._view, bool(penalised), -1 if smallest_first else 1)
+    for packed in islice(every, limit):
+        yield make_play(turn, packed)
+    if limit is LIMIT and next(every, None):
+        turn._dice.notes = (turn._dice.notes or {}) | {CUT: True}

@@ -9,6 +9,8 @@ from tourney.messages import printable, quoted
 MAX_KEYS = 16  # In one turn.
 MAX_KEY = 40  # Characters.
 MAX_TEXT = 200
+# Our own note, of a turn in which a list of plays was read to its default limit and more remained.
+CUT = "tourney: plays cut"
 
 Value = bool | int | float | str | None
 Note = dict[str, Value]
@@ -32,6 +34,10 @@ def with_values(note: Note | None, values: Mapping[str, object]) -> Note:
     for key in values:
         if not (0 < len(key) <= MAX_KEY and key.isprintable()):
             raise InputError(f"note: the key {quoted(key)} must have 1 to {MAX_KEY} characters")
-    if len(values.keys() | (note or {})) > MAX_KEYS:
+    if len((values.keys() | (note or {})) - {CUT}) > MAX_KEYS:
         raise InputError(f"note: a turn may have at most {MAX_KEYS} keys")
     return (note or {}) | {key: _plain(value) for key, value in values.items()}
+
+
+def users_own(note: Note) -> Note:
+    return {key: value for key, value in note.items() if key != CUT}

@@ -9,7 +9,7 @@ from tourney.errors import TourneyError
 from tourney.jit import entry_point
 from tourney.messages import quoted
 from tourney.solver.packing import REAL, Packed, left_of, unpack
-from tourney.solver.search import MEMORY, arrange
+from tourney.solver.search import MEMORY, melds_of
 from tourney.tabletop.melds import Meld
 from tourney.tabletop.tiles import Tile, face_code, spell
 
@@ -49,10 +49,7 @@ class Play:
     @property
     def table(self) -> tuple[Meld, ...]:
         """The melds that the play leaves."""
-        return (
-            arrange(view.table_codes(self._turn._view) + unpack(self._packed), self._turn._tiles)
-            or ()
-        )
+        return melds_of(view.arranged(self._turn._view, self._packed), self._turn._board.tiles)
 
     @property
     def penalty(self) -> bool:

@@ -1,7 +1,6 @@
 """What a strategy sees when it is asked to play."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from itertools import islice
 from random import Random
 from typing import TYPE_CHECKING, Any
 
@@ -12,7 +11,7 @@ from tourney.engine import view, written_turn
 from tourney.engine.dice import Dice
 from tourney.engine.history import PastTurn, by_face, parse_history, read_log
 from tourney.engine.kernel.menu import MENU
-from tourney.engine.legal_plays import list_plays
+from tourney.engine.legal_plays import LIMIT, list_plays
 from tourney.engine.named_plays import legal_play, play_leaving
 from tourney.engine.notes import with_values
 from tourney.engine.other_racks import could_go_out
@@ -24,7 +23,7 @@ from tourney.engine.warmup import ready_engine
 from tourney.errors import InputError, at
 from tourney.jit import entry_point
 from tourney.solver.best_play import BAD_WEIGHT, RANKED, WEIGHTED, WHOLE_RACK, best_play
-from tourney.solver.search import MEMORY, arrange
+from tourney.solver.search import MEMORY, melds_of
 from tourney.solver.typed_table import parse_table
 from tourney.spelling import spelt_as
 from tourney.tabletop.melds import Meld
@@ -194,16 +193,16 @@ class Turn:
             source = Random(source.bytes(16) if hasattr(source, "bytes") else int(source))
         return imagine(self, source.getrandbits(63), racks=racks)
 
-    def plays(self, limit: int | None = 1000, *, penalised: bool = False) -> Iterator[Play]:
+    def plays(
+        self, limit: int | None = LIMIT, *, penalised: bool = False, smallest_first: bool = False
+    ) -> Iterator[Play]:
         """Up to `limit` distinct legal plays, lazily, those with the most tiles first.
 
         Plays that draw the penalty are left out unless `penalised` is true. Where jokers are free,
-        plays that differ only in a joker's face count as one.
+        plays that differ only in a joker's face count as one. A large rack has far more than the
+        limit, so to find a small play, ask for the `smallest_first`.
         """
-        return (
-            make_play(self, packed)
-            for packed in islice(list_plays(self._view, self.rules, penalised), limit)
-        )
+        return list_plays(self, limit, penalised, smallest_first)
 
     def simulate(
         self,
@@ -257,7 +256,7 @@ class Turn:
     @property
     def melds(self) -> tuple[Meld, ...]:
         """The table, in one canonical arrangement that depends on its tiles alone."""
-        return arrange(view.table_codes(self._view), self._tiles) or ()
+        return melds_of(view.arranged(self._view), self._board.tiles)
 
     table = melds
 

@@ -9,8 +9,9 @@ from numpy.typing import NDArray
 
 from tourney.engine.kernel.state import ADDED, AGAIN, LAY_ALL, TURN, VIEW
 from tourney.jit import Record, offset, reader, span
+from tourney.solver.packing import Packed
 from tourney.solver.records import KINDS
-from tourney.solver.search import position
+from tourney.solver.search import position, written_melds
 from tourney.tabletop.rules import Rules
 from tourney.tabletop.tiles import CODES, FACES, JOKER, LAID_JOKER, Tile, tile_set
 
@@ -78,6 +79,13 @@ def table_codes(view: bytes) -> list[int]:
     for face in fixed_faces(view):
         codes[codes.index(face)] = LAID_JOKER + face
     return codes
+
+
+def arranged(view: bytes, laid: Packed = (0, 0)) -> bytes:
+    """The table's melds, with a play laid."""
+    if view[FREE_JOKERS]:
+        return written_melds(view[TABLE], b"", view[TABLE_JOKERS], laid)
+    return written_melds(view[TABLE], view[JOKER_FACES][: view[TABLE_JOKERS]], 0, laid)
 
 
 def reachable_codes(view: bytes) -> list[int]:

@@ -4,13 +4,14 @@ from functools import cache
 
 from tourney.engine.kernel.dealing import deal
 from tourney.engine.kernel.judging import judge
+from tourney.engine.kernel.listing import list_some
 from tourney.engine.kernel.many import step_games, study_turns
 from tourney.engine.kernel.picks import narrow_picks
 from tourney.engine.kernel.playouts import play_out
 from tourney.engine.kernel.turns import advance
 from tourney.jit import cache_folder, entry_point
 from tourney.messages import notify
-from tourney.solver.arrange import split_off_groups
+from tourney.solver.arrange import write_melds
 from tourney.solver.best_play import best_play
 
 
@@ -34,8 +35,8 @@ def ready_engine() -> None:
 
 def compile_engine() -> None:
     """Compiles every entry point, or loads it from the cache."""
-    single = (best_play, advance, deal, judge, split_off_groups, play_out, narrow_picks)
-    for function in (*single, step_games, study_turns):
+    single = (best_play, advance, deal, judge, write_melds, play_out, narrow_picks)
+    for function in (*single, step_games, study_turns, list_some):
         entry_point(function)
     (cache_folder() / "complete").touch()
 

@@ -1,7 +1,6 @@
 """The lines that a program is sent, and reading those that it writes."""
 
 import json
-import re
 from codecs import BOM_UTF8
 from dataclasses import dataclass
 from functools import lru_cache
@@ -9,7 +8,7 @@ from operator import mul
 from typing import Any
 
 from tourney.engine import view
-from tourney.engine.history import read_log
+from tourney.engine.history import LOGGED_TURN, read_log
 from tourney.engine.kernel.state import TURN
 from tourney.engine.play import Play
 from tourney.engine.scoreboard import RoundResult
@@ -17,7 +16,7 @@ from tourney.engine.turn import Turn
 from tourney.engine.written_turn import NAMES, past_as_dict, words
 from tourney.errors import InputError, TourneyError
 from tourney.messages import quoted
-from tourney.solver.search import arrange_codes
+from tourney.solver.arrange import END
 from tourney.tabletop.notation import parse_tiles
 from tourney.tabletop.tiles import JOKER, TILES, rack_code
 
@@ -26,7 +25,6 @@ _CODES = {name: code for code, name in enumerate(NAMES[: JOKER + 1])}
 _LISTED = [f'"{name}",' for name in NAMES]
 _FLAGS = ("false", "true")
 _UNFINISHED = bytes(range(TURN))
-_LOGGED_TURN = re.compile(b"[%s]*." % re.escape(_UNFINISHED), re.DOTALL)
 _ENCODER = json.JSONEncoder(separators=(",", ":"), check_circular=False, default=str)
 
 
@@ -61,7 +59,7 @@ def _past_turn(log: bytes, seat: int) -> str:
 
 
 @lru_cache(maxsize=4096)
-def _tiles(codes: tuple[int, ...]) -> str:
+def _tiles(codes: bytes) -> str:
     return _ENCODER.encode([NAMES[code] for code in codes])
 
 
@@ -76,8 +74,8 @@ def _rack(counts: bytes | bytearray) -> str:
 
 def _position(turn: Turn) -> str:
     """The members of `Turn.to_dict` that a turn's line has, apart from the history."""
-    table = ",".join(map(_tiles, arrange_codes(view.table_codes(turn._view)) or ()))
-    opening = tuple(tile.code for tile in turn.opened_with)
+    table = ",".join(map(_tiles, view.arranged(turn._view).split(END)[:-1]))
+    opening = bytes([tile.code for tile in turn.opened_with])
     return (
         f'"rack":{_rack(turn._view[view.RACK])},"table":[{table}],'
         f'"opening":{_FLAGS[turn.opening]},"opponents":{_values(*turn.opponents)},'
@@ -93,7 +91,7 @@ def _position(turn: Turn) -> str:
 def turn_line(turn: Turn, told: int) -> tuple[bytes, int]:
     """The line, and how much of the round's log the program then knows. It knew `told` bytes."""
     log = view.log(turn._view).rstrip(_UNFINISHED)
-    fresh = _LOGGED_TURN.findall(log, told)
+    fresh = LOGGED_TURN.findall(log, told)
     players = turn.players
     history = ",".join(
         [_past_turn(one, seat % players) for seat, one in enumerate(fresh, turn.seat - len(fresh))]

@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 
 from tourney.children.limits import Isolation
 from tourney.engine.kernel.state import OUTCOME
+from tourney.engine.notes import users_own
 from tourney.engine.replay import replay_round, turn_at
 from tourney.engine.turn import Turn
 from tourney.engine.warmup import ready_engine
@@ -75,7 +76,8 @@ def record_of(
     seats = [manifest.labels[entrant] for entrant in Schedule.of(manifest).seating(game)]
     # JSON has no infinity, so that stays text.
     noted = {
-        (row["round"], row["turn"]): json.loads(row["note"], parse_constant=str) for row in notes
+        (row["round"], row["turn"]): users_own(json.loads(row["note"], parse_constant=str))
+        for row in notes
     }
     return GameRecord(game, seats, manifest.rules, rounds, causes, noted)
 

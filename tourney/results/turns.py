@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from tourney.engine.game import Game
 from tourney.engine.kernel.state import ADDED, DRAWN, FAULT, PENALTY, TURN
+from tourney.engine.notes import users_own
 from tourney.errors import InputError
 from tourney.results.joining import JoinedPart
 from tourney.tabletop.tiles import FACES
@@ -85,5 +86,7 @@ def turns_in(part: JoinedPart, joined: Manifest) -> Iterator[pd.DataFrame]:
 
 def notes_of(stored: pd.DataFrame) -> pd.DataFrame:
     """With a column for each key. One that has the name of another column gets a prefix."""
-    values = pd.DataFrame(list(map(json.loads, stored["note"])), stored.index)
+    notes = [users_own(json.loads(text)) for text in stored["note"]]
+    stored = stored[np.array(list(map(bool, notes)), bool)].reset_index(drop=True)
+    values = pd.DataFrame(list(filter(None, notes)), stored.index)
     return stored[_WHERE].join(values.rename(columns={name: f"note_{name}" for name in _WHERE}))

@@ -41,10 +41,24 @@ def unpack(packed: Packed) -> list[int]:
     return sorted(codes)
 
 
+def _counts(bits: int) -> int:
+    """A byte for each bit."""
+    return int.from_bytes(f"{bits:b}".encode().translate(_DIGITS), "big")
+
+
+def faces_laid(packed: Packed) -> int:
+    """A byte for each face, with its count. A joker counts as its face."""
+    counts = 0
+    for copy in packed:
+        if copy:
+            counts += _counts(copy & REAL) + ((1 << 8 * (copy >> FACES)) >> 8)
+    return counts
+
+
 def left_of(rack: bytes, packed: Packed) -> bytes:
     """A rack's count of each kind, less the tiles of a play."""
     counts = int.from_bytes(rack, "little")
     for copy in packed:
-        bits = (copy & REAL) | ((copy > REAL) << JOKER)
-        counts -= int.from_bytes(f"{bits:b}".encode().translate(_DIGITS), "big")
+        if copy:
+            counts -= _counts((copy & REAL) | ((copy > REAL) << JOKER))
     return counts.to_bytes(len(rack), "little")

@@ -1,22 +1,30 @@
 """The compiled search, as Python calls it."""
 
-from collections.abc import Iterable, Sequence
-from functools import cache, lru_cache
-from operator import sub
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tourney.jit import entry_point
-from tourney.solver.arrange import split_off_groups
+from tourney.solver.arrange import END, write_melds
 from tourney.solver.best_play import WHETHER, best_play
-from tourney.solver.packing import unpack
+from tourney.solver.packing import REAL, Packed, faces_laid, unpack
 from tourney.solver.records import KINDS, POSITION, SEARCH
 from tourney.tabletop.melds import Meld
-from tourney.tabletop.tiles import FACES, JOKER, LAID_JOKER, NUMBERS, Tile, count, face_code
+from tourney.tabletop.tiles import (
+    FACES,
+    JOKER,
+    Tile,
+    count,
+    face_code,
+    tile_set,
+)
 
 # One working memory serves the process: compiled calls hold the GIL, and return what they find.
 MEMORY = bytearray(SEARCH.itemsize)
+_WRITTEN = bytearray(256)
+_NO_FACES = bytes(FACES)
 _AS_ON_TABLE = bytes(map(face_code, range(256)))  # The joker without a face stays itself.
 
 
@@ -40,60 +48,50 @@ def name_jokers(codes: Sequence[int], points: int = 0) -> list[int] | None:
     return named + faces if len(faces) == jokers else None
 
 
-def arrange(codes: Sequence[int], tiles: Sequence[Tile]) -> tuple[Meld, ...] | None:
-    """The canonical melds for these tiles, runs first, or None if they form none."""
-    melds = arrange_codes(codes)
-    if melds is None:
-        return None
-    return tuple([Meld(map(tiles.__getitem__, meld)) for meld in melds])
+def written_melds(table: bytes, fixed: bytes, bare: int, laid: Packed = (0, 0)) -> bytes:
+    """The canonical melds as codes, each followed by END. Empty if there are none.
+
+    `table` counts faces, those of `fixed` jokers too. A `bare` one gets the first that fits.
+    """
+    if bare:
+        counts = int.from_bytes(table, "little") + faces_laid(laid)
+        asked = _NO_FACES + bytes([bare]) + counts.to_bytes(FACES + 2, "little")
+        named = entry_point(best_play)(MEMORY, asked, b"", b"", 0)
+        if not named[bare - 1]:
+            return b""
+        fixed += bytes([(copy >> FACES) - 1 for copy in laid if copy > REAL])
+        table, laid = asked[KINDS:], named
+    return bytes(
+        _WRITTEN[: max(0, entry_point(write_melds)(MEMORY, table, fixed, *laid, _WRITTEN))]
+    )
 
 
-def arrange_codes(codes: Sequence[int]) -> list[tuple[int, ...]] | None:
-    named = name_jokers(codes)
-    if named is None:
-        return None
-    whole = position(table=named)
-    in_runs = bytearray(whole)
-    if not entry_point(split_off_groups)(MEMORY, in_runs):
-        return None
-    runs = bytes(in_runs[KINDS : KINDS + FACES])
-    everything = whole[KINDS : KINDS + FACES]
-    groups = bytes(map(sub, everything, runs))
-    melds: list[tuple[int, ...]] = []
-    for first in range(0, FACES, NUMBERS):
-        melds += _runs(first, runs[first : first + NUMBERS])
-    for number in range(NUMBERS):
-        melds += _groups(number, groups[number::NUMBERS])
-    for joker in sorted([code for code in named if code >= LAID_JOKER]):
-        place, meld = next(found for found in enumerate(melds) if face_code(joker) in found[1])
-        at = meld.index(face_code(joker))
-        melds[place] = (*meld[:at], joker, *meld[at + 1 :])
-    return melds
+class _Melds(dict[bytes, Meld]):
+    """By their codes. Few differ, so each is made once."""
 
+    def __init__(self, tiles: Sequence[Tile]) -> None:
+        self._tiles = tiles
 
-@lru_cache(1 << 12)
-def _runs(first: int, counts: bytes) -> tuple[tuple[int, ...], ...]:
-    """The runs of one colour, whose lowest face is `first`."""
-    runs: list[list[int]] = []
-    going: list[list[int]] = []
-    for face, copies in enumerate(counts, first):
-        # The youngest runs are first, and they are the ones that must go on.
-        while len(going) < copies:
-            going.insert(0, [])
-            runs.append(going[0])
-        del going[copies:]
-        for run in going:
-            run.append(face)
-    return tuple(map(tuple, runs))
+    def __missing__(self, codes: bytes) -> Meld:
+        return self.setdefault(codes, Meld(map(self._tiles.__getitem__, codes)))
 
 
 @cache
-def _groups(number: int, counts: bytes) -> tuple[tuple[int, ...], ...]:
-    """The groups of one number, from its count in each colour."""
-    faces = [
-        number + NUMBERS * colour for colour, copies in enumerate(counts) for _ in range(copies)
-    ]
-    return tuple(tuple(faces[start :: max(counts)]) for start in range(max(counts)))
+def _melds(joker_points: int) -> Callable[[bytes], Meld]:
+    return _Melds(tile_set(joker_points)).__getitem__
+
+
+def melds_of(written: bytes, tiles: Sequence[Tile]) -> tuple[Meld, ...]:
+    return tuple(map(_melds(tiles[JOKER].points), written.split(END)[:-1]))
+
+
+def arrange(codes: Sequence[int], tiles: Sequence[Tile]) -> tuple[Meld, ...] | None:
+    """The canonical melds for these tiles, runs first, or None if they form none."""
+    table = bytes(position(table=codes)[KINDS : KINDS + FACES])
+    fixed = bytes([face_code(code) for code in codes if code > JOKER])
+    return melds_of(written_melds(table, fixed, codes.count(JOKER)), tiles) or (
+        None if codes else ()
+    )
 
 
 def heap(codes: Iterable[int]) -> int:
@@ -106,7 +104,7 @@ def can_arrange(tiles: int) -> bool:
     asked = bytearray(tiles.to_bytes(POSITION.itemsize, "little"))
     if asked[JOKER]:
         return bool(entry_point(best_play)(MEMORY, asked, b"", b"", WHETHER)[0])
-    return bool(entry_point(split_off_groups)(MEMORY, asked))
+    return bool(entry_point(write_melds)(MEMORY, asked[KINDS:], b"", 0, 0, _WRITTEN) >= 0)
 
 
 def can_lay_whole(racks: NDArray[np.integer], table: Iterable[int]) -> NDArray[np.bool_]:
