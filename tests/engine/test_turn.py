@@ -1,16 +1,19 @@
 import gc
 import random
+import re
 from collections import Counter
+from itertools import islice
 from types import ModuleType
 
 import pytest
 
 import tourney
+from tests.support import plain_listing
 from tests.support.brute_force import brute_force
+from tests.support.plugins import plugin
 from tests.support.reference import FACES, in_rack, random_position, words
 from tests.support.tables import Staged
 from tourney import IllegalPlay, Strategy, Turn
-from tourney.engine import legal_plays
 from tourney.engine.kernel.state import VIEW
 from tourney.rl.observations import observe
 
@@ -42,15 +45,49 @@ def test_plays_equal_a_brute_force_listing(seed):
     assert [len(play.laid) for play in listed] == sorted(
         (len(play.laid) for play in listed), reverse=True
     )
+    for penalised in (False, True):
+        rising = list(turn.plays(None, penalised=penalised, smallest_first=True))
+        wanted = [play for play, draws in expected.items() if penalised or not draws]
+        assert sorted(map(key, rising)) == sorted(wanted)
+        assert [len(play.laid) for play in rising] == sorted(map(len, wanted))
+
+
+@pytest.mark.parametrize("seed", range(48))
+def test_plays_come_in_the_order_of_a_plain_listing(seed):
+    rng = random.Random(seed)
+    rules = {
+        "laid_joker": ["fixed", "free"][seed % 2],
+        "lay_all": ["nothing-left", "most-tiles", "off"][seed % 3],
+    }
+    opening = rng.random() < 0.3
+    table, rack = random_position(rng, 0 if opening else 5, rng.randrange(6, 32), rng.randrange(3))
+    turn = Turn(rack, table, opening=opening, rules=rules)
+    for penalised in (False, True):
+        plain = islice(plain_listing.list_plays(turn._view, turn.rules, penalised), 150)
+        assert [play._packed for play in turn.plays(150, penalised=penalised)] == list(plain)
 
 
 @pytest.mark.parametrize("rules", ["rummy-cube", "classic"])
-def test_the_first_plays_of_a_huge_rack_come_without_building_the_rest(monkeypatch, rules):
-    searches, search = [], legal_plays.most
-    monkeypatch.setattr(legal_plays, "most", lambda *asked: searches.append(1) or search(*asked))
+@pytest.mark.parametrize("smallest_first", [False, True])
+def test_the_first_plays_of_a_huge_rack_come_without_building_the_rest(rules, smallest_first):
     rack = [*random_position(random.Random(1), 0, 38, 0)[1], "j", "j"]
-    assert len(set(Turn(rack, rules=rules).plays(limit=100))) == 100
-    assert len(searches) < 10_000
+    turn = Turn(rack, rules=rules)
+    plays = list(turn.plays(100, penalised=smallest_first, smallest_first=smallest_first))
+    assert len(set(plays)) == 100
+    assert (len(plays[0].laid) == 3) == smallest_first
+
+
+def test_a_list_that_was_read_to_its_default_limit_is_reported_but_is_no_note(run, cli):
+    body = "return min(turn.plays({}penalised=True), key=lambda play: len(play.laid))"
+    waits = "if len(turn.rack) < 25 and turn.pool_size:\n    return None\n"
+    cut = run(plugin("cut.py", waits + body.format("")), "most-points", games=4, rounds=1)
+    assert "to its default limit of 1,000" in str(cut)
+    assert cut.notes.empty
+    chosen = run(plugin("own.py", waits + body.format("1000, ")), "most-points", games=4, rounds=1)
+    assert "default limit" not in str(chosen)
+    checked = cli("check", "cut.py", "--profile").stdout
+    assert "default limit" in checked
+    assert int(re.search(r"turn\.plays .* (\d+)%", checked)[1]) > 5
 
 
 def test_a_play_tells_what_it_leaves():

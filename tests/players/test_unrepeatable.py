@@ -10,7 +10,7 @@ import tourney
 from tests.support.exports import export, moodle
 from tests.support.mock_model import ENTRANT, mock_model
 from tests.support.plugins import batched, plugin
-from tourney.errors import RunError
+from tourney.errors import InputError, RunError
 
 QUIET = {"report": False, "progress": False}
 DECLARED = "repeatable = False"
@@ -187,3 +187,33 @@ def test_a_student_may_declare_it_only_under_a_clock(clock, status):
     options = {"max_games": 16, "rounds": 1, "isolation": "process", "workers": 0, **QUIET}
     marks = tourney.league("l", submissions=work, clock=clock, **options).marks
     assert list(marks["status"]) == [status]
+
+
+def test_calls_that_block_their_loop_are_counted_and_do_not_time_each_other_out(run):
+    log = Path("asked").absolute()
+    body = f"""
+        with open({str(log)!r}, "a") as log:
+            log.write("x")
+        time.sleep(0.05)
+        if os.urandom(1)[0] < 4:
+            os._exit(1)
+        return turn.best_play()
+    """
+    bot = Path(plugin("bot.py", body, fields=DECLARED))
+    bot.write_text(bot.read_text().replace("def play", "async def play"))
+    options = {"games": 16, "rounds": 1, "move_seconds": 0.6, "rule": "opening_points=0"}
+    results = run(str(bot), "most-points", max_calls=400, **options)
+    assert results.summary.games
+    assert len(log.read_text()) <= 400
+
+
+def test_a_budget_that_would_limit_nobody_is_refused(run):
+    with pytest.raises(InputError, match="repeatable = False"):
+        run("hoarder", "novice", max_calls=10)
+
+
+def test_a_secret_is_masked_before_a_long_note_is_cut(run, monkeypatch):
+    monkeypatch.setenv("MODEL_API_KEY", key := "sk-" + "9f8e7d6c5b4a" * 4)
+    body = "turn.note(prompt='x' * 180 + os.environ['MODEL_API_KEY'])\nreturn turn.best_play()"
+    notes = run(plugin("bot.py", body, fields=DECLARED), "novice", games=2).notes["prompt"]
+    assert len(notes) > notes.str.contains(key[:8]).sum() == 0

@@ -56,7 +56,7 @@ def _others(family: _Family, largest: list[int], smaller_too: bool) -> Iterator[
 
 def list_plays(seen: bytes, rules: Rules, penalised: bool) -> Iterator[Packed]:
     table = view.reachable_codes(seen)
-    rack = view.rack_codes(seen)
+    rack = view.expand(seen[view.RACK], range(JOKER + 1))
     real = [code for code in rack if code != JOKER]
     everything = penalised or rules.lay_all == "off"
     fewest = (

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from numbers import Integral, Real
 
 from tourney.errors import InputError
+from tourney.masking import known_secrets, masked
 from tourney.messages import printable, quoted
 
 MAX_KEYS = 16  # In one turn.
@@ -26,7 +27,10 @@ def _plain(value: object) -> Value:
             return int(value)
     elif isinstance(value, Real):
         return float(value)
-    text = printable(str(value)[: MAX_TEXT + 1])
+    text = str(value)
+    if len(text) > MAX_TEXT:  # What is left of a secret that is cut in two could not be found.
+        text = masked(text, known_secrets())
+    text = printable(text[: MAX_TEXT + 1])
     return text if len(text) <= MAX_TEXT else f"{text[: MAX_TEXT - 1]}…"
 
 

@@ -62,10 +62,6 @@ def tiles_of(counts: Sequence[int], tiles: Sequence[Tile]) -> tuple[Tile, ...]:
     return tuple(_rack_tiles(tiles[JOKER].points).repeat(copies).tolist())
 
 
-def rack_codes(view: bytes) -> list[int]:
-    return expand(view[RACK], _CODES)
-
-
 def fixed_faces(view: bytes) -> bytes:
     """The faces of the jokers on the table, unless they are free."""
     return b"" if view[FREE_JOKERS] else view[JOKER_FACES][: view[TABLE_JOKERS]]

@@ -27,8 +27,13 @@ class ServiceDown(MachineTrouble):
 class Spent(MachineTrouble):
     """An entrant has no calls left for another game."""
 
-    def __init__(self, label: str, most: int | None) -> None:
-        super().__init__(f"{label} has used as many of its {most:,} calls as whole games allow.")
+    def __init__(self, label: str, most: int | None, midway: bool = False) -> None:
+        told = f"has used as many of its {most:,} calls as whole games allow."
+        if midway:
+            told = (
+                f"ran out of its {most:,} calls in a game, which is lost. It needs more than that."
+            )
+        super().__init__(f"{label} {told}")
         self.label = label
 
 
@@ -53,7 +58,7 @@ class Calls:
 
     def spend(self, entrant: Entrant) -> None:
         if self.left(entrant) < 1:
-            raise Spent(account(entrant), self.most)
+            raise Spent(account(entrant), self.most, midway=not self.knows(entrant))
         self.made[account(entrant)] += 1
 
     def learn(self, entrant: Entrant, calls: int, rounds: int) -> None:

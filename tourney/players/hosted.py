@@ -176,6 +176,8 @@ class _Poll:
     """The chairs whose calls had been answered when a child was last asked."""
 
     ready: list[object] = field(default_factory=list)
+    chairs: set[int | None] = field(default_factory=set)
+    """All that have had a call."""
 
 
 _POLLS: WeakKeyDictionary[Child, _Poll] = WeakKeyDictionary()
@@ -188,19 +190,28 @@ class AsyncPlayer(HostedPlayer):
     """The last that it has seen, while a call is under way."""
 
     def _begin(self, subject: Turn | RoundResult) -> Child:
-        self._poll = None
+        was_asked, self._poll = self._poll, None
+        if was_asked and not self.processes.repeatable:  # So that the next call is counted.
+            cause = "its process ended while the call was under way"
+            raise RemoteFault(cause, cause)
         return super()._begin(subject)
+
+    def _lost_its_call(self) -> None:
+        self._poll = None
 
     def _play(self, child: Child, turn: Turn) -> Any:
         if self._poll is None:
             _done(child, self._ask(child, turn, CALL))
             self._poll = _POLLS.setdefault(child, _Poll())
+            self._poll.chairs.add(self.sitting.chair)
             self._waited, self._looked = 0.0, monotonic()
             return WAITING
         if self._poll is _POLLS[child]:
+            # Calls that block their event loop take their time one after another.
+            child.allow(self.processes.limits.move_seconds * len(self._poll.chairs))
             said = child.ask(framed(bytes([POLL])))
             try:
-                _POLLS[child] = _Poll(list(json.loads(said[1:])))
+                _POLLS[child] = _Poll(list(json.loads(said[1:])), self._poll.chairs)
             except (ValueError, TypeError, RecursionError):
                 raise child.stop(Ended, _NONSENSE) from None
         self._poll = _POLLS[child]

@@ -176,6 +176,9 @@ class SupervisedPlayer(ABC):
         """Whether anything that it has seen in this game could change its play."""
         return True
 
+    def _lost_its_call(self) -> None:  # noqa: B027
+        """Its own step has ended with its process."""
+
     def _call(self, step: Step, subject: Turn | RoundResult) -> Play | None:
         try:
             return self._attempt(step, subject)
@@ -196,6 +199,7 @@ class SupervisedPlayer(ABC):
                 self._child = None
                 last = ended
                 if not self.processes.repeatable:
+                    self._lost_its_call()
                     cause = f"its process {ended}{ended.line}"
                     raise RemoteFault(cause, cause + ended.log) from None
                 self.processes.died(f"{ended}{ended.line}")
@@ -207,6 +211,7 @@ class SupervisedPlayer(ABC):
                 self._child = None
                 return None  # The caller finds that the time is up.
             except Stopped as stop:
+                self._lost_its_call()
                 raise unscorable(
                     stop, self.processes.limits.move_seconds, "over one move", self.slowness
                 ) from None

@@ -62,6 +62,7 @@ class RunPlanner(SerialPlanner):
 
     def way_on(self, final: bool) -> str:
         games = sum(map(len, self.folder.parts())) * self._schedule.games_per_block
+        games += len(list(self.folder.unsaved.glob("*.json")))
         saved = f"{games:,} of {self.games:,} games are saved"
         if final:
             return f"{saved} in {nearby(self.folder.path)}. Mend it and start a new run."

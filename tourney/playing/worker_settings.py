@@ -32,7 +32,10 @@ def _plays_here(asked: Request, entrants: Sequence[Entrant]) -> bool:
     """Calls are counted, and kept under way, by one process."""
     counted = [one.label for one in entrants if not one.repeatable]
     if asked.calls.most and not counted:
-        notify("--max-calls does nothing, since no entrant says `repeatable = False`.")
+        raise InputError(
+            "max_calls: it only limits an entrant that says `repeatable = False`, and none does. "
+            "Say that in its class, or leave the option out."
+        )
     waiting = [one.label for one in entrants if one.is_async]
     if "concurrency" in asked.written and not waiting:
         notify("--concurrency does nothing, since no entrant has `async def play`.")

@@ -9,9 +9,10 @@ from typing import Any
 from tourney.analysis.pairs import FEWEST_DIFFERING
 from tourney.analysis.standings import RANKED
 from tourney.analysis.summary import Summary
+from tourney.engine.legal_plays import LIMIT
 from tourney.entrants.entrant import Entrant
 from tourney.failures import REPEAT_ADVICE
-from tourney.report.commands import command
+from tourney.report.commands import to_go_on
 from tourney.report.content import Caution, Watch
 from tourney.report.numerals import counted, listed, rows
 from tourney.tabletop.rules import Rules
@@ -23,11 +24,9 @@ _FOLLOWS = {
 }
 
 
-def unfinished(games: int, planned: int, folder: Path) -> str:
-    return (
-        f"This run is unfinished: it has {games:,} of {planned:,} games. To go on: "
-        f"{command('resume', folder)}"
-    )
+def unfinished(games: int, planned: int, folder: Path, entrants: Iterable[Entrant]) -> str:
+    way_on = to_go_on("resume", folder, entrants)
+    return f"This run is unfinished: it has {games:,} of {planned:,} games. {way_on}"
 
 
 def mild(*texts: str) -> list[Caution]:
@@ -46,23 +45,21 @@ def of_repeating(clock: float | None, entrants: Iterable[Entrant]) -> str:
     )
 
 
-def _as_many(removed: float) -> str:
-    return f"{float(f'{1 / max(0.001, 1 - removed):.2g}'):g} times as many"
-
-
 def of_skill(removed: float) -> str:
     return (
-        f"Skill is the score less the luck of the draw. That removed {removed:.0%} of the "
-        f"variance, for which points need {_as_many(removed)} games."
+        f"Skill is the score less the luck of the draw. That removed {removed:.0%} of the variance "
+        "between blocks. Its intervals also allow for rare large steps, which weigh most in a "
+        "short run."
     )
 
 
 def skill_would_save(removed: float, way: str) -> str:
     if removed < 0.2:
         return f"--by skill would save little here: it removes {removed:.0%} of the variance."
+    times = float(f"{1 / max(0.01, 1 - removed):.2g}")
     return (
-        f"Skill would remove about {removed:.0%} of the variance, so that these games count as "
-        f"{_as_many(removed)}. {way}."
+        f"Skill would remove about {removed:.0%} of the variance, so a long run would need up to "
+        f"{times:g} times fewer games. {way}."
     )
 
 
@@ -86,6 +83,14 @@ def of_faults(
         watch.command,
     ]
     return Caution(text, "\n".join(filter(None, detail)), replace(watch, command=""))
+
+
+def of_cut_lists(label: str, count: int, moves: int) -> str:
+    return (
+        f"In {count:,} of its {counted(moves, 'move')}, {label} read `turn.plays()` to its default "
+        f"limit of {LIMIT:,}, and more plays remained. It saw only the largest, unless it asked "
+        "for the `smallest_first`. A `limit` of its own ends this note."
+    )
 
 
 def of_deaths(label: str, count: int, first: str = "") -> Caution:

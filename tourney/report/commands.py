@@ -8,6 +8,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
+from tourney.entrants.entrant import Entrant
 from tourney.messages import nearby
 
 
@@ -23,6 +24,12 @@ def _for_windows(word: str) -> str:
     if re.fullmatch(r"[\w./\\:=+~-]+", word):
         return word
     return subprocess.list2cmdline([f" {word}"]).replace('" ', '"', 1)
+
+
+def to_go_on(job: str, folder: Path, entrants: Iterable[Entrant]) -> str:
+    """Where calls may cost money, the command cannot be pasted without a thought for them."""
+    limit = "" if all(one.repeatable for one in entrants) else " --max-calls N"
+    return f"To go on: {command(job, folder)}{limit}"
 
 
 def command(*words: object) -> str:

@@ -28,7 +28,7 @@ from tourney.results.joining import joined_parts, require_joinable
 from tourney.results.outcome import File, Outcome
 from tourney.results.positions import Seen, positions, with_moves
 from tourney.results.replay import replay
-from tourney.results.turns import TURNS, notes_of, turns_in
+from tourney.results.turns import TURNS, cut_turns, notes_of, turns_in
 from tourney.results.watching import FIRST_FAULT, Replay, watch
 from tourney.store.part import EMPTY, SCHEMAS
 from tourney.store.run_folder import DamagedPart, RunFolder
@@ -230,7 +230,7 @@ class Results(Outcome):
             played = sum(map(len, survey.parts)) * self._schedule.games_per_block
             planned = self._schedule.whole(folder.manifest.config.games)
             if played < planned and not (self.manifest.is_sequential and self.summary.finished):
-                yield cautions.unfinished(played, planned, folder.path)
+                yield cautions.unfinished(played, planned, folder.path, self.manifest.entrants)
 
     @property
     def finished(self) -> bool:
@@ -295,6 +295,11 @@ class Results(Outcome):
             for which, one in (("best", best), ("worst", worst))
         ]
 
+    def cut_lists(self) -> Iterator[str]:
+        moves = self.summary.standings.set_index("strategy")["calls"]
+        for label, count in cut_turns(self._parts("notes")).items():
+            yield cautions.of_cut_lists(label, count, moves[label])
+
     def _what_skill_saves(self) -> str:
         summary = self.summary
         if self.by != "points" or summary.is_decided or not summary.luck_removed:
@@ -309,7 +314,7 @@ class Results(Outcome):
     def _usual_report(self, stopping: str = "") -> Report:
         return tournament_report(
             self.summary,
-            [*self.troubles, *cautions.mild(self._what_skill_saves())],
+            [*self.troubles, *cautions.mild(*self.cut_lists(), self._what_skill_saves())],
             games=self.telling_games,
             thinking=self._thinking,
             folders=[path.name for path in self.folders] if self._runs[1:] else ".",

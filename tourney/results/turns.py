@@ -1,15 +1,17 @@
 """Every turn of a stored run, and what strategies have noted, as tables."""
 
 import json
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from tourney.engine.game import Game
 from tourney.engine.kernel.state import ADDED, DRAWN, FAULT, PENALTY, TURN
-from tourney.engine.notes import users_own
+from tourney.engine.notes import CUT, users_own
 from tourney.errors import InputError
 from tourney.results.joining import JoinedPart
 from tourney.tabletop.tiles import FACES
@@ -82,6 +84,15 @@ def turns_in(part: JoinedPart, joined: Manifest) -> Iterator[pd.DataFrame]:
     for start in range(0, len(moves), size):
         own = results.slice(start * players, size * players)
         yield _turns(part, moves.slice(start, size), own, joined)
+
+
+def cut_turns(notes: Iterable[pa.Table]) -> Counter[str]:
+    """By strategy, the turns in which it read a list of plays to its default limit, in vain."""
+    found = Counter[str]()
+    for table in filter(len, notes):
+        cut = table.filter(pc.match_substring(table["note"], f'"{CUT}": true'))
+        found.update(cut["strategy"].to_pylist())
+    return Counter(dict(sorted(found.items())))
 
 
 def notes_of(stored: pd.DataFrame) -> pd.DataFrame:

@@ -17,6 +17,7 @@ from tourney.entrants.roster import Roster, StrategyLike
 from tourney.machine import usable_cpus
 from tourney.players.calls import ServiceDown
 from tourney.players.seating import Players
+from tourney.results.turns import cut_turns
 from tourney.tabletop.rules import PRESETS, Rules
 from tourney.tools.options import CheckOptions
 from tourney.tools.profiling import Share, profile_of
@@ -52,6 +53,7 @@ class TableCheck:
     completed: int = 0
     deaths: int = 0
     first_death: str = ""
+    cut_lists: int = 0
 
 
 @dataclass
@@ -138,6 +140,7 @@ def _first_pass(check: Check, player: BatchRunner) -> tuple[TableCheck, list[lis
     first = next(iter(tables["faults"].to_pylist()), None)
     deaths = tables["deaths"]["cause"].to_pylist()
     counts |= {"deaths": len(deaths), "first_death": next(iter(deaths), "")}
+    counts["cut_lists"] = cut_turns([tables["notes"]]).total()
     setting = (manifest.rules.preset, manifest.config.players, len(games))
     return TableCheck(
         *setting, seconds=total("timings", "seconds"), first_fault=first, **counts

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from tourney.engine.solution import Solution
 from tourney.engine.turn import Turn
 from tourney.entrants.catalogue import Catalogue
-from tourney.report.cautions import of_deaths
+from tourney.report.cautions import of_cut_lists, of_deaths
 from tourney.report.numerals import counted, duration, listed
 from tourney.report.terminal import say, show_table
 from tourney.report.tiles import show_play, show_position
@@ -91,6 +91,8 @@ def show_check(check: "Check", lines: bool = False) -> None:
             "without a seed, or looping over a set of strings. If it cannot repeat, say so with "
             "`repeatable = False`.\n"
         )
+    if cut := sum(table.cut_lists for table in check.tables):
+        say(f"{of_cut_lists(label, cut, sum(table.moves for table in check.tables))}\n", "yellow")
     if not check.laid_any and not faulty:
         say("It never laid a tile. Does play() return its play?", "bold yellow")
     if check.passed:

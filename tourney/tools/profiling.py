@@ -8,6 +8,10 @@ from typing import Any, NamedTuple
 
 from tourney.children.limits import Limits
 from tourney.engine.game import Game
+from tourney.engine.legal_plays import list_plays
+from tourney.engine.play import settled
+from tourney.engine.strategy import Strategy
+from tourney.engine.turn import Turn
 from tourney.entrants.candidates import Candidate
 from tourney.entrants.catalogue import bundled
 from tourney.entrants.code import Code, Factory
@@ -31,6 +35,10 @@ class Share(NamedTuple):
     """The share without that, for a function of the user's."""
 
 
+def _answer(strategy: Strategy, turn: Turn) -> Any:
+    return settled(strategy.play(turn))
+
+
 def _play(factory: Factory, profiler: cProfile.Profile, number: int) -> int:
     """One round among hoarders or prompt players, by turns. Returns the strategy's moves."""
     preset, players = list(product(PRESETS, (2, 3, 4)))[number % (3 * len(PRESETS))]
@@ -44,7 +52,7 @@ def _play(factory: Factory, profiler: cProfile.Profile, number: int) -> int:
             continue
         moves += 1
         try:
-            game.step(profiler.runcall(strategy.play, turn))
+            game.step(profiler.runcall(_answer, strategy, turn))
         except Exception:  # The check itself tells of faults.
             game.fault()
     return moves
@@ -69,14 +77,20 @@ def profile_in(code: Code, parameters: dict[str, Any]) -> list[Share]:
     def is_own(function: tuple[str, int, str]) -> bool:
         return Path(function[0]).is_relative_to(root)
 
+    # A list of plays is made as it is read, which is often inside `min`, `max` or `list`.
+    listing = next((found for one, found in stats.items() if one[2] == list_plays.__name__), None)
+    readers = {reader: one[3] for reader, one in listing[4].items()} if listing else {}
     shares = []
     for function, (_, calls, inside, total, callers) in stats.items():
         file, line, name = function
         if is_own(function):
             place = f"{Path(file).relative_to(root).as_posix()}, line {line}"
             shares.append(Share(name, place, calls / moves, total / whole, inside / whole))
-        elif direct := [one for caller, one in callers.items() if is_own(caller)]:
+        elif name != list_plays.__name__ and (
+            direct := [one for caller, one in callers.items() if is_own(caller)]
+        ):
             calls, _, _, total = map(sum, zip(*direct, strict=True))
+            total += sum(readers.values()) if name == "plays" else -readers.get(function, 0)
             name = name if file == "~" else f"{Path(file).stem}.{name}"
             shares.append(Share(name, "", calls / moves, total / whole, None))
     return sorted(shares, key=lambda share: -share.total)[:ROWS]

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from statistics import median
 from typing import Any, Self
@@ -16,7 +17,7 @@ from tourney.jobs.grid.record import GridFolder, spell_cell
 from tourney.jobs.grid.report import grid_report
 from tourney.messages import quoted
 from tourney.report.cautions import mild, of_skill
-from tourney.report.commands import command, replay_command
+from tourney.report.commands import replay_command, to_go_on
 from tourney.report.content import Caution, Report, Watch
 from tourney.report.numerals import counted
 from tourney.results.outcome import File, Outcome
@@ -82,8 +83,8 @@ class Grid(Outcome):
 
     @property
     def shortfalls(self) -> list[str]:
-        way_on = f"This grid still has games to play. To go on: {command('grid', self.path)}"
-        return [] if self.finished else [way_on]
+        way_on = to_go_on("grid", self.path, self.record.entrants)
+        return [] if self.finished else [f"This grid still has games to play. {way_on}"]
 
     def _each_cell(self) -> Iterator[tuple[str, Report, Watch]]:
         for values, run in (cell for cell in self.cells if cell[1].summary.games):
@@ -112,6 +113,12 @@ class Grid(Outcome):
                 f"In {counted(thin, 'cell')}, two entrants differ in fewer than {FEWEST_DIFFERING} "
                 "of the blocks that they share, so do not trust their head-to-head figures."
             )
+        cut = (
+            f"With {spell_cell(values)}: {one}"
+            for values, run in self.cells
+            for one in run.cut_lists()
+        )
+        troubles += mild(*islice(cut, 2))
         if self.by == "skill":
             troubles += mild(of_skill(median(run.summary.luck_removed for _, run in self.cells)))
         return grid_report(self.record, self.standings, self.facts, troubles, self._each_cell)

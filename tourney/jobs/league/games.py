@@ -13,12 +13,15 @@ import pandas as pd
 from tourney.errors import InputError, at
 from tourney.jobs.league.folder import PRACTICE, LeagueFolder
 from tourney.jobs.league.ranking.board import Board
+from tourney.jobs.league.ranking.scores import CALLS
 from tourney.jobs.league.record import Match, Member
 from tourney.jobs.league.score_cache import ScoreCache
 from tourney.messages import nearby
+from tourney.report.cautions import of_cut_lists
 from tourney.report.commands import command, debug_words
 from tourney.report.content import Watch
 from tourney.report.game_record import GameRecord
+from tourney.results.turns import cut_turns
 from tourney.results.watching import FIRST_FAULT, watch
 from tourney.spelling import spelt_as
 from tourney.store.part import SCHEMAS
@@ -44,6 +47,20 @@ class StoredGames:
         self.folder = folder
         self.record = folder.record
         self._cache = cache
+
+    def cut_lists(self, member: Member, board: Board) -> str:
+        """Against the panel. Empty if it never read a list of plays to its default limit."""
+        matches = self.record.panel_matches(member, board.players)
+        count = 0
+        for match in (
+            one for one in matches if (self.folder.path / "matches" / one.key / "notes").exists()
+        ):
+            run = self.run(match)
+            with suppress(DamagedPart):
+                notes = (run.read("notes", part) for part in run.parts("notes"))
+                count += cut_turns(notes)[run.manifest.labels[0]]
+        moves = sum(self._cache.scores(match).rows[:, CALLS].sum() for match in matches)
+        return of_cut_lists(member.label, count, int(moves)) if count else ""
 
     def folder_of(
         self, strategy: str, opponent: str, players: int | None, as_stored: bool = False

@@ -167,7 +167,8 @@ class LeaguePlanner(Planner):
             self._cache.save()
             if short := sorted(self._budget.short):
                 notify(
-                    f"--max-calls has ended the play of {listed(short)}. The same command goes on."
+                    f"--max-calls has ended the play of {listed(short)}. The same command, with "
+                    "that option, goes on."
                 )
         self._folder.save()
         if self._site and not last:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -19,7 +20,7 @@ from tourney.jobs.league.report import teachers_report
 from tourney.jobs.league.score_cache import ScoreCache, checked_matches
 from tourney.messages import nearby
 from tourney.report.cautions import mild
-from tourney.report.commands import command
+from tourney.report.commands import to_go_on
 from tourney.report.content import Caution, Report
 from tourney.report.exports import to_csv
 from tourney.report.numerals import listed
@@ -146,12 +147,14 @@ class League(Outcome):
 
     @property
     def shortfalls(self) -> list[str]:
-        way_on = f"This league still has games to play. To go on: {command('league', self.path)}"
-        return [] if self.finished else [way_on]
+        way_on = to_go_on("league", self.path, (one.entrant for one in self.record.competing))
+        return [] if self.finished else [f"This league still has games to play. {way_on}"]
 
     @cached_property
     def report(self) -> Report:
         notes = [*map(Caution, self.shortfalls), *mild(*self._identical_notes())]
+        cut = (self.games.cut_lists(member, self.boards[0]) for member in self.boards[0].contenders)
+        notes += mild(*islice(filter(None, cut), 6))
         if self.by != (own := self.record.config.by):
             notes += mild(
                 f"This league is played by {own}. That chose its finalists and the leader whom the "
