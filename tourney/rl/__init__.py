@@ -9,7 +9,7 @@ from tourney.rl.observations import actions, observe, play_with
 if TYPE_CHECKING or (find_spec("pettingzoo") and find_spec("gymnasium")):
     from tourney.rl.multi_agent import env
     from tourney.rl.single_agent import gym_env
-    from tourney.rl.vector import vector_env
+    from tourney.rl.vector import sb3_env, vector_env
 else:
 
     def env(*_: object, **__: object) -> NoReturn:
@@ -18,6 +18,6 @@ else:
             'pip install ".[rl]" in a clone, or pip install pettingzoo gymnasium.'
         )
 
-    gym_env = vector_env = env
+    gym_env = sb3_env = vector_env = env
 
-__all__ = ["LAYOUT", "actions", "env", "gym_env", "observe", "play_with", "vector_env"]
+__all__ = ["LAYOUT", "actions", "env", "gym_env", "observe", "play_with", "sb3_env", "vector_env"]

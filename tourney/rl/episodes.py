@@ -1,13 +1,10 @@
-"""The games that an environment plays, and against whom."""
+"""The games that an environment plays."""
 
 import secrets
-from collections.abc import Sequence
+import warnings
+from copy import copy
 
 from tourney.engine.game import Game
-from tourney.entrants.catalogue import Catalogue
-from tourney.entrants.file_trees import user_path
-from tourney.entrants.roster import Roster, StrategyLike
-from tourney.errors import InputError
 from tourney.tabletop.rules import Rules, RulesLike
 
 
@@ -28,6 +25,11 @@ class Episodes:
             self.seed = int(seed)
             self.block = -1
 
+    def fork(self, seed: int) -> "Episodes":
+        twin = copy(self)
+        twin.restart(seed)
+        return twin
+
     def next_blocks(self, count: int) -> range:
         self.block += count
         return range(self.block + 1 - count, self.block + 1)
@@ -37,14 +39,10 @@ class Episodes:
         return Game(self.players, self.rounds, self.rules, self.seed, self.next_blocks(1)[0])
 
 
-def opponents_from(
-    opponents: Sequence[StrategyLike], players: int | None, plugins: Sequence[str]
-) -> Roster:
-    roster = Roster(Catalogue([user_path(plugin) for plugin in plugins]))
-    for given in [opponents] if isinstance(opponents, str) else opponents:
-        roster.enter(given)
-    if not 1 <= len(roster.entrants) < (players or 4):
-        raise InputError(
-            f"opponents: give from 1 to {(players or 4) - 1}, not {len(roster.entrants)}"
-        )
-    return roster
+def warn_of_fault() -> None:
+    warnings.warn(
+        "An action that the mask forbids is a fault, which by default forfeits the round. "
+        'Choose among those that info["action_mask"] allows, or use vector_env\'s menu, which '
+        'forbids none. info["fault"] flags each fault, and this environment will not warn again.',
+        stacklevel=3,
+    )

@@ -7,17 +7,14 @@ import gymnasium
 import numpy as np
 from gymnasium import spaces
 
-from tourney.children.limits import Limits
 from tourney.engine.player import Player
-from tourney.entrants.files import File
-from tourney.entrants.importing import Namespace
-from tourney.entrants.roster import Roster, StrategyLike
+from tourney.entrants.roster import StrategyLike
 from tourney.errors import InputError
 from tourney.messages import quoted
-from tourney.players.seating import Players
 from tourney.players.supervision import Sitting
-from tourney.rl.episodes import Episodes, opponents_from
+from tourney.rl.episodes import Episodes, warn_of_fault
 from tourney.rl.observations import ACTIONS, Mask, Observation, Picking, observe
+from tourney.rl.opponents import Opponents, playing
 from tourney.rl.spaces import observation_space
 from tourney.tabletop.rules import RulesLike
 
@@ -30,49 +27,54 @@ class RummyGymEnv(gymnasium.Env[Observation, Any]):
 
     metadata = {"render_modes": ["ansi"], "render_fps": 1}  # noqa: RUF012
 
-    def __init__(self, roster: Roster, episodes: Episodes, render_mode: str | None) -> None:
+    def __init__(
+        self,
+        opponents: Opponents,
+        plugins: Sequence[str],
+        episodes: Episodes,
+        render_mode: str | None,
+    ) -> None:
         if render_mode not in (None, *self.metadata["render_modes"]):
             raise InputError(f'render_mode: give "ansi" or None, not {quoted(render_mode)}')
         self.render_mode = render_mode
         self.observation_space = observation_space()
         self.action_space = spaces.Discrete(ACTIONS)
         self._episodes = episodes
-        self._entrants = roster.entrants
-        # In memory, since a pickled copy may outlive the scratch files.
-        self._bundles = {
-            folder: {name: File.of(file.read(), file.runnable) for name, file in bundle.items()}
-            for folder, bundle in roster.bundles.items()
-        }
+        self._opponents = self._next_opponents = opponents
+        self._plugins = plugins
         self._actions: list[int] | None = None
-        self._load_opponents()
-
-    def _load_opponents(self) -> None:
-        self._players = Players()
-        self._players.provide(self._bundles)
-        self._makers = [
-            self._players.maker(one, self._players.processes(one, Limits("none"), lambda _: None))
-            for one in self._entrants
-        ]
-        Namespace.leave()
         self._picking: Picking | None = None
+        self._has_warned = False
 
     def __getstate__(self) -> dict[str, Any]:
-        living = ("_players", "_makers", "_opponents", "_picking", "game")
+        living = ("_players", "_picking", "game")
         return {key: value for key, value in vars(self).items() if key not in living}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state)
-        self._load_opponents()
+        vars(self).update(state, _picking=None)
         if (actions := self._actions) is not None:
             self._episodes.block -= 1
-            self.reset()
+            self._start(None)
             for action in actions:
                 self.step(action)
+
+    def set_opponents(self, opponents: Sequence[StrategyLike]) -> None:
+        """Copies these as they are now. They play from the next episode on."""
+        given = Opponents.of(opponents, self._episodes.players, self._plugins, quiet=True)
+        if self._next_opponents is not self._opponents:
+            self._next_opponents.close()
+        self._next_opponents = given
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observation, dict[str, Any]]:
         super().reset(seed=seed)
+        if self._opponents is not self._next_opponents:
+            self._opponents.close()
+            self._opponents = self._next_opponents
+        return self._start(seed).observation, self._info()
+
+    def _start(self, seed: int | None) -> Picking:
         players = self._episodes.players
         self._picking = None
         self._actions = []
@@ -82,32 +84,31 @@ class RummyGymEnv(gymnasium.Env[Observation, Any]):
             self.seat = self._episodes.block % players
             self._paid = 0
             self._told = 0
-            self._opponents: dict[int, Player] = {
-                (self.seat + step) % players: self._makers[(step - 1) % len(self._makers)](
-                    Sitting(step)
-                )
-                for step in range(1, players)
-            }
-            self._let_others_play()
-        return self._picking.observation, self._info()
+            self._players: dict[int, Player] = {}
+            with playing(self._opponents.any_users):
+                for step in range(1, players):
+                    seat = (self.seat + step) % players
+                    number = (step - 1) % len(self._opponents)
+                    key = self.game._dice[seat]._key
+                    self._players[seat] = self._opponents.player(number, Sitting(step), key)
+                self._play_to_the_agent()
+        return self._picking
 
     def _let_others_play(self) -> None:
-        try:
+        with playing(self._opponents.any_users):
             self._play_to_the_agent()
-        finally:
-            Namespace.leave()
 
     def _play_to_the_agent(self) -> None:
         while True:
             for number in range(self._told, len(self.game.finished)):
-                for opponent in self._opponents.values():
+                for opponent in self._players.values():
                     opponent.round_over(self.game.result(number))
             self._told = len(self.game.finished)
             turn = self.game.turn
             if turn is None or turn.seat == self.seat:
                 self._picking = Picking(turn) if turn else None
                 return
-            self.game.step(self._opponents[turn.seat].play(turn))
+            self.game.step(self._players[turn.seat].play(turn))
 
     def action_masks(self) -> Mask:
         """Under the name that MaskablePPO looks for."""
@@ -128,6 +129,9 @@ class RummyGymEnv(gymnasium.Env[Observation, Any]):
         elif self._picking.take(int(action)):
             self.game.step(self._picking.play)
             self._let_others_play()
+        if fault and not self._has_warned:
+            self._has_warned = True
+            warn_of_fault()
         reward = self.game.scores[self.seat] - self._paid
         self._paid = self.game.scores[self.seat]
         seen = self._picking.observation if self._picking else observe(self.game.seen_by(self.seat))
@@ -140,7 +144,8 @@ class RummyGymEnv(gymnasium.Env[Observation, Any]):
         return repr(self.game.turn or self.game)
 
     def close(self) -> None:
-        self._players.close()
+        self._opponents.close()
+        self._next_opponents.close()
 
 
 def gym_env(
@@ -152,10 +157,11 @@ def gym_env(
     render_mode: str | None = None,
 ) -> RummyGymEnv:
     """A Gymnasium environment. The opponents follow the agent, repeated to fill the seats."""
-    roster = opponents_from(opponents, players, plugins)
-    return RummyGymEnv(
-        roster, Episodes(players or len(roster.entrants) + 1, rounds, rules), render_mode
-    )
+    given = Opponents.of(opponents, players, plugins)
+    episodes = Episodes(players or len(given) + 1, rounds, rules)
+    return RummyGymEnv(given, plugins, episodes, render_mode)
 
 
-gymnasium.register("RummyCube-v0", f"{__name__}:gym_env")
+gymnasium.register(
+    "RummyCube-v0", f"{__name__}:gym_env", vector_entry_point="tourney.rl.vector:for_make_vec"
+)
