@@ -2,6 +2,7 @@ import pickle
 import random
 import subprocess
 import sys
+import warnings
 from functools import partial
 from pathlib import Path
 
@@ -114,7 +115,10 @@ def test_a_forbidden_action_is_refused_or_forfeits():
         rl.play_with(Turn("r1-3"), lambda observation, mask: 20)
     env = rl.gym_env()
     _, info = env.reset(seed=1)
-    _, reward, over, _, info = env.step(info["action_mask"].argmin())
+    with pytest.warns(UserWarning, match="mask forbids"):
+        _, reward, over, _, info = env.step(info["action_mask"].argmin())
+    with warnings.catch_warnings(action="error"):
+        env.step(env.reset()[1]["action_mask"].argmin())
     assert (over, info["fault"], reward < -300) == (True, True, True)
 
 
