@@ -5,6 +5,8 @@ from itertools import chain
 
 from rummikub_solver import GameState, MILPSolver, ProposedSolution, RuleSet
 
+from benchmarks import positions
+from benchmarks.timing import timed
 from tourney import Turn
 from tourney.solver.search import arrange
 from tourney.tabletop.tiles import JOKER, TILES, rack_code
@@ -28,6 +30,12 @@ def state_of(turn: Turn) -> GameState:
     state.add_rack(*(code + 1 for code in rack))
     state.add_table(*(code + 1 for code in codes))
     return state
+
+
+def seconds_a_call(preset: str) -> float:
+    """The mean over the recorded positions."""
+    states = list(map(state_of, positions.recorded(preset)))
+    return timed(lambda: list(map(RULES.solve, states))) / len(states)
 
 
 def same_question(turn: Turn, state: GameState) -> bool:

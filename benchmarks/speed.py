@@ -11,7 +11,7 @@ from pathlib import Path
 from statistics import mean, median
 from time import perf_counter
 
-from benchmarks import batches, interfaces, isolation, peer, positions
+from benchmarks import batches, interfaces, isolation, newcomers, peer, positions
 from benchmarks.timing import Row, played, show, side_by_side, timed
 from tourney import Play, Turn
 from tourney.config.request import request
@@ -74,17 +74,26 @@ def searches(turns: list[Turn]) -> tuple[list[float], list[float]]:
     return [median(times) for times in zip(*passes, strict=True)], theirs
 
 
-def whole_rounds(seed: int, calls: dict[str, float]) -> list[Row]:
+def whole_rounds(seed: int) -> list[Row]:
     """The baseline is one call of the peer for each turn played."""
+
+    def seconds_a_turn(first: str, second: str, rules: str, games: int) -> float:
+        with played(first, second, games=games, rules=rules, seed=seed) as (results, seconds):
+            turns[0] = results.rounds["turns"].mean()
+        return seconds / (4 * games * turns[0])
+
     rows = []
+    turns = [0.0]
     with played(*DUEL, games=2):
         pass  # Libraries load.
     for first, second, rules, games in DUELS:
-        with played(first, second, games=games, rules=rules, seed=seed) as (results, seconds):
-            ours = 4 * games / seconds
-            theirs = 1 / (results.rounds["turns"].mean() * calls[rules])
+        ours, theirs = side_by_side(
+            partial(seconds_a_turn, first, second, rules, games),
+            partial(peer.seconds_a_call, rules),
+        )
         name = f"{Path(first).name} against {second}, {rules}"
-        rows.append(Row(name, f"{ours:,.0f} /s", f"{theirs:.1f} /s", ours / theirs))
+        rates = (f"{1 / (turns[0] * one):,.0f} /s" for one in (ours, theirs))
+        rows.append(Row(name, *rates, theirs / ours))
     return rows
 
 
@@ -220,10 +229,11 @@ def commands(seed: int) -> list[Row]:
 def main(seed: int) -> None:
     peer.RULES.solve(peer.state_of(Turn("r1-3")))
     cube, cube_call = against_peer(CUBE, seed)
-    classic, classic_call = against_peer(CLASSIC, seed)
+    classic, _ = against_peer(CLASSIC, seed)
     say(f"Seed {seed}. Both sides gave legal answers, and the peer never laid more tiles.\n")
     show("Searches", [*cube, *classic, slowest_search(seed, cube_call)])
-    show("Rounds on one core", whole_rounds(seed, {CUBE: cube_call, CLASSIC: classic_call}))
+    show("Rounds on one core", whole_rounds(seed))
+    show("The plain way", newcomers.rows())
     show("Many games at once", batches.rows(seed, cube_call))
     show("Interfaces", interfaces.rows(seed))
     show("Isolation", isolation.rows(seed))

@@ -103,6 +103,7 @@ def survey_jokers(search: Record, stuck: int) -> None:
             lost += lane(search.may[number] & lonely, colour) * max(
                 0, search.gain[colour * NUMBERS + number]
             )
+        lost = max(lost, search.lost_from[int(search.heading > 0), number])
         if search.must[number] & lonely or step == stuck:
             lost = -NOTHING >> 1
         # A joker that is placed by then can still help the two numbers between.

@@ -9,7 +9,7 @@ KINDS = FACES + 1  # What a rack can hold: the faces and the joker.
 MAX_STATES = 1 << 16
 MAX_CHOICES = 1 << 14
 RECENT = 1 << 16
-REMEMBERED = 1 << 10
+REMEMBERED = 1 << 13
 
 POSITION = record(
     rack=(np.int8, KINDS),  # May be laid.
@@ -48,6 +48,8 @@ SEARCH = record(
     gain_after=(np.int64, NUMBERS),
     lost_after=(np.int64, NUMBERS),
     points_after=(np.int64, NUMBERS),
+    # By heading and number, what is lost from there on without jokers.
+    lost_from=(np.int64, (2, NUMBERS)),
     choices=(WORTH, MAX_CHOICES),
     choice_slots=(np.int16, 3 * 625),
     states=(WORTH, (2, MAX_STATES)),

@@ -28,7 +28,7 @@ from tourney.solver.frontier import (
     lead,
     put,
 )
-from tourney.solver.lanes import ALL, total
+from tourney.solver.lanes import ALL, lane, total
 from tourney.solver.transitions import START, plain_step, step
 from tourney.tabletop.tiles import JOKER, NUMBERS
 
@@ -41,11 +41,19 @@ def _suits_plain_step(search: Record, number: int) -> bool:
 
 
 @compiled
-def _stuck_without_jokers(search: Record) -> int:
-    """The step at which a scan from the far end, with no jokers, is stuck. 0 if none is found."""
+def _stuck_without_jokers(search: Record, weighs: bool) -> int:
+    """The step at which a scan from the far end, with no jokers, is stuck. 0 if none is found.
+
+    If it `weighs`, it also notes what the tiles that it has passed lose without jokers.
+    """
     enough, marking = search.enough, search.marking
-    search.enough = search.marking = 0
+    lost = search.lost_from[int(search.heading > 0)]
+    search.marking = 0
+    search.enough = enough if weighs else 0
     search.heading *= -1
+    most = 0
+    for number in range(NUMBERS):
+        lost[number] = 0
     put(search.states[0, 0], START, 0, 0, 0)
     count, passed = 1, 0
     while count and passed < NUMBERS - 3:
@@ -54,18 +62,27 @@ def _stuck_without_jokers(search: Record) -> int:
             break
         count = plain_step(search, number, count, NOTHING, 0)
         passed += 1
+        if weighs and count:
+            best = NOTHING
+            for place in range(count):
+                best = max(best, search.states[1 - (number & 1), place].gain)
+            for colour in range(4):
+                most += lane(search.may[number], colour) * max(
+                    0, search.gain[colour * NUMBERS + number]
+                )
+            lost[number] = most - best
     search.heading *= -1
     search.enough, search.marking = enough, marking
     return 0 if count else NUMBERS - passed
 
 
 @compiled
-def _plan_for_jokers(search: Record, may_turn: bool) -> None:
+def _plan_for_jokers(search: Record, is_crowded: bool) -> None:
     """States are fewer once the jokers are placed, so the scan begins where they are needed."""
-    stuck = _stuck_without_jokers(search)
-    if may_turn and stuck > NUMBERS // 2:
+    stuck = _stuck_without_jokers(search, is_crowded)
+    if not is_crowded and stuck > NUMBERS // 2:
         search.heading *= -1
-        other = _stuck_without_jokers(search)
+        other = _stuck_without_jokers(search, is_crowded)
         if other < stuck:
             stuck = other
             survey(search)
@@ -110,7 +127,7 @@ def best_gain(search: Record) -> int:
         survey(search)
     jokers = search.must_jokers + search.may_jokers
     if jokers:
-        _plan_for_jokers(search, not pace)
+        _plan_for_jokers(search, pace > 0)
     search.thrifty = search.points == 0 and (search.may_jokers == 0 or search.gain[JOKER] >= 0)
     # A crowded rack has the most states, but its best play is seldom far from the most that is
     # conceivable. So it first gets floors just below that, which are quick to try.
@@ -131,6 +148,6 @@ def best_gain(search: Record) -> int:
         if not sure:
             search.thrifty = False
         elif gain == NOTHING and floor > search.floor:
-            loss += max(pace, 3 * loss // 4)
+            loss += max(pace // 2 + 1, loss // 2)
         else:
             return gain

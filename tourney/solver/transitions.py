@@ -119,6 +119,11 @@ def step(search: Record, number: int, before: int, floor: int, count: int, done:
     later = number + 2 * search.heading
     next_tiles = search.must[following] + search.may[following]
     later_tiles = search.must[later] + search.may[later]
+    # For a state whose short runs will take all its jokers, at the next number or by the one after.
+    next_floor = later_floor = floor
+    if 0 <= later < NUMBERS:
+        next_floor += search.lost_after[following]
+        later_floor += search.lost_after[later]
     for place in range(before):
         start = states[place]
         state = start.key
@@ -145,6 +150,12 @@ def step(search: Record, number: int, before: int, floor: int, count: int, done:
             while True:
                 unused = left - total(extra)
                 after = extend_runs(state, in_runs + extra, next_tiles, later_tiles, unused)
+                if after >= 0 and unused:
+                    soon = total(excess((after >> SHORT) & ALL, next_tiles))
+                    if soon == unused:
+                        after = after if gain > next_floor else -1
+                    elif soon + total(excess(after & ALL, later_tiles)) == unused:
+                        after = after if gain > later_floor else -1
                 if after >= 0:
                     after |= (jokers - unused) << USED
                     missing = 0

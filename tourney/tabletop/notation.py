@@ -4,7 +4,10 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from functools import lru_cache
 from itertools import combinations_with_replacement
+from operator import attrgetter
 from typing import Any
 
 from tourney.errors import InputError
@@ -145,6 +148,9 @@ def split_melds(given: MeldsLike, rules: Rules) -> list[list[Tile]]:
     tiles = tile_set(rules.joker_points)
     if not isinstance(given, str):
         given = list(given)
+        with suppress(AttributeError, TypeError):  # Lists of Tiles need no reading.
+            if all(isinstance(part, list | tuple) for part in given):
+                return [[tiles[tile.code] for tile in part] for part in given if part]  # type: ignore[union-attr]
         require_four_colours(given)
         return [meld for part in given if (meld := parse_tiles(part, tiles))]
     require_four_colours(given)
@@ -153,6 +159,10 @@ def split_melds(given: MeldsLike, rules: Rules) -> list[list[Tile]]:
     readings = [[meld for part in parts if (meld := parse_tiles(part, tiles))] for parts in splits]
     flaws = [sum(len(meld) for meld in melds if not is_meld(meld, rules)) for melds in readings]
     return readings[flaws.index(min(flaws))]
+
+
+_CODE = attrgetter("code")
+_IN_A_RACK = bytes(map(rack_code, range(256)))
 
 
 def is_meld(written: list[Tile], rules: Rules) -> bool:
@@ -169,15 +179,27 @@ def parse_melds(given: MeldsLike, rules: Rules) -> list[Meld]:
 
 def meld_readings(written: list[Tile], rules: Rules) -> list[Meld]:
     """The melds that the tiles can be, first those whose jokers lie where they were written."""
-    check_supply(written, rules)
+    found = _readings(bytes(map(_CODE, written)), rules.jokers, rules.joker_points)
+    if isinstance(found, str):
+        raise InputError(found)
+    return list(found)
+
+
+@lru_cache(1 << 13)
+def _readings(codes: bytes, jokers: int, joker_points: int) -> list[Meld] | str:
+    """Or why there are none. A strategy that edits a table gives the same melds again and again."""
+    if lack := _lack(codes, jokers):
+        return lack
+    tiles = tile_set(joker_points)
+    written = [tiles[code] for code in codes]
     known = [tile for tile in written if tile.code != JOKER]
-    laid_jokers = tile_set(rules.joker_points)[LAID_JOKER : LAID_JOKER + FACES]
+    laid_jokers = tiles[LAID_JOKER : LAID_JOKER + FACES]
     namings = combinations_with_replacement(laid_jokers, len(written) - len(known))
-    readings = [in_order([*known, *jokers]) for jokers in namings if not flaw([*known, *jokers])]
+    readings = [in_order([*known, *named]) for named in namings if not flaw([*known, *named])]
     if not readings:
         plain = known == written or len(written) < 3
         cause = flaw(written) if plain else "no face for the joker makes it one"
-        raise InputError(f"{quoted(spell(written))} is not a meld: {cause}")
+        return f"{quoted(spell(written))} is not a meld: {cause}"
     shape = [tile.is_joker for tile in written]
     return sorted(readings, key=lambda reading: [tile.is_joker for tile in reading] != shape)
 
@@ -193,10 +215,14 @@ def _meld(written: list[Tile], rules: Rules) -> Meld:
 
 def check_supply(tiles: Iterable[Tile], rules: Rules) -> None:
     """Refuses more copies of a tile than the box holds."""
-    for code, copies in Counter(rack_code(tile.code) for tile in tiles).items():
-        if code == JOKER and copies > rules.jokers:
-            raise InputError(f"too many jokers (j): {copies}, where the game has {rules.jokers}")
-        if code != JOKER and copies > 2:
-            raise InputError(
-                f"there are {copies} copies of {TILES[code]}, and the game has only two"
-            )
+    if lack := _lack(bytes(map(_CODE, tiles)), rules.jokers):
+        raise InputError(lack)
+
+
+def _lack(codes: bytes, jokers: int) -> str:
+    for code, copies in Counter(codes.translate(_IN_A_RACK)).items():
+        if code == JOKER and copies > jokers:
+            return f"too many jokers (j): {copies}, where the game has {jokers}"
+        if copies > 2:
+            return f"there are {copies} copies of {TILES[code]}, and the game has only two"
+    return ""

@@ -33,6 +33,9 @@ class Tile:
         """The tile that a laid joker stands for. Any other tile is its own face."""
         return TILES[self.code - LAID_JOKER] if self.code >= LAID_JOKER else self
 
+    def __eq__(self, other: object) -> bool:
+        return self.code == other.code if type(other) is Tile else NotImplemented
+
     def __hash__(self) -> int:
         return self.code
 
