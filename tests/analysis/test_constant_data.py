@@ -49,4 +49,4 @@ def test_a_small_lead_is_never_shown_as_zero():
 def test_too_few_games_are_called_that(run):
     assert "Too few games to name a winner" in repr(run("hoarder", "novice", games=20))
     found = tourney.compare("hoarder", "novice", games=20, rounds=1, workers=0, report=False)
-    assert "too few games: a verdict needs 200" in repr(found)
+    assert "but a verdict needs 200 games" in repr(found)

@@ -291,10 +291,10 @@ class TestFormat4:
         assert json.loads(Path("old/run.json").read_text())["format_version"] == 5
 
     def test_unchanged_members_keep_their_games(self):
-        before = tourney.load(self.old("-league")).standings
+        before = tourney.load(self.old("-league")).standings.drop(columns="calls")
         again = {"strategies": ["bot.py", self.NET, "hw.ipynb"], **QUIET}
-        assert tourney.league("old", **again).standings.equals(before)
-        assert tourney.league("old", **again).standings.equals(before)
+        for _ in range(2):  # Its calls grow by the matches against the leader.
+            assert tourney.league("old", **again).standings[before.columns].equals(before)
 
     @pytest.mark.parametrize("change", ["data", "notebook"])
     def test_a_changed_one_is_a_new_version(self, change):

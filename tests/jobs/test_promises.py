@@ -91,7 +91,8 @@ def test_a_job_keeps_its_promises(job, cli, monkeypatch):
             if is_killed:
                 running.process.send_signal(signal.SIGKILL)
             else:
-                shutil.rmtree("out")
+                # In one step, since the job may be saving a part.
+                shutil.rmtree(Path("out").rename("gone"), ignore_errors=True)
             Path("wait").unlink()
             assert running.process.wait(120) == (-signal.SIGKILL if is_killed else 1)
             assert is_killed or "was deleted" in running.output

@@ -18,7 +18,7 @@ from tourney.jobs.exploit.report import exploit_report
 from tourney.jobs.grid.record import GridRecord
 from tourney.jobs.grid.report import grid_report
 from tourney.jobs.league.ranking.board import Board
-from tourney.jobs.league.ranking.scores import MatchScores
+from tourney.jobs.league.ranking.scores import COLUMNS, MatchScores
 from tourney.jobs.league.record import LeagueRecord, LeagueSettings, Member
 from tourney.jobs.league.report import league_report
 from tourney.jobs.tune.figures import Tuned
@@ -199,7 +199,7 @@ def test_a_league(play, by, final, kind):
         points = edge + np.random.default_rng(0).normal(0, 9, blocks) + play["noise"] * own
         rows = np.zeros((blocks, 6))
         rows[:, :3] = np.column_stack([points, points > 0, own > 2 / (play["faults"] + 0.01)])
-        return MatchScores(rows)
+        return MatchScores(np.pad(rows, ((0, 0), (0, COLUMNS - rows.shape[1]))))
 
     board = Board(record, 2, scores)
     report = league_report([board], [{}])

@@ -30,7 +30,7 @@ from tourney.results.positions import Seen, positions, with_moves
 from tourney.results.replay import replay
 from tourney.results.turns import TURNS, cut_turns, notes_of, turns_in
 from tourney.results.watching import FIRST_FAULT, Replay, watch
-from tourney.store.part import EMPTY, SCHEMAS
+from tourney.store.part import SCHEMAS
 from tourney.store.run_folder import DamagedPart, RunFolder
 from tourney.tournament.schedule import Schedule
 from tourney.tournament.settings import Measure
@@ -38,7 +38,7 @@ from tourney.tournament.settings import Measure
 _STRETCH = 200_000  # Rows that are analysed at a time.
 
 
-_WITH_LUCK = SCHEMAS["results"].append(SCHEMAS["luck"].field("luck"))
+_LUCK = SCHEMAS["luck"].field("luck")
 SLOW_SECONDS = 0.05  # Of an entrant's thinking in a round, where skill costs a fraction of that.
 
 
@@ -104,8 +104,8 @@ class Results(Outcome):
                     raise
 
     def _stretches(self, kind: str = "results") -> Iterator[pd.DataFrame]:
-        is_results = kind == "results"
-        held = [_WITH_LUCK.empty_table() if is_results else EMPTY[kind]]
+        schema = SCHEMAS[kind]
+        held = [(schema.append(_LUCK) if kind == "results" else schema).empty_table()]
         rows = 0
         for table in self._parts(kind):
             if rows >= _STRETCH:

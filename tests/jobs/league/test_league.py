@@ -58,7 +58,8 @@ def test_a_rating_is_the_mean_against_the_panel_and_games_go_where_the_order_is_
         ["hoarder", "novice"], ["rank_best", "rank_worst"]
     ].to_numpy().tolist() == [[1, 1], [5, 5]]
     assert standings["games"]["novice"] < standings["games"]["random"] == 256
-    assert standings.loc["twin"].equals(standings.loc["most-tiles"])
+    rated = standings.drop(columns="calls")  # Only one of the twins may be in the final.
+    assert rated.loc["twin"].equals(rated.loc["most-tiles"])
     means = [
         found.match("novice", other).games.query("strategy == 'novice'")["score"].mean()
         for other in FOUNDING["panel"]
