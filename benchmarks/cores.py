@@ -36,7 +36,7 @@ JOBS = {
     "run": "run --games 60000",
     "compare": "compare leftovers most-points --rules must-lay --margin 0 --max-games 3000",
     "skill": "run -s joker-saver -s most-points --games 2000 --by skill",
-    "league": "league l -s champion -s hoarder -s novice -s lookahead -s joker-saver --max-games 256",
+    "league": "league l -s champion -s hoarder -s novice -s lookahead --max-games 256",
     "grid": "grid g -s hoarder -s novice --vary penalty_tiles=1,3,7 --vary players=2,4",
     "tune": "tune hoarder --against novice --trials 15 --games 1000",
     "exploit": "exploit hoarder --games 2048 --rounds 1",

@@ -158,8 +158,10 @@ def play(
 
 @flags_for(SolveOptions)
 def solve(
-    rack: Annotated[str, Option(metavar="TILES", help='Such as "r7 b3-5 j".')],
-    table: Annotated[str, Option(metavar="MELDS", help='Such as "r4 r5 r6, k9 b9 j=o9".')] = "",
+    rack: Annotated[str, Option(metavar="TILES", help='The rack, such as "r7 b3-5 j".')],
+    table: Annotated[
+        str, Option(metavar="MELDS", help='The table, such as "r4-6, k9 b9 j=o9".')
+    ] = "",
     opening: Annotated[bool, Option("--opening", help="The player has not opened yet.")] = False,
     maximize: Annotated[
         str, Option(metavar="tiles|points", help="What to lay the most of.")

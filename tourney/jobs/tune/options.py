@@ -23,7 +23,7 @@ class TuneOptions(TableOptions, OutOptions, total=False):
     ranges: Annotated[
         Texts,
         Option(
-            "Or KEY=A,B,C. By default, all declared ranges.",
+            "A range to search, or KEY=A,B,C. By default, all that are declared.",
             "KEY=LOW:HIGH",
             str,
             many=True,
