@@ -10,6 +10,8 @@ from pathlib import Path
 
 import tourney
 from benchmarks.timing import about, run_once
+from tourney.jobs.exploit.folder import LEARNER
+from tourney.jobs.exploit.learner import Learner
 from tourney.jobs.league.record import USUAL_PANEL
 from tourney.report.terminal import show_table
 
@@ -22,9 +24,14 @@ FRESH_SEED = 2032
 
 def train() -> None:
     options = {"seed": 2031, "beliefs": True, "final_games": 8, "effects": False, **DUELS}
-    found = tourney.exploit("champion", games=GAMES, out=OUT / "master", **options)
-    for name in ("exploiter.py", "network.npz"):
-        shutil.copy(found.strategy / name, HOME)
+    # Left to itself, it might borrow from `master`, which would then call itself.
+    out = OUT / "master"
+    found = tourney.exploit("champion", borrow="champion", games=GAMES, out=out, **options)
+    shutil.copy(found.strategy / "exploiter.py", HOME)
+    # The learner's own network, since the exploit may have handed out the present `master`.
+    learner = Learner(found.record)
+    learner.restore(found.path / LEARNER)
+    (HOME / "network.npz").write_bytes(learner.network(settled=True))
 
 
 def score(strategy: str, against: list[str], games: int) -> str:
