@@ -36,7 +36,7 @@ DEFAULTS = {
     "league --margin": "0.5 for each round of a game, or 1% by wins",
     "--panel": "`most-points`, `joker-saver`, `one-at-a-time` and `hoarder`. Under `must-lay` it "
     "is `most-points` alone, since the others play nearly as it does",
-    "--borrow": "[it depends on the rules and the target](exploits.md#how-it-learns)",
+    "--borrow": "[the one that does best against the target](exploits.md#the-trials)",
 }
 # What `--help` has no room for.
 NOTES = {

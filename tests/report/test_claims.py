@@ -236,12 +236,13 @@ def test_a_tuning(play, by, earlier, is_rare):
 
 
 @settings(max_examples=10)
-@given(PLAY, st.integers(2, 4))
-def test_an_exploit(play, players):
+@given(PLAY, st.integers(2, 4), st.sampled_from(["learned", "champion"]))
+def test_an_exploit(play, players, chosen):
     manifest = manifest_of(LABELS[:2], players=players, challenger="Ana")
     fresh = summary_of(manifest, **play)
     own = fresh.standings.set_index("strategy").loc["Ana", ["mean_score", "ci_low", "ci_high"]]
-    record = ExploitRecord(**dict(manifest_of(["Bo"], players=players)), borrowed=[], curve=[])
+    own_part = {"borrowed": [], "curve": [], "measured": 8, "trials": {8: {"chosen": chosen}}}
+    record = ExploitRecord(**dict(manifest_of(["Bo"], players=players)), **own_part)
     curve = pd.DataFrame({"games": [8], "seconds": 1.0, "score": 0.0})
     report = exploit_report(record, fresh, tuple(own), curve)
     assert_sound(report, "points")
