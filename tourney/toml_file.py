@@ -7,8 +7,6 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-import chardet
-
 from tourney.errors import InputError
 from tourney.messages import quoted
 
@@ -93,6 +91,8 @@ def read_toml(path: Path) -> dict[str, Any]:
 def parse_toml(content: bytes, has_counts: bool = True) -> dict[str, Any]:
     if len(content) > MAX_BYTES:
         raise InputError(f"a config may be at most {MAX_BYTES:,} bytes")
+    import chardet  # Only now, or it would be listed among the libraries of a strategy.
+
     encoding = chardet.detect(content, include_encodings=ENCODINGS, max_bytes=MAX_BYTES)["encoding"]
     try:
         text = re.sub(r"\r+\n?", "\n", content.decode(encoding or "utf-8").strip("\ufeff\x1a"))

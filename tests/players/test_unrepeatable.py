@@ -217,3 +217,14 @@ def test_a_secret_is_masked_before_a_long_note_is_cut(run, monkeypatch):
     body = "turn.note(prompt='x' * 180 + os.environ['MODEL_API_KEY'])\nreturn turn.best_play()"
     notes = run(plugin("bot.py", body, fields=DECLARED), "novice", games=2).notes["prompt"]
     assert len(notes) > notes.str.contains(key[:8]).sum() == 0
+
+
+@pytest.mark.xdist_group("pytorch")
+def test_an_exploit_gets_on_with_a_budget_smaller_than_one_update(model):
+    options = {"games": 40, "final_games": 8, "rounds": 1, "borrow": "hoarder", "out": "x", **QUIET}
+    with pytest.raises(RunError, match="--max-calls 150"):
+        tourney.exploit("model.py", max_calls=150, **options)
+    kept = {file.name for file in Path("x/.unsaved").glob("learning-0/*")}
+    with pytest.raises(RunError):
+        tourney.exploit("model.py", max_calls=150, **options)
+    assert kept < {file.name for file in Path("x/.unsaved").glob("learning-0/*")}

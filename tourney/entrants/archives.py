@@ -20,8 +20,6 @@ from itertools import islice
 from pathlib import Path, PureWindowsPath
 from typing import IO, Any
 
-import chardet
-
 from tourney.entrants.files import Bundle
 from tourney.errors import InputError, TourneyError
 from tourney.machine import is_shortage, shortages
@@ -129,6 +127,8 @@ def in_zip(file: IO[bytes]) -> Iterator[Item]:
     unmarked = {
         one: one.orig_filename.encode("cp437") for one in members if not one.flag_bits & 0x800
     }
+    import chardet
+
     found = chardet.detect(b"\n".join(unmarked.values()), include_encodings=["utf-8", "cp850"])
     for member in members:
         name = member.filename

@@ -186,8 +186,8 @@ class _Loop:
                     continue
                 if not (stage := self._once_weighed(ended)):
                     continue
-                if stage.folder and not stage.failure:
-                    stage.folder.clear_unsaved(stage.blocks)
+                if not stage.failure:
+                    stage.clear_unsaved()
                 if stage.failure:
                     self._planner.failed(stage, stage.failure)
                 elif sequel := self._planner.sequel(stage):

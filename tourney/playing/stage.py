@@ -1,5 +1,7 @@
 """A stage: consecutive blocks of one assignment that a planner wants."""
 
+import shutil
+
 from tourney.failures import Failure, Kind
 from tourney.store.run_folder import RunFolder
 from tourney.store.saver import Saver
@@ -31,6 +33,12 @@ class Stage(Backlog):
         self.folder = folder
         self.saver = folder and Saver(folder, first_at_once=not exacting)
         self.unsaved = folder.unsaved if folder else None
+
+    def clear_unsaved(self) -> None:
+        if self.folder:
+            self.folder.clear_unsaved(self.blocks)
+        elif self.unsaved:
+            shutil.rmtree(self.unsaved, ignore_errors=True)
 
     def examine(self, batch: Batch) -> None:
         """Raises the failure of a strategy that the batch shows to be broken."""
