@@ -15,6 +15,8 @@ release = tourney.__version__
 extensions = ["myst_parser", "sphinx.ext.autodoc"]
 root_doc = "README"
 include_patterns = ["README.md", "CHANGELOG.md", "CONTRIBUTING.md", "docs/*.md"]
+# Or it would walk the whole machine, through the drives of `make windows`.
+exclude_patterns = [".venv"]
 default_role = "code"
 myst_heading_anchors = 3
 html_theme = "furo"

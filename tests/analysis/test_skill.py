@@ -57,6 +57,7 @@ def test_a_player_that_is_its_stand_in_has_only_luck_against_its_twin(run):
     assert not results.pairs["decided"].any()
 
 
+@pytest.mark.slow
 def test_it_is_the_same_on_workers_after_a_stop_and_afterwards(run, shared_ray):
     field = ("hoarder", "novice", "joker-saver")
     here = run(*field, games=120, rounds=1, out="here", **FEW)
