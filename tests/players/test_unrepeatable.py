@@ -222,9 +222,9 @@ def test_a_secret_is_masked_before_a_long_note_is_cut(run, monkeypatch):
 @pytest.mark.xdist_group("pytorch")
 def test_an_exploit_gets_on_with_a_budget_smaller_than_one_update(model):
     options = {"games": 40, "final_games": 8, "rounds": 1, "borrow": "hoarder", "out": "x", **QUIET}
-    with pytest.raises(RunError, match="--max-calls 150"):
-        tourney.exploit("model.py", max_calls=150, **options)
+    with pytest.raises(RunError, match="--max-calls 50"):
+        tourney.exploit("model.py", max_calls=50, **options)
     kept = {file.name for file in Path("x/.unsaved").glob("learning-0/*")}
     with pytest.raises(RunError):
-        tourney.exploit("model.py", max_calls=150, **options)
+        tourney.exploit("model.py", max_calls=50, **options)
     assert kept < {file.name for file in Path("x/.unsaved").glob("learning-0/*")}
