@@ -81,7 +81,7 @@ def packed_answer(answer: object) -> Packed:
 
 def settled(answer: Any) -> Any:
     """What a method has returned, once that has been awaited if it is async."""
-    if not isinstance(answer, Awaitable):
+    if answer is None or type(answer) is Play or not isinstance(answer, Awaitable):
         return answer
     from tourney.engine.awaiting import awaited  # Loads asyncio.
 

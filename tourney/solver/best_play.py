@@ -10,7 +10,7 @@ from tourney.solver.bounds import CROWDED, NOTHING, meldable
 from tourney.solver.lanes import lane
 from tourney.solver.position import copy_position, drop_lonely, same_position, set_position, slot_of
 from tourney.solver.records import KINDS, POSITION, RANKING, SEARCH, WEIGHTS
-from tourney.solver.scan import best_gain
+from tourney.solver.scan import best_gain, stuck_without_jokers
 from tourney.tabletop.tiles import FACES, JOKER, NUMBERS
 
 NO_PLAY = 0
@@ -103,10 +103,19 @@ def _choose_tiles(search: Record, least: int) -> int:
 def _name_joker(search: Record) -> int:
     """Fixes one joker to the first ranked face that still beats the floor, and returns it."""
     search.must_jokers -= 1
+    lowest, highest = 0, NUMBERS
+    if not (search.must_jokers or search.without_shortcuts):
+        # The last joker is within two numbers of where a scan without it is stuck, from either end.
+        search.heading = 1
+        lowest = stuck_without_jokers(search, False) - 2
+        search.heading = -1
+        highest = NUMBERS + 1 - stuck_without_jokers(search, False)
     for place in range(FACES):
         face = search.ranking[place] if search.ranked else place
         number, colour = face % NUMBERS, face // NUMBERS
-        if lane(meldable(search, number, search.must_jokers), colour):
+        if lowest <= number <= highest and lane(
+            meldable(search, number, search.must_jokers), colour
+        ):
             search.must[number] += 1 << (4 * colour)
             if best_gain(search) != NOTHING:
                 return int(face)

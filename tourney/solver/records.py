@@ -9,7 +9,7 @@ KINDS = FACES + 1  # What a rack can hold: the faces and the joker.
 MAX_STATES = 1 << 16
 MAX_CHOICES = 1 << 14
 RECENT = 1 << 16
-REMEMBERED = 1 << 13
+REMEMBERED = 1 << 11
 
 POSITION = record(
     rack=(np.int8, KINDS),  # May be laid.

@@ -41,7 +41,7 @@ def _suits_plain_step(search: Record, number: int) -> bool:
 
 
 @compiled
-def _stuck_without_jokers(search: Record, weighs: bool) -> int:
+def stuck_without_jokers(search: Record, weighs: bool) -> int:
     """The step at which a scan from the far end, with no jokers, is stuck. 0 if none is found.
 
     If it `weighs`, it also notes what the tiles that it has passed lose without jokers.
@@ -79,10 +79,10 @@ def _stuck_without_jokers(search: Record, weighs: bool) -> int:
 @compiled
 def _plan_for_jokers(search: Record, is_crowded: bool) -> None:
     """States are fewer once the jokers are placed, so the scan begins where they are needed."""
-    stuck = _stuck_without_jokers(search, is_crowded)
+    stuck = stuck_without_jokers(search, is_crowded)
     if not is_crowded and stuck > NUMBERS // 2:
         search.heading *= -1
-        other = _stuck_without_jokers(search, is_crowded)
+        other = stuck_without_jokers(search, is_crowded)
         if other < stuck:
             stuck = other
             survey(search)

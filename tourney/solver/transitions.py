@@ -150,7 +150,7 @@ def step(search: Record, number: int, before: int, floor: int, count: int, done:
             while True:
                 unused = left - total(extra)
                 after = extend_runs(state, in_runs + extra, next_tiles, later_tiles, unused)
-                if after >= 0 and unused:
+                if after >= 0 and unused and gain <= max(next_floor, later_floor):
                     soon = total(excess((after >> SHORT) & ALL, next_tiles))
                     if soon == unused:
                         after = after if gain > next_floor else -1
