@@ -140,7 +140,7 @@ def test_a_file_is_read_anew_with_its_data():
 def test_opponents_that_are_refused_change_nothing(make):
     env = make()
     before = seen_in(env, 20, seed=1)
-    with pytest.raises(InputError, match="from 1 to 1, not 2"):
+    with pytest.raises(InputError, match="at most 1, one for each other seat, not 2"):
         env.set_opponents(["hoarder", "novice"])
     with pytest.raises(InputError, match="hoarder"):
         env.set_opponents(["horder"])

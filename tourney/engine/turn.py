@@ -200,7 +200,8 @@ class Turn:
 
         Plays that draw the penalty are left out unless `penalised` is true. Where jokers are free,
         plays that differ only in a joker's face count as one. A large rack has far more than the
-        limit, so to find a small play, ask for the `smallest_first`.
+        limit, so to find a small play, ask for the `smallest_first`. That is only lazy with
+        `penalised`, or where holding back is free.
         """
         return list_plays(self, limit, penalised, smallest_first)
 

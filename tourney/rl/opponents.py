@@ -123,7 +123,8 @@ class Opponents:
             roster.enter(one)
         if not 1 <= len(roster.entrants) < (players or 4):
             raise InputError(
-                f"opponents: give from 1 to {(players or 4) - 1}, not {len(roster.entrants)}"
+                f"opponents: give at least one and at most {(players or 4) - 1}, one for each "
+                f"other seat, not {len(roster.entrants)}"
             )
         for entrant in roster.entrants:
             if entrant.source.kind == "object" and not quiet:
