@@ -242,7 +242,7 @@ def play(
 ) -> None:
     """Plays until the planner is done, or until `seconds` after the first results."""
     again = (
-        f"\nGive --max-calls {most} again: it holds for one command."
+        f"Give --max-calls {most} again, since it holds for one command. "
         if (most := workers.calls.most)
         else ""
     )
@@ -250,11 +250,11 @@ def play(
         with shortages(), catching_interrupts() as interrupts, planner.progress(progress) as shown:
             _Loop(planner, shown, interrupts, rechecks or Rechecks(())).run(workers, seconds)
     except KeyboardInterrupt:
-        raise Interrupted(f"Interrupted. {planner.way_on(final=False)}{again}") from None
+        raise Interrupted(f"Interrupted. {again}{planner.way_on(final=False)}") from None
     except FolderGone:
         raise
     except RunError as error:
-        way_on = planner.way_on(isinstance(error, StrategyFailure) and error.would_recur) + again
+        way_on = again + planner.way_on(isinstance(error, StrategyFailure) and error.would_recur)
         if isinstance(error, Spent):
             error.args = (f"{error} {way_on}",)
             raise
