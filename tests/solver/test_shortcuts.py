@@ -1,12 +1,18 @@
 """Each shortcut gives what the full search gives."""
 
+import pickle
 import random
+import sys
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
+import numpy as np
 import pytest
 
 from tests.support.reference import random_position
 from tourney import Game, Rules, Turn, Turns
+from tourney.engine.games import Games, orders_of
+from tourney.engine.kernel.many import WEIGHED
 from tourney.engine.replay import replay_round
 from tourney.jit import fields
 from tourney.solver.records import SEARCH
@@ -74,6 +80,82 @@ def test_asking_who_can_go_out_changes_no_play(preset):
         assert Turns(turns).can_go_out.tolist() == goes_out
         assert plays() == expected
     assert 20 < sum(goes_out) < 100
+
+
+def hoarded(preset, block):
+    """The turns of a seat that opens and then only draws."""
+    game, turns = Game(2, 1, preset, 3, block), []
+    while (turn := game.turn) and len(turn.rack) < 42:
+        hoards = turn.seat == 0 and not turn.opening
+        turns += [turn] * hoards
+        game.step(None if hoards else turn.best_play(keep="j" if turn.seat == 0 else ""))
+    return turns
+
+
+@pytest.mark.parametrize("preset", ["rummy-cube", "classic"])
+def test_a_growing_rack_gets_the_plays_that_each_position_gets_alone(preset):
+    def weight(tile):
+        return -1 if tile.code == 5 else tile.points + 0.01
+
+    turns = [turn for block in range(12) for turn in hoarded(preset, block)]
+    with full_search():
+        expected = [turn.best_play(weight) for turn in turns]
+    assert sum(any(tile.is_joker for tile in play.laid) for play in expected if play) > 20
+    for read in (
+        lambda play: play.rack,
+        lambda play: play.table,
+        lambda play: (play.penalty, play.points),
+        lambda play: pickle.loads(pickle.dumps(play)),
+        hash,
+    ):
+        plays = [turn.best_play(weight) for turn in turns]
+        assert [play and read(play) for play in plays] == [one and read(one) for one in expected]
+
+
+def test_threads_get_their_own_melds_and_racks():
+    plays = [turn.best_play() for block in range(4) for turn in hoarded("rummy-cube", block)]
+
+    def read(play):
+        return {(play.table, play.rack) for _ in range(300)}
+
+    expected = list(map(read, plays))
+    usual = sys.getswitchinterval()
+    sys.setswitchinterval(1e-6)
+    try:
+        with ThreadPoolExecutor(4) as pool:
+            assert list(pool.map(read, plays)) == expected
+    finally:
+        sys.setswitchinterval(usual)
+
+
+@pytest.mark.parametrize(
+    "settings", [*RULES, {"preset": "classic", "opening_turn": "continues"}], ids=str
+)
+@pytest.mark.parametrize("players", [2, 3])
+def test_weights_that_seldom_change_play_in_flight_as_they_do_alone(settings, players):
+    rules, count = Rules(**settings), 12
+    habits = np.random.default_rng(5).uniform(0.1, 9, (4, 53))
+    habits[2, ::3], habits[3, ::2] = -1, 1e-20
+
+    def weights(turn):
+        return habits[(turn.seat + turn.number // 25 + turn.round) % len(habits)]
+
+    games = Games(count, players, 2, rules)
+    games.deal(np.arange(count), 7, range(count))
+    while len(rows := np.flatnonzero(games.movers >= 0)):
+        given = np.array([weights(turn) for turn in games.turns(rows)])
+        assert not games.step(rows, orders_of(WEIGHED, len(rows)), given)
+
+    alone = []
+    for block in range(count):
+        game = Game(players, 2, rules, 7, block)
+        while turn := game.turn:
+            with full_search():
+                play = turn.best_play(lambda tile, turn=turn: weights(turn)[tile.code])
+            game.step(play)
+        alone += [(ended.log, ended.outcome) for ended in game.finished]
+    outcomes = [one.tobytes() for one in games.ended["outcome"].ravel()]
+    assert list(zip(games.logs(), outcomes, strict=True)) == alone
 
 
 def untidy_round(rules, players, block):

@@ -178,7 +178,7 @@ class Game:
 
         An IllegalPlay leaves the game as it was.
         """
-        first, second = play._packed if type(play) is Play else packed_answer(play)
+        first, second = packed_answer(play)
         if not self._advance(MOVE, first, second):
             raise illegal_play(play)
 

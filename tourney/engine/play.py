@@ -8,8 +8,8 @@ from tourney.engine.kernel.judging import PENALISED, judge
 from tourney.errors import TourneyError
 from tourney.jit import entry_point
 from tourney.messages import quoted
-from tourney.solver.packing import REAL, Packed, left_of, unpack
-from tourney.solver.search import MEMORY, melds_of
+from tourney.solver.packing import REAL, Packed, Unnamed, left_of, unpack
+from tourney.solver.search import MEMORY, melds_of, named
 from tourney.tabletop.melds import Meld
 from tourney.tabletop.tiles import Tile, face_code, spell
 
@@ -27,11 +27,17 @@ class Play:
     def __init__(self, *_: Any, **__: Any) -> None:
         raise TypeError("plays come from turn.best_play(), turn.plays() or turn.lay(tiles)")
 
+    def _named(self) -> Packed:
+        """Finding its jokers' faces can take as long as finding its tiles, so it waits till now."""
+        if type(self._packed) is Unnamed:
+            self._packed = named(self._turn._view, self._packed)
+        return self._packed
+
     @property
     def laid(self) -> tuple[Tile, ...]:
         """The tiles that leave the rack, jokers with their faces."""
         tiles = self._turn._tiles
-        codes = unpack(self._packed)
+        codes = unpack(self._named())
         if max(self._packed) > REAL:
             codes.sort(key=face_code)
         return tuple([tiles[code] for code in codes])
@@ -44,23 +50,24 @@ class Play:
     @property
     def rack(self) -> tuple[Tile, ...]:
         """The rack that the play leaves, before any penalty."""
-        return view.tiles_of(left_of(self._turn._view[view.RACK], self._packed), self._turn._tiles)
+        tiles = self._turn._board.tiles
+        return tuple([tiles[code] for code in left_of(self._turn._view, self._packed)])
 
     @property
     def table(self) -> tuple[Meld, ...]:
         """The melds that the play leaves."""
-        return melds_of(view.arranged(self._turn._view, self._packed), self._turn._board.tiles)
+        return melds_of(view.arranged(self._turn._view, self._named()), self._turn._board.tiles)
 
     @property
     def penalty(self) -> bool:
         """Whether the play draws the penalty for holding tiles back."""
-        return bool(entry_point(judge)(MEMORY, self._turn._view, *self._packed) == PENALISED)
+        return bool(entry_point(judge)(MEMORY, self._turn._view, *self._named()) == PENALISED)
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Play) and unpack(self._packed) == unpack(other._packed)
+        return isinstance(other, Play) and unpack(self._named()) == unpack(other._named())
 
     def __hash__(self) -> int:
-        return hash(tuple(unpack(self._packed)))
+        return hash(tuple(unpack(self._named())))
 
     def __repr__(self) -> str:
         return spell(self.laid)
@@ -69,7 +76,7 @@ class Play:
 def packed_answer(answer: object) -> Packed:
     """What a strategy has returned, as the engine takes it."""
     if type(answer) is Play:
-        return answer._packed
+        return answer._named()
     if answer is None:
         return 0, 0
     if isinstance(answer, Awaitable):

@@ -22,7 +22,8 @@ from tourney.engine.simulation import Estimate, Policy, imagine, simulate, simul
 from tourney.engine.warmup import ready_engine
 from tourney.errors import InputError, at
 from tourney.jit import entry_point
-from tourney.solver.best_play import BAD_WEIGHT, RANKED, WEIGHTED, WHOLE_RACK, best_play
+from tourney.solver.best_play import BAD_WEIGHT, HURRIED, RANKED, WEIGHTED, WHOLE_RACK, best_play
+from tourney.solver.packing import UNNAMED, Unnamed
 from tourney.solver.search import MEMORY, melds_of
 from tourney.solver.typed_table import parse_table
 from tourney.spelling import spelt_as
@@ -130,16 +131,16 @@ class Turn:
         """
         seen = self._view
         weights = ranking = b""
-        flags = 0
+        flags = HURRIED
         if weight is not None or keep:
             weights = weights_of(seen, self._board.tiles, weight, keep)
-            flags = WEIGHTED
+            flags |= WEIGHTED
         if joker_face is not None and seen[JOKER]:
             ranking = ranking_of(self._board.tiles, joker_face)
             flags |= RANKED
         packed = entry_point(best_play)(MEMORY, seen, weights, ranking, flags)
         if packed[0] > 0:
-            return make_play(self, packed)
+            return make_play(self, packed if packed[0] < UNNAMED else Unnamed(packed))
         if packed[0] == BAD_WEIGHT:
             raise ValueError("weight must not return nan or positive infinity")
         return None
@@ -381,4 +382,4 @@ def make_turn(seen: bytes, board: Scoreboard, dice: Dice) -> Turn:
 def _packed(play: Play) -> tuple[int, int]:
     if not isinstance(play, Play):
         raise TypeError(f"simulate takes plays or None, not {type(play).__name__}")
-    return play._packed
+    return play._named()

@@ -13,6 +13,7 @@ from tourney.jit import cache_folder, entry_point
 from tourney.messages import notify
 from tourney.solver.arrange import write_melds
 from tourney.solver.best_play import best_play
+from tourney.solver.packing import write_left
 
 
 def is_compiled() -> bool:
@@ -36,7 +37,7 @@ def ready_engine() -> None:
 def compile_engine() -> None:
     """Compiles every entry point, or loads it from the cache."""
     single = (best_play, advance, deal, judge, write_melds, play_out, narrow_picks)
-    for function in (*single, step_games, study_turns, list_some):
+    for function in (*single, write_left, step_games, study_turns, list_some):
         entry_point(function)
     (cache_folder() / "complete").touch()
 

@@ -6,16 +6,24 @@ Every tie is broken inside the objective, so the answer does not depend on how t
 import math
 
 from tourney.jit import Buffer, Record, as_record, compiled, inlined
-from tourney.solver.bounds import CROWDED, NOTHING, meldable
+from tourney.solver.bounds import CROWDED, LARGE, NOTHING, meldable
 from tourney.solver.lanes import lane
-from tourney.solver.position import copy_position, drop_lonely, same_position, set_position, slot_of
+from tourney.solver.packing import UNNAMED
+from tourney.solver.position import (
+    ANY_TILE,
+    copy_position,
+    drop_lonely,
+    same_position,
+    set_position,
+    slot_of,
+)
 from tourney.solver.records import KINDS, POSITION, RANKING, SEARCH, WEIGHTS
 from tourney.solver.scan import best_gain, stuck_without_jokers
 from tourney.tabletop.tiles import FACES, JOKER, NUMBERS
 
 NO_PLAY = 0
 BAD_WEIGHT = -1
-WEIGHTED, RANKED, WHOLE_RACK, WHETHER = 1, 2, 4, 8  # The flags of `best_play`.
+WEIGHTED, RANKED, WHOLE_RACK, WHETHER, HURRIED = 1, 2, 4, 8, 16  # The flags of `best_play`.
 _LARGEST = 1e13  # Weights become integers up to this size.
 
 
@@ -90,13 +98,42 @@ def _choose_tiles(search: Record, least: int) -> int:
     search.floor = least - 1
     search.marking = 1
     worth = best_gain(search)
-    search.marking = 0
+    search.marking = search.likely_loss = 0
     for place in range(search.open_count if worth != NOTHING else 0):
         code = search.open_codes[place]
         marks = search.best.early if code < 2 * NUMBERS else search.best.late
         laid = (marks >> (2 * (2 * NUMBERS - 1 - code % (2 * NUMBERS)))) & 3
         _settle(search, code, search.best_jokers if code == JOKER else laid)
     return worth
+
+
+@compiled
+def _likely_loss(search: Record) -> int:
+    """A rack that has grown from the last one seldom leaves more than that did."""
+    loss = 1
+    for code in range(KINDS):
+        if search.asked.rack[code] < search.last_rack[code]:
+            return 0
+        loss += min(search.last_left[code], _copies(search, code)) * max(0, search.gain[code])
+    return loss
+
+
+@compiled
+def _note_what_is_left(search: Record) -> None:
+    for code in range(KINDS):
+        search.last_rack[code] = search.asked.rack[code]
+        search.last_left[code] = search.asked.rack[code] - search.laid[code]
+
+
+@compiled
+def _insist_on(search: Record, face: int) -> bool:
+    """Decides that one copy of a tile is laid, unless it can be in no meld."""
+    if not _copies(search, face):
+        return False
+    search.laid[face] += 1
+    search.must[face % NUMBERS] += 1 << (4 * (face // NUMBERS))
+    search.may[face % NUMBERS] -= 1 << (4 * (face // NUMBERS))
+    return True
 
 
 @inlined
@@ -157,9 +194,18 @@ def _settle_whole_rack(search: Record, tiles: int, remember: int) -> bool:
     return goes_out
 
 
-@compiled
+@inlined
 def find_best(search: Record) -> None:
     """Packs the best play for `search.asked` and `search.weight` into `search.found`."""
+    find_best_with(search, ANY_TILE, 0)
+
+
+@compiled
+def find_best_with(search: Record, only_with: int, hurried: int) -> None:
+    """`only_with` is ANY_TILE or, if all weights are positive, a face that any play has to lay.
+
+    If it is `hurried`, jokers may be left UNNAMED.
+    """
     search.found[0] = search.found[1] = NO_PLAY
     tiles = _begin(search)
     wanted, search.found_all = False, True
@@ -169,10 +215,15 @@ def find_best(search: Record) -> None:
     if not wanted:
         return
     _set_worths(search, tiles + 1)
-    worth = 0
+    worth, is_large = 0, tiles > LARGE and not search.without_shortcuts
     worth_a_try = search.found_all and tiles > CROWDED and not search.ranked
     if not ((search.whole_rack or worth_a_try) and _settle_whole_rack(search, tiles, 0)):
-        worth = NOTHING if search.whole_rack else _choose_tiles(search, tiles + 1)
+        if search.whole_rack or not (only_with == ANY_TILE or _insist_on(search, only_with)):
+            return
+        search.likely_loss = _likely_loss(search) if is_large else 0
+        worth = _choose_tiles(search, tiles + 1 if only_with == ANY_TILE else 0)
+        if is_large:
+            _note_what_is_left(search)
     if worth == NOTHING:
         return
     jokers = int(search.laid[JOKER])
@@ -184,8 +235,12 @@ def find_best(search: Record) -> None:
         search.open_count -= 1
         worth -= jokers * search.gain[JOKER]
         search.floor = worth - 1
+    # A strategy that holds so many tiles seldom makes the play that it asks for.
     for copy in range(jokers):
-        search.found[copy] = (_name_joker(search) + 1) << FACES
+        if hurried and is_large and not (search.points or search.ranked):
+            search.found[copy] = UNNAMED
+        else:
+            search.found[copy] = (_name_joker(search) + 1) << FACES
     if jokers and search.ranked:
         _choose_tiles(search, worth)
     for place in range(search.open_count):
@@ -250,5 +305,8 @@ def best_play(
         search.ranking[place] = ranking.faces[place]
     copy_position(position, search.asked)
     search.whole_rack = (flags & WHOLE_RACK) > 0
-    find_best(search)
-    return search.found[0], search.found[1]
+    find_best_with(search, ANY_TILE, flags & HURRIED)
+    first, second = search.found[0], search.found[1]
+    if first >= UNNAMED:
+        search.found[0] = search.found[1] = NO_PLAY  # The engine must not take it for legal.
+    return first, second

@@ -5,7 +5,7 @@ from tourney.solver.lanes import ONES, lane, present, total
 from tourney.tabletop.tiles import JOKER, NUMBERS
 
 NOTHING = -(1 << 62)
-CROWDED = 20  # Tiles in the rack.
+CROWDED, LARGE = 20, 10  # Tiles in the rack.
 
 
 @compiled
@@ -83,7 +83,7 @@ def survey(search: Record) -> tuple[int, int]:
             crowd += copies + copies * (each < 0)
             stakes += copies * abs(each)
             largest = max(largest, copies * abs(each))
-    if crowd <= CROWDED:
+    if crowd <= (LARGE if search.likely_loss else CROWDED):
         return gain, 0
     # One tile that outweighs the rest must not set the pace.
     return gain, (stakes - largest) // crowd + 1

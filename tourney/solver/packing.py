@@ -5,11 +5,17 @@ Bit `face` is set for a real tile. The bits from 52 up hold 1 + the face of a jo
 
 from collections.abc import Iterable
 
+from tourney.jit import Buffer, entry_point
 from tourney.tabletop.tiles import FACES, JOKER, LAID_JOKER
 
 Packed = tuple[int, int]
 REAL = (1 << FACES) - 1  # The part of a packed play that is not its joker.
+UNNAMED = 63 << FACES  # In place of a joker's face.
 _DIGITS = bytes.maketrans(b"01", b"\0\1")
+
+
+class Unnamed(tuple[int, int]):
+    """A play that the search has found, and whose jokers it has left UNNAMED."""
 
 
 def pack(codes: Iterable[int]) -> Packed:
@@ -55,10 +61,18 @@ def faces_laid(packed: Packed) -> int:
     return counts
 
 
-def left_of(rack: bytes, packed: Packed) -> bytes:
-    """A rack's count of each kind, less the tiles of a play."""
-    counts = int.from_bytes(rack, "little")
-    for copy in packed:
-        if copy:
-            counts -= _counts((copy & REAL) | ((copy > REAL) << JOKER))
-    return counts.to_bytes(len(rack), "little")
+def write_left(rack: Buffer, first: int, second: int, out: Buffer) -> int:
+    size = 0
+    for code in range(JOKER + 1):
+        laid = ((first >> code) & 1) + ((second >> code) & 1)
+        if code == JOKER:
+            laid = int(first > REAL) + int(second > REAL)
+        out[size] = out[size + 1] = code
+        size += max(0, min(2, rack[code] - laid))
+    return size
+
+
+def left_of(rack: bytes, packed: Packed) -> bytearray:
+    """The codes that a play leaves, of a rack that has a count for each kind."""
+    codes = bytearray(2 * (JOKER + 1))
+    return codes[: entry_point(write_left)(rack, *packed, codes)]

@@ -10,6 +10,7 @@ from tourney.solver.scan import best_gain
 from tourney.tabletop.tiles import FACES, JOKER, NUMBERS
 
 ANY_TILE = JOKER  # A joker that has just been drawn narrows nothing down either.
+UNKNOWN = -1
 _SCATTER = np.array([pow(5, 9 + face, 65_537) for face in range(FACES)], np.int32)
 
 
@@ -112,18 +113,34 @@ def slot_of(position: Record) -> int:
 
 
 @compiled
-def can_lay(search: Record, position: Record, only_with: int) -> bool:
-    """`only_with` is a face that any play has to lay, or ANY_TILE."""
+def at_a_glance(search: Record, position: Record, only_with: int) -> int:
+    """`can_lay` as 1 or 0, or UNKNOWN if that takes a search."""
     if only_with != ANY_TILE and not has_partners(position, only_with):
-        return False
+        return 0
     # A large rack, whose search would be slow, nearly always has a meld in plain sight.
     if _holds_a_meld(position) and (position.points == 0 or _opens_plainly(position)):
-        return True
+        return 1
     if position.rack[JOKER] and _has_room_for_a_joker(position):
-        return True
+        return 1
     slot = slot_of(position)
-    if same_position(search.remembered[slot], position):
-        return bool(search.layable[slot])
+    is_known = same_position(search.remembered[slot], position)
+    return int(search.layable[slot]) if is_known else UNKNOWN
+
+
+@compiled
+def remember(search: Record, position: Record, layable: bool) -> bool:
+    slot = slot_of(position)
+    copy_position(position, search.remembered[slot])
+    search.layable[slot] = layable
+    return layable
+
+
+@compiled
+def can_lay(search: Record, position: Record, only_with: int) -> bool:
+    """`only_with` is a face that any play has to lay, or ANY_TILE."""
+    known = at_a_glance(search, position, only_with)
+    if known != UNKNOWN:
+        return known > 0
     if only_with == ANY_TILE:
         layable = lays_more(search, position, 0)
     else:
@@ -131,9 +148,7 @@ def can_lay(search: Record, position: Record, only_with: int) -> bool:
         search.trial.rack[only_with] -= 1
         search.trial.table[only_with] += 1
         layable = can_be_completed(search, search.trial, only_with)
-    copy_position(position, search.remembered[slot])
-    search.layable[slot] = layable
-    return layable
+    return remember(search, position, layable)
 
 
 @compiled

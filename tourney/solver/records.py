@@ -38,6 +38,7 @@ SEARCH = record(
     floor=np.int64,  # Only a greater gain is of interest.
     marking=np.int64,  # 1 if ties are to be broken and the tiles told, or else 0.
     enough=np.int64,  # Gains above this are all alike, which lets more states dominate.
+    likely_loss=np.int64,  # How far below the most conceivable gain to look first, or 0.
     # The answer: the best play's marks, and the jokers that it lays.
     best=WORTH,
     best_jokers=np.int64,
@@ -68,6 +69,9 @@ SEARCH = record(
     asked=POSITION,
     found=(np.int64, 2),
     found_all=np.bool_,  # No play lays these tiles and more.
+    # The last large rack, and the tiles that its best play left. The next is often much the same.
+    last_rack=(np.int8, KINDS),
+    last_left=(np.int8, KINDS),
     trial=POSITION,
     # Whether anything could be laid in some recent positions. A block's games meet the same ones.
     remembered=(POSITION, REMEMBERED),

@@ -131,7 +131,7 @@ def best_gain(search: Record) -> int:
     search.thrifty = search.points == 0 and (search.may_jokers == 0 or search.gain[JOKER] >= 0)
     # A crowded rack has the most states, but its best play is seldom far from the most that is
     # conceivable. So it first gets floors just below that, which are quick to try.
-    loss = 1
+    loss = max(1, search.likely_loss)
     while True:
         floor = max(search.floor, most - loss) if pace else search.floor
         put(search.states[0, 0], START | (search.points << MISSING), 0, 0, 0)

@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from tourney.jit import entry_point
 from tourney.solver.arrange import END, write_melds
-from tourney.solver.best_play import WHETHER, best_play
-from tourney.solver.packing import REAL, Packed, faces_laid, unpack
+from tourney.solver.best_play import WHETHER, WHOLE_RACK, best_play
+from tourney.solver.packing import REAL, Packed, faces_laid, left_of, unpack
 from tourney.solver.records import KINDS, POSITION, SEARCH
 from tourney.tabletop.melds import Meld
 from tourney.tabletop.tiles import (
@@ -23,7 +23,7 @@ from tourney.tabletop.tiles import (
 
 # One working memory serves the process: compiled calls hold the GIL, and return what they find.
 MEMORY = bytearray(SEARCH.itemsize)
-_WRITTEN = bytearray(256)
+_WRITTEN_SIZE = 256
 _NO_FACES = bytes(FACES)
 _AS_ON_TABLE = bytes(map(face_code, range(256)))  # The joker without a face stays itself.
 
@@ -39,13 +39,22 @@ def most(rack: Iterable[int], table: Iterable[int], points: int = 0) -> list[int
     return unpack(entry_point(best_play)(MEMORY, position(rack, table, points), b"", b"", 0))
 
 
+def named(asked: bytes, packed: Packed) -> Packed:
+    """A play in this POSITION, with a face for each UNNAMED joker."""
+    only_laid = bytearray(asked)
+    for code in left_of(asked, packed):
+        only_laid[code] -= 1
+    found: Packed = entry_point(best_play)(MEMORY, only_laid, b"", b"", WHOLE_RACK)
+    return found
+
+
 def name_jokers(codes: Sequence[int], points: int = 0) -> list[int] | None:
     """The same tiles with a face for every joker, or None if no faces let them form melds."""
     if not (jokers := codes.count(JOKER)):
         return list(codes)
-    named = [code for code in codes if code != JOKER]
-    faces = most([JOKER] * jokers, named, points)
-    return named + faces if len(faces) == jokers else None
+    others = [code for code in codes if code != JOKER]
+    faces = most([JOKER] * jokers, others, points)
+    return others + faces if len(faces) == jokers else None
 
 
 def written_melds(table: bytes, fixed: bytes, bare: int, laid: Packed = (0, 0)) -> bytes:
@@ -56,14 +65,13 @@ def written_melds(table: bytes, fixed: bytes, bare: int, laid: Packed = (0, 0)) 
     if bare:
         counts = int.from_bytes(table, "little") + faces_laid(laid)
         asked = _NO_FACES + bytes([bare]) + counts.to_bytes(FACES + 2, "little")
-        named = entry_point(best_play)(MEMORY, asked, b"", b"", 0)
-        if not named[bare - 1]:
+        faces = entry_point(best_play)(MEMORY, asked, b"", b"", 0)
+        if not faces[bare - 1]:
             return b""
         fixed += bytes([(copy >> FACES) - 1 for copy in laid if copy > REAL])
-        table, laid = asked[KINDS:], named
-    return bytes(
-        _WRITTEN[: max(0, entry_point(write_melds)(MEMORY, table, fixed, *laid, _WRITTEN))]
-    )
+        table, laid = asked[KINDS:], faces
+    out = bytearray(_WRITTEN_SIZE)  # Not shared, since another thread may write before it is read.
+    return bytes(out[: max(0, entry_point(write_melds)(MEMORY, table, fixed, *laid, out))])
 
 
 class _Melds(dict[bytes, Meld]):
@@ -104,7 +112,8 @@ def can_arrange(tiles: int) -> bool:
     asked = bytearray(tiles.to_bytes(POSITION.itemsize, "little"))
     if asked[JOKER]:
         return bool(entry_point(best_play)(MEMORY, asked, b"", b"", WHETHER)[0])
-    return bool(entry_point(write_melds)(MEMORY, asked[KINDS:], b"", 0, 0, _WRITTEN) >= 0)
+    out = bytearray(_WRITTEN_SIZE)
+    return bool(entry_point(write_melds)(MEMORY, asked[KINDS:], b"", 0, 0, out) >= 0)
 
 
 def can_lay_whole(racks: NDArray[np.integer], table: Iterable[int]) -> NDArray[np.bool_]:

@@ -38,17 +38,20 @@ def move_tiles(trial: Record, copy: int) -> int:
 
 
 @compiled
+def was_found(search: Record, view: Record, first: int, second: int) -> bool:
+    """Whether the search has just given this play in this position."""
+    is_same = search.found[0] == first and search.found[1] == second
+    return bool(is_same and same_position(search.asked, view.position))
+
+
+@compiled
 def ruling(search: Record, view: Record, first: int, second: int) -> int:
     """Judges a packed play, or laying nothing, by a player who is able to lay something."""
     rules = view.rules
     trial = search.trial
     if not first | second:
         return LEGAL if rules.lay_all == OFF else PENALISED
-    found = (
-        search.found[0] == first
-        and search.found[1] == second
-        and same_position(search.asked, view.position)
-    )
+    found = was_found(search, view, first, second)
     # Were more layable after the heaviest play, the search would have laid that too. The exception
     # is a free joker in an opening, which could take a lower face once the points no longer matter.
     complete = found and search.found_all and rules.lay_all != MOST_TILES

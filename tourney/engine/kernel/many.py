@@ -3,10 +3,11 @@
 import numpy as np
 
 from tourney.engine.kernel.dealing import deal_round
+from tourney.engine.kernel.habits import HABITS, proceed_by_habit, recall
 from tourney.engine.kernel.menu import find_entry, find_heaviest
 from tourney.engine.kernel.observing import OBSERVATION, observe
 from tourney.engine.kernel.state import LOG_SIZE, OUTCOME, ROUND, SEATS, VIEW
-from tourney.engine.kernel.turns import BEGIN, MOVE, OVER, REFUSED, pose, proceed
+from tourney.engine.kernel.turns import BEGIN, MOVE, OVER, REFUSED, pose
 from tourney.jit import Buffer, Record, as_record, compiled, offset, record, record_at
 from tourney.solver.records import KINDS, SEARCH, WEIGHTS
 
@@ -33,6 +34,7 @@ GAME = record(
     block=np.int64,
     mover=np.int64,
     keys=(np.uint8, (SEATS, 16)),
+    habits=HABITS,
 )
 # The start of a ROUND, which is kept when it ends.
 ENDED = record(public=VIEW, outcome=OUTCOME, over=np.bool_, racks=(np.int8, (SEATS, KINDS)))
@@ -88,6 +90,10 @@ def step_games(
             state.public.seat = order.first
             pose(state)
             continue
+        if order.kind == WEIGHED and recall(
+            search, game.habits, state.public, record_at(weights, place, WEIGHTS)
+        ):
+            order.kind, order.first, order.second = MOVE, search.found[0], search.found[1]
         _choose(search, state.public, order, weights, place)
         action = order.kind
         while True:
@@ -95,7 +101,7 @@ def step_games(
             if action == DEAL:
                 _deal(game, record_at(archive, kept, ENDED), scripted)
                 action = BEGIN
-            mover = proceed(search, state, action, order.first, order.second)
+            mover = proceed_by_habit(search, state, game.habits, action, order.first, order.second)
             if mover != OVER:
                 break
             for byte in range(_ENDED_SIZE):

@@ -5,10 +5,10 @@ import numpy as np
 from tourney.engine.kernel.hidden_tiles import deal_unseen
 from tourney.engine.kernel.judging import PENALISED, ruling
 from tourney.engine.kernel.state import MOST_TILES, OFF, PENALTY, ROUND, VIEW
-from tourney.engine.kernel.turns import pose, take_turn
+from tourney.engine.kernel.turns import NO_TILE, draw_instead, pose, take_turn, tile_needed
 from tourney.jit import Buffer, Record, as_record, compiled, inlined, record
-from tourney.solver.best_play import find_best
-from tourney.solver.position import copy_position
+from tourney.solver.best_play import find_best_with
+from tourney.solver.position import at_a_glance, copy_position
 from tourney.solver.records import KINDS, SEARCH
 from tourney.tabletop.tiles import FACES, JOKER, NUMBERS
 
@@ -37,8 +37,10 @@ def _holds_jokers(view: Record) -> bool:
 
 
 @inlined
-def _choose_play(search: Record, view: Record, hold: int) -> None:
-    """Sheds the most points. A joker that is held is laid only to go out."""
+def _choose_play(search: Record, view: Record, hold: int, needed: int) -> bool:
+    """Sheds the most points, but holds a joker unless it goes out. False if it has no play."""
+    if needed == NO_TILE or not at_a_glance(search, view.position, needed):
+        return False
     copy_position(view.position, search.asked)
     for face in range(FACES):
         search.weight[face] = face % NUMBERS + 1
@@ -48,14 +50,17 @@ def _choose_play(search: Record, view: Record, hold: int) -> None:
     if view.rules.lay_all == MOST_TILES:
         for code in range(KINDS):
             search.weight[code] += 100_000  # Anything but the most tiles would draw the penalty.
-    find_best(search)
+    find_best_with(search, needed, 0)
+    if not search.found[0]:
+        return False
     if hold and search.found[0] >> FACES and _holds_jokers(view):
         left = view.rack_sizes[view.seat]
         for code in range(KINDS):
             left -= search.laid[code]
         if left:
             search.asked.rack[JOKER] = 0
-            find_best(search)
+            find_best_with(search, needed, 0)
+    return True
 
 
 def play_out(
@@ -76,7 +81,9 @@ def play_out(
         take_turn(search, state, task.first, task.second, flags)
         while not state.over:
             pose(state)
-            _choose_play(search, state.public, task.hold)
+            if not _choose_play(search, state.public, task.hold, tile_needed(state)):
+                draw_instead(state)
+                continue
             first, second = search.found[0], search.found[1]
             penalised = first != 0 and ruling(search, state.public, first, second) == PENALISED
             take_turn(search, state, first, second, PENALTY * penalised)

@@ -2,14 +2,14 @@
 
 from tourney.engine.kernel.completing import completion
 from tourney.engine.kernel.dealing import draw
-from tourney.engine.kernel.judging import ILLEGAL, PENALISED, move_tiles, ruling
+from tourney.engine.kernel.judging import ILLEGAL, PENALISED, move_tiles, ruling, was_found
 from tourney.engine.kernel.scoring import score_round
 from tourney.engine.kernel.state import (
     ADDED,
     AGAIN,
     FAULT,
     LOG_SIZE,
-    NOTHING_LEFT,
+    OFF,
     PENALTY,
     ROUND,
     TURN,
@@ -21,6 +21,7 @@ from tourney.tabletop.tiles import FACES, JOKER, LAID_JOKER
 
 BEGIN, MOVE, FAULTED, FOLLOW = range(4)  # What `proceed` is told.
 OVER, REFUSED = -1, -2  # What it answers, other than a seat.
+NO_TILE = -1
 
 
 @compiled
@@ -76,7 +77,7 @@ def _end_turn(state: Record, laid: bool, flags: int) -> None:
     due = view.rules.penalty_tiles if flags & PENALTY else int(not (laid or forfeited))
     drawn = min(due, view.pool_size)
     draw(state, seat, drawn)
-    state.drawn[seat] = state.pool[view.pool_size] if drawn else -1
+    state.drawn[seat] = state.pool[view.pool_size] if drawn else NO_TILE
     _log(view, TURN | flags | drawn)
     outcome.held_back[seat] += (flags & PENALTY) > 0
     outcome.faults[seat] += (flags & FAULT) > 0
@@ -137,8 +138,12 @@ def take_turn(search: Record, state: Record, first: int, second: int, flags: int
     _lay_play(state, first, second)
     if first | second and _goes_on(search, state, opens):
         return
-    if first and not (flags or opens) and view.rules.lay_all == NOTHING_LEFT:
-        state.stuck_at[seat] = state.plays + 1  # Or it would have drawn the penalty.
+    # Could it lay more, it would have drawn the penalty, or the search would have found that.
+    is_all = view.rules.lay_all != OFF or (
+        search.found_all and was_found(search, view, first, second)
+    )
+    if first and is_all and not (flags or opens):
+        state.stuck_at[seat] = state.plays + 1
     _end_turn(state, (first | second) != 0 or view.continuing, flags)
 
 
@@ -186,18 +191,25 @@ def follow(search: Record, state: Record) -> bool:
     return True
 
 
-@inlined
-def can_move(search: Record, state: Record) -> bool:
-    """Whether the mover, whose position is posed, can lay something."""
+@compiled
+def tile_needed(state: Record) -> int:
+    """The face that any play of the mover has to lay, or ANY_TILE. NO_TILE if it has no play."""
     view, seat = state.public, int(state.public.seat)
     # The table is out of reach in an opening, so what the others lay changes nothing there.
     if state.stuck_at[seat] == state.plays + 1 or (state.stuck_at[seat] and not view.opened[seat]):
-        return state.drawn[seat] >= 0 and can_lay(search, view.position, int(state.drawn[seat]))
-    return can_lay(search, view.position, ANY_TILE)
+        return int(state.drawn[seat])
+    return ANY_TILE
 
 
 @inlined
-def _is_asked(search: Record, state: Record) -> bool:
+def can_move(search: Record, state: Record) -> bool:
+    """Whether the mover, whose position is posed, can lay something."""
+    needed = tile_needed(state)
+    return needed != NO_TILE and can_lay(search, state.public.position, needed)
+
+
+@inlined
+def is_asked(search: Record, state: Record) -> bool:
     """A stored play or penalty shows without a search that the mover can lay something."""
     if state.scripted and (read_script(state) or state.next_play[0] or state.next_added[0]):
         return True
@@ -205,7 +217,8 @@ def _is_asked(search: Record, state: Record) -> bool:
 
 
 @compiled
-def _list_distinct(view: Record) -> None:
+def call_mover(view: Record) -> int:
+    """Completes the view for the mover, and returns its seat."""
     count = 0
     for code in range(KINDS):
         view.distinct[code] = 0  # The last mover's tiles must not show through.
@@ -214,6 +227,7 @@ def _list_distinct(view: Record) -> None:
         view.distinct[count] = code * held
         count += held
     view.distinct_count = count
+    return int(view.seat)
 
 
 def advance(
@@ -223,27 +237,30 @@ def advance(
     return proceed(search, state, action, first, second)
 
 
-@compiled
-def proceed(search: Record, state: Record, action: int, first: int, second: int) -> int:
-    """Makes the mover's play, then all forced draws. Returns the next seat that can lay something.
-
-    An illegal play changes nothing.
-    """
+@inlined
+def act(search: Record, state: Record, action: int, first: int, second: int) -> bool:
+    """Makes the mover's play. Returns whether it is legal, and otherwise changes nothing."""
     view = state.public
     if action == FOLLOW:
-        if not follow(search, state):
-            return REFUSED
-    elif action != BEGIN:
+        return follow(search, state)
+    if action != BEGIN:
         judged = ruling(search, view, first, second)
         if judged == ILLEGAL:
-            return REFUSED
+            return False
         state.outcome.moves[view.seat] += 1
         flags = (PENALTY * (judged == PENALISED)) | (FAULT * (action == FAULTED))
         take_turn(search, state, first, second, flags)
+    return True
+
+
+@compiled
+def proceed(search: Record, state: Record, action: int, first: int, second: int) -> int:
+    """Acts, and then makes all forced draws. Returns the next seat that can lay something."""
+    if not act(search, state, action, first, second):
+        return REFUSED
     while not state.over:
         pose(state)
-        if _is_asked(search, state):
-            _list_distinct(view)
-            return int(view.seat)
+        if is_asked(search, state):
+            return call_mover(state.public)
         draw_instead(state)
     return OVER
