@@ -2,8 +2,7 @@
 
 import hashlib
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from importlib.metadata import packages_distributions
@@ -15,8 +14,8 @@ from tourney.engine.strategy import Batching
 from tourney.entrants.bot_file import read_bot_file
 from tourney.entrants.code import Code, installed_version, with_private_files
 from tourney.entrants.entrant import BUNDLED, Entrant, Input, Source, listing_of
-from tourney.entrants.file_trees import FileTree, reading
-from tourney.entrants.files import HELD, LINKED, Bundle, digest_of, folder_name, require_small
+from tourney.entrants.file_trees import FileTree
+from tourney.entrants.files import HELD, LINKED, Bundle, digest_of, require_small
 from tourney.entrants.importing import RESERVED
 from tourney.entrants.inspection import Description, TooSlow, ask_child, try_variants
 from tourney.entrants.mirror import Mirror, Uses
@@ -28,20 +27,13 @@ from tourney.entrants.survey import Seal, seal_of
 from tourney.entrants.tracebacks import MissingFile
 from tourney.entrants.trial import Trial, try_out
 from tourney.errors import BrokenStrategy, InputError, at
-from tourney.machine import Scratch, shortages
+from tourney.machine import Scratch, require_resources, shortages
 from tourney.masking import require_no_secret, secret_refusal
 from tourney.messages import nearby, notify, quoted
 from tourney.spelling import fold
 
 Answer = TypeVar("Answer")
 _packages = cache(packages_distributions)
-
-
-@contextmanager
-def _scratch() -> Iterator[Path]:
-    """So that what the code writes is not kept."""
-    with Scratch() as scratch, shortages():
-        yield scratch / "plugin"
 
 
 @dataclass(frozen=True)
@@ -106,7 +98,8 @@ class Candidate:
         if self.origin == BUNDLED:
             return question(Code(self.source, plugin.root, bundled=True), *arguments)
         while True:
-            with _scratch() as top:
+            with Scratch() as scratch, shortages():
+                top = scratch / "plugin"
                 mirror = None if plugin.confined else Mirror(plugin, top, named or {})
                 code = mirror.code(self.source) if mirror else self._copy(top, named or {}, limits)
                 if trial:
@@ -123,6 +116,7 @@ class Candidate:
                         trial=trial.hear if trial else None,
                     )
                 except InputError as error:
+                    require_resources(scratch)
                     if mirror and not isinstance(error, TooSlow) and mirror.has_learned():
                         continue
                     error.args = (self._explained(error, code),)
@@ -143,28 +137,26 @@ class Candidate:
                 return f"{cause.rstrip('.')}. To seal all the files beside it, add --plugins {root}"
         return cause
 
-    def described_as(self, found: Description) -> "Candidate":
-        source = self.source.model_copy(update={"attribute": found.attribute})
-        about = found._asdict()
-        del about["attribute"]
-        return replace(self, source=source, **about)
+    def described_as(self, attribute: str, found: Description) -> "Candidate":
+        source = self.source.model_copy(update={"attribute": attribute})
+        return replace(self, source=source, **found._asdict())
 
     def variants(
-        self, written: dict[str, Any], room: int, most: int, limits: Limits, base: Path | None
+        self, written: dict[str, Any], most: int, limits: Limits, base: Path | None
     ) -> list[Variant]:
         """What these parameters stand for. Relative paths in them start from `base`."""
         require_no_secret(f"{self.name}: a parameter", written)
         if self.source.kind == "program":
             files = self.plugin.files
-            require_small(self.origin, {name: one.size for name, one in files.items()})
+            require_small(self.origin, files)
             require_no_secret(self.origin, read_bot_file(files[self.source.file].read()).params)
-            with _scratch() as top, at(nearby(self.plugin.root)):
-                bot, _ = prepare(Code.in_copy(self.source, files, top), limits)
+            with Scratch() as scratch, shortages(), at(nearby(self.plugin.root)):
+                bot, _ = prepare(Code.in_copy(self.source, files, scratch / "plugin"), limits)
             with at(self.name):
-                return variants(bot.parameter_model(written), written, room, most, None)
-        if not (written or self.parameters or self.plugin.confined) and room:
+                return variants(bot.parameter_model(written), written, most, None)
+        if not (written or self.parameters or self.plugin.confined):
             return [Variant({}, {}, {}, {}, [])]  # Its trial builds it.
-        asked = (self.name, written, room, most, base or Path.cwd())
+        asked = (self.name, written, most, base or Path.cwd())
         place = f"{self.name} cannot be built"
         every, imported = self.ask(try_variants, *asked, limits=limits, place=place)
         self.plugin.imported.update(imported)
@@ -213,13 +205,13 @@ class Candidate:
         named: Bundle = {}
         own = {name: file for name, file in plugin.files.items() if name == main}
         for key, value in variant.paths.items():
-            with at(f"{self.name}: {key}"), reading():
+            with at(self.name):
                 found, files = plugin.input(key, value, base, key in variant.parameters)
             inputs |= {key: found} if found else {}
             (named if found else own).update(files)
         values = {key: one.value for key, one in inputs.items()}
         own |= plugin.without_alternatives(paths_in(values), variant.unused)
-        require_small(self.origin, {name: one.size for name, one in (own | named).items()})
+        require_small(self.origin, own | named)
         is_watched = not plugin.confined and self.source.kind != "program"
         if is_watched and self.source.kind == "file" and (variable := secret_held_by(own[main])):
             raise secret_refusal(self.origin, variable)
@@ -228,19 +220,18 @@ class Candidate:
             trial = self.trial(
                 variant.parameters | values, named, limits, None if is_watched else 0
             )
-        seal = None
+        seal = Seal(own)
         if own and self.origin != BUNDLED:
             folders = [*map(plugin.path, trial.folders), *plugin.folders]
             seal = seal_of(plugin, main, own, named, trial.uses, folders)
-            own = seal.files
-            require_small(self.origin, {name: one.size for name, one in (own | named).items()})
+            require_small(self.origin, seal.files | named)
         libraries = _libraries({*plugin.imported, *trial.imported})
         plugin.tree.require_not_installed(libraries)
         entrant = Entrant(
             label=self.name,
             name=self.name,
             parameters=variant.parameters,
-            source=self._source_with(own, named, seal),
+            source=self._sealed_source(seal, named) if seal.files else self.source,
             origin=self.origin,
             spec="",
             inputs=inputs,
@@ -248,15 +239,15 @@ class Candidate:
             batched=self.batched,
             is_async=self.is_async,
             repeatable=self.repeatable,
-            fingerprint=self._fingerprint(own, seal),
+            fingerprint=self._fingerprint(seal) if self.steady else "",
             libraries={} if self.origin == BUNDLED else libraries,
         )
         if is_watched:
-            self._require_same_play(entrant, own, named, trial, limits)
+            self._require_same_play(entrant, seal.files, named, trial, limits)
         for name in sorted(trial.uses.absent) if plugin.tree.revision else ():
             if FileTree().is_file(path := plugin.path(name)):
                 notify(f"{nearby(path)} is not in {plugin.tree.revision}, which plays without it.")
-        return entrant, own | named
+        return entrant, seal.files | named
 
     def varied(
         self, entrant: Entrant, name: str, value: Any, limits: Limits, base: Path | None
@@ -265,35 +256,30 @@ class Candidate:
         others = {
             key: one for key, one in entrant.sealed_parameters.items() if fold(key) != fold(name)
         }
-        (variant,) = self.variants(others | {name: value}, 1, 1, limits, base)
+        (variant,) = self.variants(others | {name: value}, 1, limits, base)
         (name,) = variant.checked.keys() - others.keys()
         read = read_value(variant.checked[name])
         if name not in variant.paths:
             return name, read, None, {}
-        with at(name), reading():
-            return name, read, *self.plugin.input(name, variant.paths[name], base, given=True)
+        return name, read, *self.plugin.input(name, variant.paths[name], base, given=True)
 
-    def _fingerprint(self, files: Bundle, seal: Seal | None) -> str:
+    def _fingerprint(self, seal: Seal) -> str:
         """An object's, with its files but without its pickle."""
-        others = {name: file for name, file in files.items() if name != self.source.file}
-        if not (self.steady and seal):
-            return ""
-        digest = digest_of(others | seal.unstored) if others or seal.unstored else ""
+        others = seal.counted
+        del others[self.source.file]
+        digest = digest_of(others) if others else ""
         return hashlib.sha256(self.steady + digest.encode()).hexdigest()
 
-    def _source_with(self, files: Bundle, named: Bundle, seal: Seal | None) -> Source:
-        if not files:
-            return self.source
-        with reading():
-            listing = listing_of(files)
-        sha256 = digest_of(files | (seal.unstored if seal else {}))
+    def _sealed_source(self, seal: Seal, named: Bundle) -> Source:
+        listing = listing_of(seal.files)
+        sha256 = digest_of(seal.counted)
         tree = self.plugin.tree
-        every = [*files, *named, *(seal.unstored if seal else ())]
+        every = [*seal.files, *named, *seal.unstored]
         sealed = {
             "files": listing,
             "sha256": sha256,
-            "folder": folder_name(self.source.folder, sha256),
-            "surroundings": seal and seal.around,
+            "folder": f"{self.source.folder}-{sha256[:8]}",
+            "surroundings": seal.around,
             "commit": tree.commit,
             "ignored": [name for name in every if tree.is_ignored(self.plugin.path(name))],
         }
@@ -320,10 +306,9 @@ def are_same(one: Candidate, other: Candidate) -> bool:
     return alike and one.source.attribute == other.source.attribute
 
 
-def require_same(one: Candidate, other: Candidate, remedy: str = "Rename one.") -> None:
-    """Refuses two different strategies that go by one name."""
-    if not are_same(one, other):
-        places = (f"{each.source.attribute or 'the bot'} in {each.origin}" for each in (one, other))
-        raise InputError(
-            f"two strategies are called {quoted(other.name)}: {' and '.join(places)}. {remedy}"
-        )
+def clash(one: Candidate, other: Candidate, remedy: str = "Rename one.") -> InputError:
+    """For two different strategies that go by one name."""
+    places = (f"{each.source.attribute or 'the bot'} in {each.origin}" for each in (one, other))
+    return InputError(
+        f"two strategies are called {quoted(other.name)}: {' and '.join(places)}. {remedy}"
+    )

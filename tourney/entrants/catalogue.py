@@ -9,7 +9,7 @@ from pathlib import Path
 from tourney.children.limits import Limits
 from tourney.engine.strategy import Strategy
 from tourney.entrants.bot_file import BOT_FILE
-from tourney.entrants.candidates import Candidate, are_same, require_same
+from tourney.entrants.candidates import Candidate, are_same, clash
 from tourney.entrants.code import Code
 from tourney.entrants.entrant import BUNDLED, Entrant
 from tourney.entrants.file_trees import bundled_folder
@@ -141,10 +141,8 @@ class Catalogue:
             seen: dict[str, Candidate] = {}
             for found in layer:
                 key = fold(found.name)
-                try:
-                    require_same(seen.setdefault(key, found), found)
-                except InputError as error:
-                    self._clashes[key] = error
+                if not are_same(seen.setdefault(key, found), found):
+                    self._clashes[key] = clash(seen[key], found)
                 if key in named and not are_same(named[key], found):
                     self._hidden[key] = named[key]
             named |= seen

@@ -2,7 +2,6 @@
 
 import io
 import math
-import os
 import pickle
 import shutil
 import sys
@@ -29,7 +28,7 @@ from tourney.entrants.file_trees import reading
 from tourney.entrants.files import LINKED, Bundle, File, write_copy
 from tourney.entrants.importing import Namespace, import_bundled
 from tourney.entrants.parameters import paths_in, with_paths
-from tourney.entrants.surroundings import Surroundings
+from tourney.entrants.surroundings import path_in
 from tourney.entrants.tracebacks import user_code
 from tourney.errors import BrokenStrategy, InputError
 from tourney.machine import shortages, trouble
@@ -70,7 +69,7 @@ def require_restorable(entrant: Entrant) -> None:
 
 def with_private_files(source: Source, files: Bundle, limits: Limits) -> Bundle:
     """They are read where they lie, but never for the sandbox."""
-    outside = source.surroundings.outside if source.surroundings else {}
+    outside = source.around.outside
     paths = {name: Path(path) for name, path in outside.items() if limits.isolation != "sandbox"}
     with reading():
         return {name: file for name, file in files.items() if name not in outside} | {
@@ -97,39 +96,33 @@ class Code:
     """Where a debugger is to find each file."""
 
     @classmethod
-    def in_copy(
-        cls, source: Source, files: Bundle, top: Path, largest: float = LINKED, **more: Any
-    ) -> "Code":
+    def in_copy(cls, source: Source, files: Bundle, top: Path, largest: float = LINKED) -> "Code":
         """Makes a working copy in `top`, with links to the files above the `largest`."""
-        around = source.surroundings or Surroundings()
-        root = top / around.place
+        root = top / source.around.place
         with shortages():
             linked = write_copy(files, root, math.inf if source.kind == "program" else largest)
-            around.lay_out(root)
-        return cls(source, root, names=list(files), linked=linked, **more)
-
-    @property
-    def around(self) -> Surroundings:
-        return self.source.surroundings or Surroundings()
+            source.around.lay_out(root)
+        return cls(source, root, names=list(files), linked=linked)
 
     @property
     def top(self) -> Path:
         """The whole of the working copy, which has the root and what lay around it."""
-        return (self.root, *self.root.parents)[len(Path(self.around.place).parts)]
+        return (self.root, *self.root.parents)[len(Path(self.source.around.place).parts)]
 
     @property
     def home(self) -> Path:
-        return Path(os.path.normpath(self.root / self.around.home))
+        return path_in(self.root, self.source.around.home)
 
     def copied_to(self, top: Path) -> "Code":
-        blanks = {os.path.normpath(self.root / name) for name in self.around.blanks}
+        around = self.source.around
+        blanks = {str(path_in(self.root, name)) for name in around.blanks}
 
         def copy(file: str, twin: str) -> object:
             with shortages():  # Or copytree would gather it with other errors.
                 return file in blanks or shutil.copy2(file, twin)
 
         shutil.copytree(self.top, top, symlinks=True, copy_function=copy)
-        self.around.lay_out(root := top / self.around.place)
+        around.lay_out(root := top / around.place)
         return replace(self, root=root)
 
     @cached_property

@@ -11,6 +11,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, BaseModel, Field, model_validator
 
 from tourney.engine.strategy import Batching
+from tourney.entrants.file_trees import reading
 from tourney.entrants.files import Bundle
 from tourney.entrants.spec import spell_value
 from tourney.entrants.surroundings import Surroundings
@@ -35,8 +36,9 @@ Listing = dict[Annotated[str, AfterValidator(_inside)], Sealed]
 
 
 def listing_of(bundle: Bundle) -> Listing:
-    for file in bundle.values():
-        file.seal()
+    with reading():
+        for file in bundle.values():
+            file.seal()
     return {
         name: Sealed(sha256=file.sha256, runnable=file.runnable)
         for name, file in sorted(bundle.items())
@@ -66,11 +68,15 @@ class Source(BaseModel, frozen=True):
     package: str = ""
     version: str = ""
 
+    @property
+    def around(self) -> Surroundings:
+        return self.surroundings or Surroundings()
+
     @model_validator(mode="after")
     def _stays_in_its_copy(self) -> Self:
-        around = self.surroundings or Surroundings()
-        for name in (self.file, *self.files, *around.names):
-            _inside(posixpath.normpath(posixpath.join(_inside(around.place), name)))
+        place = _inside(self.around.place)
+        for name in (self.file, *self.files, *self.around.names):
+            _inside(posixpath.normpath(posixpath.join(place, name)))
         return self
 
 

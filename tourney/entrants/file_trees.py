@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tourney.children.watch import unwatched
-from tourney.entrants.files import MAX_FILES, Bundle, File, require_small
+from tourney.entrants.files import MAX_FILES, Bundle, File, too_large
 from tourney.entrants.surroundings import FOLDER
 from tourney.errors import InputError
 from tourney.jit import PACKAGE
@@ -59,6 +59,11 @@ def _installations(import_path: tuple[str, ...], here: str) -> tuple[str, ...]:
 def is_installed(file: Path | str) -> bool:
     starts = _installations(tuple(sys.path), os.getcwd())  # noqa: PTH109
     return os.path.normcase(f"{file}{os.sep}").startswith(starts)
+
+
+def is_own(module: object) -> bool:
+    """Whether it comes from a file of the user's."""
+    return not is_installed(getattr(module, "__dict__", {}).get("__file__") or PACKAGE)
 
 
 @contextmanager
@@ -142,10 +147,10 @@ class FileTree:
 
     def below(self, folder: Path) -> Bundle:
         """Of a ladder's checkpoints an entrant takes one, so sizes count only once it is sealed."""
-        paths = islice(self._paths(folder), MAX_FILES + 1)
-        named = {path.relative_to(folder).as_posix(): path for path in paths}
-        require_small(nearby(folder), dict.fromkeys(named, 0))
-        return {name: self.file(path) for name, path in named.items()}
+        paths = list(islice(self._paths(folder), MAX_FILES + 1))
+        if len(paths) > MAX_FILES:
+            raise too_large(nearby(folder))
+        return {path.relative_to(folder).as_posix(): self.file(path) for path in paths}
 
 
 def folders_of(paths: Iterable[Path]) -> dict[Path, set[str]]:

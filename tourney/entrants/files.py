@@ -8,10 +8,11 @@ import shutil
 import sys
 import tempfile
 import weakref
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
 
+from tourney.entrants.surroundings import path_in
 from tourney.errors import InputError
 from tourney.machine import Scratch, lock
 from tourney.messages import nearby
@@ -24,12 +25,8 @@ MAX_READ = 50_000_000  # Bytes of code, which is read whole.
 _CHUNK = 2**23
 
 
+# One folder for all sealed copies, for as long as there are any.
 _COPIES: weakref.WeakValueDictionary[int, Scratch] = weakref.WeakValueDictionary()
-
-
-def _copies() -> Scratch:
-    """One folder for all sealed copies, for as long as there are any."""
-    return _COPIES.get(0) or _COPIES.setdefault(0, Scratch())
 
 
 def _delete(path: str, _: Scratch) -> None:
@@ -97,7 +94,8 @@ class File:
     def seal(self) -> None:
         """Takes a copy of what is still in the user's hands, since training may overwrite it."""
         if isinstance(self.content, Path) and "sha256" not in vars(self):
-            descriptor, kept = tempfile.mkstemp(dir=(copies := _copies()).path)
+            copies = _COPIES.get(0) or _COPIES.setdefault(0, Scratch())
+            descriptor, kept = tempfile.mkstemp(dir=copies.path)
             os.close(descriptor)
             weakref.finalize(self, _delete, kept, copies)
             before = self.content.stat()
@@ -143,19 +141,23 @@ def digest_of(bundle: Bundle) -> str:
     return digest.hexdigest()
 
 
-def folder_name(stem: str, sha256: str) -> str:
-    return f"{re.sub(r'[^A-Za-z0-9_]+', '-', stem).strip('-')[:40] or 'plugin'}-{sha256[:8]}"
+def folder_stem(name: str) -> str:
+    return re.sub(r"[^A-Za-z0-9_]+", "-", name).strip("-")[:40].rstrip("-") or "plugin"
 
 
-def require_small(place: object, sizes: Mapping[str, int], files: int = MAX_FILES) -> None:
-    if len(sizes) > files or sum(sizes.values()) > MAX_BYTES:
-        largest = max(sizes, key=sizes.__getitem__)
-        share = f"{largest} alone has {sizes[largest]:,} bytes"
-        raise InputError(
-            f"{place}: an entrant may have {MAX_FILES:,} files and {MAX_BYTES / 10**9:g} GB, and "
-            f"{'this has more' if len(sizes) > files else share}. Give the strategy a folder of "
-            "its own."
-        )
+def too_large(place: object, excess: str = "this has more") -> InputError:
+    return InputError(
+        f"{place}: an entrant may have {MAX_FILES:,} files and {MAX_BYTES / 10**9:g} GB, and "
+        f"{excess}. Give the strategy a folder of its own."
+    )
+
+
+def require_small(place: object, files: Bundle, most: int = MAX_FILES) -> None:
+    if len(files) > most:
+        raise too_large(place)
+    if sum(file.size for file in files.values()) > MAX_BYTES:
+        largest = max(files, key=lambda name: files[name].size)
+        raise too_large(place, f"{largest or 'it'} alone has {files[largest].size:,} bytes")
 
 
 def write_copy(bundle: Bundle, folder: Path, largest: float = LINKED) -> list[Path]:
@@ -163,7 +165,7 @@ def write_copy(bundle: Bundle, folder: Path, largest: float = LINKED) -> list[Pa
     linked = []
     folder.mkdir(parents=True, exist_ok=True)
     for name, file in bundle.items():
-        path = Path(os.path.normpath(folder / name))
+        path = path_in(folder, name)
         path.parent.mkdir(parents=True, exist_ok=True)
         if file.size > largest and sys.platform != "win32" and isinstance(file.content, Path):
             path.symlink_to(file.content)

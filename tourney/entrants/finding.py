@@ -11,8 +11,13 @@ from tourney.entrants.bot_file import BOT_FILE, read_bot_file
 from tourney.entrants.candidates import Candidate
 from tourney.entrants.entrant import Source
 from tourney.entrants.file_trees import FileTree, Status, Unpacked
-from tourney.entrants.files import Bundle, File, folder_name
-from tourney.entrants.inspection import describe_entry_point, describe_file, parameter_lines
+from tourney.entrants.files import Bundle, File, folder_stem
+from tourney.entrants.importing import most_dots
+from tourney.entrants.inspection import (
+    describe_entry_point,
+    describe_file,
+    parameter_lines,
+)
 from tourney.entrants.notebooks.cells import as_module
 from tourney.entrants.sealing import Plugin
 from tourney.entrants.tracebacks import MissingFile, Unsealed
@@ -22,7 +27,6 @@ from tourney.messages import nearby, printable
 
 MAX_TRIED = 10  # Files of one piece of work that are imported.
 NOT_SEARCHED = (".", "__", "test_", "conftest.py")
-_RELATIVE_IMPORT = re.compile(rb"(?m)^\s*from\s+(\.+)")
 
 
 class NoStrategy(BrokenStrategy):
@@ -40,7 +44,7 @@ def _may_hold_one(code: bytes) -> bool:
 
 
 def _suspects(files: Bundle) -> list[list[PurePosixPath]]:
-    """The bot.toml or bot.py nearest the top, and then the other files that may hold a strategy."""
+    """The bot.toml or bot.py nearest the top, and then the other files of code."""
     paths = sorted(map(PurePosixPath, files), key=lambda path: (len(path.parts), path))
     programs = {path.parent for path in paths if path.name == BOT_FILE}
     found = [
@@ -48,7 +52,6 @@ def _suspects(files: Bundle) -> list[list[PurePosixPath]]:
         for path in paths
         if "node_modules" not in path.parts and not path.name.startswith(NOT_SEARCHED)
         if path.name == BOT_FILE or (path.suffix == ".py" and programs.isdisjoint(path.parents))
-        if _is_main(path) or len(path.parts) == 1 or _may_hold_one(files[str(path)].read())
     ]
     mains = list(filter(_is_main, found))
     first = [path for path in mains if len(path.parts) == len(mains[0].parts)]
@@ -77,8 +80,7 @@ class Finder:
             path = path.with_name(path.stem + ("_ipynb.py" if taken else ".py"))
             homes.insert(0, path.parent)
         if folder is None:
-            levels = map(len, _RELATIVE_IMPORT.findall(file.read()))
-            root = path.parents[min(max(levels, default=1), len(path.parents)) - 1]
+            root = path.parents[: most_dots(file.read()) or 1][-1]
             files = {}
         else:
             homes.insert(0, root := folder)
@@ -102,7 +104,7 @@ class Finder:
         folder = path.parent if is_program else folder
         plugin, file = self._plugin(path, folder)
         plugin.home = home or plugin.home
-        stem = folder_name((path if folder is None else folder).stem, "")[:-1]
+        stem = folder_stem((folder or path).stem)
         if is_program:
             bot = read_bot_file(self.tree.file(path).read(), origin)
             name = bot.name.strip() or path.parent.name or "plugin"
@@ -116,7 +118,7 @@ class Finder:
         found = whole.ask(
             describe_file, origin, limits=self.limits, place=place, seconds=self.seconds
         )
-        return [whole.described_as(one) for one in found]
+        return [whole.described_as(*one) for one in found.items()]
 
     def in_folder(self, folder: Path) -> list[Candidate]:
         """If its own files define no strategy, it is read as work that was handed in."""
@@ -193,4 +195,4 @@ class Finder:
         found = whole.ask(
             describe_entry_point, bare, place, limits=self.limits, place=place, seconds=self.seconds
         )
-        return [whole.described_as(one) for one in found]
+        return [whole.described_as(*one) for one in found.items()]

@@ -30,7 +30,11 @@ if TYPE_CHECKING:
 PREFIX = "tourney_plugin_"
 RESERVED = sys.stdlib_module_names | {"tourney", "__main__"}
 _ENDS = (".py", "/__init__.py")
-_RELATIVE_IMPORT = re.compile(rb"(?m)^\s*from\s+(\.+)")
+
+
+def most_dots(code: bytes) -> int:
+    """In any of its relative imports."""
+    return max(map(len, re.findall(rb"(?m)^\s*from\s+(\.+)", code)), default=0)
 
 
 class _Loader(SourceFileLoader):
@@ -99,7 +103,7 @@ class Namespace:
         self._code = code
         self._root = root = code.root
         self._top = f"{code.top}{os.sep}"
-        self._around = around = code.around
+        self._around = around = code.source.around
         self._folder = code.home if code.at_home else None
         self._is_sealed = bool(code.source.files or code.source.surroundings)
         self.fetch: Callable[..., None] | None = None
@@ -124,13 +128,12 @@ class Namespace:
         self._names |= {"__main__"} if self._is_notebook else set()
         # Files that reach for their siblings with dots need the folder to be a package.
         self._is_package = any(
-            len(dots) > name.count("/") and not name.startswith("..")
+            most_dots(text) > name.count("/") and not name.startswith("..")
             for name, text in texts.items()
-            for dots in _RELATIVE_IMPORT.findall(text)
         )
         self._imports = [os.path.normpath(root / name) for name in around.imports]
-        self._path: list[str] = []
-        self._path += [*([] if hides else [str(root)]), *([] if code.is_mirror else self._imports)]
+        self._path = [] if hides else [str(root)]
+        self._path += [] if code.is_mirror else self._imports
         for entry in sys.path:
             if not self._is_sealed or holds_packages(Path(entry).absolute()):
                 self._path.append(entry)

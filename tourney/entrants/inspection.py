@@ -19,7 +19,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, get_type_hints
 from pydantic import BaseModel, TypeAdapter
 from pydantic_core import to_json
 
-from tourney.children.child import Child, Ended, Overdue, Stopped
+from tourney.children.child import Ended, Overdue, Stopped
 from tourney.children.diversion import divert_writes
 from tourney.children.framing import framed
 from tourney.children.launch import PRELOADED
@@ -43,7 +43,6 @@ from tourney.entrants.parameters import Variant, variants
 from tourney.entrants.spec import spell_value
 from tourney.entrants.tracebacks import MissingFile, Unsealed, user_code
 from tourney.errors import BrokenStrategy, InputError, at
-from tourney.machine import require_resources
 from tourney.masking import known_secrets, masked
 from tourney.messages import printable
 
@@ -55,20 +54,24 @@ PRELOADED.append(__name__)
 Answer = TypeVar("Answer")
 _PARENT: list[tuple["Link", int, Any]] = []
 _LOADED: set[str] = set()  # In a child, the modules that were there before the user's code ran.
+_ADVICE = " If it needs that long, raise --move-seconds."
 
 
 class TooSlow(BrokenStrategy):
-    """The code did not finish in time. `fact` says so without advice."""
+    """The code did not finish in time."""
 
-    fact = ""
+    @property
+    def fact(self) -> str:
+        """The message without its advice."""
+        return str(self).removesuffix(_ADVICE)
 
 
 class Description(NamedTuple):
-    attribute: str
+    """As a Candidate has them."""
+
     name: str
     summary: str
     parameters: list[str]
-    """A line for each."""
     batched: Batching
     is_async: bool
     repeatable: bool
@@ -84,8 +87,8 @@ def parameter_lines(model: type[BaseModel]) -> list[str]:
     return lines
 
 
-def _described(kinds: dict[str, type[Strategy]], origin: str) -> list[Description]:
-    found = []
+def _described(kinds: dict[str, type[Strategy]], origin: str) -> dict[str, Description]:
+    found = {}
     for attribute, kind in kinds.items():
         name = kind.name if isinstance(kind.name, str) else ""
         with user_code(f"{origin}: the parameters of {kind.__name__}"):
@@ -93,15 +96,15 @@ def _described(kinds: dict[str, type[Strategy]], origin: str) -> list[Descriptio
         if not isinstance(kind.repeatable, bool):
             raise BrokenStrategy(f"{origin}: {kind.__name__}.repeatable must be True or False")
         manner = (batching(kind), is_async(kind), kind.repeatable)
-        found.append(Description(attribute, name, summary(kind), lines, *manner))
+        found[attribute] = Description(name, summary(kind), lines, *manner)
     return found
 
 
-def describe_file(code: Code, origin: str) -> list[Description]:
+def describe_file(code: Code, origin: str) -> dict[str, Description]:
     return _described(strategies_in(code.module()), origin)
 
 
-def describe_entry_point(code: Code, point: EntryPoint, place: str) -> list[Description]:
+def describe_entry_point(code: Code, point: EntryPoint, place: str) -> dict[str, Description]:
     with user_code(place):
         loaded = point.load()
         if not (isinstance(loaded, ModuleType) or is_strategy(loaded)):
@@ -126,12 +129,12 @@ def imported(code: Code) -> list[str]:
 
 
 def try_variants(
-    code: Code, name: str, written: dict[str, Any], room: int, most: int, base: Path
+    code: Code, name: str, written: dict[str, Any], most: int, base: Path
 ) -> tuple[list[Variant], list[str]]:
     """What these parameters stand for. Those that name no file are built at once."""
     model = parameter_model(code.kind())
     with at(name), chdir(base):
-        every = variants(model, code.placed(written), room, most, (code.top, code.root))
+        every = variants(model, code.placed(written), most, (code.top, code.root))
     for one in every:
         if not (one.paths or code.is_mirror):  # Those are built for their trial.
             construct(code, name, one.parameters)
@@ -186,24 +189,8 @@ def ask_child(
 
     The `listeners` hear what it tells meanwhile. Each move of a trial has a move's time.
     """
-    try:
-        return _ask(question, code, arguments, limits, place, seconds, listeners)
-    except InputError:
-        require_resources(code.top.parent)
-        raise
-
-
-def _ask(
-    question: Callable[..., Answer],
-    code: Code,
-    arguments: tuple[object, ...],
-    limits: Limits,
-    place: str,
-    seconds: float,
-    listeners: dict[str, Callable[..., None] | None],
-) -> Answer:
     diverts = limits.isolation != "sandbox"
-    child: Child = code.start(partial(_reply, question, replace(code), arguments, diverts), limits)
+    child = code.start(partial(_reply, question, replace(code), arguments, diverts), limits)
     try:
         child.allow(seconds)
         said = json.loads(child.ask())
@@ -222,9 +209,7 @@ def _ask(
     except Overdue as overdue:
         what = running_statement(code.root / code.source.file, overdue.frames) or "it"
         fact = f"{place}{overdue.line}: {what} was still running after {seconds:g} s."
-        slow = TooSlow(f"{fact} If it needs that long, raise --move-seconds.")
-        slow.fact = fact
-        raise slow from None
+        raise TooSlow(fact + _ADVICE) from None
     except Stopped as stop:
         how = f"ended its process: it {stop}" if isinstance(stop, Ended) else stop
         raise BrokenStrategy(f"{place}{stop.line}: it {how}") from None

@@ -20,9 +20,12 @@ from tourney.entrants.entrant import Source
 from tourney.entrants.files import HELD, LINKED, Bundle, require_small, write_copy
 from tourney.entrants.sealing import Plugin
 from tourney.entrants.surroundings import (
+    FOLDER,
     Surroundings,
     is_above,
+    is_within,
     parent_of,
+    path_in,
     through,
     write_blank,
     write_link,
@@ -71,7 +74,7 @@ class Mirror:
         self._links: dict[str, str] = {}
         self._own: set[str] = set()
         self._relative: set[str] = set()
-        self._filled: dict[str, int] = {}
+        self._filled: Bundle = {}
         self.root.mkdir(parents=True)
         write_blank(probe := top / ".probe", 1)
         os.utime(probe, (0, 1))
@@ -97,7 +100,7 @@ class Mirror:
         return Code(source, self.root, names=list(plugin.files), is_mirror=True)
 
     def _path(self, name: str) -> Path:
-        return Path(os.path.normpath(self.root / name))
+        return path_in(self.root, name)
 
     def _status(self, name: str) -> tuple[int, float] | None:
         given = self._given.get(name)
@@ -123,7 +126,7 @@ class Mirror:
         """One into a hidden cache stands for the file itself, which would not be stored there."""
         plugin = self._plugin
         path = plugin.path(name)
-        is_given = any(f"{one}/".startswith(f"{name}/") for one in self._given)
+        is_given = any(is_within(one, name) for one in self._given)
         if is_given or sys.platform == "win32" or not (end := plugin.tree.link(path)):
             return False
         if re.search(r"(^|/)\.(?!\.)", target := plugin.name(end)) or is_above(target):
@@ -134,12 +137,10 @@ class Mirror:
         return True
 
     def _write_blank(self, name: str, path: Path, size: int, time: float) -> None:
-        (path if size < 0 else path.parent).mkdir(parents=True, exist_ok=True)
-        if size >= 0:
-            write_blank(path, size)
-            path.chmod(0o755)
+        write_blank(path, size)
         os.utime(path, (0, time))
-        if size >= 0:
+        if size != FOLDER:
+            path.chmod(0o755)
             self._blanks.add(name)
             # Otherwise its use shows when the strategy plays differently without it.
             if size <= HELD and not self._shows_reading:
@@ -164,8 +165,8 @@ class Mirror:
         if name in self._blanks and (path := self._path(name)).exists():
             self._blanks.remove(name)
             file = self._given.get(name) or self._plugin.tree.file(self._plugin.path(name))
-            self._filled[name] = file.size
-            require_small(nearby(self._plugin.root), self._filled, files=MAX_LISTED)
+            self._filled[name] = file
+            require_small(nearby(self._plugin.root), self._filled, MAX_LISTED)
             time = path.stat().st_mtime
             if file.size > LINKED:
                 file.seal()  # So the link leads to no file of the user's.
@@ -186,9 +187,7 @@ class Mirror:
         self._plugin.tree.require_known(self._plugin.path(text))
         is_there = self._show(text)
         if (name := through(self._links, text)) != text:
-            uses.links |= {
-                one: to for one, to in self._links.items() if f"{text}/".startswith(f"{one}/")
-            }
+            uses.links |= {one: to for one, to in self._links.items() if is_within(text, one)}
         if name in self._own or (is_incidental and not (is_there and use != Use.LOOK)):
             return
         if is_relative and use in (Use.READ, Use.LOOK, Use.LIST):
@@ -224,16 +223,11 @@ class Mirror:
     def has_learned(self) -> bool:
         """Whether the strategy has to be tried again, since it did not find what it might have."""
         plugin = self._plugin
-        before = len(plugin.read_natively)
+        read = set()
         for name in self._blanks if self._shows_reading else ():
             with suppress(OSError):
                 if self._path(name).stat().st_atime:
-                    plugin.read_natively.add(name)
-                    plugin.read_natively |= {
-                        one + name[len(to) :]
-                        for one, to in self._links.items()
-                        if f"{name}/".startswith(f"{to}/")
-                    }
-        return len(plugin.read_natively) > before or plugin.moves_home(
-            self._relative, self.uses.read
-        )
+                    read |= {name, *(through({to: link}, name) for link, to in self._links.items())}
+        is_news = not read <= plugin.read_natively
+        plugin.read_natively |= read
+        return is_news or plugin.moves_home(self._relative, self.uses.read)

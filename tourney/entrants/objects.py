@@ -4,8 +4,8 @@ import dis
 import io
 import os
 import sys
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable, Mapping
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
@@ -23,15 +23,14 @@ from tourney.engine.strategy import (
 from tourney.entrants.candidates import Candidate
 from tourney.entrants.code import PYTHON
 from tourney.entrants.entrant import Source
-from tourney.entrants.file_trees import FileTree, is_installed
-from tourney.entrants.files import HELD, File, folder_name
+from tourney.entrants.file_trees import FileTree, is_own
+from tourney.entrants.files import HELD, File, folder_stem
 from tourney.entrants.importing import PREFIX
 from tourney.entrants.parameters import Variant, naming_files
 from tourney.entrants.sealing import Plugin
 from tourney.entrants.spec import spell_value
 from tourney.entrants.tracebacks import user_code
 from tourney.errors import InputError
-from tourney.jit import PACKAGE
 from tourney.masking import is_secret, require_no_secret
 
 _FILE = "strategy.pickle"
@@ -93,37 +92,29 @@ def _own_modules() -> list[ModuleType]:
         module
         for name, module in list(sys.modules.items())
         if isinstance(module, ModuleType) and vars(module).get("__name__") == name
-        if name.startswith(PREFIX) or not is_installed(vars(module).get("__file__") or PACKAGE)
+        if name.startswith(PREFIX) or is_own(module)
     ]
 
 
-@contextmanager
-def _by_value(modules: Iterable[ModuleType]) -> Iterator[None]:
-    """Makes pickles carry the code and the present state of these modules."""
+def _carrying(strategy: Strategy, modules: Iterable[ModuleType]) -> tuple[bytes, _Fingerprint]:
+    """Its pickle, with the code and the present state of these modules."""
     before = cloudpickle.list_registry_pickle_by_value()
-    own = [module for module in modules if module.__name__ not in before]
-    for module in own:
-        cloudpickle.register_pickle_by_value(module)
-    try:
-        yield
-    finally:
-        for module in own:
-            cloudpickle.unregister_pickle_by_value(module)
+    with ExitStack() as registered:
+        for module in (one for one in modules if one.__name__ not in before):
+            cloudpickle.register_pickle_by_value(module)
+            registered.callback(cloudpickle.unregister_pickle_by_value, module)
+        content = cloudpickle.dumps(strategy)
+        (steady := _Fingerprint()).dump(strategy)
+    return content, steady
 
 
 def _pickled(strategy: Strategy) -> tuple[bytes, _Fingerprint]:
-    def carrying(modules: Iterable[ModuleType]) -> tuple[bytes, _Fingerprint]:
-        with _by_value(modules):
-            content = cloudpickle.dumps(strategy)
-            (steady := _Fingerprint()).dump(strategy)
-        return content, steady
-
     own = _own_modules()
     with suppress(Exception):
-        return carrying(own)
+        return _carrying(strategy, own)
     # A helper holds something like a lock, so the helpers are sealed as files instead.
     homes = {base.__module__ for base in type(strategy).__mro__ if issubclass(base, Strategy)}
-    return carrying(module for module in own if module.__name__ in homes)
+    return _carrying(strategy, (module for module in own if module.__name__ in homes))
 
 
 def found_object(given: Strategy | type, tree: FileTree) -> tuple[Candidate, Variant]:
@@ -140,8 +131,7 @@ def found_object(given: Strategy | type, tree: FileTree) -> tuple[Candidate, Var
     for module in sorted(steady.modules):
         for name in plugin.modules(module, _FILE, plugin.folders):
             plugin.follow(name, plugin.files, plugin.folders, set())
-    stem = folder_name(kind.__name__, "")[:-1]
-    source = Source(kind="object", version=PYTHON, folder=stem, file=_FILE)
+    source = Source(kind="object", version=PYTHON, folder=folder_stem(kind.__name__), file=_FILE)
     found = Candidate(
         strategy.name,
         "a Python object",

@@ -122,14 +122,18 @@ def _storable(key: str, value: Any) -> Any:
         ) from None
 
 
+def require_few(entrants: int, most: int) -> None:
+    if entrants > most:
+        raise InputError(f"a tournament takes at most {most:,} entrants")
+
+
 def variants(
-    model: type[BaseModel], written: Mapping[str, Any], room: int, most: int, root: Copy
+    model: type[BaseModel], written: Mapping[str, Any], most: int, root: Copy
 ) -> list[Variant]:
-    """Every combination of the values. There is `room` for so many more, among `most` entrants."""
+    """Every combination of the values, for a tournament of at `most` so many entrants."""
     given = respell(model, written, "parameter")
     values = {key: _values(model, key, value) for key, value in given.items()}
-    if math.prod(map(len, values.values())) > room:
-        raise InputError(f"a tournament takes at most {most} entrants")
+    require_few(math.prod(map(len, values.values())), most)
     defaults = {key: model.model_fields[key].get_default() for key in given}
     unused = paths_in(naming_files(model, defaults, root))
     found = []

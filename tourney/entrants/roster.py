@@ -8,17 +8,17 @@ from typing import Any
 
 from tourney.engine.strategy import Strategy
 from tourney.entrants.archives import Item
-from tourney.entrants.candidates import Candidate, require_same
+from tourney.entrants.candidates import Candidate, are_same, clash
 from tourney.entrants.catalogue import Catalogue, bundled_candidates
 from tourney.entrants.entrant import BUNDLED, Entrant
 from tourney.entrants.files import Bundle
 from tourney.entrants.objects import found_object
-from tourney.entrants.parameters import Variant
+from tourney.entrants.parameters import Variant, require_few
 from tourney.entrants.patterns import count_strategies, in_pattern, pattern_in
 from tourney.entrants.resolver import resolve
 from tourney.entrants.revisions import split_revision
 from tourney.entrants.sealing import Plugin
-from tourney.entrants.spec import Spec, Spelt, as_spec, read_value
+from tourney.entrants.spec import Spec, as_spec, read_value, spell_value
 from tourney.errors import BrokenStrategy, InputError
 from tourney.messages import nearby, notify, printable, quoted
 from tourney.spelling import fold
@@ -53,8 +53,7 @@ class Roster:
             with suppress(InputError):
                 pattern = pattern_in(as_spec(given), base)
             count += count_strategies(pattern, base) if pattern else 1
-            if count > self._most:
-                raise InputError(f"a tournament takes at most {self._most:,} entrants")
+            require_few(count, self._most)
 
     def enter(
         self, given: StrategyLike | Spec, base: Path | None = None, *, lenient: bool = False
@@ -75,7 +74,9 @@ class Roster:
     def _enter(self, given: StrategyLike | Spec, base: Path | None) -> None:
         if isinstance(given, Strategy | type):
             found, variant = found_object(given, self.catalogue.finder.tree)
-            self._add(found, variant, self._label(None, found.name, variant.checked), "", base)
+            require_few(len(self.entrants) + 1, self._most)
+            shown = {key: spell_value(text) for key, text in variant.checked.items()}
+            self._add(found, variant, self._label(None, found.name, shown), "", base)
         elif pattern := pattern_in(spec := as_spec(given), base):
             matches = in_pattern(self.catalogue, pattern, spec.file and spec.name, base)
             for label, every in matches.items():
@@ -131,19 +132,22 @@ class Roster:
         label = written.pop("label", None)
         if label is None and found.origin != BUNDLED:
             first = self._unlabelled.setdefault(fold(found.name), found)
-            require_same(first, found, "Rename one, or give it a :label=NAME.")
-        room = self._most - len(self.entrants)
-        for variant in found.variants(written, room, self._most, self.catalogue.limits, base):
+            if not are_same(first, found):
+                raise clash(first, found, "Rename one, or give it a :label=NAME.")
+        every = found.variants(written, self._most, self.catalogue.limits, base)
+        require_few(len(self.entrants) + len(every), self._most)
+        for variant in every:
             shown = variant.swept or (variant.checked if label is None else {})
-            full = self._label(label, found.name, {key: Spelt(text) for key, text in shown.items()})
+            full = self._label(label, found.name, shown)
             labelled = variant.swept or label or found.plugin.tree.commit
             again = variant.parameters | ({"label": full} if labelled else {})
             self._add(found, variant, full, _again(found, again), base)
 
-    def _label(self, label: Any, name: str, shown: Mapping[str, Any]) -> str:
+    def _label(self, label: Any, name: str, shown: Mapping[str, str]) -> str:
         if label is not None and not (str(label).strip() and str(label).isprintable()):
             raise InputError(f"the label {quoted(label)} must be text on one line")
-        wanted = str(Spec(name if label is None else str(label), None, shown))[:MAX_LABEL]
+        listed = ",".join(f"{key}={text}" for key, text in shown.items())
+        wanted = ((name if label is None else str(label)) + (listed and f":{listed}"))[:MAX_LABEL]
         taken = {entrant.label for entrant in self.entrants}
         numbered = (f"{wanted}#{copy}" for copy in range(2, self._most + 2))
         return wanted if wanted not in taken else next(one for one in numbered if one not in taken)
@@ -151,26 +155,24 @@ class Roster:
     def _tell_of_files(self, label: str, entrant: Entrant, plugin: Plugin) -> None:
         """What is in a folder gets sent along with it, so nothing goes there unsaid."""
         source = entrant.source
-        private = list(source.surroundings.outside if source.surroundings else ())
         data = [name for name in entrant.files if name != source.file and name[-3:] != ".py"]
         for names, news in (
             (data, "is sealed with"),
-            (private, "has private files, which are not stored but read where they lie:"),
+            (
+                source.around.outside,
+                "has private files, which are not stored but read where they lie:",
+            ),
         ):
             paths = [str(nearby(plugin.path(name))) for name in names]
             more = f" and {len(paths) - MOST_NAMED:,} more" if paths[MOST_NAMED:] else ""
-            if (
-                paths
-                and (sentence := f"{news} {', '.join(paths[:MOST_NAMED])}{more}") not in self._told
-            ):
+            sentence = f"{news} {', '.join(paths[:MOST_NAMED])}{more}"
+            if paths and sentence not in self._told:
                 self._told.add(sentence)
                 notify(printable(f"{label} {sentence}."))
 
     def _add(
         self, found: Candidate, variant: Variant, label: str, spec: str, base: Path | None
     ) -> None:
-        if len(self.entrants) >= self._most:
-            raise InputError(f"a tournament takes at most {self._most} entrants")
         entrant, bundle = found.seal(variant, self.catalogue.limits, base)
         swept = {key: read_value(text) for key, text in variant.swept.items()}
         self.bundles[entrant.folder] = bundle

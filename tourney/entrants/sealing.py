@@ -14,13 +14,13 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from tourney.entrants.entrant import Input, listing_of
-from tourney.entrants.file_trees import FileTree, holds_packages, is_installed, user_path
+from tourney.entrants.file_trees import FileTree, holds_packages, is_installed, reading, user_path
 from tourney.entrants.files import HELD, Bundle, File, require_small
 from tourney.entrants.importing import RESERVED
 from tourney.entrants.notebooks.cells import HEADING
 from tourney.entrants.parameters import MARK, with_paths
-from tourney.entrants.surroundings import INPUTS, parent_of, path_at, place_of
-from tourney.errors import BrokenStrategy, InputError
+from tourney.entrants.surroundings import INPUTS, is_within, parent_of, path_at, place_of
+from tourney.errors import BrokenStrategy, InputError, at
 from tourney.masking import is_named_like_a_secret, known_secrets, secret_in, secrets_set_in
 from tourney.messages import nearby, quoted
 
@@ -92,7 +92,7 @@ class Plugin:
 
     def path(self, name: str) -> Path:
         for mount, folder in self.mounts.items():
-            if f"{name}/".startswith(f"{mount}/"):
+            if is_within(name, mount):
                 return folder / name[len(mount) + 1 :]
         place = posixpath.normpath(posixpath.join(self.place, name))
         return path_at(place) if self.root.is_absolute() else Path(place)
@@ -224,7 +224,7 @@ class Plugin:
             else:
                 self.mounts[parent_of(name)] = path.parent
             inner = tree.below(path) if tree.is_folder(path) else {"": tree.file(path)}
-            require_small(nearby(path), {one or "it": file.size for one, file in inner.items()})
+            require_small(nearby(path), inner)
             named = {str(PurePosixPath(name, one)): file for one, file in inner.items()}
             files.update(
                 {one: named[one] for one in named if one == name or not self.is_private(one)}
@@ -233,8 +233,9 @@ class Plugin:
             moved |= not stays or name not in named or self.is_private(name)
             return MARK + name
 
-        value = with_paths(marked, seal)
-        return Input(value=value, files=listing_of(files)) if moved else None, files
+        with at(parameter), reading():
+            value = with_paths(marked, seal)
+            return Input(value=value, files=listing_of(files)) if moved else None, files
 
     @staticmethod
     def _resolved(text: str, base: Path) -> Path:

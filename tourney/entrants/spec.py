@@ -42,16 +42,8 @@ class Spec:
         return f"{head}:{listed}" if listed else head
 
 
-class Spelt(str):
-    """A value that is already as a SPEC writes it."""
-
-    __slots__ = ()
-
-
 def spell_value(value: Any) -> str:
     """A parameter's value as a SPEC writes it."""
-    if isinstance(value, Spelt):
-        return str(value)
     if isinstance(value, Enum):
         return spell_value(value.value)
     if isinstance(value, bool) or value is None:

@@ -40,6 +40,15 @@ def parent_of(name: str) -> str:
     return posixpath.normpath(f"{name}/..")
 
 
+def path_in(root: Path, name: str) -> Path:
+    return Path(os.path.normpath(root / name))
+
+
+def is_within(name: str, folder: str) -> bool:
+    """Also if it is that folder itself."""
+    return f"{name}/".startswith(f"{folder}/")
+
+
 def is_above(name: str) -> bool:
     """Whether it is the root, or a folder that holds that."""
     return posixpath.basename(name) in (".", "..")
@@ -54,22 +63,24 @@ def marks_of(facts: Iterable[str]) -> str:
 
 
 def write_blank(path: Path, size: int) -> None:
-    """A file of zeros takes no room, except on Windows."""
-    with path.open("wb") as file:
-        file.truncate(min(size, 10**6) if sys.platform == "win32" else size)
+    """A folder, or a file of zeros, which takes no room except on Windows."""
+    (path if size == FOLDER else path.parent).mkdir(parents=True, exist_ok=True)
+    if not os.path.lexists(path):
+        with path.open("wb") as file:
+            file.truncate(min(size, 10**6) if sys.platform == "win32" else size)
 
 
 def write_link(root: Path, name: str, target: str) -> None:
-    path, end = (Path(os.path.normpath(root / one)) for one in (name, target))
+    path = path_in(root, name)
     # A link within another could lead out of the copy.
     if not os.path.lexists(path) and path.parent == path.parent.resolve():
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.symlink_to(os.path.relpath(end, path.parent))
+        path.symlink_to(os.path.relpath(path_in(root, target), path.parent))
 
 
 def through(links: Mapping[str, str], name: str) -> str:
     for link, target in links.items():
-        if f"{name}/".startswith(f"{link}/"):
+        if is_within(name, link):
             return target + name[len(link) :]
     return name
 
@@ -133,12 +144,9 @@ class Surroundings(BaseModel, frozen=True):
     def lay_out(self, root: Path) -> None:
         """Completes a working copy that has the files."""
         for name, size in {self.home: FOLDER, **self.blanks}.items():
-            path = Path(os.path.normpath(root / name))
-            (path if size == FOLDER else path.parent).mkdir(parents=True, exist_ok=True)
-            if not os.path.lexists(path):
-                write_blank(path, size)
+            write_blank(path_in(root, name), size)
         for name, target in self.links.items():
             write_link(root, name, target)
         for name, time in self.times.items():
-            if (path := Path(os.path.normpath(root / name))).exists():
+            if (path := path_in(root, name)).exists():
                 os.utime(path, (time, time))

@@ -20,6 +20,7 @@ from tourney.entrants.surroundings import (
     PARTIAL,
     Surroundings,
     is_above,
+    is_within,
     marks_of,
     parent_of,
 )
@@ -31,9 +32,13 @@ MARKED = 500  # Names around a seal, or ten times as many in a folder that it pl
 
 class Seal(NamedTuple):
     files: Bundle
-    around: Surroundings
-    unstored: Bundle
-    """Empty stand-ins for what tells it from other entrants by its name alone."""
+    around: Surroundings | None = None
+    unstored: tuple[str, ...] = ()
+    """What tells it from other entrants by its name alone."""
+
+    @property
+    def counted(self) -> Bundle:
+        return self.files | dict.fromkeys(self.unstored, File.of(b""))
 
 
 def _folders_above(name: str) -> Iterator[str]:
@@ -80,7 +85,7 @@ def _listed_on_purpose(uses: Uses, home: str) -> Iterator[str]:
     """What fits a pattern of the strategy's, or lies in a folder that it went to."""
     patterns = uses.patterns - {"*", "**", "*.*"}
     for folder, names in uses.listed.items():
-        is_around = is_above(folder) or f"{home}/".startswith(f"{folder}/")
+        is_around = is_above(folder) or is_within(home, folder)
         if is_around or parent_of(folder) not in uses.listed:
             for name in names:
                 if not is_around or any(
@@ -171,4 +176,4 @@ def seal_of(
     if meant - uses.read:  # Which of them it takes may hang on their times.
         by_time = sorted(meant & uses.seen, key=lambda name: shown[name].time)
         counted.append(f"it takes {sorted(meant & uses.read) or by_time}")
-    return Seal(files, around, dict.fromkeys(counted, File.of(b"")))
+    return Seal(files, around, tuple(dict.fromkeys(counted)))

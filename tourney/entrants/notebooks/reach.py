@@ -14,8 +14,7 @@ from typing import Any
 import numpy as np
 
 from tourney.engine.strategy import Strategy
-from tourney.entrants.file_trees import is_installed
-from tourney.jit import PACKAGE
+from tourney.entrants.file_trees import is_installed, is_own
 from tourney.tabletop.rules import Rules
 from tourney.tabletop.tiles import Tile
 
@@ -27,10 +26,6 @@ _REFLECTIVE = {"globals", "exec", "eval"}
 _SELF_CONTAINED = ("pandas", "matplotlib")  # Their objects are large, and hold copies.
 _PLAIN = frozenset((int, float, str, bytes, bool, NoneType))
 _FIXED = (Number, range, Enum, PurePath, np.generic, np.dtype, Rules, Tile, CodeType, FrameType)
-
-
-def _is_own(module: ModuleType | None) -> bool:
-    return not is_installed(vars(module or sys).get("__file__") or PACKAGE)
 
 
 @dataclass
@@ -103,10 +98,10 @@ class Reach:
         if type(value) in _PLAIN or value is self._variables:
             return ()
         if isinstance(value, ModuleType):
-            return self._members(value) if _is_own(value) else ()
+            return self._members(value) if is_own(value) else ()
         if isinstance(value, type):
-            is_own = _is_own(sys.modules.get(value.__module__))
-            return [*self._members(value), *value.__bases__] if is_own else ()
+            module = sys.modules.get(value.__module__)
+            return [*self._members(value), *value.__bases__] if is_own(module) else ()
         if isinstance(value, FunctionType):
             return self._function(value)
         if callable(value) and hasattr(value, "__name__"):
