@@ -14,8 +14,7 @@ from tourney.entrants.entrant import BUNDLED, Entrant
 from tourney.entrants.files import Bundle
 from tourney.entrants.objects import found_object
 from tourney.entrants.parameters import Variant, require_few
-from tourney.entrants.patterns import count_strategies, in_pattern, pattern_in
-from tourney.entrants.resolver import resolve
+from tourney.entrants.resolver import count_strategies, in_pattern, pattern_in, resolve
 from tourney.entrants.revisions import split_revision
 from tourney.entrants.sealing import Plugin
 from tourney.entrants.spec import Spec, as_spec, read_value, spell_value
