@@ -10,6 +10,7 @@ import pytest
 
 import tourney
 from tests.support import processes
+from tests.support.exports import POINTS, export, moodle
 from tests.support.plugins import RANDOM, plugin
 from tourney import InputError
 
@@ -181,3 +182,38 @@ def test_a_pattern_labels_each_file_by_what_differs_and_names_all_that_are_broke
         run("nowhere/*.py")
     with pytest.raises(InputError, match=r"no strategy is found in class.*-s 'class/\*/bot.py'"):
         tourney.run(plugins="class")
+
+
+def test_a_path_may_begin_with_a_tilde_that_is_no_users_name(run):
+    Path("~w.pt").write_text("1")
+    file = plugin("~old/net.py", fields="file: Path")
+    for spec in (file, "~old/net.py", "~old/*.py"):
+        (entrant,) = run(f"{spec}:file=~w.pt", games=2).manifest.entrants
+        assert ".inputs/file/0/~w.pt" in entrant.files
+
+
+def test_a_programs_parameter_that_begins_with_an_underscore_is_refused(run):
+    Path("bot.toml").write_text('command = ["true"]')
+    with pytest.raises(InputError, match=r'"_x" must not begin with _'):
+        run("bot.toml:_x=1")
+
+
+@pytest.mark.usefixtures("with_a_sandbox", "impatient")
+@pytest.mark.slow
+def test_odd_work_costs_one_row_and_its_reason_is_for_the_student():
+    branches = "".join(f"elif x == {number}: pass\n" for number in range(7000))
+    work = {
+        "Deep": {"bot.py": f"{POINTS}\nx = 1\nif not x: pass\n{branches}"},
+        "Hidden": {"bot.toml": 'command = ["true"]\n[params]\n_x = 1'},
+        "Slow": {"bot.py": f"import time\n{FOREVER}"},
+        "Sound": {"bot.py": POINTS},
+    }
+    small = {"max_games": 8, "rounds": 1, "final": 0, "workers": 0, "report": False}
+    league = tourney.league(
+        "l", submissions=export(moodle(work)), panel="novice", move_seconds=3, **small
+    )
+    rows = league.standings.set_index("strategy")
+    assert rows.query("status == 'ranked'").index.tolist() == ["Sound"]
+    assert "bot.py does not import" in rows["reason"]["Deep"]
+    assert '"_x" must not begin with _' in rows["reason"]["Hidden"]
+    assert rows["reason"]["Slow"].endswith("still running after 3 s.")

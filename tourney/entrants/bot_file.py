@@ -7,6 +7,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, create_model
 
 from tourney.entrants.spec import read_value
 from tourney.errors import BrokenStrategy, InputError
+from tourney.messages import quoted
 from tourney.tabletop.validation import validate
 from tourney.toml_file import parse_toml
 
@@ -19,6 +20,11 @@ def _words(value: Any) -> Any:
     if not value or not str(value[0]).strip() or "\0" in "".join(map(str, value)):
         raise ValueError("must begin with the name of a program")
     return [str(value[0]).strip(), *map(str, value[1:])]
+
+
+def _require_named(keys: Iterable[str]) -> None:
+    if hidden := [key for key in keys if key.startswith("_")]:
+        raise InputError(f"the parameter {quoted(hidden[0])} must not begin with _. Rename it.")
 
 
 Command = Annotated[list[str], BeforeValidator(_words)]
@@ -34,10 +40,9 @@ class BotFile(BaseModel, frozen=True):
 
     def parameter_model(self, keys: Iterable[str] = ()) -> type[BaseModel]:
         """A program takes any parameter. These are those of its bot.toml, and `keys`."""
+        _require_named(keys := [*self.params, *keys])
         anything = Annotated[Any, BeforeValidator(read_value)]
-        fields: dict[str, Any] = {
-            key: (anything, Field(self.params.get(key))) for key in [*self.params, *keys]
-        }
+        fields: dict[str, Any] = {key: (anything, Field(self.params.get(key))) for key in keys}
         return create_model("Parameters", __config__=ConfigDict(protected_namespaces=()), **fields)
 
     def parameters(self, given: Mapping[str, Any]) -> dict[str, Any]:
@@ -47,6 +52,8 @@ class BotFile(BaseModel, frozen=True):
 
 def read_bot_file(content: bytes, place: object = BOT_FILE) -> BotFile:
     try:
-        return validate(BotFile, parse_toml(content, has_counts=False), "key")
+        bot = validate(BotFile, parse_toml(content, has_counts=False), "key")
+        _require_named(bot.params)
     except InputError as error:
         raise BrokenStrategy(f"{place}: {error}") from None
+    return bot

@@ -31,11 +31,16 @@ def bundled_folder(name: str) -> Path:
     return PACKAGE / name if (PACKAGE / name).is_dir() else PACKAGE.parent / name
 
 
+def expanded(text: str | Path) -> Path:
+    """As in a shell, `~name` stays as it is if there is no such user."""
+    return Path(os.path.expanduser(text))  # noqa: PTH111
+
+
 def user_path(text: str | Path, base: Path | None = None) -> Path:
     """An absolute path from one that may start with `~`, or have been written on Windows."""
     try:
-        path = (base or Path.cwd()) / Path(text).expanduser()
-        other = (base or Path.cwd()) / Path(str(text).replace("\\", "/")).expanduser()
+        path = (base or Path.cwd()) / expanded(text)
+        other = (base or Path.cwd()) / expanded(str(text).replace("\\", "/"))
         return (path if path.exists() else other).resolve()
     except (OSError, RuntimeError, ValueError) as error:
         raise InputError(f"{quoted(str(text))} is not a usable path: {error}") from None

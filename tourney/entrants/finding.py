@@ -14,6 +14,7 @@ from tourney.entrants.file_trees import FileTree, Status, Unpacked
 from tourney.entrants.files import Bundle, File, folder_stem
 from tourney.entrants.importing import most_dots
 from tourney.entrants.inspection import (
+    TooSlow,
     describe_entry_point,
     describe_file,
     parameter_lines,
@@ -151,13 +152,14 @@ class Finder:
                 "program with its bot.toml."
             )
         (only,) = found.values()
-        if isinstance(only, str):
-            raise BrokenStrategy(printable(only, keep="\n"))
+        if isinstance(only, InputError):
+            kind = TooSlow if isinstance(only, TooSlow) else BrokenStrategy
+            raise kind(printable(str(only), keep="\n"))
         return replace(only, origin=printable(work.notebooks.get(only.origin, only.origin)))
 
-    def _tried(self, paths: list[PurePosixPath]) -> dict[str, Candidate | str]:
+    def _tried(self, paths: list[PurePosixPath]) -> dict[str, Candidate | InputError]:
         """What each strategy is called, and the strategy or why it cannot be had."""
-        found: dict[str, Candidate | str] = {}
+        found: dict[str, Candidate | InputError] = {}
         distinct: dict[object, PurePosixPath] = {}
         for path in paths:
             beside = self.tree.below(Path(path.parent)).items()
@@ -168,10 +170,12 @@ class Finder:
                 for one in self._with_its_folder(Path(path)):
                     found[" in ".join(filter(None, [one.source.attribute, str(path)]))] = one
             except InputError as error:
-                found[str(path)] = str(error)
+                found[str(path)] = error
             except (OSError, ValueError) as error:
                 cause = getattr(error, "strerror", error)
-                found[str(path)] = f"the files beside {path} cannot be unpacked: {cause}."
+                found[str(path)] = InputError(
+                    f"the files beside {path} cannot be unpacked: {cause}."
+                )
         return found
 
     def _with_its_folder(self, path: Path) -> list[Candidate]:

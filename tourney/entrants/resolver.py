@@ -11,7 +11,7 @@ from tourney.entrants.archives import ARCHIVE, in_bundle
 from tourney.entrants.bot_file import BOT_FILE
 from tourney.entrants.candidates import Candidate
 from tourney.entrants.catalogue import Catalogue, strategy_files
-from tourney.entrants.file_trees import user_path
+from tourney.entrants.file_trees import expanded, user_path
 from tourney.entrants.files import MAX_READ
 from tourney.entrants.finding import Finder, NoStrategy
 from tourney.entrants.revisions import Revision, split_revision
@@ -118,7 +118,7 @@ def _labels(paths: list[tuple[str, ...]], pattern: tuple[str, ...]) -> list[str]
 def _matches(text: str, base: Path | None) -> tuple[Path, Path, list[Path]]:
     """Where the search starts, the pattern, and the files and bots' folders that it finds."""
     root = base or Path.cwd()
-    pattern = Path(text.replace("\\", "/")).expanduser()
+    pattern = expanded(text.replace("\\", "/"))
     matches = glob.glob(str(pattern), root_dir=root, recursive=True)  # noqa: PTH207
     folders = text.rstrip("/\\").endswith("*") and "**" not in text
     paths = [

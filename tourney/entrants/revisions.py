@@ -8,7 +8,7 @@ from importlib.metadata import distribution
 from pathlib import Path
 from urllib.parse import unquote
 
-from tourney.entrants.file_trees import FileTree, Status, folders_of
+from tourney.entrants.file_trees import FileTree, Status, expanded, folders_of
 from tourney.entrants.files import File
 from tourney.entrants.surroundings import FOLDER
 from tourney.errors import InputError
@@ -26,7 +26,7 @@ _MOST_LINKS = 20
 def split_revision(text: str, base: Path | None) -> tuple[str, str | None]:
     """The path and the revision. An @ that is part of a real file's or folder's name stays so."""
     for sign in re.finditer(r"(?<=.)@(?=([^/\\]*))", text):
-        if not os.path.lexists((base or Path()) / os.path.expanduser(text[: sign.end(1)])):  # noqa: PTH111
+        if not os.path.lexists((base or Path()) / expanded(text[: sign.end(1)])):
             return text[: sign.start()], text[sign.end() :].strip()
     return text, None
 

@@ -1,7 +1,6 @@
 """A strategy's place in a tree of files, and those of its files that are known without a trial."""
 
 import ast
-import os
 import posixpath
 import sys
 import warnings
@@ -14,12 +13,19 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from tourney.entrants.entrant import Input, listing_of
-from tourney.entrants.file_trees import FileTree, holds_packages, is_installed, reading, user_path
+from tourney.entrants.file_trees import (
+    FileTree,
+    expanded,
+    holds_packages,
+    is_installed,
+    reading,
+    user_path,
+)
 from tourney.entrants.files import HELD, Bundle, File, require_small
 from tourney.entrants.importing import RESERVED
 from tourney.entrants.notebooks.cells import HEADING
 from tourney.entrants.parameters import MARK, with_paths
-from tourney.entrants.surroundings import INPUTS, is_within, parent_of, path_at, place_of
+from tourney.entrants.surroundings import INPUTS, is_within, parent_of, path_at, path_in, place_of
 from tourney.errors import BrokenStrategy, InputError, at
 from tourney.masking import is_named_like_a_secret, known_secrets, secret_in, secrets_set_in
 from tourney.messages import nearby, quoted
@@ -40,8 +46,9 @@ def _nodes(node: ast.AST, guarded: bool) -> Iterator[ast.AST]:
 def _imports(code: bytes) -> Iterator[str]:
     """The modules that it imports anywhere, with their leading dots. A trial may miss some."""
     # Code that cannot be parsed cannot be imported either, and that names the cause.
+    # The parser gives a MemoryError for code that is nested too deeply.
     with (
-        suppress(SyntaxError, ValueError, RecursionError),
+        suppress(SyntaxError, ValueError, RecursionError, MemoryError),
         warnings.catch_warnings(action="ignore"),
     ):
         for node in list(_nodes(ast.parse(code), not code.startswith(HEADING))):
@@ -240,7 +247,7 @@ class Plugin:
     @staticmethod
     def _resolved(text: str, base: Path) -> Path:
         """A link keeps its own name, which may tell the kind of file."""
-        path = Path(os.path.normpath(base / Path(text).expanduser()))
+        path = path_in(base, str(expanded(text)))
         return user_path(path.parent) / path.name if path.is_absolute() else path
 
     def without_alternatives(self, chosen: Iterable[str], unused: Iterable[str]) -> Bundle:

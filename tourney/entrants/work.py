@@ -47,7 +47,7 @@ class Work:
 
     def __init__(self, items: list[Item]) -> None:
         self.files: Bundle = {}
-        self.unreadable: dict[str, str] = {}
+        self.unreadable: dict[str, InputError] = {}
         """Notebooks, with the cause."""
         self.notebooks: dict[str, str] = {}
         """By the name of the module that each has become."""
@@ -94,7 +94,7 @@ class Work:
         try:
             code, written = as_module(content)
         except InputError as error:
-            self.unreadable[name] = f"{name}: {error}."
+            self.unreadable[name] = InputError(f"{name}: {error}.")
             return
         folder = name[: name.rfind("/") + 1]
         self.files |= {folder + file: File.of(text.encode()) for file, text in written.items()}
