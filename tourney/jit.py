@@ -16,13 +16,14 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any, TypeVar, cast
 
 import llvmlite.binding
 import numba
 import numba.extending
 import numpy as np
-from numba.core import caching
+from numba.core import caching, codegen, compiler
 from numpy.typing import NDArray
 from platformdirs import user_cache_path
 
@@ -110,9 +111,30 @@ class _Cache(caching.FunctionCache):  # type: ignore[misc]
             return self._load_overload(signature, context)
 
 
+class _Part(codegen.JITCodeLibrary):  # type: ignore[misc]
+    """The code of a function that is only ever linked into entry points.
+
+    Numba's own would optimise it with all that it calls, and make machine code that nothing runs.
+    """
+
+    codegen = SimpleNamespace(set_env=lambda *_: None)
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+
+
+class _PartCompiler(compiler.Compiler):  # type: ignore[misc]
+    def __init__(self, typing: Any, target: Any, _: None, *others: Any) -> None:
+        super().__init__(typing, target, _Part(target.codegen(), "part"), *others)
+
+
 def compiled(function: Function) -> Function:
     """Marks a function that only compiled code calls."""
-    dispatcher: Any = numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function)
+    options = {"no_cpython_wrapper": True, "pipeline_class": _PartCompiler, **_OPTIONS}
+    dispatcher: Any = numba.njit(**options)(function)
     template = dispatcher.get_call_template
     dispatcher.get_call_template = lambda kinds, named: template(list(map(_wide, kinds)), named)
     return cast(Function, dispatcher)
@@ -120,11 +142,12 @@ def compiled(function: Function) -> Function:
 
 def _wide(kind: Any) -> Any:
     """Numba would compile a function again for each literal and each width of integer."""
-    return numba.int64 if isinstance(kind, numba.types.Integer) and kind.signed else kind
+    is_integer = isinstance(kind, numba.types.Integer) and kind.signed
+    return numba.int64 if is_integer else numba.types.unliteral(kind)
 
 
 def inlined(function: Function) -> Function:
-    """`compiled` for a thin layer over the search, which would be optimised once more with it."""
+    """`compiled` for a thin layer, which is then not linked on its own."""
     return cast(Function, numba.njit(inline="always", **_OPTIONS)(function))
 
 
