@@ -12,7 +12,7 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING, Annotated, Any, TypedDict, TypeVar, get_args
+from typing import TYPE_CHECKING, Annotated, Any, TypeAlias, TypedDict, TypeVar, get_args
 
 from tourney.spelling import fold
 
@@ -20,13 +20,12 @@ if TYPE_CHECKING:
     from tourney.entrants.roster import StrategyLike
     from tourney.tabletop.rules import RulesLike
 
-    Specs = Sequence[StrategyLike] | StrategyLike | None
-
 MOVE_SECONDS = 30
 CONCURRENCY = 16
 MAX_GAMES = 10**12
 PathLike = str | os.PathLike[str]
 Count = int | float | str | None  # 10_000, 1e4 and "10000" are all fine.
+Specs: TypeAlias = "Sequence[StrategyLike] | StrategyLike | None"
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
@@ -253,7 +252,7 @@ class OutOptions(TypedDict, total=False):
 
 class EntrantOptions(TypedDict, total=False):
     strategies: Annotated[
-        "Specs", specs_option("An entrant, or a pattern of files.", "--strategy", "-s")
+        Specs, specs_option("An entrant, or a pattern of files.", "--strategy", "-s")
     ]
 
 

@@ -39,7 +39,7 @@ pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("blank_plots")]
 
 
 def test_every_job_is_listed():
-    assert {name for name, _ in of_every_job("command")} == set(JOBS)
+    assert {name for name, _ in of_every_job("options")} == set(JOBS)
 
 
 def figures(printed):

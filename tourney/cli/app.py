@@ -16,6 +16,7 @@ import typer
 
 import tourney
 from tourney.cli import folder_commands, tool_commands
+from tourney.cli.job_commands import job_command
 from tourney.config.flags import EVERYDAY, FOLDERS, STRATEGY, CarefulCommand, GroupedCommands
 from tourney.errors import InputError, TourneyError
 from tourney.jobs import of_every_job
@@ -69,8 +70,8 @@ _COMMANDS: dict[str, list[Any]] = {
         tool_commands.replay,
     ],
 }
-for _name, _job in of_every_job("command"):
-    _COMMANDS.setdefault(_job.GROUP, []).append(getattr(_job, _name))
+for _name, _job in of_every_job("options"):
+    _COMMANDS.setdefault(_job.COMMAND.group, []).append(job_command(_name, _job.COMMAND))
 for _group, _commands in _COMMANDS.items():
     for _command in _commands:
         app.command(cls=CarefulCommand, rich_help_panel=_group)(_with_exit_status(_command))

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from functools import wraps
 from operator import methodcaller
 from typing import Annotated, Any
@@ -33,6 +34,19 @@ DryRun = Annotated[
     bool, typer.Option("--dry-run", help="Only say who is entered, and what it would take and see.")
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+
+
+@dataclass(frozen=True)
+class JobCommand:
+    """What `tourney NAME` needs to know beside the job's function, which it loads only to run."""
+
+    help: str
+    group: str
+    options: type
+    arguments: Mapping[str, Any]
+    """Their annotations, by the names that the job's function has for them."""
+    finish: Callable[[Any, Mapping[str, Any]], None] = lambda found, given: None
+    """Called last, with the Outcome and all that the command was given."""
 
 
 def _flags(name: str, option: Option) -> tuple[str, ...]:

@@ -53,7 +53,7 @@ def opened(paths: PathLike | Iterable[PathLike], by: str | None = None) -> Outco
         raise InputError("give at least one folder")
     home, *more = (Path(path).expanduser() for path in listed)
     found = (results.opened(home) for _, results in of_every_job("results"))
-    # For a folder that is no job's, Results says what it lacks.
+    # Any other folder is a run's, or else Results says what it lacks.
     own = Results(home, *more) if more else next(filter(None, found), None) or Results(home)
     with at("by"):
         measure = cast(Measure, spelt_as(by or own.by, get_args(Measure), "measure"))

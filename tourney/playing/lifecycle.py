@@ -2,19 +2,20 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, Literal, ParamSpec, Protocol, TypeVar, overload
 
 from tourney.config.request import Request
 from tourney.entrants.files import Bundle
 from tourney.errors import InputError, at
 from tourney.machine import shortages
 from tourney.messages import nearby, notify
+from tourney.options import takes
 from tourney.players.calls import Spent
 from tourney.playing.luck_planner import LuckPlanner
-from tourney.playing.pilot import Forecast
+from tourney.playing.pilot import Forecast, Pilot
 from tourney.playing.play_loop import Planner, play
 from tourney.playing.rechecks import Rechecks
 from tourney.playing.worker_settings import workers_for
@@ -27,6 +28,22 @@ from tourney.workers.dispatch import Workers
 Folder = TypeVar("Folder", bound=JobFolder[Any])
 Found = TypeVar("Found", bound=Outcome)
 Bundles = Mapping[str, Bundle]
+Given = ParamSpec("Given")
+Gives = TypeVar("Gives", bound=Outcome, covariant=True)
+
+
+class JobFunction(Protocol[Given, Gives]):
+    @overload
+    def __call__(self, *given: Any, dry_run: Literal[True], **options: Any) -> Forecast: ...  # type: ignore[overload-overlap]
+    @overload
+    def __call__(self, *given: Given.args, **options: Given.kwargs) -> Gives: ...
+
+
+def job_function(
+    options: type,
+) -> Callable[[Callable[Given, Found | Forecast]], JobFunction[Given, Found]]:
+    """As `takes`. It also tells a type checker that only a dry run gives a Forecast."""
+    return takes(options)  # type: ignore[return-value]
 
 
 class Job(ABC, Generic[Folder, Found]):
@@ -38,9 +55,8 @@ class Job(ABC, Generic[Folder, Found]):
     stem = ""
     seconds = math.inf
     """Of play, after which this call stops."""
-
-    reports_a_part = True
-    """Whether it has results before it is finished."""
+    has_one_result = False
+    """Then it has nothing to show before it is finished, and writes that even without a report."""
 
     def __init__(self, asked: Request) -> None:
         self.asked = asked
@@ -53,7 +69,7 @@ class Job(ABC, Generic[Folder, Found]):
         """The record as the call would have it, and the files to add. Nothing is written."""
 
     @abstractmethod
-    def forecast(self, folder: Folder, workers: Workers) -> Forecast:
+    def forecast(self, folder: Folder, pilot: Pilot) -> Forecast:
         """For a dry run."""
 
     @abstractmethod
@@ -77,6 +93,8 @@ class Job(ABC, Generic[Folder, Found]):
 
     def conclude(self, folder: Folder, found: Found) -> None:
         """Writes what is due even without a report."""
+        if self.has_one_result:
+            found.write_files(folder.outputs)
 
 
 def _planned(job: Job[Folder, Any]) -> tuple[Folder, Bundles, Workers]:
@@ -114,7 +132,7 @@ def conduct(job: Job[Folder, Found], dry_run: bool = False) -> Found | Forecast:
     if dry_run:
         folder, bundles, workers = _planned(job)
         folder.plugins.hold(bundles)
-        return job.forecast(folder, workers)
+        return job.forecast(folder, Pilot(folder.record.entrants, workers, call.progress))
     # A call that is refused leaves no folder behind.
     founding = None if job.home and job.kind.is_at(job.home) else _planned(job)
     job.home = home = new_folder(job.home, job.stem).absolute()
@@ -129,7 +147,7 @@ def conduct(job: Job[Folder, Found], dry_run: bool = False) -> Found | Forecast:
             try:
                 play(planner, workers, call.progress, job.seconds, rechecks)
             except Spent as spent:
-                if not job.reports_a_part:
+                if job.has_one_result:
                     raise
                 notify(str(spent))
             finally:

@@ -167,22 +167,6 @@ class _PilotPlanner(SerialPlanner):
         self.found[-1].failure = failure
 
 
-def pilot(
-    runs: Sequence[RunFolder], workers: Workers, progress: bool, practice: bool = False
-) -> list[Sampled]:
-    """In this process, and on deals of its own. A broken strategy stops it, except in practice."""
-    seed = options.new_seed()
-    planner = _PilotPlanner(
-        [
-            Assignment(run.manifest.with_settings(seed=seed), run.bundles(), practice=practice)
-            for run in runs
-        ]
-    )
-    with (here := workers.in_this_process()).closing():
-        play(planner, here, progress)
-    return planner.found
-
-
 @dataclass(frozen=True)
 class Forecast:
     """What a dry run has found. The time is good to a factor of about two."""
@@ -202,57 +186,6 @@ class Forecast:
     notes: Sequence[str] = ()
     calls: dict[str, int] = field(default_factory=dict)
     """How many to expect of each entrant that does not repeat."""
-
-    @classmethod
-    def from_pilot(
-        cls,
-        entrants: Sequence[Entrant] | dict[str, str],
-        samples: Sequence[Sampled],
-        workers: Workers,
-        *,
-        games: int,
-        closest: Closest | Literal[False] | None = False,
-        notes: Sequence[str] = (),
-    ) -> "Forecast":
-        played = [one for one in samples if not one.failure]
-        work = sum(one.seconds_a_game for one in played)
-        work += sum(one.luck[1] for one in played if one.manifest.config.by == "skill")
-        work *= games / max(1, len(played))
-        calls = Counter[str]()
-        for sample in played:
-            moves = sample.rounds.groupby("strategy")["moves"].sum()
-            for label in set(sample.manifest.unrepeatable) & set(moves.index):
-                calls[label] += round(games * moves[label] / sample.games / len(played))
-        notes = [
-            *notes,
-            *(
-                f"Expect about {float(f'{count:.2g}'):,.0f} calls of {label}. The pilot made "
-                f"{workers.calls.made[label]:,}."
-                for label, count in sorted(calls.items())
-            ),
-        ]
-        if shares := [one for one in map(Sampled.skill_removes, played) if one is not None]:
-            notes.append(skill_would_save(median(shares), "Add --by skill"))
-        faults = Counter[Any]()
-        for sample in played:
-            faults.update(sample.rounds.groupby("strategy")["faults"].sum().to_dict())
-        return cls(
-            entrants if isinstance(entrants, dict) else {one.label: one.origin for one in entrants},
-            games,
-            round(OTHER_SECONDS + workers.seconds_for(work), 1),
-            closest.detectable if closest else math.inf,
-            samples[0].manifest.config.by if samples else "points",
-            closest.pair if closest else () if closest is None else None,
-            sum(one.games for one in samples),
-            [
-                *notes,
-                *(
-                    f"{label} had {counted(count, 'fault')} in the pilot."
-                    for label, count in (+faults).items()
-                ),
-            ],
-            dict(calls),
-        )
 
     @property
     def sentences(self) -> list[str]:
@@ -293,3 +226,63 @@ class Forecast:
 
     def __repr__(self) -> str:
         return as_text(self._report)
+
+
+class Pilot:
+    """A job's dry run has it play, and then asks for the forecast."""
+
+    def __init__(self, entrants: Sequence[Entrant], workers: Workers, progress: bool) -> None:
+        self.entrants = {one.label: one.origin for one in entrants}
+        self.workers = workers
+        self._progress = progress
+        self._samples: list[Sampled] = []
+
+    def play(self, runs: Sequence[RunFolder], practice: bool = False) -> list[Sampled]:
+        """In this process, on deals of its own. A broken strategy stops it, except in practice."""
+        seed = options.new_seed()
+        planner = _PilotPlanner(
+            [
+                Assignment(run.manifest.with_settings(seed=seed), run.bundles(), practice=practice)
+                for run in runs
+            ]
+        )
+        with (here := self.workers.in_this_process()).closing():
+            play(planner, here, self._progress)
+        self._samples = planner.found
+        return planner.found
+
+    def forecast(
+        self, games: int, *notes: str, closest: Closest | Literal[False] | None = False
+    ) -> Forecast:
+        """`closest` is False if the job compares nobody, and None if nobody differed."""
+        played = [one for one in self._samples if not one.failure]
+        work = sum(one.seconds_a_game for one in played)
+        work += sum(one.luck[1] for one in played if one.manifest.config.by == "skill")
+        work *= games / max(1, len(played))
+        calls = Counter[str]()
+        faults = Counter[Any]()
+        for sample in played:
+            sums = sample.rounds.groupby("strategy")[["moves", "faults"]].sum()
+            faults.update(sums["faults"].to_dict())
+            for label in set(sample.manifest.unrepeatable) & set(sums.index):
+                calls[label] += round(games * sums["moves"][label] / sample.games / len(played))
+        more = [
+            f"Expect about {float(f'{count:.2g}'):,.0f} calls of {label}. The pilot made "
+            f"{self.workers.calls.made[label]:,}."
+            for label, count in sorted(calls.items())
+        ]
+        if shares := [one for one in map(Sampled.skill_removes, played) if one is not None]:
+            more.append(skill_would_save(median(shares), "Add --by skill"))
+        for label, count in (+faults).items():
+            more.append(f"{label} had {counted(count, 'fault')} in the pilot.")
+        return Forecast(
+            self.entrants,
+            games,
+            round(OTHER_SECONDS + self.workers.seconds_for(work), 1),
+            closest.detectable if closest else math.inf,
+            self._samples[0].manifest.config.by if self._samples else "points",
+            closest.pair if closest else () if closest is None else None,
+            sum(one.games for one in self._samples),
+            [*notes, *more],
+            dict(calls),
+        )

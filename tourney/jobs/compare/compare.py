@@ -2,7 +2,7 @@
 
 import math
 from pathlib import Path
-from typing import Literal, Unpack, overload
+from typing import Unpack
 
 from tourney.analysis.power import Closest, sequential_outlook
 from tourney.analysis.sequential import FEWEST_BLOCKS, first_less_second
@@ -14,9 +14,9 @@ from tourney.jobs.compare.options import CompareOptions
 from tourney.jobs.compare.planner import ComparePlanner
 from tourney.jobs.compare.results import Comparison
 from tourney.jobs.compare.summary import margin_of
-from tourney.options import PathLike, takes
-from tourney.playing.lifecycle import conduct
-from tourney.playing.pilot import OTHER_SECONDS, Forecast, pilot
+from tourney.options import PathLike
+from tourney.playing.lifecycle import conduct, job_function
+from tourney.playing.pilot import OTHER_SECONDS, Forecast, Pilot
 from tourney.playing.play_loop import Planner
 from tourney.playing.tournaments import Tournament
 from tourney.report import paper
@@ -26,7 +26,6 @@ from tourney.spelling import spelt_as
 from tourney.store.job_folder import TournamentFolder
 from tourney.tournament.schedule import Schedule
 from tourney.tournament.settings import Comparing
-from tourney.workers.dispatch import Workers
 
 MARGIN_PER_ROUND = 0.25
 GATES = ("worse", "undecided", "equivalent", "better", "faults")
@@ -50,15 +49,15 @@ def _append(file: Path, text: str) -> None:
 class CompareJob(Tournament[Comparison]):
     planner = ComparePlanner
 
-    def forecast(self, folder: TournamentFolder, workers: Workers) -> Forecast:
+    def forecast(self, folder: TournamentFolder, pilot: Pilot) -> Forecast:
         manifest = folder.record
-        samples = pilot([folder.games], workers, self.asked.call.progress)
+        (sample,) = pilot.play([folder.games])
         schedule = Schedule.of(manifest)
-        gaps = first_less_second(samples[0].rounds, manifest)
+        gaps = first_less_second(sample.rounds, manifest)
         most = schedule.blocks_for(manifest.config.games)
         blocks, detectable = sequential_outlook(gaps, manifest.config.by, margin_of(manifest), most)
         limit = most * schedule.games_per_block
-        longest = duration(OTHER_SECONDS + workers.seconds_for(limit * samples[0].seconds_a_game))
+        longest = duration(OTHER_SECONDS + pilot.workers.seconds_for(limit * sample.seconds_a_game))
         note = (
             f"That difference is for all {counted(limit, 'game')} of --max-games, which would take "
             f"about {longest}. It stops sooner if the two differ as they did in the pilot."
@@ -67,16 +66,13 @@ class CompareJob(Tournament[Comparison]):
             fewest = FEWEST_BLOCKS * schedule.games_per_block
             note = f"That is the most. A clear difference ends it after {fewest} games."
         first, second = manifest.labels[:2]
-        is_done = folder.games.parts() and Comparison(folder.path).finished
+        closest = Closest((first, second), float(gaps.mean()), detectable)
+        if folder.games.parts() and Comparison(folder.path).finished:
+            return pilot.forecast(0, closest=closest)
         played = limit - folder.games.games_left
-        return Forecast.from_pilot(
-            manifest.entrants,
-            samples,
-            workers,
-            games=0 if is_done else max(0, blocks * schedule.games_per_block - played),
-            closest=Closest((first, second), float(gaps.mean()), detectable),
-            notes=[note] if (blocks < most or math.isnan(detectable)) and not is_done else [],
-        )
+        notes = [note] if blocks < most or math.isnan(detectable) else []
+        games = max(0, blocks * schedule.games_per_block - played)
+        return pilot.forecast(games, *notes, closest=closest)
 
     def outcome(self, folder: TournamentFolder) -> Comparison:
         return Comparison(folder.path)
@@ -86,24 +82,7 @@ class CompareJob(Tournament[Comparison]):
         return effects_planner(found, way_on)
 
 
-@overload
-def compare(
-    first: StrategyLike,
-    second: StrategyLike,
-    *,
-    dry_run: Literal[True],
-    config: PathLike | None = None,
-    **options: Unpack[CompareOptions],
-) -> Forecast: ...
-@overload
-def compare(
-    first: StrategyLike,
-    second: StrategyLike,
-    *,
-    config: PathLike | None = None,
-    **options: Unpack[CompareOptions],
-) -> Comparison: ...
-@takes(CompareOptions)
+@job_function(CompareOptions)
 def compare(
     first: StrategyLike,
     second: StrategyLike,

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, Literal, Unpack, overload
+from typing import Any, Unpack
 
 import numpy as np
 
@@ -18,13 +18,12 @@ from tourney.jobs.grid.planner import GridPlanner
 from tourney.jobs.grid.record import GridFolder, GridRecord, spell_cell
 from tourney.jobs.grid.results import Grid
 from tourney.messages import notify
-from tourney.options import PathLike, takes
-from tourney.playing.lifecycle import Bundles, Job, conduct
-from tourney.playing.pilot import Forecast, pilot, spread_out
+from tourney.options import PathLike
+from tourney.playing.lifecycle import Bundles, Job, conduct, job_function
+from tourney.playing.pilot import Forecast, Pilot, spread_out
 from tourney.playing.play_loop import Planner
 from tourney.report.numerals import counted
 from tourney.store.run_folder import RunFolder
-from tourney.workers.dispatch import Workers
 
 
 def _founded(asked: Request) -> tuple[GridRecord, dict[str, Bundle]]:
@@ -87,31 +86,20 @@ class GridJob(Job[GridFolder, Grid]):
                 )
         return widened, axes.files if stored else bundles | axes.files
 
-    def forecast(self, folder: GridFolder, workers: Workers) -> Forecast:
+    def forecast(self, folder: GridFolder, pilot: Pilot) -> Forecast:
         """Its `detectable` is that of the hardest cell that was tried."""
         left = {cell.name: folder.cell(cell).games_left for cell in folder.distinct_cells}
         cells = [cell for cell in folder.distinct_cells if left[cell.name]]
         tried = spread_out(cells)
-        samples = pilot(list(map(folder.cell, tried)), workers, self.asked.call.progress)
-        found = [
-            (it, cell) for one, cell in zip(samples, tried, strict=True) if (it := one.closest())
-        ]
-        sizes = [closest.detectable for closest, _ in found]
-        hardest = found[int(np.argmax(sizes))] if found else None  # One that is not known wins.
+        closest = [one.closest() for one in pilot.play(list(map(folder.cell, tried)))]
         note = f"There are games to play in {counted(len(cells), 'cell')}."
-        if hardest and math.isfinite(hardest[0].detectable):
-            note += (
-                f" That difference is for {spell_cell(hardest[1].values)}, the hardest of "
-                f"{len(tried)} tried."
-            )
-        return Forecast.from_pilot(
-            folder.record.entrants,
-            samples,
-            workers,
-            games=sum(left.values()),
-            closest=hardest[0] if hardest else None,
-            notes=[note],
-        )
+        # One that is not known wins.
+        sizes = [one.detectable if one else -math.inf for one in closest]
+        hardest = closest[place := int(np.argmax(sizes))] if closest else None
+        if hardest and math.isfinite(hardest.detectable):
+            cell = spell_cell(tried[place].values)
+            note += f" That difference is for {cell}, the hardest of {len(tried)} tried."
+        return pilot.forecast(sum(left.values()), note, closest=hardest)
 
     def earlier_runs(self, folder: GridFolder) -> Iterable[RunFolder]:
         return map(folder.cell, folder.distinct_cells)
@@ -123,19 +111,7 @@ class GridJob(Job[GridFolder, Grid]):
         return Grid(folder)
 
 
-@overload
-def grid(
-    path: PathLike,
-    *,
-    dry_run: Literal[True],
-    config: PathLike | None = None,
-    **options: Unpack[GridOptions],
-) -> Forecast: ...
-@overload
-def grid(
-    path: PathLike, *, config: PathLike | None = None, **options: Unpack[GridOptions]
-) -> Grid: ...
-@takes(GridOptions)
+@job_function(GridOptions)
 def grid(
     path: PathLike,
     *,

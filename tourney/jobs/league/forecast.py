@@ -14,9 +14,8 @@ from tourney.jobs.league.ranking.yardstick import Yardstick
 from tourney.jobs.league.record import LeagueRecord, Member
 from tourney.jobs.league.redaction import first_sentence
 from tourney.jobs.league.score_cache import ScoreCache
-from tourney.playing.pilot import Forecast, Sampled, pilot, spread_out
+from tourney.playing.pilot import Forecast, Pilot, Sampled, spread_out
 from tourney.store.run_folder import RunFolder
-from tourney.workers.dispatch import Workers
 
 
 def _described(member: Member) -> str:
@@ -66,7 +65,7 @@ def _against_the_panel(folder: LeagueFolder, member: Member) -> RunFolder:
     return folder.run("pilot", manifest)
 
 
-def league_forecast(folder: LeagueFolder, workers: Workers, progress: bool) -> Forecast:
+def league_forecast(folder: LeagueFolder, pilot: Pilot) -> Forecast:
     record = folder.record
     scores = ScoreCache(folder).scores
     games = 0
@@ -91,13 +90,8 @@ def league_forecast(folder: LeagueFolder, workers: Workers, progress: bool) -> F
         if not one.reason(record.config.players[0])
     }
     tried = spread_out(list(distinct.values())) if games else []
-    samples = pilot(
-        [_against_the_panel(folder, member) for member in tried], workers, progress, True
-    )
-    entrants = {one.label: _described(one) for one in record.competing}
+    samples = pilot.play([_against_the_panel(folder, member) for member in tried], practice=True)
+    pilot.entrants = {one.label: _described(one) for one in record.competing}
     notes = ["That is the most. Play ends sooner once places are clear, except for a class."]
     notes += [f"In the pilot, {first_sentence(str(one.failure))}" for one in samples if one.failure]
-    closest = _closest(record, tried, samples)
-    return Forecast.from_pilot(
-        entrants, samples, workers, games=games, closest=closest, notes=notes if games else []
-    )
+    return pilot.forecast(games, *notes if games else (), closest=_closest(record, tried, samples))

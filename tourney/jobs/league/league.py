@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Literal, Unpack, overload
+from typing import Unpack
 
 from tourney.config.request import Request, request
 from tourney.entrants.file_trees import user_path
@@ -16,12 +16,11 @@ from tourney.jobs.league.public_board import Site
 from tourney.jobs.league.record import LeagueRecord
 from tourney.jobs.league.results import League
 from tourney.jobs.league.score_cache import ScoreCache
-from tourney.options import PathLike, takes
-from tourney.playing.lifecycle import Bundles, Job, conduct
-from tourney.playing.pilot import Forecast
+from tourney.options import PathLike
+from tourney.playing.lifecycle import Bundles, Job, conduct, job_function
+from tourney.playing.pilot import Forecast, Pilot
 from tourney.playing.play_loop import Planner
 from tourney.store.run_folder import RunFolder
-from tourney.workers.dispatch import Workers
 
 
 class LeagueJob(Job[LeagueFolder, League]):
@@ -40,8 +39,8 @@ class LeagueJob(Job[LeagueFolder, League]):
             self.asked, stored.record if stored and stored.record.members else None, self.home
         )
 
-    def forecast(self, folder: LeagueFolder, workers: Workers) -> Forecast:
-        return league_forecast(folder, workers, self.asked.call.progress)
+    def forecast(self, folder: LeagueFolder, pilot: Pilot) -> Forecast:
+        return league_forecast(folder, pilot)
 
     def earlier_runs(self, folder: LeagueFolder) -> Iterator[RunFolder]:
         record = folder.record
@@ -69,19 +68,7 @@ class LeagueJob(Job[LeagueFolder, League]):
             self._site.publish(found)
 
 
-@overload
-def league(
-    path: PathLike,
-    *,
-    dry_run: Literal[True],
-    config: PathLike | None = None,
-    **options: Unpack[LeagueOptions],
-) -> Forecast: ...
-@overload
-def league(
-    path: PathLike, *, config: PathLike | None = None, **options: Unpack[LeagueOptions]
-) -> League: ...
-@takes(LeagueOptions)
+@job_function(LeagueOptions)
 def league(
     path: PathLike,
     *,

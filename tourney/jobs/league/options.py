@@ -1,9 +1,14 @@
-"""The options of a league."""
+"""The options and the command of a league."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Annotated
+from pathlib import Path
+from typing import Annotated, Any
 
+from typer import Argument
+
+from tourney.config.flags import EVERYDAY, JobCommand
+from tourney.messages import printable
 from tourney.options import (
     Count,
     EntrantOptions,
@@ -12,13 +17,11 @@ from tourney.options import (
     Option,
     PathLike,
     PlayOptions,
+    Specs,
     Texts,
     games_option,
     specs_option,
 )
-
-if TYPE_CHECKING:
-    from tourney.options import Specs
 
 _for_a_class = partial(Option, kind=str, group="A class")
 
@@ -39,7 +42,7 @@ class LeagueOptions(EntrantOptions, PlayOptions, MeasureOptions, MarginOptions, 
         PathLike | None, _for_a_class("Modules and data that every student may use.", "DIR")
     ]
     publish: Annotated[PathLike | None, _for_a_class("A folder for the public board.", "SITE")]
-    panel: Annotated["Specs", specs_option("An opponent that all are rated against.")]
+    panel: Annotated[Specs, specs_option("An opponent that all are rated against.")]
     drop: Annotated[Texts, Option("An entrant or a student that leaves.", "LABEL", str, many=True)]
     final: Annotated[
         Count,
@@ -55,3 +58,15 @@ class LeagueOptions(EntrantOptions, PlayOptions, MeasureOptions, MarginOptions, 
     minutes: Annotated[
         Count, Option("Stop after this long. The next call goes on.", kind=float, least=0, most=1e7)
     ]
+
+
+def _name_the_board(_: object, given: Mapping[str, Any]) -> None:
+    if given["publish"] and not given["as_json"]:
+        print(f"Board:  {Path(printable(given['publish']), 'index.html')}")
+
+
+_HELP = "Rank many strategies in a folder that lives on."
+_PATH = Argument(metavar="DIR", help="The league's folder. The first call founds it.")
+COMMAND = JobCommand(
+    _HELP, EVERYDAY, LeagueOptions, {"path": Annotated[str, _PATH]}, _name_the_board
+)

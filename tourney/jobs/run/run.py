@@ -1,38 +1,28 @@
 """Playing a tournament of a fixed number of games."""
 
-from typing import Literal, Unpack, overload
+from typing import Unpack
 
 from tourney.config.request import request
 from tourney.entrants.file_trees import bundled_folder
 from tourney.jobs.run.options import RunOptions
-from tourney.options import PathLike, takes
-from tourney.playing.lifecycle import conduct
-from tourney.playing.pilot import Forecast, pilot
+from tourney.options import PathLike
+from tourney.playing.lifecycle import conduct, job_function
+from tourney.playing.pilot import Forecast, Pilot
 from tourney.playing.tournaments import Tournament
 from tourney.results.run_results import Results
 from tourney.store.job_folder import TournamentFolder
-from tourney.workers.dispatch import Workers
 
 
 class RunJob(Tournament[Results]):
-    def forecast(self, folder: TournamentFolder, workers: Workers) -> Forecast:
-        samples = pilot([folder.games], workers, self.asked.call.progress)
-        games = folder.games.games_left
-        closest = samples[0].closest()
-        entrants = folder.record.entrants
-        return Forecast.from_pilot(entrants, samples, workers, games=games, closest=closest)
+    def forecast(self, folder: TournamentFolder, pilot: Pilot) -> Forecast:
+        (sample,) = pilot.play([folder.games])
+        return pilot.forecast(folder.games.games_left, closest=sample.closest())
 
     def outcome(self, folder: TournamentFolder) -> Results:
         return Results(folder.path)
 
 
-@overload
-def run(
-    config: PathLike | None = None, *, dry_run: Literal[True], **options: Unpack[RunOptions]
-) -> Forecast: ...
-@overload
-def run(config: PathLike | None = None, **options: Unpack[RunOptions]) -> Results: ...
-@takes(RunOptions)
+@job_function(RunOptions)
 def run(
     config: PathLike | None = None, *, dry_run: bool = False, **options: Unpack[RunOptions]
 ) -> Results | Forecast:

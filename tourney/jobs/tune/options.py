@@ -1,22 +1,21 @@
-"""The options of a tuning."""
+"""The options and the command of a tuning."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
+from tourney.config.flags import EXPERIMENTS, JobCommand, Spec
 from tourney.options import (
     BY,
     PLAYOUTS,
     Count,
     Option,
     OutOptions,
+    Specs,
     TableOptions,
     Texts,
     games_option,
     specs_option,
 )
-
-if TYPE_CHECKING:
-    from tourney.options import Specs
 
 
 class TuneOptions(TableOptions, OutOptions, total=False):
@@ -45,4 +44,8 @@ class TuneOptions(TableOptions, OutOptions, total=False):
 class TuneCommandOptions(TuneOptions, total=False):
     """With the one that `tune` also takes by position."""
 
-    against: Annotated["Specs", specs_option("An opponent. All count alike.")]
+    against: Annotated[Specs, specs_option("An opponent. All count alike.")]
+
+
+_HELP = "Find a strategy's best parameters. Repeat the command to go on."
+COMMAND = JobCommand(_HELP, EXPERIMENTS, TuneCommandOptions, {"strategy": Spec})

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Literal, Unpack, overload
+from typing import Unpack
 
 from tourney.children.limits import Limits
 from tourney.config.continuing import continued, lasting_folder
@@ -11,7 +11,6 @@ from tourney.config.request import Request, request
 from tourney.entrants.bot_file import read_bot_file
 from tourney.entrants.candidates import Candidate
 from tourney.entrants.entrant import Entrant, input_key
-from tourney.entrants.roster import StrategyLike
 from tourney.errors import InputError
 from tourney.jobs.tune.folder import TuningFolder, TuningRecord, stored_trials
 from tourney.jobs.tune.options import TuneCommandOptions, TuneOptions
@@ -20,17 +19,14 @@ from tourney.jobs.tune.planner import TunePlanner
 from tourney.jobs.tune.ranges import Space, space_in, space_of
 from tourney.jobs.tune.results import Tuning, tuning_of
 from tourney.messages import notify, quoted
-from tourney.options import PathLike, declared, takes
-from tourney.playing.lifecycle import Bundles, Job, conduct
-from tourney.playing.pilot import Forecast, pilot
+from tourney.options import PathLike, Specs, declared
+from tourney.playing.lifecycle import Bundles, Job, conduct, job_function
+from tourney.playing.pilot import Forecast, Pilot
 from tourney.playing.play_loop import Planner
 from tourney.spelling import fold
 from tourney.store.old_formats.tunings import earlier_folder, migrated
 from tourney.store.plugins import Plugins
 from tourney.store.run_folder import RunFolder
-from tourney.workers.dispatch import Workers
-
-Opponents = Sequence[StrategyLike] | StrategyLike | None
 
 
 def _space(found: Candidate, tuned: Entrant, ranges: Sequence[str], limits: Limits) -> Space:
@@ -52,7 +48,7 @@ def _space(found: Candidate, tuned: Entrant, ranges: Sequence[str], limits: Limi
 
 class TuneJob(Job[TuningFolder, Tuning]):
     kind = TuningFolder
-    reports_a_part = False
+    has_one_result = True
 
     def __init__(self, asked: Request, strategy: str) -> None:
         super().__init__(asked)
@@ -124,16 +120,14 @@ class TuneJob(Job[TuningFolder, Tuning]):
             folder, self._space, self._inputs, chosen.trials, final_games, chosen.prune
         )
 
-    def forecast(self, folder: TuningFolder, workers: Workers) -> Forecast:
+    def forecast(self, folder: TuningFolder, pilot: Pilot) -> Forecast:
         record = folder.record
-        samples = pilot([folder.run("pilot", record)], workers, self.asked.call.progress)
+        pilot.play([folder.run("pilot", record)])
         tried = min(self.asked.config.trials, len(record.steps or record.scores))
         games = max(0, self._planner(folder).most_games - tried * record.config.games)
         is_done = record.found and len(record.found.trials) == self.asked.config.trials
         note = "That is the most. A trial that is clearly behind stops sooner."
-        return Forecast.from_pilot(
-            record.entrants, samples, workers, games=0 if is_done else games, notes=[note]
-        )
+        return pilot.forecast(0 if is_done else games, note)
 
     def earlier_runs(self, folder: TuningFolder) -> Iterable[RunFolder]:
         return folder.stored_trials()
@@ -144,31 +138,11 @@ class TuneJob(Job[TuningFolder, Tuning]):
     def outcome(self, folder: TuningFolder) -> Tuning:
         return tuning_of(folder)
 
-    def conclude(self, folder: TuningFolder, found: Tuning) -> None:
-        found.write_files(folder.outputs)
 
-
-@overload
+@job_function(TuneOptions)
 def tune(
     strategy: str,
-    against: Opponents = None,
-    *,
-    dry_run: Literal[True],
-    config: PathLike | None = None,
-    **options: Unpack[TuneOptions],
-) -> Forecast: ...
-@overload
-def tune(
-    strategy: str,
-    against: Opponents = None,
-    *,
-    config: PathLike | None = None,
-    **options: Unpack[TuneOptions],
-) -> Tuning: ...
-@takes(TuneOptions)
-def tune(
-    strategy: str,
-    against: Opponents = None,
+    against: Specs = None,
     *,
     config: PathLike | None = None,
     dry_run: bool = False,
