@@ -4,9 +4,11 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Self
 
+from tourney.report.canvas import Canvas
 from tourney.report.numerals import Cell
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
     from tourney.engine.turn import Turn
@@ -72,8 +74,13 @@ class Picture:
     name: str
     title: str
     caption: str
-    draw: "Callable[..., Figure]"
-    """It takes `ax`, to draw on a caller's axes."""
+    paint: Callable[[Canvas], None]
+    heading: str = ""
+    """What stands above the plot, if not the title."""
+
+    def draw(self, ax: "Axes | None" = None) -> "Figure":
+        self.paint(canvas := Canvas(self.heading or self.title, ax))
+        return canvas.figure
 
 
 @dataclass(frozen=True)
@@ -122,7 +129,7 @@ def walk(parts: Iterable[Part]) -> Iterator[Part]:
 
 @dataclass(frozen=True)
 class Report:
-    """What takes time, or needs matplotlib, is only made when a medium asks for it."""
+    """What takes time is only made when a medium asks for it."""
 
     title: str
     scope: str
@@ -131,7 +138,7 @@ class Report:
     cautions: Sequence[Caution] = ()
     tables: Sequence[Table] = ()
     """The main ones, which every medium shows."""
-    figures: Callable[[], Figures] = dict
+    pictures: Callable[[], Iterable[Picture]] = list
     """The first stands beside the verdict."""
     design: str = ""
     """The methods, without the cautions."""
@@ -143,6 +150,9 @@ class Report:
     """What the effects show. They are played after the verdict is given."""
     spec: str = ""
     """The strategy to go on with, if the job has found one."""
+
+    def figures(self) -> Figures:
+        return {picture.name: picture for picture in self.pictures()}
 
     @property
     def verdict(self) -> Sequence[str]:

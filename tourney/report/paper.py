@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 
 from tourney.messages import printable
+from tourney.report import canvas
 from tourney.report.content import Picture, Report, Table, walk
 from tourney.report.numerals import Cell
 
@@ -80,13 +81,11 @@ def latex_table(table: Table) -> str:
 
 
 def paper_files(report: Report) -> Iterator[tuple[str, str | bytes]]:
-    from tourney.report.canvas import render  # Loads matplotlib.
-
     figures = report.figures()
     for part in walk([*report.tables, *list(figures.values())[:1], *report.sections(figures)]):
         if isinstance(part, Table) and part.name and part.rows:
             yield f"{part.name}.md", markdown_table(part, report.labels) + "\n"
             yield f"{part.name}.tex", latex_table(part)
         elif isinstance(part, Picture):
-            yield f"{part.name}.pdf", render(part.draw(), "pdf")
+            yield f"{part.name}.pdf", canvas.render(part.draw(), "pdf")
     yield "methods.md", _line(report.methods, report.labels) + "\n"

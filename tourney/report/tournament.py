@@ -7,14 +7,9 @@ from tourney.analysis.summary import Summary
 from tourney.report import cautions, methods, tables, verdict
 from tourney.report.content import Caution, Figures, Part, Report, Section, Table, Watch
 from tourney.report.numerals import counted
+from tourney.report.plots import run_pictures
 
 GAMES = "Games to watch"
-
-
-def _figures(summary: Summary) -> Figures:
-    from tourney.report.gallery import run_figures  # Loads matplotlib.
-
-    return run_figures(summary)
 
 
 def _details(summary: Summary, figures: Figures, thinking: Table) -> Iterator[Section]:
@@ -71,7 +66,7 @@ def tournament_report(
         verdict.findings(summary),
         [*troubles, *cautions.mild(*cautions.of_figures(summary))],
         main,
-        partial(_figures, summary),
+        partial(run_pictures, summary),
         design,
         sections,
         list(dict.fromkeys([*summary.standings["strategy"], *manifest.labels])),

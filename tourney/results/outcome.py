@@ -10,9 +10,11 @@ import pandas as pd
 from tourney.errors import InputError, RunError
 from tourney.messages import nearby
 from tourney.options import PathLike
+from tourney.report import canvas
 from tourney.report.commands import command
 from tourney.report.content import Picture, Report
 from tourney.report.exports import to_csv, to_json
+from tourney.report.paper import paper_files
 from tourney.report.terminal import as_text, say, show_grave, show_report, tell
 from tourney.spelling import spelt_as
 from tourney.store.outputs import Outputs
@@ -95,7 +97,6 @@ class Outcome(ABC):
 
     def write_report(self, folder: PathLike | None = None, plots: bool = True) -> None:
         """Writes report.html, the plots and the tables into a folder, by default its own."""
-        from tourney.report.canvas import render, settle  # Loads matplotlib.
         from tourney.report.pages import report_page
 
         outputs = Outputs(Path(folder or self.path))
@@ -104,10 +105,10 @@ class Outcome(ABC):
         def drawn(picture: Picture) -> bytes:
             content = b""
             if plots:
-                settle(plot := picture.draw())
+                canvas.settle(plot := picture.draw())
                 for kind in ("png", "svg"):
                     written.append(f"plots/{picture.name}.{kind}")
-                    outputs.write(written[-1], content := render(plot, kind))
+                    outputs.write(written[-1], content := canvas.render(plot, kind))
             return content
 
         try:
@@ -123,8 +124,6 @@ class Outcome(ABC):
 
     def write_paper(self, folder: PathLike) -> None:
         """Writes the main tables as .md and .tex, the plots as .pdf, and methods.md."""
-        from tourney.report.paper import paper_files
-
         outputs = Outputs.around(Path(folder).expanduser() / "methods.md")
         for name, content in (files := dict(paper_files(self.report))).items():
             outputs.write(name, content)

@@ -4,10 +4,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
+import numpy as np
+
 from tourney.analysis.sequential import FEWEST_BLOCKS
 from tourney.jobs.compare.summary import SequentialSummary
 from tourney.report import verdict
-from tourney.report.content import Figures, Picture, Report
+from tourney.report.canvas import BLUE, FAINT, Canvas, games_axis
+from tourney.report.content import Picture, Report
 from tourney.report.numerals import UNITS, counted, listed
 from tourney.tournament.schedule import Schedule
 
@@ -48,19 +51,34 @@ def stopping(summary: SequentialSummary) -> str:
     )
 
 
+def _narrowing(summary: SequentialSummary, canvas: Canvas) -> None:
+    unit = UNITS[summary.manifest.config.by]
+    margin = unit.scale * summary.margin
+    path = summary.narrowing.set_index("games")[["difference", "ci_low", "ci_high"]] * unit.scale
+    known = path[np.isfinite(path["ci_high"])]
+    ends = (known["ci_low"], known["ci_high"])
+    (axes,) = canvas.panels(4)
+    axes.axhspan(-margin, margin, color="#E69F00", alpha=0.3, lw=0, label="Margin of equivalence")
+    axes.fill_between(known.index, *ends, color=BLUE, alpha=0.18, label="Sequential 95% interval")
+    axes.plot(path["difference"], color=BLUE, label="First less second")
+    axes.axhline(0, color=FAINT, linewidth=0.8)
+    if len(known):
+        low, high = (end.iloc[-1] for end in ends)
+        room = 2.5 * (high - low)
+        axes.set_ylim(min(low - room, -1.2 * margin), max(high + room, 1.2 * margin))
+    games_axis(axes)
+    axes.set_ylabel(unit.difference)
+    canvas.legend(axes)
+
+
 def comparison_report(usual: Report, summary: SequentialSummary, never_differed: bool) -> Report:
     first, second = summary.manifest.labels[:2]
     titled = replace(usual, title=verdict.contest([first, second]))
     if not len(summary.narrowing):
         return titled
-
-    def figures() -> Figures:
-        from tourney.jobs.compare.plots import narrowing  # Loads matplotlib.
-
-        unit = UNITS[summary.manifest.config.by]
-        draw = partial(narrowing, summary.narrowing, summary.margin, unit)
-        caption = f"Above zero {first} is ahead, and below it {second}."
-        own = Picture("settling", "The difference, as games add up", caption, draw)
-        return usual.figures() | {own.name: own}
-
-    return replace(titled, findings=list(_findings(summary, never_differed)), figures=figures)
+    caption = f"Above zero {first} is ahead, and below it {second}."
+    paint = partial(_narrowing, summary)
+    own = Picture("settling", "The difference, as games add up", caption, paint)
+    findings = list(_findings(summary, never_differed))
+    # Under the same name, it takes the place of a run's.
+    return replace(titled, findings=findings, pictures=lambda: [*usual.pictures(), own])

@@ -1,16 +1,14 @@
 """Which of a grid's keys and strategies its plots show."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
-from typing import Any
 
 import pandas as pd
 
 from tourney.entrants.spec import spell_value
 from tourney.jobs.grid.record import GridRecord
 from tourney.report import curves
-from tourney.report.content import Figures, Picture
-from tourney.report.gallery import LINES, scaled
+from tourney.report.content import Picture
 from tourney.report.numerals import UNITS
 
 MOST_PANELS = 8
@@ -27,33 +25,27 @@ def _panels(table: pd.DataFrame, standings: pd.DataFrame, keys: Sequence[str]) -
     return {str(title): own for title, own in list(groups)[:MOST_PANELS]}
 
 
-def grid_figures(record: GridRecord, standings: pd.DataFrame) -> Figures:
+def grid_pictures(record: GridRecord, standings: pd.DataFrame) -> Iterator[Picture]:
     """The key with the most values goes across."""
     if standings.empty:
-        return {}
+        return
     config = record.config
     across, *others = sorted(record.vary, key=lambda key: -len(record.vary[key]))
-    unit = UNITS[config.by]
-    seats = standings.get("players", [config.players] * len(standings))
-    evens = [unit.scale * unit.even(players) for players in seats]
-
-    def column(key: str) -> "pd.Series[Any]":
-        return standings[key].map(lambda one: one if curves.is_number(one) else spell_value(one))
-
-    table = scaled(standings, config.by).assign(line=standings["strategy"], value=column(across))
-    table["even"] = evens
-    table["clear"] = (table["low"] > evens) | (table["high"] < evens)
+    axis = UNITS[config.by].axis
+    table = curves.scaled(standings, config.by, standings.get("players", config.players))
+    table["line"] = standings["strategy"]
+    table["value"] = standings[across].map(curves.on_axis)
+    table["row"] = standings[others[0]].map(curves.on_axis) if others else table["line"]
+    table["clear"] = (table["low"] > table["even"]) | (table["high"] < table["even"])
     if len(record.entrants) == 2:  # Then it is the same question as who leads.
         table["clear"] &= standings["rank_best"] == standings["rank_worst"]
-    best = table.groupby("line")["mean"].mean().nlargest(LINES).index
+    means = table.groupby("line")["mean"].mean()
+    best = table[table["line"].isin(means.nlargest(curves.LINES).index)]
     # Of two strategies, one loses what the other gains, and a challenger's opponents never meet.
     subject = config.challenger or (record.entrants[0].label if len(record.entrants) <= 2 else None)
-    cells = table.assign(column=table["value"], row=column(others[0]) if others else table["line"])
-    cells = (
-        cells[cells["line"] == subject] if subject and others else cells[cells["line"].isin(best)]
-    )
+    cells = table[table["line"] == subject] if subject and others else best
     down, split = (others[0], ["strategy", *others[1:]]) if others else ("", [])
-    lines = _panels(table[table["line"].isin(best)], standings, others)
+    lines = _panels(best, standings, others)
     heat = _panels(cells, standings, split)
     shades = "Blue is above an even share, and red below."
     if not all(panel["clear"].all() for panel in heat.values()):
@@ -61,9 +53,7 @@ def grid_figures(record: GridRecord, standings: pd.DataFrame) -> Figures:
     bars = "Each bar is a 95% interval."
     if sum(map(len, lines.values())) < len(table):
         bars += " It shows some of the cells and strategies, and standings.csv has them all."
-    draw_heat = partial(curves.heat, unit.axis, heat, across, down, config.by)
-    draw_lines = partial(curves.lines, f"Against {across}", lines, across, unit.axis)
-    return {
-        "heat": Picture("heat", "A heat map of the cells", shades, draw_heat),
-        "lines": Picture("lines", "Lines with intervals", bars, draw_lines),
-    }
+    paint = partial(curves.heat, heat, across, down, config.by)
+    yield Picture("heat", "A heat map of the cells", shades, paint, axis)
+    paint = partial(curves.lines, lines, across, axis)
+    yield Picture("lines", "Lines with intervals", bars, paint, f"Against {across}")

@@ -4,12 +4,14 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import pandas as pd
 
 from tourney.analysis.standings import RANKED
 from tourney.entrants.spec import spell_value
+from tourney.jobs.grid.plots import grid_pictures
 from tourney.jobs.grid.record import GridRecord, spell_cell
 from tourney.report import cautions, methods, verdict
 from tourney.report.content import Caution, Figures, Link, Report, Section, Table, Watch
@@ -182,11 +184,6 @@ def grid_report(
     config = record.config
     design = _design(record)
 
-    def figures() -> Figures:
-        from tourney.jobs.grid.plots import grid_figures  # Loads matplotlib.
-
-        return grid_figures(record, standings)
-
     def each_cell() -> Iterator[Section]:
         most = MOST_ROWS // math.prod(map(len, record.vary.values()))
         for number, (name, own, game) in enumerate(cells()):
@@ -208,7 +205,7 @@ def grid_report(
         _findings(record, standings),
         [*troubles, *cautions.mild(*notes)],
         [_cells(record, standings)],
-        figures,
+        partial(grid_pictures, record, standings),
         design,
         sections,
         labels,

@@ -3,8 +3,11 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 from urllib.parse import quote
+
+import numpy as np
 
 from tourney.errors import InputError
 from tourney.jobs.league import tables
@@ -15,8 +18,19 @@ from tourney.jobs.league.record import LeagueRecord, Member
 from tourney.jobs.league.redaction import first_sentence
 from tourney.jobs.league.verdict import findings
 from tourney.report import cautions, methods
-from tourney.report.content import Caution, Code, Figures, Link, Part, Report, Section, Watch
-from tourney.report.numerals import counted, listed, rows
+from tourney.report.content import (
+    Caution,
+    Code,
+    Figures,
+    Link,
+    Part,
+    Picture,
+    Report,
+    Section,
+    Watch,
+)
+from tourney.report.numerals import UNITS, counted, listed, rows
+from tourney.report.plots import crossing, ranking
 from tourney.report.tournament import GAMES
 from tourney.report.verdict import contest
 
@@ -48,6 +62,20 @@ def _design(record: LeagueRecord) -> str:
         "step-down max-t tests.",
         final,
     )
+
+
+def _pictures(boards: Sequence[Board]) -> Iterator[Picture]:
+    by = boards[0].record.config.by
+    for board in boards:
+        size = board.players
+        seats = f" at {size} seats" if boards[1:] else ""
+        if len(rated := board.shown.dropna(subset="rating").set_index("strategy")):
+            ends = rated[["rating", "ci_low", "ci_high"]].to_numpy(float)
+            yield ranking(f"ratings-{size}", f"Ratings{seats}", list(rated.index), ends, by, size)
+        if (final := board.final) and not np.isnan(final.gain).all():
+            meaning = f"What the row gains, alone at a table of the column, in {UNITS[by].name}."
+            gains = (UNITS[by].scale * final.gain, final.sign != 0)
+            yield crossing(f"final-{size}", f"The final{seats}", final.labels, *gains, meaning)
 
 
 def _final(board: Board, figures: Figures) -> list[Part]:
@@ -83,11 +111,6 @@ def league_report(
             shown = [one for one in parts if one.parts]
             yield Section(f"More at {board.players} seats", [plot, *shown], folded=True)
 
-    def figures() -> Figures:
-        from tourney.jobs.league.plots import league_figures  # Loads matplotlib.
-
-        return league_figures(boards)
-
     labels = list(boards[0].shown["strategy"])
     title = f"A league of {contest(labels).replace(' against ', ' and ')}" if labels else "A league"
     return Report(
@@ -99,7 +122,7 @@ def league_report(
             cautions.of_skill(boards[0].luck_removed) if record.config.by == "skill" else "",
         ),
         list(map(tables.leaderboard, boards, links)),
-        figures,
+        partial(_pictures, boards),
         _design(record),
         sections,
         list(dict.fromkeys([*labels, *(one.label for one in record.panel)])),

@@ -4,14 +4,16 @@ import re
 from collections.abc import Iterator
 from dataclasses import astuple
 from functools import partial
-
-import pandas as pd
+from typing import Any
 
 from tourney.analysis.pairs import FEWEST_DIFFERING
 from tourney.entrants.spec import spell_value
 from tourney.jobs.tune.figures import Tuned
+from tourney.jobs.tune.folder import Values
 from tourney.report import cautions, methods, verdict
+from tourney.report.canvas import BLUE, RED, Canvas
 from tourney.report.content import Caution, Code, Figures, Picture, Report, Section, Table
+from tourney.report.curves import is_number
 from tourney.report.numerals import UNITS, Cell, counted, listed, mishaps, styled
 from tourney.report.privacy import without_paths
 
@@ -71,21 +73,35 @@ def _trials(tuned: Tuned) -> Table:
     )
 
 
-def _figures(tuned: Tuned) -> Figures:
-    from tourney.jobs.tune import plots  # Loads matplotlib.
-
+def _paint_trials(tuned: Tuned, key: str, canvas: Canvas) -> None:
     unit = UNITS[tuned.by]
+    tried = [one for one in tuned.trials if key in one.values]
+    numeric = all(is_number(one.values[key]) for one in tried)
+    names = list(dict.fromkeys(str(one.values[key]) for one in tried))
+
+    def place(values: Values) -> Any:
+        return values[key] if numeric else names.index(str(values[key]))
+
+    (axes,) = canvas.panels(3.8)
+    for stopped, face, label in ((False, BLUE, "Trial"), (True, "none", "Stopped early")):
+        if own := [one for one in tried if one.stopped == stopped]:
+            points = ([place(one.values) for one in own], [unit.scale * one.score for one in own])
+            axes.scatter(*points, 24, edgecolor=BLUE, facecolor=face, label=label)
+    axes.axvline(place(tuned.parameters), color=RED, linestyle="--", label="Best trial")
+    if not numeric:
+        axes.set_xticks(range(len(names)), names, parse_math=False)
+    axes.set_xlabel(key, parse_math=False)
+    axes.set_ylabel(unit.axis)
+    canvas.legend(axes)
+
+
+def _pictures(tuned: Tuned) -> Iterator[Picture]:
     caption = "Each dot is a trial."
     caption += " The other parameters vary too." if len(tuned.parameters) > 1 else ""
-    figures = {}
-    for key, chosen in tuned.parameters.items():
-        tried = [one for one in tuned.trials if key in one.values]
-        points = [(one.values[key], unit.scale * one.score, one.stopped) for one in tried]
-        table = pd.DataFrame(points, columns=["value", "score", "stopped"])
+    for key in tuned.parameters:
         name = re.sub(r"[^\w-]", "-", key)
-        draw = partial(plots.trials, table, key, chosen, unit.axis)
-        figures[name] = Picture(name, f"The score against {key}", caption, draw)
-    return figures
+        paint = partial(_paint_trials, tuned, key)
+        yield Picture(name, f"The score against {key}", caption, paint, f"Trials of {key}")
 
 
 def tuning_report(tuned: Tuned) -> Report:
@@ -123,7 +139,7 @@ def tuning_report(tuned: Tuned) -> Report:
         list(_findings(tuned)),
         troubles,
         [_opponents(tuned)] if len(tuned.against) > 1 else [],
-        partial(_figures, tuned),
+        partial(_pictures, tuned),
         design,
         sections,
         labels,
