@@ -194,6 +194,12 @@ def estimate(
     return pd.DataFrame(tested, found.index)
 
 
+def mean_and_ends(blocks: pd.DataFrame, total: str, method: Method) -> list[float]:
+    """The `estimate` over all of some blocks."""
+    found = estimate(blocks, total, method=method).iloc[0]
+    return [float(found[name]) for name in ("mean", "ci_low", "ci_high")]
+
+
 def _upper_limit(rate: Floats, se: Floats, blocks: Floats) -> Floats:
     """From a beta distribution, as if one more block had been at the bound."""
     squares = blocks * (blocks - 1) * np.where(blocks > 1, se, 0) ** 2

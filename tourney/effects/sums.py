@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from tourney.analysis.intervals import UNSEEN_DIFFERENCE, Floats, Method, estimate
+from tourney.analysis.intervals import UNSEEN_DIFFERENCE, Floats, Method, mean_and_ends
 from tourney.engine.decisions import EARLIER
 from tourney.tournament.manifest import Manifest
 
@@ -42,7 +42,7 @@ def sums_by_kind(
         most = max(1, sums.abs().max())  # Kinds can cancel, so one may be worth more than a game.
         bounds = (-most, most) if by == "wins" else None
         method = Method.of(manifest.is_open_ended, UNSEEN_DIFFERENCE[by], bounds)
-        share = estimate(pd.DataFrame({"sum": sums, "lineup": 0}), "sum", method=method).iloc[0]
-        rows.append([kind, len(own), *share[["mean", "ci_low", "ci_high"]]])
+        share = mean_and_ends(pd.DataFrame({"sum": sums, "lineup": 0}), "sum", method)
+        rows.append([kind, len(own), *share])
     kinds = pd.DataFrame(rows, columns=["kind", "count", column, "ci_low", "ci_high"])
     return kinds.sort_values(column, key=np.abs, ascending=False, kind="stable", ignore_index=True)

@@ -27,7 +27,6 @@ from tourney.results.arrays import Arrays, arrays_of
 from tourney.results.joining import joined_parts, require_joinable
 from tourney.results.outcome import File, Outcome
 from tourney.results.positions import Seen, positions, with_moves
-from tourney.results.replay import replay
 from tourney.results.turns import TURNS, cut_turns, notes_of, turns_in
 from tourney.results.watching import FIRST_FAULT, Replay, watch
 from tourney.store.part import SCHEMAS
@@ -366,4 +365,4 @@ class Results(Outcome):
 
     def replay(self, game: int) -> dict[str, Any]:
         """One game, as `tourney replay --json` prints it. A notebook shows it in the viewer."""
-        return Replay(replace(replay(*self._locate(game)), game=game))
+        return Replay(*self._locate(game), shown_as=game)

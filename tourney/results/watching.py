@@ -17,9 +17,9 @@ FIRST_FAULT = "Watch the first fault"
 class Replay(dict[str, Any]):
     """A game, as `tourney replay --json` prints it. A notebook shows it in the viewer."""
 
-    def __init__(self, record: GameRecord) -> None:
-        super().__init__(record.as_json())
-        self._record = record
+    def __init__(self, folder: RunFolder, game: int, shown_as: int) -> None:
+        self._record = replace(replay(folder, game), game=shown_as)
+        super().__init__(self._record.as_json())
 
     def _repr_html_(self) -> str:
         from tourney.report.pages import replay_page  # Loads Jinja.

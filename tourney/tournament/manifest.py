@@ -1,5 +1,6 @@
 """run.json: everything that decides which games a run plays."""
 
+import hashlib
 import platform
 import secrets
 from datetime import datetime
@@ -31,6 +32,11 @@ def current_versions() -> dict[str, str]:
     return {"rummy-tourney": tourney.__version__, "python": platform.python_version(), **libraries}
 
 
+def derived_seed(text: str) -> int:
+    """For deals that must owe nothing to those of another purpose."""
+    return int.from_bytes(hashlib.blake2b(text.encode(), digest_size=8).digest()) >> 1
+
+
 class Record(BaseModel, frozen=True):
     """What the file at the top of every output folder begins with."""
 
@@ -47,6 +53,15 @@ class Record(BaseModel, frozen=True):
     id: str = Field(default_factory=lambda: secrets.token_hex(8))
     """Every part that is written into the folder carries it."""
     versions: dict[str, str] = Field(default_factory=lambda: dict(current_versions()))
+
+    def inner_run(
+        self, suffix: str, config: Settings, rules: Rules, entrants: list[Entrant]
+    ) -> "Manifest":
+        """One of its job's tournaments, such as a cell or a match. The `suffix` ends its id."""
+        shared = self.model_dump(include={"created", "play_version", "versions"})
+        return Manifest(
+            **shared, id=self.id + suffix, config=config, rules=rules, entrants=entrants
+        )
 
     def require_same_games(self) -> None:
         """Refuses to go on if this release would play other games than the one that began."""

@@ -12,8 +12,7 @@ from tourney.jobs.league.ranking.final import (
     final_yardstick,
     match_needs,
 )
-from tourney.jobs.league.ranking.looks import Look
-from tourney.jobs.league.ranking.ratings import blocks_needed, pair_yardstick, surely_above
+from tourney.jobs.league.ranking.ratings import Look, blocks_needed, pair_yardstick, surely_above
 from tourney.jobs.league.ranking.yardstick import Yardstick
 
 PLANNED = 100

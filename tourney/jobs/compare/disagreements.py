@@ -4,21 +4,25 @@ The games of a comparison's block share their deals, so a round is the same in b
 in which the two play differently. That turn is charged with the round's whole difference in score.
 """
 
+import operator
 import re
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from typing import Any, NamedTuple
 
 import pandas as pd
 import pyarrow as pa
 
 from tourney.effects.sums import sums_by_kind
 from tourney.engine.decisions import FIELD, Decision, kind_of
-from tourney.engine.history import PastTurn, read_log
+from tourney.engine.history import read_log
 from tourney.engine.kernel.state import DRAWN, TURN
 from tourney.engine.replay import turn_at
-from tourney.engine.turn import Turn
-from tourney.tabletop.tiles import FACES, TILES, Tile
+from tourney.engine.scoreboard import Scoreboard
+from tourney.engine.turn import Turn, make_turn
+from tourney.tabletop.tiles import FACES, TILES, spell
 from tourney.tournament.manifest import Manifest
+from tourney.tournament.schedule import Schedule
 
 KINDS = ["kind", "rounds", "frequency", "difference", "ci_low", "ci_high"]
 _ONE_TURN = re.compile(rb"[\x00-\x7f]*[\x80-\xff]")
@@ -29,21 +33,13 @@ class Parting(NamedTuple):
     round: int
     turn: int
     kind: str
-    a_play: tuple[Tile, ...]
-    b_play: tuple[Tile, ...]
+    position: Callable[[], Turn]
+    a_play: str
+    b_play: str
     difference: float
     a_game: int
-    """The game in which `a_play` was made."""
+    """The game in which `a_play` was made, and whose scores the position has."""
     b_game: int
-    log: bytes
-    """Of that round in `a_game`."""
-    again: bool
-    """Whether they part only when asked again after the same opening."""
-
-    def position(self, manifest: Manifest) -> Turn:
-        config = manifest.config
-        where = (config.seed, self.block, self.round, self.log, self.turn, self.again)
-        return turn_at(manifest.rules, config.players, *where)
 
 
 def can_part(manifest: Manifest) -> bool:
@@ -52,15 +48,18 @@ def can_part(manifest: Manifest) -> bool:
     return bool(config.record_moves and (config.players == 2 or len(manifest.entrants) > 2))
 
 
-def _kind(parting: Parting, turns: list[PastTurn], before: list[bytes], manifest: Manifest) -> str:
+def _position(manifest: Manifest, board: Scoreboard, *where: Any) -> Turn:
+    turn = turn_at(manifest.rules, manifest.config.players, manifest.config.seed, *where)
+    return make_turn(turn._view, board, turn._dice)
+
+
+def _pool_and_opening(before: list[bytes], again: bool, manifest: Manifest) -> tuple[int, bool]:
+    """From the turns `before`, which is much faster than from the position."""
     players = manifest.config.players
-    rules = manifest.rules
-    a, b = (Decision(turn.plays[parting.again], turn.penalty, turn.fault) for turn in turns)
-    pool = 2 * FACES + rules.jokers - players * rules.rack_size
-    pool -= sum(turn[-1] & DRAWN for turn in before)
+    pool = 2 * FACES + manifest.rules.jokers - players * manifest.rules.rack_size
     own = before[len(before) % players :: players]
-    opened = parting.again or any(turn[0] < TURN for turn in own)
-    return kind_of(a, b, pool, not opened, lambda: parting.position(manifest))
+    opened = again or any(turn[0] < TURN for turn in own)
+    return pool - sum(turn[-1] & DRAWN for turn in before), not opened
 
 
 def partings(results: pa.Table, moves: pa.Table, manifest: Manifest) -> Iterator[Parting]:
@@ -69,9 +68,9 @@ def partings(results: pa.Table, moves: pa.Table, manifest: Manifest) -> Iterator
     rounds = manifest.config.rounds
     with_field = len(manifest.entrants) > 2
     shape = (-1, rounds, players)
-    score, started, block, number = (
-        results[name].to_numpy().reshape(shape) for name in ("score", "started", "block", "game")
-    )
+    names = ("score", "won", "started", "block", "game")
+    score, won, started, blocks, number = (results[one].to_numpy().reshape(shape) for one in names)
+    so_far = [one.cumsum(axis=1) - one for one in (score, won)]
     is_a = (results["strategy"].to_numpy() == manifest.labels[0]).reshape(shape)[:, 0]
     logs = moves["moves"].to_pylist()
     step = players if with_field else 1
@@ -82,45 +81,33 @@ def partings(results: pa.Table, moves: pa.Table, manifest: Manifest) -> Iterator
             if (pair := [logs[one * rounds + round_] for one in games])[0] == pair[1]:
                 continue
             split = [_ONE_TURN.findall(log) for log in pair]
-            count = next(
-                count
-                for count, (one, other) in enumerate(zip(*split, strict=False))
-                if one != other
-            )
+            count = list(map(operator.eq, *split)).index(False)
             is_own = (started[game, round_].argmax() + count) % players == seat
             # Against each other, one's gain is the other's loss, and so counts twice.
             gained = int(score[game, round_, seat] - score[game + step, round_, seat])
             if not (is_own or with_field):
-                games = games[::-1]
-                split = split[::-1]
-                pair = pair[::-1]
+                games, split, pair = games[::-1], split[::-1], pair[::-1]
             turns = [read_log(one[count], 0, 1, TILES)[0] for one in split]
+            # They may part only when asked again after the same opening.
             again = bool(turns[0].opened_with) and turns[0].opened_with == turns[1].opened_with
-            a_game, b_game = (int(number[one, 0, 0]) for one in games)
-            a_play, b_play = (turn.plays[again] for turn in turns)
-            found = Parting(
-                int(block[game, 0, 0]),
-                round_,
-                count,
-                FIELD,
-                a_play,
-                b_play,
-                gained / step,
-                a_game,
-                b_game,
-                pair[0],
-                again,
-            )
+            a, b = (Decision(turn.plays[again], turn.penalty, turn.fault) for turn in turns)
+            scores, wins = (tuple(one[games[0], round_].tolist()) for one in so_far)
+            board = Scoreboard(manifest.rules, round_, rounds, scores, wins)
+            block = int(blocks[game, 0, 0])
+            position = partial(_position, manifest, board, block, round_, pair[0], count, again)
+            kind = FIELD
             if is_own or not with_field:
-                found = found._replace(kind=_kind(found, turns, split[0][:count], manifest))
-            yield found
+                pool, opening = _pool_and_opening(split[0][:count], again, manifest)
+                kind = kind_of(a, b, pool, opening, position)
+            deeds = (position, spell(a.laid), spell(b.laid), gained / step)
+            yield Parting(block, round_, count, kind, *deeds, *number[games, 0, 0].tolist())
 
 
 def kinds_of(
-    found: pd.DataFrame, blocks: "pd.Series[int]", rounds: int, manifest: Manifest
+    parted: Iterable[Parting], blocks: "pd.Series[int]", manifest: Manifest
 ) -> pd.DataFrame:
-    """`rounds` is how many each block compares."""
-    kinds = sums_by_kind(
-        found, "difference", pd.Index(blocks), manifest.with_settings(by="points")
-    ).rename(columns={"count": "rounds"})
-    return kinds.assign(frequency=kinds["rounds"] / (len(blocks) * rounds))[KINDS]
+    rows = [(one.block, one.kind, one.difference) for one in parted]
+    found = pd.DataFrame(rows, columns=["block", "kind", "difference"])
+    kinds = sums_by_kind(found, "difference", pd.Index(blocks), manifest.with_settings(by="points"))
+    compared = len(blocks) * (manifest.config.rounds * Schedule.of(manifest).games_per_block // 2)
+    return kinds.assign(rounds=kinds["count"], frequency=kinds["count"] / compared)[KINDS]

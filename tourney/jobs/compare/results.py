@@ -11,8 +11,6 @@ import numpy as np
 import pandas as pd
 
 from tourney.effects.results import Explained
-from tourney.engine.scoreboard import Scoreboard
-from tourney.engine.turn import make_turn
 from tourney.errors import InputError
 from tourney.jobs.compare.disagreements import Parting, can_part, kinds_of, partings
 from tourney.jobs.compare.report import comparison_report, stopping
@@ -21,8 +19,6 @@ from tourney.report.content import Report
 from tourney.results.outcome import File
 from tourney.store.job_folder import TournamentFolder
 from tourney.store.run_folder import RunFolder
-from tourney.tabletop.tiles import spell
-from tourney.tournament.schedule import Schedule
 
 
 class Comparison(Explained):
@@ -68,64 +64,24 @@ class Comparison(Explained):
             results, moves = (self.folder.read(kind, blocks) for kind in ("results", "moves"))
             yield from partings(results, moves, self.manifest)
 
-    def _position(self, parting: Parting) -> str:
-        """As Python, with the scores of the game in which the first strategy met it."""
-        turn = parting.position(self.manifest)
-        rounds = self.manifest.config.rounds
-        scores, won = self._before.get(
-            (parting.a_game, parting.round), (turn.scores, turn.rounds_won)
-        )
-        return repr(
-            make_turn(
-                turn._view, Scoreboard(turn.rules, parting.round, rounds, scores, won), turn._dice
-            )
-        )
-
-    @cached_property
-    def _before(self) -> dict[tuple[int, int], tuple[tuple[int, ...], tuple[int, ...]]]:
-        """By game and round, the scores and the rounds won until then."""
-        rounds = self.rounds
-        players = self.manifest.config.players
-        won = rounds.groupby(["game", "seat"])["won"].cumsum()
-        scores, wins = (
-            map(tuple, one.to_numpy().reshape(-1, players).tolist())
-            for one in (rounds["cumulative"], won)
-        )
-        keys = zip(rounds["game"][::players], rounds["round"][::players] + 1, strict=True)
-        return dict(zip(keys, zip(scores, wins, strict=True), strict=True))
-
     @cached_property
     def disagreements(self) -> pd.DataFrame:
         """A row for each round in which the two part ways, at the turn where they do."""
-        rows = [
-            [
-                *one[:4],
-                self._position(one),
-                spell(one.a_play),
-                spell(one.b_play),
-                one.difference,
-                one.a_game,
-                one.b_game,
-            ]
-            for one in self._partings()
-        ]
-        return pd.DataFrame(rows, columns=[*Parting._fields[:4], "position", *Parting._fields[4:9]])
+        rows = [one._asdict() | {"position": repr(one.position())} for one in self._partings()]
+        return pd.DataFrame(rows, columns=list(Parting._fields))
 
     @property
     def kinds(self) -> pd.DataFrame:
         """A row for each kind of disagreement. Their differences add up to the whole, by points."""
-        rows = [(one.block, one.kind, one.difference) for one in self._partings()]
-        found = pd.DataFrame(rows, columns=["block", "kind", "difference"])
-        compared = self.manifest.config.rounds * Schedule.of(self.manifest).games_per_block // 2
-        return kinds_of(found, self._totals.overall["block"], compared, self.manifest)
+        return kinds_of(self._partings(), self._totals.overall["block"], self.manifest)
 
     def _never_differed(self) -> bool:
         """Then it changes no move which of the two has a seat."""
-        if not self.manifest.config.record_moves or self.summary.pairs["differing_blocks"].any():
-            return False
         config = self.manifest.config
-        sides = 2 if Schedule.of(self.manifest).against_field else config.players
-        size = Schedule.of(self.manifest).games_per_block * config.rounds
+        if not config.record_moves or self.summary.pairs["differing_blocks"].any():
+            return False
+        sides = 2 if self._schedule.against_field else config.players
+        size = self._schedule.games_per_block * config.rounds
         parts = (np.array(part["moves"].to_pylist(), object) for part in self._parts("moves"))
         games = (logs.reshape(-1, sides, size // sides) for logs in parts)
         return all((logs == logs[:, :1]).all() for logs in games)

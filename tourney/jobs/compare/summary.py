@@ -45,12 +45,10 @@ def _sequential(totals: Totals, manifest: Manifest) -> tuple[Standing, pd.DataFr
     read = (differences(two, by)["difference"].to_numpy() for by in what_is_read(manifest))
     path = sequence.read(*(one[:unbroken] for one in read))
     if len(path):
-        path = path.iloc[
-            np.unique(np.geomspace(max(1, len(path) // 50), len(path), 200).round().astype(int)) - 1
-        ]
-    return sequence.standing, path.assign(
-        games=path["blocks"] * Schedule.of(manifest).games_per_block
-    )
+        shown = np.geomspace(max(1, len(path) // 50), len(path), 200).round().astype(int)
+        path = path.iloc[np.unique(shown) - 1]
+    size = Schedule.of(manifest).games_per_block
+    return sequence.standing, path.assign(games=path["blocks"] * size)
 
 
 def sequential_summary(usual: Summary) -> SequentialSummary:
@@ -72,14 +70,10 @@ def sequential_summary(usual: Summary) -> SequentialSummary:
     if len(manifest.entrants) == len(standings) == 2:
         # What one gains the other loses, so their own intervals are a share of that one.
         config = manifest.config
-        ends = (4 / 9 if config.players == 3 else 1 / 2) * np.array(
-            [standing.ci_low, standing.ci_high]
-        )
-        own = [
-            ends if one == manifest.labels[0] else 0 - ends[::-1] for one in standings["strategy"]
-        ]
-        standings[list(RANKED[config.by][1:])] = UNITS[config.by].even(config.players) + np.array(
-            own
-        )
+        share = 4 / 9 if config.players == 3 else 1 / 2
+        ends = share * np.array([standing.ci_low, standing.ci_high])
+        is_first = (standings[["strategy"]] == manifest.labels[0]).to_numpy()
+        even = UNITS[config.by].even(config.players)
+        standings[list(RANKED[config.by][1:])] = even + np.where(is_first, ends, 0 - ends[::-1])
     tables: dict[str, Any] = vars(usual) | {"pairs": pairs, "gaps": gaps, "standings": standings}
     return SequentialSummary(**tables, standing=standing, margin=margin, narrowing=narrowing)

@@ -88,7 +88,7 @@ class Axes:
             with at(given if "." in given else None):
                 key, checked = (self._parameter if "." in given else _setting)(given, values)
             known = axes.setdefault(key, [])
-            known += [
-                value for place, value in enumerate(checked) if value not in known + checked[:place]
-            ]
+            for value in checked:
+                if value not in known:
+                    known.append(value)
         return axes

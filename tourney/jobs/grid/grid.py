@@ -29,9 +29,8 @@ from tourney.store.run_folder import RunFolder
 def _founded(asked: Request) -> tuple[GridRecord, dict[str, Bundle]]:
     roster = asked.roster()
     config = asked.run_settings(roster)
-    return GridRecord(
-        config=config, rules=asked.rule_settings(), entrants=roster.entrants
-    ), roster.bundles
+    record = GridRecord(config=config, rules=asked.rule_settings(), entrants=roster.entrants)
+    return record, roster.bundles
 
 
 def _spelt(rules: dict[str, Any]) -> dict[str, str]:

@@ -59,9 +59,8 @@ class GridRecord(Record, frozen=True):
         table = {key: values[key] for key in TABLE_KEYS if key in values}
         config = self.config.model_copy(update=table)
         settings = {key: value for key, value in values.items() if key in Rules.model_fields}
-        rules = Rules.of(
-            self.rules | settings | ({"preset": values["rules"]} if "rules" in values else {})
-        )
+        preset = {"preset": values["rules"]} if "rules" in values else {}
+        rules = Rules.of(self.rules | settings | preset)
         parameters = [(*key.rpartition(".")[::2], value) for key, value in values.items()]
         entrants = [
             one.with_parameters(
@@ -72,10 +71,7 @@ class GridRecord(Record, frozen=True):
         ]
         made_of = [config.players, config.rounds, str(rules), [one.identity for one in entrants]]
         name = hashlib.sha256(json.dumps(made_of).encode()).hexdigest()[:12]
-        shared = self.model_dump(include={"created", "play_version", "versions"})
-        return Manifest(
-            **shared, id=f"{self.id}-{name}", config=config, rules=rules, entrants=entrants
-        )
+        return self.inner_run(f"-{name}", config, rules, entrants)
 
 
 class GridFolder(JobFolder[GridRecord]):

@@ -22,10 +22,7 @@ from tourney.jobs.league.courses.exports import Reading
 from tourney.jobs.league.folder import LeagueFolder
 from tourney.jobs.league.migration import seal_stored
 from tourney.jobs.league.record import (
-    CLASS_GAMES,
-    MARGIN_PER_ROUND,
     MAX_MEMBERS,
-    MUST_LAY_PANEL,
     USUAL_PANEL,
     LeagueRecord,
     LeagueSettings,
@@ -35,6 +32,10 @@ from tourney.messages import nearby, notify
 from tourney.report.numerals import listed
 from tourney.spelling import spelt_as
 from tourney.store.plugins import Plugins
+
+MUST_LAY_PANEL = ("most-points",)  # Where nobody may hold back, the others are its near twins.
+MARGIN_PER_ROUND = 0.5
+CLASS_GAMES = 512  # The usual `max_games` for a class, since every student plays all of them.
 
 
 def _panel(asked: Request, catalogue: Catalogue) -> Roster:
@@ -61,13 +62,10 @@ def _require_as_founded(
     asked: Request, record: LeagueRecord, panel: Roster | None, plugins: Plugins
 ) -> None:
     require_rules(asked, record.rules)
-    if panel and not (
-        len(panel.entrants) == len(record.panel)
-        and all(
-            any(plugins.is_same(one, other, panel) for other in panel.entrants)
-            for one in record.panel
-        )
-    ):
+    if not panel:
+        return
+    kept = (any(plugins.is_same(one, new, panel) for new in panel.entrants) for one in record.panel)
+    if len(panel.entrants) != len(record.panel) or not all(kept):
         labels = ", ".join(one.label for one in record.panel)
         raise refusal(asked, "panel", f"{labels}, as they were then")
 
@@ -207,10 +205,11 @@ def _limits(asked: Request, record: LeagueRecord | None) -> Limits:
     is_class = asked.config.submissions or (record and record.students)
     if is_class and asked.config.isolation == "none":
         raise InputError("isolation: students' code never runs in this process. Leave it out.")
+    limits = asked.limits(record.config if record else None)
     if not is_class or asked.config.isolation:
-        return asked.limits(record.config if record else None)
+        return limits
     require_sandbox([Path.cwd(), *asked.plugins])
-    return replace(asked.limits(record.config if record else None), isolation="sandbox")
+    return replace(limits, isolation="sandbox")
 
 
 def changed(
@@ -246,6 +245,4 @@ def changed(
         )
     used = {one.folder for one in record.entrants}
     bundles = roster.bundles | (panel.bundles if panel else {})
-    return record, {name: bundle for name, bundle in bundles.items() if name in used} | {
-        ".course": given
-    }
+    return record, {name: bundles[name] for name in bundles if name in used} | {".course": given}

@@ -2,9 +2,10 @@
 
 import os
 from collections.abc import Iterator
+from contextlib import suppress
 
 from tourney.jobs.league.ranking.scores import COLUMNS
-from tourney.jobs.league.record import LeagueRecord, Match
+from tourney.jobs.league.record import LeagueRecord, Match, Member
 from tourney.store.job_folder import JobFolder
 from tourney.store.logs import Logs
 from tourney.store.run_folder import RunFolder
@@ -24,8 +25,13 @@ class LeagueFolder(JobFolder[LeagueRecord]):
         """It is apart from `logs`, which tell of rated deals. Its one label is PRACTICE."""
         return Logs(self.path / "matches" / exhibition.key, [PRACTICE])
 
-    def match(self, match: Match, blocks: int) -> RunFolder:
-        return self.run(f"matches/{match.key}", self.record.manifest(match, blocks))
+    def match(self, match: Match, blocks: int = 1, as_stored: bool = True) -> RunFolder:
+        """Unless `as_stored`, it has the match's own labels, which its parts may not carry."""
+        named = self.record.first_named(match) if as_stored else match
+        return self.run(f"matches/{match.key}", self.record.manifest(named, blocks))
+
+    def panel_runs(self, member: Member, *sizes: int) -> Iterator[RunFolder]:
+        return map(self.match, self.record.panel_matches(member, *sizes))
 
     def stored_matches(self) -> Iterator[Match]:
         entrants = {one.identity: one for one in reversed(self.record.entrants)}
@@ -38,12 +44,8 @@ class LeagueFolder(JobFolder[LeagueRecord]):
         """Text that changes whenever a match's results or moves do. Empty if it has none."""
         files = []
         for kind in ("results", "moves", "deaths", "luck"):
-            try:
-                with os.scandir(f"{self.path}/matches/{key}/{kind}") as entries:
-                    files += [
-                        (kind, one.name, one.stat().st_size, one.stat().st_mtime_ns)
-                        for one in entries
-                    ]
-            except FileNotFoundError:
-                continue
+            place = f"{self.path}/matches/{key}/{kind}"
+            with suppress(FileNotFoundError), os.scandir(place) as entries:
+                stats = ((one.name, one.stat()) for one in entries)
+                files += [(kind, name, stat.st_size, stat.st_mtime_ns) for name, stat in stats]
         return repr([self.record.id, COLUMNS, *sorted(files)]) if files else ""

@@ -29,11 +29,11 @@ def _closest(record: LeagueRecord, tried: list[Member], samples: list[Sampled]) 
     """Of those that were tried, which have all met the panel on the same deals."""
     config = record.config
     players = config.players[0]
-    scores = {}
-    for member, sample in zip(tried, samples, strict=True):
-        if not sample.failure:
-            means = block_means(sample.rounds, sample.manifest, sample.manifest.labels[0])
-            scores[member.label] = means
+    scores = {
+        member.label: block_means(one.rounds, one.manifest, member.label)
+        for member, one in zip(tried, samples, strict=True)
+        if not one.failure
+    }
     gaps = {}
     for (a, one), (b, other) in combinations(scores.items(), 2):
         shared = min(len(one), len(other))
@@ -59,10 +59,14 @@ def _against_the_panel(folder: LeagueFolder, member: Member) -> RunFolder:
     match = record.manifest(record.panel_matches(member, record.config.players[0])[0], 1)
     panel = [one.model_copy(update={"label": f"{one.label} (panel)"}) for one in record.panel]
     manifest = match.model_copy(update={"entrants": [member.entrant, *panel]})
-    manifest = manifest.with_settings(
-        seat_by_seat=False, one_of_many=False, challenger=member.label
-    )
-    return folder.run("pilot", manifest)
+    as_a_run = {"seat_by_seat": False, "one_of_many": False, "challenger": member.label}
+    return folder.run("pilot", manifest.with_settings(**as_a_run))
+
+
+def _able(record: LeagueRecord, players: int) -> list[Member]:
+    """Copies of a strategy share their games, and so count once."""
+    able = {one.entrant.identity: one for one in record.competing if not one.reason(players)}
+    return list(able.values())
 
 
 def league_forecast(folder: LeagueFolder, pilot: Pilot) -> Forecast:
@@ -70,26 +74,18 @@ def league_forecast(folder: LeagueFolder, pilot: Pilot) -> Forecast:
     scores = ScoreCache(folder).scores
     games = 0
     for players in record.config.players:
-        board = Board(record, players, scores)
-        if board.finished:
+        if Board(record, players, scores).finished:
             continue
-        able = [one for one in record.competing if not one.reason(players)]
-        # Copies of a strategy share their games.
+        able = _able(record, players)
         matches = {one.key: one for member in able for one in record.panel_matches(member, players)}
-        blocks = sum(
-            max(0, record.panel_blocks(players) - len(scores(one))) for one in matches.values()
-        )
-        finalists = min(record.config.final, len({one.entrant.identity for one in able}))
+        most = record.panel_blocks(players)
+        blocks = sum(max(0, most - len(scores(one))) for one in matches.values())
+        finalists = min(record.config.final, len(able))
         meetings = math.comb(finalists, 2) if players == 2 else math.perm(finalists, 2)
         if finalists > 1:  # The others meet the leader.
-            meetings += len({one.entrant.identity for one in able}) - finalists
+            meetings += len(able) - finalists
         games += players * (blocks + meetings * record.final_blocks(players))
-    distinct = {
-        one.entrant.identity: one
-        for one in record.competing
-        if not one.reason(record.config.players[0])
-    }
-    tried = spread_out(list(distinct.values())) if games else []
+    tried = spread_out(_able(record, record.config.players[0])) if games else []
     samples = pilot.play([_against_the_panel(folder, member) for member in tried], practice=True)
     pilot.entrants = {one.label: _described(one) for one in record.competing}
     notes = ["That is the most. Play ends sooner once places are clear, except for a class."]

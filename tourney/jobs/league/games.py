@@ -1,6 +1,6 @@
 """A league's stored games, and those of them that its pages show."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache, partial
@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from tourney.errors import InputError, at
 from tourney.jobs.league.folder import PRACTICE, LeagueFolder
@@ -24,7 +25,7 @@ from tourney.report.game_record import GameRecord
 from tourney.results.turns import cut_turns
 from tourney.results.watching import FIRST_FAULT, watch
 from tourney.spelling import spelt_as
-from tourney.store.part import SCHEMAS
+from tourney.store.part import EMPTY
 from tourney.store.run_folder import DamagedPart, RunFolder
 
 SHOWN = 2  # Games of each exhibition.
@@ -42,6 +43,12 @@ def _only_of(seat: int | None, record: GameRecord) -> GameRecord:
     return replace(record, faults=faults, notes=notes)
 
 
+def _sound(run: RunFolder, kind: str) -> Iterator[pa.Table]:
+    for blocks in run.parts(kind):
+        with suppress(DamagedPart):
+            yield run.read(kind, blocks)
+
+
 class StoredGames:
     def __init__(self, folder: LeagueFolder, cache: ScoreCache) -> None:
         self.folder = folder
@@ -51,14 +58,9 @@ class StoredGames:
     def cut_lists(self, member: Member, board: Board) -> str:
         """Against the panel. Empty if it never read a list of plays to its default limit."""
         matches = self.record.panel_matches(member, board.players)
-        count = 0
-        for match in (
-            one for one in matches if (self.folder.path / "matches" / one.key / "notes").exists()
-        ):
-            run = self.run(match)
-            with suppress(DamagedPart):
-                notes = (run.read("notes", part) for part in run.parts("notes"))
-                count += cut_turns(notes)[run.manifest.labels[0]]
+        home = self.folder.path / "matches"
+        runs = (self.folder.match(one) for one in matches if (home / one.key / "notes").exists())
+        count = sum(cut_turns(_sound(run, "notes"))[run.manifest.labels[0]] for run in runs)
         moves = sum(self._cache.scores(match).rows[:, CALLS].sum() for match in matches)
         return of_cut_lists(member.label, count, int(moves)) if count else ""
 
@@ -73,22 +75,19 @@ class StoredGames:
         with at("opponent"):
             second = entrants[spelt_as(opponent, entrants, "opponent")]
         match = Match(first, second, players or self.record.config.players[0])
-        played = max(
-            [match, self.record.as_played(match)], key=lambda way: len(self._cache.scores(way))
-        )
+        ways = [match, self.record.as_played(match)]
+        played = max(ways, key=lambda way: len(self._cache.scores(way)))
         if not (blocks := len(self._cache.scores(played))):
             raise InputError(
                 f"{first.label} has not played {second.label} at {match.players} seats in "
                 f"{self.folder.path}"
             )
-        named = self.record.first_named(played) if as_stored else played
-        return self.folder.match(named, blocks), played is not match
+        return self.folder.match(played, blocks, as_stored), played is not match
 
     def exhibitions(self, member: Member) -> list[Match]:
         """Those of its matches for showing that have been played."""
-        sizes = [] if member.broken else self.record.config.players
-        every = (match for size in sizes for match in self.record.exhibitions(member, size))
-        return [match for match in every if len(self._cache.scores(match))]
+        every = self.record.exhibitions(member, *self.record.config.players)
+        return [match for match in every if not member.broken and len(self._cache.scores(match))]
 
     def game(
         self, strategy: str, opponent: str, game: int, players: int | None = None
@@ -97,36 +96,27 @@ class StoredGames:
         folder, mirrored = self.folder_of(strategy, opponent, players)
         return folder, game ^ 1 if mirrored and game >= 0 else game
 
-    def run(self, match: Match) -> RunFolder:
-        return self.folder.match(self.record.first_named(match), 1)
-
     def timings(self, boards: Sequence[Board]) -> pd.DataFrame:
         rows = []
         for board in boards:
             for member in board.by_rating:
                 seconds = games = 0.0
-                for match in self.record.panel_matches(member, board.players):
-                    folder = self.run(match)
+                for run in self.folder.panel_runs(member, board.players):
                     # The first part is enough for a mean, and a large league has very many.
-                    for blocks in folder.parts("timings")[:1]:
+                    for blocks in run.parts("timings")[:1]:
                         with suppress(DamagedPart):
-                            times = folder.read("timings", blocks).to_pylist()
-                            own = folder.manifest.labels[0]
-                            seconds += sum(
-                                one["seconds"] for one in times if one["strategy"] == own
-                            )
+                            times = run.read("timings", blocks).to_pylist()
+                            own = run.manifest.labels[0]
+                            seconds += sum(t["seconds"] for t in times if t["strategy"] == own)
                             games += len(blocks) * board.players
                 rows += [(member.label, board.players, seconds / games)] if games else []
         return pd.DataFrame(rows, columns=["strategy", "players", "seconds_per_game"])
 
     def rounds_of(self, member: Member, players: int) -> pd.DataFrame:
         """Its own seat in each rated round."""
-        tables = [SCHEMAS["results"].empty_table().to_pandas()]
-        for run in map(self.run, self.record.panel_matches(member, players)):
-            for blocks in run.parts():
-                with suppress(DamagedPart):
-                    tables.append(run.read("results", blocks).to_pandas())
-        every: pd.DataFrame = pd.concat(tables)
+        runs = self.folder.panel_runs(member, players)
+        tables = [table for run in runs for table in _sound(run, "results")]
+        every: pd.DataFrame = pa.concat_tables([EMPTY["results"], *tables]).to_pandas()
         is_rated = every["block"] < member.blocks.get(players, 0)
         return every[is_rated & (every["seat"] == every["game"] % players)]
 
@@ -170,12 +160,10 @@ class StoredGames:
     def first_fault(self, matches: list[Match]) -> tuple[Match, dict[str, Any]] | None:
         """The entrant's own, in any of these matches."""
         for match in matches:
-            folder = self.run(match)
-            for blocks in folder.parts("faults"):
-                with suppress(InputError):
-                    for fault in folder.read("faults", blocks).to_pylist():
-                        if fault["strategy"] == folder.manifest.labels[0]:
-                            return match, fault
+            run = self.folder.match(match)
+            for fault in (row for table in _sound(run, "faults") for row in table.to_pylist()):
+                if fault["strategy"] == run.manifest.labels[0]:
+                    return match, fault
         return None
 
     def fault_to_watch(self, member: Member, players: int) -> tuple[Any, Watch | None]:
@@ -190,8 +178,7 @@ class StoredGames:
 
     def practice_log(self, member: Member) -> str | None:
         """What it printed in its exhibitions. None if it has played none with a log."""
-        record = self.record
-        every = (one for size in record.config.players for one in record.exhibitions(member, size))
+        every = self.record.exhibitions(member, *self.record.config.players)
         logs = [log for log in map(self.folder.practice_log, every) if log.exists]
         return "".join(log.read(PRACTICE) for log in logs) if logs else None
 
@@ -199,7 +186,7 @@ class StoredGames:
         return [
             watch(
                 f"Against {match.opponent.label} at {match.players} seats, in seat {game}",
-                self.folder.match(match, 1),
+                self.folder.match(match, as_stored=False),
                 game,
                 shown_as=number,
                 censor=partial(_only_of, game if for_student else None),

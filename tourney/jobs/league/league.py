@@ -35,23 +35,18 @@ class LeagueJob(Job[LeagueFolder, League]):
 
     def planned(self, stored: LeagueFolder | None) -> tuple[LeagueRecord, Bundles]:
         # A record without members is all that is left of a founding that was stopped.
-        return changed(
-            self.asked, stored.record if stored and stored.record.members else None, self.home
-        )
+        record = stored.record if stored and stored.record.members else None
+        return changed(self.asked, record, self.home)
 
     def forecast(self, folder: LeagueFolder, pilot: Pilot) -> Forecast:
         return league_forecast(folder, pilot)
 
     def earlier_runs(self, folder: LeagueFolder) -> Iterator[RunFolder]:
-        record = folder.record
-        for member in (one for one in record.members if not one.broken):
-            for players in list(member.blocks)[:1]:
-                matches = record.panel_matches(member, players)
-                yield from (folder.match(record.first_named(one), 1) for one in matches)
+        for member in (one for one in folder.record.members if not one.broken):
+            yield from folder.panel_runs(member, *list(member.blocks)[:1])
 
     def every_run(self, folder: LeagueFolder) -> Iterator[RunFolder]:
-        rated = (one for one in folder.stored_matches() if not one.exhibition)
-        return (folder.match(folder.record.first_named(one), 1) for one in rated)
+        return (folder.match(one) for one in folder.stored_matches() if not one.exhibition)
 
     def planners(self, folder: LeagueFolder) -> Iterable[Planner]:
         self._cache = ScoreCache(folder)

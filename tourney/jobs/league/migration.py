@@ -1,5 +1,6 @@
 """A member from formats 1 to 4 that is entered again: it gains its seal, and keeps its games."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 from tourney.entrants.roster import Roster
@@ -16,26 +17,21 @@ BLOCKS = 8  # That must come out the same against each of the panel.
 
 def _plays_alike(folder: LeagueFolder, old: Member, sealed: Member, roster: Roster) -> bool:
     """Those formats left out files, so only its games can show that these are still the same."""
-    record = folder.record
-    sizes = () if record.config.clock else old.blocks
+    sizes = () if folder.record.config.clock else old.blocks
     with Players() as players:
-        for match in (one for size in sizes for one in record.panel_matches(old, size)):
-            run = folder.match(record.first_named(match), 1)
+        for run in folder.panel_runs(old, *sizes):
             first, opponent = run.manifest.entrants
             entrants = [sealed.entrant.model_copy(update={"label": first.label}), opponent]
             manifest = run.manifest.model_copy(update={"entrants": entrants})
-            assignment = Assignment(
-                manifest, roster.bundles | folder.plugins.bundles([opponent]), again=True
-            )
+            bundles = roster.bundles | folder.plugins.bundles([opponent])
+            assignment = Assignment(manifest, bundles, again=True)
             for part in run.parts()[:1]:
                 limits = replace(roster.catalogue.limits, clock=None)
                 batch = BatchRunner(assignment, players, limits).play(part[:BLOCKS])
-                try:
+                with suppress(DamagedPart):
                     stored = stored_part(run, part[:BLOCKS])
-                except DamagedPart:
-                    continue
-                if batch.failure or difference(run, stored, batch.part):
-                    return False
+                    if batch.failure or difference(run, stored, batch.part):
+                        return False
     return True
 
 

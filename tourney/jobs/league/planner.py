@@ -89,7 +89,7 @@ class LeaguePlanner(Planner):
         taken = {one.key for one in self._matches.values()}
         if match is None or match.key in taken or len(self._cache.scores(match)) >= blocks:
             return None
-        return self._stage(self._record.first_named(match), blocks)
+        return self._stage(match, blocks)
 
     def wanted(self, playing: Sequence[Stage]) -> Iterator[Stage]:
         self._matches = {stage: self._matches[stage] for stage in playing}
@@ -101,7 +101,7 @@ class LeaguePlanner(Planner):
         for match, blocks in chain.from_iterable(every):
             if match.key not in taken and self._budget.allows(match):
                 taken.add(match.key)
-                yield self._stage(self._record.first_named(match), blocks)
+                yield self._stage(match, blocks)
 
     def _exhibitions(self, board: Board) -> Iterator[tuple[Match, int]]:
         """For all who have a rating, and for students who are out, whose feedback needs a log."""
@@ -210,8 +210,7 @@ class LeaguePlanner(Planner):
                     watch.see(folder.scores_and_faults(part))
         assignment = Assignment(folder.manifest, folder.bundles(), practice=match.exhibition)
         watch = self._watches[match.key]
-        stage = Stage(
-            assignment, range(stored, blocks), watch, folder, not match.exhibition, blocks
-        )
+        missing = range(stored, blocks)
+        stage = Stage(assignment, missing, watch, folder, not match.exhibition, blocks)
         self._matches[stage] = match
         return stage

@@ -1,6 +1,5 @@
 """league.json: who is in a league, and all that decides which games its matches play."""
 
-import hashlib
 from typing import NamedTuple
 
 from pydantic import BaseModel, Field
@@ -10,14 +9,11 @@ from tourney.failures import Failure
 from tourney.jobs.league.courses.exports import Reading
 from tourney.jobs.league.options import LeagueOptions
 from tourney.tabletop.rules import Rules
-from tourney.tournament.manifest import Manifest, Record
+from tourney.tournament.manifest import Manifest, Record, derived_seed
 from tourney.tournament.settings import Settings, stored_options
 
 USUAL_PANEL = ("most-points", "joker-saver", "one-at-a-time", "hoarder")
-MUST_LAY_PANEL = ("most-points",)  # Where nobody may hold back, the others are its near twins.
-MARGIN_PER_ROUND = 0.5
 MAX_MEMBERS = 1_000
-CLASS_GAMES = 512  # The usual `max_games` for a class, since every student plays all of them.
 
 
 class LeagueSettings(stored_options(LeagueOptions)):  # type: ignore[misc]
@@ -80,10 +76,6 @@ class Match(NamedTuple):
         sides = f"{self.entrant.identity}-{self.opponent.identity}"
         return f"{self.players}-{sides}{'-exhibition' if self.exhibition else ''}"
 
-    @property
-    def mirrored(self) -> "Match":
-        return Match(self.opponent, self.entrant, self.players)
-
 
 class LeagueRecord(Record, frozen=True):
     JOB = "league"
@@ -125,13 +117,15 @@ class LeagueRecord(Record, frozen=True):
         """The panel, and all who have ever been able to play."""
         return [*self.panel, *(member.entrant for member in self.members if not member.broken)]
 
-    def panel_matches(self, member: Member, players: int) -> list[Match]:
-        return [Match(member.entrant, opponent, players) for opponent in self.panel]
+    def panel_matches(self, member: Member, *sizes: int) -> list[Match]:
+        return [Match(member.entrant, one, size) for size in sizes for one in self.panel]
 
-    def exhibitions(self, member: Member, players: int) -> list[Match]:
+    def exhibitions(self, member: Member, *sizes: int) -> list[Match]:
         """Against the first and the last of the panel."""
         opponents = {one.identity: one for one in (self.panel[0], self.panel[-1])}
-        return [Match(member.entrant, one, players, True) for one in opponents.values()]
+        return [
+            Match(member.entrant, one, size, True) for size in sizes for one in opponents.values()
+        ]
 
     def first_named(self, match: Match) -> Match:
         """Copies share their matches, whose parts must all carry the same labels."""
@@ -146,7 +140,7 @@ class LeagueRecord(Record, frozen=True):
     def as_played(self, match: Match) -> Match:
         """At two seats a match and its mirror image are the same games, so only one is played."""
         panel = [opponent.identity for opponent in self.panel]
-        ways = [match, match.mirrored] if match.players == 2 else [match]
+        ways = [match, Match(match.opponent, match.entrant, 2)] if match.players == 2 else [match]
         return min(ways, key=lambda way: (way.opponent.identity not in panel, way.key))
 
     def panel_blocks(self, players: int) -> int:
@@ -164,8 +158,7 @@ class LeagueRecord(Record, frozen=True):
             return self.config.seed
         # An exhibition's deals owe nothing to the seed, so that even a small one cannot be guessed.
         key = f"exhibition {self.id}" if match.exhibition else f"panel {self.config.seed}"
-        digest = hashlib.blake2b(f"{key} {place}".encode(), digest_size=8).digest()
-        return int.from_bytes(digest) >> 1
+        return derived_seed(f"{key} {place}")
 
     def manifest(self, match: Match, blocks: int) -> Manifest:
         """The match as a run of so many blocks."""
@@ -183,12 +176,4 @@ class LeagueRecord(Record, frozen=True):
             one_of_many=True,
             confidential=True,
         )
-        shared = self.model_dump(include={"created", "play_version", "versions"})
-        entrants = [match.entrant, opponent]
-        return Manifest(
-            **shared,
-            id=f"{self.id}/{match.key}",
-            config=settings,
-            rules=self.rules,
-            entrants=entrants,
-        )
+        return self.inner_run(f"/{match.key}", settings, self.rules, [match.entrant, opponent])

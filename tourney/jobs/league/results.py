@@ -1,7 +1,6 @@
 """A league's results. Nothing here runs code from its folder."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
@@ -18,6 +17,7 @@ from tourney.jobs.league.ranking.board import Board
 from tourney.jobs.league.ranking.final import MIXTURE
 from tourney.jobs.league.report import teachers_report
 from tourney.jobs.league.score_cache import ScoreCache, checked_matches
+from tourney.jobs.league.verdict import findings
 from tourney.messages import nearby
 from tourney.report.cautions import mild
 from tourney.report.commands import to_go_on
@@ -26,7 +26,6 @@ from tourney.report.exports import to_csv
 from tourney.report.numerals import listed
 from tourney.report.terminal import say
 from tourney.results.outcome import File, Outcome
-from tourney.results.replay import replay
 from tourney.results.run_results import Results
 from tourney.results.watching import Replay
 from tourney.spelling import spelt_as
@@ -38,8 +37,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-from tourney.jobs.league.verdict import findings
-
+_TABLES = ("standings", "matches", "equilibrium")
 MARKS = ["student", "players", "status", "reason", "rating", "ci_low", "ci_high"]
 MARKS += ["rank_best", "rank_worst"]
 
@@ -97,12 +95,11 @@ class League(Outcome):
         return identical_students(self.folder, self._cache)
 
     def _identical_notes(self) -> Iterator[str]:
-        record = self.record
-        students = {one.student: one for one in record.students}
+        students = {one.student: one for one in self.record.students}
         for group in self.identical:
-            matches = record.panel_matches(students[group[0]], record.config.players[0])
+            runs = self.folder.panel_runs(students[group[0]], self.record.config.players[0])
             doubt = "That alone proves no copying, since different code can make the same plays."
-            if alike := bundled_alike([Results(self.games.run(one)) for one in matches]):
+            if alike := bundled_alike(list(map(Results, runs))):
                 doubt = (
                     f"So does the bundled {listed(alike)}. It is an obvious way to play, and "
                     "proves no copying."
@@ -130,9 +127,7 @@ class League(Outcome):
         self, strategy: str, opponent: str, game: int, players: int | None = None
     ) -> dict[str, Any]:
         """One game, as `tourney replay --json` prints it. A notebook shows it in the viewer."""
-        return Replay(
-            replace(replay(*self.games.game(strategy, opponent, game, players)), game=game)
-        )
+        return Replay(*self.games.game(strategy, opponent, game, players), shown_as=game)
 
     def plot(  # type: ignore[override]
         self, name: str = "ratings", players: int | None = None, ax: "Axes | None" = None
@@ -141,9 +136,8 @@ class League(Outcome):
         sizes = self.record.config.players
         if players not in (None, *sizes):
             raise InputError(f"players: this league plays at {' and '.join(map(str, sizes))} seats")
-        return super().plot(
-            f"{spelt_as(name, ['ratings', 'final'], 'plot')}-{players or sizes[0]}", ax
-        )
+        name = spelt_as(name, ["ratings", "final"], "plot")
+        return super().plot(f"{name}-{players or sizes[0]}", ax)
 
     @property
     def shortfalls(self) -> list[str]:
@@ -167,7 +161,7 @@ class League(Outcome):
         return "marks.csv", to_csv(self.marks).encode("utf-8-sig")
 
     def files(self) -> Iterator[File]:
-        for name in ("standings", "matches", "equilibrium"):
+        for name in _TABLES:
             yield f"{name}.csv", getattr(self, name)
         yield "summary.json", self.as_json()
         own = self if self.by == self.record.config.by else self.seen_by(self.record.config.by)
@@ -181,27 +175,19 @@ class League(Outcome):
         outputs.clear("feedback/*.html", feedback_files(self.record))
 
     def as_json(self) -> dict[str, Any]:
-        boards = self.boards
-        finals = [board.final for board in boards if board.final]
-        return {
-            "verdict": list(findings(boards)),
-            "finished": self.finished,
-            "by": self.by,
-            "standings": self.standings,
-            "matches": self.matches,
-            "equilibrium": self.equilibrium,
-            "identical": self.identical,
-            "finals": [
-                {
-                    "players": one.players,
-                    "finalists": one.labels,
-                    "unbeaten": one.unbeaten,
-                    "cycles": one.cycles,
-                }
-                for one in finals
-                if one.complete
-            ],
-        }
+        finals = [
+            {
+                "players": one.players,
+                "finalists": one.labels,
+                "unbeaten": one.unbeaten,
+                "cycles": one.cycles,
+            }
+            for board in self.boards
+            if (one := board.final) and one.complete
+        ]
+        names = ("finished", "by", *_TABLES, "identical")
+        own = {name: getattr(self, name) for name in names}
+        return {"verdict": list(findings(self.boards)), **own, "finals": finals}
 
     def show_afterwards(self) -> None:
         super().show_afterwards()

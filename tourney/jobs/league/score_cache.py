@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -24,30 +25,24 @@ class ScoreCache:
     def __init__(self, folder: LeagueFolder) -> None:
         self._folder = folder
         self._scores: dict[str, MatchScores] = {}
-        self._cached: dict[str, dict[str, str | bytes]] = {}
-        self.damage: list[str] = []
+        self._cached: dict[str, dict[str, Any]] = {}
         with suppress(OSError, pa.ArrowException), (folder.path / CACHE).open("rb") as file:
             stored = pq.ParquetFile(file, page_checksum_verification=True).read(use_threads=False)
-            self._cached = {
-                row["match"]: row for row in stored.to_pylist() if stored.schema.equals(_SCHEMA)
-            }
+            if stored.schema.equals(_SCHEMA):
+                self._cached = {row["match"]: row for row in stored.drop_null().to_pylist()}
 
     def scores(self, match: Match) -> MatchScores:
         """Of the blocks from 0 up to the first that is missing or damaged."""
         if (key := match.key) not in self._scores:
             stamp = self._folder.stamp(key)
-            cached = self._cached.get(key)
-            if cached and cached["stamp"] == stamp and isinstance(cached["blocks"], bytes):
-                self._scores[key] = MatchScores(
-                    np.frombuffer(cached["blocks"]).reshape(-1, COLUMNS)
-                )
+            if (row := self._cached.get(key)) and row["stamp"] == stamp:
+                self._scores[key] = MatchScores(np.frombuffer(row["blocks"]).reshape(-1, COLUMNS))
             else:
-                self._cached.pop(key, None)
-                self._scores[key] = self.read(match) if stamp else MatchScores()
+                self.set(match, self.read(match) if stamp else MatchScores())
         return self._scores[key]
 
     def read(self, match: Match) -> MatchScores:
-        folder = self._folder.match(self._folder.record.first_named(match), 1)
+        folder = self._folder.match(match)
         scores = MatchScores()
         for blocks in folder.parts():
             try:
@@ -57,7 +52,6 @@ class ScoreCache:
                     tables["results"] = folder.results_and_luck(blocks)
                     scores = scores.extended(tables, folder.manifest)
             except DamagedPart as error:
-                self.damage.append(str(error))
                 notify(f"{error}. Its blocks are left out until they are played again.")
         return scores
 
@@ -72,15 +66,11 @@ class ScoreCache:
 
     def save(self) -> None:
         """Only for the league's writer, when all that it has played is stored."""
-        if fresh := {
-            key: one for key, one in self._scores.items() if len(one) and key not in self._cached
-        }:
-            for key, scores in fresh.items():
-                self._cached[key] = {
-                    "match": key,
-                    "stamp": self._folder.stamp(key),
-                    "blocks": scores.rows.tobytes(),
-                }
+        fresh = [key for key, one in self._scores.items() if len(one) and key not in self._cached]
+        for key in fresh:
+            blocks = self._scores[key].rows.tobytes()
+            self._cached[key] = {"match": key, "stamp": self._folder.stamp(key), "blocks": blocks}
+        if fresh:
             with self._folder.outputs.replacing(CACHE) as file:
                 table = pa.Table.from_pylist(list(self._cached.values()), _SCHEMA)
                 pq.write_table(table, file, compression="zstd", write_page_checksum=True)
@@ -91,12 +81,10 @@ def checked_matches(folder: LeagueFolder) -> Iterator[RunFolder]:
     record = folder.record
     cache = ScoreCache(folder)
     for match in folder.stored_matches():
-        yield folder.match(record.first_named(match), 1)
+        yield folder.match(match)
         if not np.array_equal(cache.scores(match).rows, cache.read(match).rows):
             raise InputError(f"The cached scores of {match.key} are not those of its parts.")
     for member in (member for member in record.members if not member.broken):
         for players, blocks in member.blocks.items():
-            if any(
-                len(cache.scores(one)) < blocks for one in record.panel_matches(member, players)
-            ):
+            if min(map(len, map(cache.scores, record.panel_matches(member, players)))) < blocks:
                 raise InputError(f"Some games of {member.label} at {players} seats are missing.")

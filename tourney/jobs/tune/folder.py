@@ -84,13 +84,8 @@ class TuningFolder(JobFolder[TuningRecord]):
         """The run of the entrant that has these values."""
         record = self.record
         name = self._name(values)
-        manifest = Manifest(
-            **record.model_dump(include={"created", "play_version", "versions"}),
-            id=f"{record.id}-{name}",
-            config=record.with_settings(games=games, one_of_many=bool(record.scores)).config,
-            rules=record.rules,
-            entrants=[tuned, *record.entrants[1:]],
-        )
+        config = record.with_settings(games=games, one_of_many=bool(record.scores)).config
+        manifest = record.inner_run(f"-{name}", config, record.rules, [tuned, *record.entrants[1:]])
         return self.run(f"trials/{name}", manifest)
 
     def stored_trial(self, values: Values) -> RunFolder:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
+from typing import Any
 
 import numpy as np
 
@@ -34,22 +35,17 @@ LOOKS = (4, 6, 9, 13, 18, 25, 35)  # The slices after which a trial may be stopp
 
 
 class TunePlanner(SerialPlanner):
-    """Entrant 0 is tuned against each of the others in turn. `inputs` are the values' files."""
+    """Entrant 0 is tuned against each of the others in turn."""
 
     def __init__(
-        self,
-        folder: TuningFolder,
-        space: Space,
-        inputs: dict[str, Input],
-        trials: int,
-        final_games: int,
-        prune: bool,
+        self, folder: TuningFolder, space: Space, inputs: dict[str, Input], chosen: Any
     ) -> None:
+        """`inputs` are the values' files, and `chosen` has the call's options."""
         self._folder = folder
         self._space = space
         self._inputs = inputs
-        self._trials = trials
-        self._prune = prune and folder.record.steps is not None
+        self._trials = chosen.trials
+        self._prune = chosen.prune and folder.record.steps is not None
         self._steps = {} if folder.record.steps is None else folder.record.steps
         self._tried: list[Trial] = []
         schedule = Schedule.of(folder.record)
@@ -58,10 +54,10 @@ class TunePlanner(SerialPlanner):
         # By skill, a block's figure stands once the stand-ins do, and only after its stage.
         self._by_skill = folder.record.config.by == "skill"
         self._fewest = FIRST_BLOCKS * cycle * self._by_skill
-        cycles = math.ceil(
-            max(self._fewest, schedule.blocks_for(folder.record.config.games)) / cycle
-        )
+        wanted = schedule.blocks_for(folder.record.config.games)
+        cycles = math.ceil(max(self._fewest, wanted) / cycle)
         self._shared = range(cycle * cycles)
+        final_games = chosen.final_games or 5 * chosen.games
         fresh = cycle * math.ceil(schedule.blocks_for(final_games) / cycle)
         self._fresh = range(self._shared.stop, self._shared.stop + fresh)
         slices = min(SLICES, cycles)
@@ -70,7 +66,7 @@ class TunePlanner(SerialPlanner):
         """By block, of the values that are being played."""
         self._stop: Callable[[], int | None] = lambda: None
         self._played = 0
-        self.most_games = (trials * len(self._shared) + 2 * fresh) * self._players
+        self.most_games = (chosen.trials * len(self._shared) + 2 * fresh) * self._players
 
     def progress(self, shown: bool) -> Progress:
         self._progress = Progress(self.most_games, shown=shown)
@@ -105,16 +101,13 @@ class TunePlanner(SerialPlanner):
             yield from self._try({key: suggest(trial, key, one) for key, one in ranges})
             study.tell(trial, self._tried[-1].score)
         self._stop = lambda: None
-        finalists = {
-            key_of(one.values): one.values for one in (leader_of(self._tried), self._tried[0])
-        }
+        best, start = leader_of(self._tried).values, self._tried[0].values
+        finalists = {key_of(values): values for values in (best, start)}
         yield [one for values in finalists.values() for one in self._stages(values, self._fresh)]
         found = Finding(trials=self._tried, fresh=(self._fresh.start, self._fresh.stop))
         if (before := folder.record.found) and before.fresh != found.fresh:
-            earlier = [
-                *folder.record.config.earlier_games,
-                len(range(*before.fresh)) * self._players,
-            ]
+            games = len(range(*before.fresh)) * self._players
+            earlier = [*folder.record.config.earlier_games, games]
             folder.change(config=folder.record.with_settings(earlier_games=earlier).config)
         folder.change(found=found)
         folder.save()
@@ -138,9 +131,8 @@ class TunePlanner(SerialPlanner):
                 run.describe()
                 assignment = Assignment(run.manifest, run.bundles())
                 watch = BrokenWatch(run.manifest.labels)
-                yield Stage(
-                    assignment, range(missing[0], missing[-1] + 1), watch, run, exacting=True
-                )
+                stretch = range(missing[0], missing[-1] + 1)
+                yield Stage(assignment, stretch, watch, run, exacting=True)
 
     def _slices(self, values: Values) -> list[float]:
         """Its stored scores, with those of the slices that it has since played whole."""

@@ -46,9 +46,9 @@ def _declared(field: FieldInfo) -> Range | None:
     if low is None or high is None or kind not in (int, float):
         return None
     step = 1 if kind is int else (high - low) / 1000
-    return Range(
-        kind(low + (step if "gt" in ends else 0)), kind(high - (step if "lt" in ends else 0))
-    )
+    low += step if "gt" in ends else 0
+    high -= step if "lt" in ends else 0
+    return Range(kind(low), kind(high))
 
 
 def _plain_value(model: type[BaseModel], given: dict[str, Any], key: str) -> Any:
@@ -64,10 +64,8 @@ def _given(model: type[BaseModel], others: dict[str, Any], key: str, text: str) 
     if not between or len(listed_values(text)) > 1:
         return Range(choices=tuple(dict.fromkeys(map(value, listed_values(text)))))
     ends = value(low), value(high)
-    if (
-        not all(isinstance(end, int | float) and math.isfinite(end) for end in ends)
-        or ends[0] >= ends[1]
-    ):
+    are_numbers = all(isinstance(end, int | float) and math.isfinite(end) for end in ends)
+    if not are_numbers or ends[0] >= ends[1]:
         raise InputError(f"{key}: {quoted(text)} must go from a lower number to a higher one")
     # A program's parameters have no types, so the value that it starts from counts as well.
     fractional = (*ends, _plain_value(model, others, key))
@@ -113,15 +111,11 @@ def space_of(model: type[BaseModel], tuned: Entrant, written: Sequence[str]) -> 
     with at(tuned.name):
         ranges = _ranges_for(model, tuned.parameters, written)
     start = {key: _plain_value(model, tuned.parameters, key) for key in ranges}
-    files = [
-        (key, value)
-        for key, allowed in ranges.items()
-        for value in allowed.choices
-        if naming_files(
-            model,
-            {key: getattr(validate(model, tuned.parameters | {key: value}, "parameter"), key)},
-        )
-    ]
+    files = []
+    for key, value in ((key, one) for key, allowed in ranges.items() for one in allowed.choices):
+        checked = validate(model, tuned.parameters | {key: value}, "parameter")
+        if naming_files(model, {key: getattr(checked, key)}):
+            files.append((key, value))
     return Space(ranges, start, files)
 
 

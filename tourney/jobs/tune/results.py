@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from pydantic import TypeAdapter
 
-from tourney.analysis.intervals import UNSEEN_DIFFERENCE, Method, estimate
+from tourney.analysis.intervals import UNSEEN_DIFFERENCE, Method, mean_and_ends
 from tourney.analysis.pairs import FEWEST_DIFFERING
 from tourney.entrants.spec import Spec, as_spec
 from tourney.errors import InputError
@@ -53,22 +53,20 @@ class Tuning(Tuned, Outcome):
 
     def stored_runs(self) -> Iterator[RunFolder]:
         """Up to format 4, a tuning stored scores and no games."""
-        scores = stored_trials(self.path).get("scores", {})
+        content = stored_trials(self.path)
+        scores = content.get("scores", {})
         finished = [one for one in self.trials if not one.stopped]
         if leader_of(finished).values != self.parameters or any(
             scores.get(key_of(one.values), one.score) != one.score for one in finished
         ):
             raise InputError("Its result is not that of its trials.")
-        if "search" in stored_trials(self.path):
+        if "search" in content:
             return
         folder = TuningFolder(self.path)
-        for key in folder.record.played:
+        for key, blocks in folder.record.played.items():
             run = folder.stored_trial(json.loads(key))
-            shared = range(folder.record.played[key])
-            means = means_of(run, run.parts()).reindex(shared)
-            if means.isna().any() or not math.isclose(
-                scores.get(key, means.mean()), means.mean(), abs_tol=1e-9
-            ):
+            mean = means_of(run, run.parts()).reindex(range(blocks)).mean(skipna=False)
+            if not math.isclose(scores.get(key, mean), mean, abs_tol=1e-9):
                 raise InputError(
                     f"The games of the trial {key} are missing, or give another score."
                 )
@@ -81,8 +79,7 @@ def _against(blocks: pd.DataFrame, record: Manifest) -> Against:
     for column, least, share in (("score", 0, 0.5), ("gain", -1, 1)):
         bounds = (least, 1) if by == "wins" else None
         method = Method.of(record.is_open_ended, share * UNSEEN_DIFFERENCE[by], bounds, by)
-        found = estimate(blocks, column, method=method).iloc[0]
-        intervals.append(Interval(*map(float, found[["mean", "ci_low", "ci_high"]])))
+        intervals.append(Interval(*mean_and_ends(blocks, column, method)))
     return Against(*intervals)
 
 
@@ -95,8 +92,9 @@ def measured(blocks: pd.DataFrame, record: Manifest) -> tuple[Against, bool]:
 
 def _fresh(run: RunFolder, blocks: range) -> tuple["pd.Series[float]", int, int]:
     """Its means in these blocks, and its faults and deaths."""
-    parts = [part for part in run.survey().sound if part.stop > blocks.start]
-    means = means_of(run, run.survey().sound).reindex(blocks)
+    sound = run.survey().sound
+    parts = [part for part in sound if part.stop > blocks.start]
+    means = means_of(run, sound).reindex(blocks)
     if means.isna().any():
         raise InputError(
             f"{nearby(run.path)} lacks games. The same `tourney tune` command plays them."
@@ -116,9 +114,8 @@ def tuning_of(folder: TuningFolder) -> Tuning:
     fresh = range(*record.found.fresh)
     best, start = leader_of(trials).values, trials[0].values
     after, faults, deaths = _fresh(folder.stored_trial(best), fresh)
-    blocks = pd.DataFrame(
-        {"score": after, "gain": after - _fresh(folder.stored_trial(start), fresh)[0]}
-    )
+    before = _fresh(folder.stored_trial(start), fresh)[0]
+    blocks = pd.DataFrame({"score": after, "gain": after - before})
     blocks["lineup"] = [block.lineup for block in map(Schedule.of(record).block, fresh)]
     overall, improved = measured(blocks, record)
     spec = as_spec(record.entrants[0].spec)
@@ -172,6 +169,5 @@ def opened(path: Path) -> Tuning | None:
 
 def _with_open_ends(found: dict[str, Any]) -> dict[str, Any]:
     """JSON has null for the infinite ends of an interval."""
-    return found | (
-        {"ci_low": -math.inf, "ci_high": math.inf} if found.get("ci_low", 0) is None else {}
-    )
+    is_open = found.get("ci_low", 0) is None
+    return found | {"ci_low": -math.inf, "ci_high": math.inf} if is_open else found

@@ -114,11 +114,7 @@ class TuneJob(Job[TuningFolder, Tuning]):
         return record, self._roster.bundles
 
     def _planner(self, folder: TuningFolder) -> TunePlanner:
-        chosen = self.asked.config
-        final_games = chosen.final_games or 5 * chosen.games
-        return TunePlanner(
-            folder, self._space, self._inputs, chosen.trials, final_games, chosen.prune
-        )
+        return TunePlanner(folder, self._space, self._inputs, self.asked.config)
 
     def forecast(self, folder: TuningFolder, pilot: Pilot) -> Forecast:
         record = folder.record

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import groupby, islice
+from itertools import groupby
 
 import pandas as pd
 
@@ -75,10 +75,9 @@ def _costs(rounds: pd.DataFrame, rules: Rules) -> Iterator[str]:
     ]
     for deed, is_so, lesson in habits:
         own, others = sound["score"][is_so], sound["score"][~is_so]
-        if len(own) > 0.05 * len(sound) and own.mean() < min(
-            0, others.mean() if len(others) else 0
-        ):
-            rest = f", against {signed(others.mean())} in the others" if len(others) else ""
+        usual = others.mean() if len(others) else 0
+        if len(own) > 0.05 * len(sound) and own.mean() < min(0, usual):
+            rest = f", against {signed(usual)} in the others" if len(others) else ""
             yield (
                 f"It {deed} in {len(own) / len(sound):.0%} of its rounds, and scored "
                 f"{signed(own.mean())} a round in those{rest}. {lesson}"
@@ -102,23 +101,20 @@ def _troubles(
 def _practice(member: Member, games: StoredGames, code: Mapping[str, str]) -> Iterator[Section]:
     if member.broken:
         return
-    record = games.record
-    faults = (games.first_fault(record.exhibitions(member, size)) for size in record.config.players)
-    for _, fault in islice(filter(None, faults), 1):
+    if found := games.first_fault(games.record.exhibitions(member, *games.record.config.players)):
+        fault = found[1]
         advice = (
             "A fault is an exception, an illegal play or a crash. To meet this one again, give the "
             "position to your play method."
         )
         position = fault["position"] and f"\n\nPosition: {fault['position']}"
-        yield Section(
-            "A fault in practice", [advice, Code(without_paths(fault["traceback"] + position))]
-        )
+        trace = Code(without_paths(fault["traceback"] + position))
+        yield Section("A fault in practice", [advice, trace])
     yield practice_section(games.practice_games(member, for_student=True))
     if member.entrant.origin.lower().endswith(".ipynb"):
         note = "These are the notebook's cells. Line numbers on this page count from the top."
-        yield Section(
-            "The code that was played", [note, Code(code.get(member.entrant.source.file, ""))]
-        )
+        cells = Code(code.get(member.entrant.source.file, ""))
+        yield Section("The code that was played", [note, cells])
     log = games.practice_log(member)
     nothing = "No practice game has been played yet." if log is None else "It printed nothing."
     shown = without_paths(_shortened(log or ""))

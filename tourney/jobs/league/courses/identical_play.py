@@ -29,37 +29,30 @@ def identical_students(folder: LeagueFolder, cache: ScoreCache) -> list[list[str
         for one in record.students
         if all(one.blocks.get(size) and not one.reason(size) for size in sizes)
     ]
-    shared = {
-        size: min(
-            (
-                len(cache.scores(match))
-                for one in played
-                for match in record.panel_matches(one, size)
-            ),
-            default=0,
-        )
-        for size in sizes
-    }
+    shared: dict[int, int] = {}  # By table size, the blocks that all of them have.
+    for match in (match for one in played for match in record.panel_matches(one, *sizes)):
+        blocks = len(cache.scores(match))
+        shared[match.players] = min(blocks, shared.get(match.players, blocks))
+    if not all(shared.values()):
+        return []
 
     def scores(member: Member) -> bytes:
-        matches = (match for size in sizes for match in record.panel_matches(member, size))
+        matches = record.panel_matches(member, *sizes)
         return b"".join(cache.scores(one).rows[: shared[one.players]].tobytes() for one in matches)
 
     def moves(member: Member) -> bytes:
         digest = hashlib.sha256()
-        for match in (match for size in sizes for match in record.panel_matches(member, size)):
-            run = folder.match(match, 1)
-            for blocks in (part for part in run.parts() if part.start < shared[match.players]):
+        for run in folder.panel_runs(member, *sizes):
+            end = shared[run.manifest.config.players]
+            for blocks in (part for part in run.parts() if part.start < end):
                 rows = run.read("moves", blocks).to_pydict()
                 for block, log in zip(rows["block"], rows["moves"], strict=True):
-                    digest.update(log if block < shared[match.players] else b"")
+                    digest.update(log if block < end else b"")
         return digest.digest()
 
     # Equal scores are quick to find, and only then are the moves read.
     alike = (same for group in _groups(played, scores) for same in _groups(group, moves))
-    return sorted(
-        sorted(member.student for member in group) for group in alike if all(shared.values())
-    )
+    return sorted(sorted(member.student for member in group) for group in alike)
 
 
 def bundled_alike(runs: Sequence[Results]) -> list[str]:

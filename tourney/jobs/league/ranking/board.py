@@ -1,7 +1,7 @@
 """One table size of a league, as its stored scores make it."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import permutations
@@ -31,8 +31,6 @@ STANDINGS += ["rank_best", "rank_worst", "games", "faults", "deaths", "student",
 STANDINGS += ["calls", "retries"]
 MATCHES = ["strategy", "opponent", "players", "mean_score", "ci_low", "ci_high", "games"]
 MATCHES += ["win_rate", "win_rate_low", "win_rate_high", "panel", "final"]
-
-
 _WITH_AND_WITHOUT: tuple[Measure, ...] = ("points", "skill")
 
 
@@ -65,6 +63,7 @@ class Board:
         self._yardstick = pair_yardstick(
             config.by, planned, config.margin, len(record.members), len(record.panel)
         )
+        self._planned = max(1, config.planned_games // players)  # For a match of two members.
         self._competing = {member.label for member in record.competing}
         self._counted = {member.label: self._counted_matches(member) for member in self.members}
         self._rated = {
@@ -129,15 +128,10 @@ class Board:
             return []
         leader = self._rivals[0]
         tests = len(self._rivals) + math.perm(config.final, 2)
-        planned = max(1, config.planned_games // self.players)
-        yardstick = Yardstick(config.by, planned, alpha=ALPHA / tests)
+        yardstick = Yardstick(config.by, self._planned, alpha=ALPHA / tests)
         most = self.record.final_blocks(self.players)
         return [
-            Challenge(
-                one,
-                leader,
-                *challenge(self._gains(self._final_scores(one, leader)), most, yardstick),
-            )
+            Challenge(one, leader, *challenge(self._gains(one, leader), most, yardstick))
             for one in self._rivals[config.final :]
         ]
 
@@ -153,38 +147,38 @@ class Board:
     @property
     def _final_yardstick(self) -> Yardstick:
         config = self.record.config
-        planned = max(1, config.planned_games // self.players)
-        return final_yardstick(config.by, planned, config.margin, len(self.finalists), self.players)
+        size = len(self.finalists)
+        return final_yardstick(config.by, self._planned, config.margin, size, self.players)
+
+    @property
+    def _meetings(self) -> list[tuple[Member, Member, bool]]:
+        """Those with the leader and those of the final, and which are the latter."""
+        met = [(one.member, one.leader, False) for one in self.challenges]
+        return met + [(a, b, True) for a, b in permutations(self.finalists, 2)]
+
+    def _meeting(self, a: Member, b: Member) -> Match:
+        return self.record.as_played(Match(a.entrant, b.entrant, self.players))
 
     def _final_scores(self, a: Member, b: Member) -> MatchScores:
-        match = Match(a.entrant, b.entrant, self.players)
-        played = self.record.as_played(match)
-        return self._scores(played) if played.key == match.key else self._scores(played).mirrored()
+        scores = self._scores(match := self._meeting(a, b))
+        return scores if match.entrant.identity == a.entrant.identity else scores.mirrored()
 
-    def _gains(self, scores: MatchScores) -> Floats:
+    def _gains(self, a: Member, b: Member) -> Floats:
         by = self.record.config.by
-        return scores.of(by) - (1 / self.players if by == "wins" else 0)
+        return self._final_scores(a, b).of(by) - (1 / self.players if by == "wins" else 0)
+
+    def _unplayed(self, needs: Iterable[tuple[Match, int]]) -> list[tuple[Match, int]]:
+        short = {one.key: (one, blocks) for one, blocks in needs if blocks > len(self._scores(one))}
+        return list(short.values())
 
     def final_needs(self) -> list[tuple[Match, int]]:
         """The matches against the leader come first, since they decide who is in the final."""
-        needs = {}
-        for one in self.challenges:
-            match = self.record.as_played(
-                Match(one.member.entrant, one.leader.entrant, self.players)
-            )
-            if one.blocks > len(self._scores(match)):
-                needs[match.key] = (match, one.blocks)
-        if needs:
-            return list(needs.values())
         most = self.record.final_blocks(self.players)
-        for a, b in permutations(self.finalists, 2):
-            match = self.record.as_played(Match(a.entrant, b.entrant, self.players))
-            scores = self._scores(match)
-            if (blocks := match_needs(self._gains(scores), most, self._final_yardstick)) > len(
-                scores
-            ):
-                needs[match.key] = (match, blocks)
-        return list(needs.values())
+        first = ((self._meeting(one.member, one.leader), one.blocks) for one in self.challenges)
+        return self._unplayed(first) or self._unplayed(
+            (self._meeting(*pair), match_needs(self._gains(*pair), most, self._final_yardstick))
+            for pair in permutations(self.finalists, 2)
+        )
 
     @cached_property
     def finished(self) -> bool:
@@ -193,9 +187,7 @@ class Board:
     @cached_property
     def final(self) -> Final | None:
         pairs = permutations(enumerate(self.finalists), 2)
-        gains = {
-            (row, column): self._gains(self._final_scores(a, b)) for (row, a), (column, b) in pairs
-        }
+        gains = {(row, column): self._gains(a, b) for (row, a), (column, b) in pairs}
         labels = [member.label for member in self.finalists]
         return final_of(labels, gains, self.players, self._final_yardstick) if labels else None
 
@@ -217,17 +209,13 @@ class Board:
 
     def _calls(self, member: Member) -> list[int]:
         """With its retries, in its matches against the panel, the leader and the finalists."""
-        met = [(one.member, one.leader) for one in self.challenges]
-        met += permutations(self.finalists, 2)
         matches = self.record.panel_matches(member, self.players)
-        for a, b in (pair for pair in met if pair[0] is member or pair[1] is member):
-            matches.append(self.record.as_played(Match(a.entrant, b.entrant, self.players)))
+        matches += [self._meeting(a, b) for a, b, _ in self._meetings if a is member or b is member]
         counts = np.zeros(2, int)
         for match in {one.key: one for one in matches}.values():
             side = int(match.entrant.identity != member.entrant.identity)
-            counts += (
-                self._scores(match).rows[:, [CALLS + side, RETRIES + side]].sum(axis=0, dtype=int)
-            )
+            own = self._scores(match).rows[:, [CALLS + side, RETRIES + side]]
+            counts += own.sum(axis=0, dtype=int)
         return list(map(int, counts))
 
     @property
@@ -249,35 +237,21 @@ class Board:
         ranks = dict(zip((one.label for one in contenders), ranges, strict=True))
         alone = replace(self._yardstick, alpha=ALPHA)
         current = {member.label for member in self.record.current}
+        out = [member for member in self.record.present if member.reason(self.players)]
         rows = []
-
-        def add(member: Member, *figures: Any) -> None:
+        for member in self.by_rating + out:
             reason = member.reason(self.players)
-            status = [member.label, self.players, "out" if reason else "ranked", reason]
-            calls = self._calls(member) if not reason else [0, 0]
-            rows.append([*status, *figures, member.student, member.label in current, *calls])
-
-        for member in self.by_rating:
-            own = self._rated[member.label]
-            counted = self._counted[member.label]
-            games = len(own) * len(counted) * self.players
-            mishaps = [
-                int(sum(one.rows[:, at].sum() for one in counted)) for at in (FAULTS, DEATHS)
-            ]
-            add(
-                member,
-                *_interval(alone, own),
-                *ranks.get(member.label, (None, None)),
-                games,
-                *mishaps,
-            )
-        for member in self.record.present:
-            if member.reason(self.players):
-                add(member, np.nan, np.nan, np.nan, None, None, 0, 0, 0)
+            own = np.zeros(0) if reason else self._rated[member.label]
+            counted = [] if reason else self._counted[member.label]
+            row: list[Any] = [member.label, self.players, "out" if reason else "ranked", reason]
+            row += [*_interval(alone, own), *ranks.get(member.label, (None, None))]
+            row.append(len(own) * len(counted) * self.players)
+            row += [int(sum(one.rows[:, at].sum() for one in counted)) for at in (FAULTS, DEATHS)]
+            row += [member.student, member.label in current]
+            rows.append(row + ([0, 0] if reason else self._calls(member)))
         rows.sort(key=lambda row: row[0] not in self._competing)
-        return pd.DataFrame(rows, columns=STANDINGS).astype(
-            {"rank_best": "Int64", "rank_worst": "Int64"}
-        )
+        nullable = {"rank_best": "Int64", "rank_worst": "Int64"}
+        return pd.DataFrame(rows, columns=STANDINGS).astype(nullable)
 
     @property
     def lead(self) -> tuple[float, float, float] | None:
@@ -294,8 +268,7 @@ class Board:
     @cached_property
     def matches(self) -> pd.DataFrame:
         """A match that is in the final too has all its games here."""
-        met = [(one.member, one.leader, False) for one in self.challenges]
-        return self._matches(met + [(a, b, True) for a, b in permutations(self.finalists, 2)])
+        return self._matches(self._meetings)
 
     @cached_property
     def rated_matches(self) -> pd.DataFrame:
@@ -303,31 +276,18 @@ class Board:
         return self._matches([])
 
     def _matches(self, meetings: list[tuple[Member, Member, bool]]) -> pd.DataFrame:
-        found: dict[tuple[str, str], tuple[MatchScores, bool, bool]] = {}
-        for member in self.by_rating:
-            for opponent, scores in zip(
-                self.record.panel, self._counted[member.label], strict=True
-            ):
-                found[member.label, opponent.label] = (scores, True, False)
-        of_the_panel = set(found)
-        for a, b, is_final in meetings:
-            pair = (a.label, b.label)
-            found[pair] = (self._final_scores(a, b), pair in of_the_panel, is_final)
+        rated = {
+            (member.label, opponent.label): (scores, False)
+            for member in self.by_rating
+            for opponent, scores in zip(self.record.panel, self._counted[member.label], strict=True)
+        }
+        met = {(a.label, b.label): (self._final_scores(a, b), final) for a, b, final in meetings}
         points = Yardstick("points", self._yardstick.planned)
         wins = replace(points, by="wins")
-        rows = [
-            [
-                *pair,
-                self.players,
-                *_interval(
-                    points, scores.of("skill" if self._yardstick.by == "skill" else "points")
-                ),
-                len(scores) * self.players,
-                *_interval(wins, scores.of("wins")),
-                of_panel,
-                of_final,
-            ]
-            for pair, (scores, of_panel, of_final) in found.items()
-            if len(scores)
-        ]
+        by: Measure = "skill" if self._yardstick.by == "skill" else "points"
+        rows = []
+        for pair, (scores, of_final) in (rated | met).items():
+            if games := len(scores) * self.players:
+                score, won = _interval(points, scores.of(by)), _interval(wins, scores.of("wins"))
+                rows.append([*pair, self.players, *score, games, *won, pair in rated, of_final])
         return pd.DataFrame(rows, columns=MATCHES)

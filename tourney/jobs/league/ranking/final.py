@@ -111,11 +111,8 @@ def _equilibrium(labels: Sequence[str], gains: Gains) -> pd.DataFrame:
             payoffs[:, a, b] = [own.mean(), *again]
     weight, *resampled = (best_mixture(one - one.T) for one in payoffs)
     low, high = np.quantile(resampled, [ALPHA / 2, 1 - ALPHA / 2], axis=0)
-    columns = [
-        labels,
-        *(one.round(9) for one in (weight, low, high)),
-        (np.array(resampled) > 1e-6).mean(axis=0),
-    ]
+    used = (np.array(resampled) > 1e-6).mean(axis=0)
+    columns = [labels, *np.round([weight, low, high], 9), used]
     return pd.DataFrame(dict(zip(MIXTURE, columns, strict=True)))
 
 
@@ -137,11 +134,7 @@ class Final:
     @property
     def unbeaten(self) -> list[str]:
         """Those at whose table no finalist is shown to gain."""
-        return [
-            label
-            for label, column in zip(self.labels, self.sign.T, strict=True)
-            if not (column > 0).any()
-        ]
+        return [one for at, one in enumerate(self.labels) if not (self.sign[:, at] > 0).any()]
 
     @property
     def beats(self) -> Order:
