@@ -47,5 +47,5 @@ def summary_of(manifest, blocks, strengths, noise, faults, seed):
     rounds = pd.DataFrame(rows, columns=names)
     rounds = rounds.assign(cumulative=rounds["score"], end="out", turns=30, moves=9, opened=1)
     rounds[["round", "penalties", "completed", "unopened_turns", "jokers_left"]] = 0
-    totals = total_up([rounds], manifest.labels, manifest.rules, schedule.players, 1)
+    totals = total_up([rounds], manifest)
     return summarise(manifest, totals)

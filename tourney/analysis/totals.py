@@ -1,13 +1,13 @@
 """Summing a run's rounds by block, a stretch at a time, so that any run fits in memory."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from tourney.analysis.games import games_of
-from tourney.tabletop.rules import Rules
+from tourney.tournament.manifest import Manifest
 
 _BY_ROUND = ["penalties", "completed", "faults", "moves", "opened", "unopened_turns", "jokers_left"]
 
@@ -71,14 +71,9 @@ def _overall(rounds: pd.DataFrame, players: int) -> pd.DataFrame:
     )
 
 
-def total_up(
-    stretches: Iterable[pd.DataFrame],
-    labels: Sequence[str],
-    rules: Rules,
-    players: int,
-    rounds_per_game: int,
-) -> Totals:
+def total_up(stretches: Iterable[pd.DataFrame], manifest: Manifest) -> Totals:
     """`stretches` are rounds of whole blocks, in order. At least an empty one is needed."""
+    config = manifest.config
     blocks = []
     overall = []
     by_round = []
@@ -86,12 +81,10 @@ def total_up(
     outcomes = []
     kinds = ["strategy", "won", "end"]
     for stretch in stretches:
-        rounds = stretch.assign(
-            strategy=pd.Categorical(stretch["strategy"], categories=list(labels))
-        )
-        games = games_of(rounds, rules, players, rounds_per_game)
+        rounds = stretch.assign(strategy=pd.Categorical(stretch["strategy"], manifest.labels))
+        games = games_of(rounds, manifest.rules, config.players, config.rounds)
         blocks.append(_blocks(rounds, games))
-        overall.append(_overall(rounds, players))
+        overall.append(_overall(rounds, config.players))
         cumulative = rounds["cumulative"].astype(np.int64)
         by_round.append(
             cumulative.groupby([rounds["strategy"], rounds["round"]], observed=True).agg(

@@ -119,9 +119,7 @@ class Sampled:
         manifest = self.manifest
         config = manifest.config
         entrants = len(manifest.entrants)
-        totals = total_up(
-            [self.rounds], manifest.labels, manifest.rules, config.players, config.rounds
-        )
+        totals = total_up([self.rounds], manifest)
         every = entrants - 1 if config.challenger else math.comb(entrants, 2)
         planned = Schedule.of(manifest).blocks_for(config.games)
         blocks = with_skill(totals.blocks)[0] if config.by == "skill" else totals.blocks

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 from tourney.analysis.pairs import FEWEST_DIFFERING
@@ -12,7 +11,6 @@ from tourney.analysis.summary import Summary
 from tourney.engine.legal_plays import LIMIT
 from tourney.entrants.entrant import Entrant
 from tourney.failures import REPEAT_ADVICE
-from tourney.report.commands import to_go_on
 from tourney.report.content import Caution, Watch
 from tourney.report.numerals import counted, listed, rows
 from tourney.tabletop.rules import Rules
@@ -22,11 +20,6 @@ _FOLLOWS = {
     "forfeit": "A fault in a turn forfeits the round, and the games count.",
     "pass": "Those turns laid nothing, and the games count.",
 }
-
-
-def unfinished(games: int, planned: int, folder: Path, entrants: Iterable[Entrant]) -> str:
-    way_on = to_go_on("resume", folder, entrants)
-    return f"This run is unfinished: it has {games:,} of {planned:,} games. {way_on}"
 
 
 def mild(*texts: str) -> list[Caution]:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain
 from typing import Any
 
@@ -33,55 +34,39 @@ class GameRecord:
 
     def as_json(self) -> dict[str, Any]:
         """With each table in its canonical arrangement."""
-        totals = [0] * len(self.seats)
-        rounds = []
-        for number, played in enumerate(self.rounds):
-            totals = [total + score for total, score in zip(totals, played.scores, strict=True)]
-            rounds.append(
-                {
-                    "racks": [_words(rack) for rack in played.racks],
-                    "pool": _words(played.pool),
-                    "start_draws": [
-                        [tile and str(tile) for tile in draw] for draw in played.start_draws
-                    ],
-                    "starter": played.starter,
-                    "turns": [
-                        self._turn(number, count, turn) for count, turn in enumerate(played.turns)
-                    ],
-                    "end": played.end,
-                    "winner": played.winner,
-                    "scores": played.scores,
-                    "cumulative": totals,
-                }
-            )
+        rounds = [
+            {
+                "racks": [_words(rack) for rack in played.racks],
+                "pool": _words(played.pool),
+                "start_draws": _draws(played),
+                "starter": played.starter,
+                "turns": [self._turn(number, *turn) for turn in enumerate(played.turns)],
+                "end": played.end,
+                "winner": played.winner,
+                "scores": played.scores,
+                "cumulative": self.cumulative[number],
+            }
+            for number, played in enumerate(self.rounds)
+        ]
         return {"game": self.game, "seats": self.seats, "rounds": rounds}
 
-    @property
-    def totals(self) -> list[int]:
-        return [
-            sum(scores) for scores in zip(*(played.scores for played in self.rounds), strict=True)
-        ]
-
-    @property
-    def rounds_won(self) -> list[int]:
-        return [
-            sum(played.winner == seat for played in self.rounds) for seat in range(len(self.seats))
-        ]
+    @cached_property
+    def cumulative(self) -> list[list[int]]:
+        """By seat, the scores after each round."""
+        return list(np.cumsum([played.scores for played in self.rounds], axis=0).tolist())
 
     @property
     def result(self) -> str:
         """Who has won the game, and how."""
-        totals = self.totals
-        won = self.rounds_won
-        ranks = ranks_and_shares(np.array([totals]), np.array([won]), self.rules)[0][0]
+        totals = self.cumulative[-1]
+        won = np.bincount([played.winner for played in self.rounds], minlength=len(self.seats))
+        ranks = ranks_and_shares(np.array([totals]), won[None], self.rules)[0][0]
         winners = np.flatnonzero(ranks == 1).tolist()
         names = listed([f"{self.seats[seat]} (seat {seat})" for seat in winners])
         merit = f"{signed(totals[winners[0]], 0)} points"
         if self.rules.game_winner == "rounds":
-            merit = (
-                f"{won[winners[0]]} of {counted(len(self.rounds), 'round')} and {merit}. Rounds "
-                "won count first"
-            )
+            rounds = counted(len(self.rounds), "round")
+            merit = f"{won[winners[0]]} of {rounds} and {merit}. Rounds won count first"
         return f"{names} {'wins' if len(winners) == 1 else 'share'} the game, with {merit}."
 
     def cause(self, number: int, count: int) -> str:
@@ -92,9 +77,7 @@ class GameRecord:
         kept = Counter(chain(*turn.table)) - Counter(turn.laid)
         codes = [tile.code for tile in kept.elements()]
         laid = [tile.code for tile in turn.seen.laid]
-        table = (
-            arrange(codes + laid, TILES) or arrange([*map(rack_code, codes), *laid], TILES) or ()
-        )
+        table = arrange(codes + laid, TILES) or arrange([*map(rack_code, codes), *laid], TILES)
         more = {"completed": True, "added": _words(turn.seen.added)} if turn.seen.completed else {}
         if note := self.notes.get((number, count)):
             more["note"] = note
@@ -104,7 +87,7 @@ class GameRecord:
             "drew": _words(turn.drew),
             "penalty": turn.seen.penalty,
             "fault": self.cause(number, count) if turn.seen.fault else None,
-            "table": [_words(meld) for meld in table],
+            "table": [_words(meld) for meld in table or ()],
         } | more
 
     def for_page(self) -> dict[str, Any]:
@@ -113,7 +96,7 @@ class GameRecord:
             {
                 "racks": [_text(rack) for rack in played.racks],
                 "pool": _text(played.pool),
-                "draws": [[tile and str(tile) for tile in draw] for draw in played.start_draws],
+                "draws": _draws(played),
                 "turns": list(self._changes(number, played)),
                 **{name: getattr(played, name) for name in ("starter", "end", "winner", "scores")},
             }
@@ -124,20 +107,19 @@ class GameRecord:
 
     def _changes(self, number: int, played: ReplayedRound) -> Iterator[int | dict[str, Any]]:
         """A turn that only draws is the number of its tiles."""
-        before: Sequence[Meld] = []
+        before = Counter[Meld]()
         for count, turn in enumerate(played.turns):
             seen = turn.seen
             note = self.notes.get((number, count))
             if not (seen.laid or seen.penalty or seen.fault or note):
                 yield seen.drawn
                 continue
+            after = Counter(turn.table)
             change = {
                 "drawn": seen.drawn,
                 "laid": _text(turn.laid),
-                "gone": [
-                    _text(meld) for meld in (Counter(before) - Counter(turn.table)).elements()
-                ],
-                "made": _marked((Counter(turn.table) - Counter(before)).elements(), turn.laid),
+                "gone": [_text(meld) for meld in (before - after).elements()],
+                "made": _marked((after - before).elements(), turn.laid),
                 "renamed": [_words(faces) for faces in turn.renamed],
                 "penalty": seen.penalty,
                 "added": _text(seen.added),
@@ -145,7 +127,7 @@ class GameRecord:
                 "note": note and spell_note(note),
             }
             yield {key: value for key, value in change.items() if value}
-            before = turn.table
+            before = after
 
 
 def spell_note(note: Note) -> str:
@@ -153,6 +135,10 @@ def spell_note(note: Note) -> str:
         f"{key} = {f'{value:.6g}' if isinstance(value, float) else value}"
         for key, value in note.items()
     )
+
+
+def _draws(played: ReplayedRound) -> list[list[str | None]]:
+    return [[str(tile) if tile else None for tile in draw] for draw in played.start_draws]
 
 
 def _text(tiles: Iterable[Tile]) -> str:

@@ -169,12 +169,9 @@ def mishaps(row: Any) -> str:
 
 
 def listed(names: list[str], most: int = 8) -> str:
-    shown = (
-        names
-        if len(names) <= most
-        else [*names[: most - 1], counted(len(names) - most + 1, "other")]
-    )
-    return " and ".join(filter(None, [", ".join(shown[:-1]), shown[-1]]))
+    if len(names) > most:
+        names = [*names[: most - 1], counted(len(names) - most + 1, "other")]
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
 
 
 def colours(labels: Sequence[str]) -> dict[str, str]:
@@ -189,11 +186,9 @@ def short_names(labels: Sequence[str]) -> list[str]:
         label if len(label) <= _LONGEST_NAME else f"{label[:half]}…{label[1 - half :]}"
         for label in labels
     ]
-    return (
-        names
-        if len(set(names)) == len(names)
-        else [f"{rank}. {name}" for rank, name in enumerate(names, 1)]
-    )
+    if len(set(names)) == len(names):
+        return names
+    return [f"{rank}. {name}" for rank, name in enumerate(names, 1)]
 
 
 def rows(table: "pd.DataFrame") -> list[Any]:

@@ -1,9 +1,8 @@
 """A run's tables, as text."""
 
 import math
-from collections.abc import Mapping
 from itertools import combinations
-from typing import Any, cast
+from typing import Any
 
 import pandas as pd
 
@@ -24,7 +23,6 @@ from tourney.report.numerals import (
     signed,
     styled,
 )
-from tourney.tournament.settings import Measure
 
 FACTS = {
     "starter_score": ("The starter's score in a round", "+.2f"),
@@ -32,24 +30,20 @@ FACTS = {
     "turns": ("Turns in a round", ".1f"),
     "blocked": ("Rounds that end blocked", ".2%"),
 }
-
-
 TOP = 12  # In a larger field, plots and the table of pairs show only these.
-
-
 RANKS = "A rank such as 1-3 means anywhere from first to third."
 TIMES = "Thinking time depends on the machine."
 INTERVALS = "A 95% interval is a range that holds the true figure 19 times out of 20."
 
 
-def level_of(row: Any, by: Measure) -> list[Cell]:
+def level_of(row: Any, by: str) -> list[Cell]:
     """A strategy's own figure, and its interval."""
     return UNITS[by].level(*(getattr(row, name) for name in RANKED[by]))
 
 
 def standings(summary: Summary) -> Table:
     by = summary.manifest.config.by
-    other: Measure = "wins" if by == "points" else "points"
+    other = "wins" if by == "points" else "points"
     cells = [
         [
             rank_range(row.rank_best, row.rank_worst),
@@ -70,7 +64,7 @@ def other_measures(summary: Summary) -> Table:
     cells = [
         [
             row.strategy,
-            *(Cell.beside(*level_of(row, cast(Measure, one))) for one in others),
+            *(Cell.beside(*level_of(row, one)) for one in others),
             bounded(row.rounds_won, row.rounds_won_low, row.rounds_won_high, ".2f"),
             bounded(row.mean_place, row.mean_place_low, row.mean_place_high, ".2f"),
         ]
@@ -92,7 +86,7 @@ def _finding(pair: Any) -> str:
     return f"undecided: a new run needs about {pair.games_to_decide:,.0f} games"
 
 
-def _pair_cells(pair: Any, by: Measure) -> list[str]:
+def _pair_cells(pair: Any, by: str) -> list[str]:
     gap = UNITS[by].cells(pair.difference, pair.ci_low, pair.ci_high)
     return [Cell.beside(*gap), p_value(pair.p_holm), _finding(pair)]
 
@@ -159,34 +153,23 @@ def habits(summary: Summary) -> Table:
         ]
         for row in rows(ordered)
     ]
-    return Table(
-        [
-            "Strategy",
-            "Turns until opening",
-            "Never opened",
-            "Plays completed" if completes else "Penalties",
-            "Jokers caught",
-            "Variance removed",
-        ],
-        cells,
+    held_back = "Plays completed" if completes else "Penalties"
+    header = ["Strategy", "Turns until opening", "Never opened", held_back, "Jokers caught"]
+    note = (
         "Means per round. They describe play, and need not be why a strategy wins. Variance "
         "removed is what playing each deal from every seat saved: at 75%, fresh deals would need "
-        "four times the games.",
+        "four times the games."
     )
+    return Table([*header, "Variance removed"], cells, note)
 
 
-def thinking(times: pd.DataFrame, seats: Mapping[str, int], clocked: bool) -> Table:
-    """`seats` is how many each strategy has held, over all games."""
-    cells = [
-        [
-            row.strategy,
-            styled(row.moves),
-            duration(row.seconds_per_move),
-            duration(row.seconds_per_move * row.moves / seats[row.strategy]),
-        ]
-        for row in rows(times)
-    ]
-    kind = "CPU time" if clocked else "Time"
+def thinking(summary: Summary, timings: pd.DataFrame) -> Table:
+    seats = summary.totals.blocks.groupby("strategy", observed=True)["seats"].sum()
+    cells = []
+    for row in rows(timings):
+        each = (row.seconds_per_move, row.seconds_per_move * row.moves / seats[row.strategy])
+        cells.append([row.strategy, styled(row.moves), *map(duration, each)])
+    kind = "CPU time" if summary.manifest.config.clock else "Time"
     return Table(["Strategy", "Moves", f"{kind} a move", f"{kind} a game"], cells, TIMES)
 
 

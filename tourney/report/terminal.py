@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 import rich.table
 from rich import box
-from rich.console import Console
+from rich.console import Console, JustifyMethod
 from rich.text import Text
 
 from tourney.messages import printable
@@ -51,12 +51,9 @@ def terminal_table(
         box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True
     )
     for place, title in enumerate(header):
-        table.add_column(
-            Text(printable(title)),
-            justify="left" if place in left else "right",
-            overflow="fold",
-            no_wrap=place not in left,
-        )
+        side: JustifyMethod = "left" if place in left else "right"
+        heading = Text(printable(title))
+        table.add_column(heading, justify=side, overflow="fold", no_wrap=side == "right")
     for row in rows:
         table.add_row(*(Text(printable(cell, keep="\n")) for cell in row))
     return table
@@ -91,9 +88,8 @@ def show_report(report: Report) -> None:
 
 def as_text(report: Report) -> str:
     """Without colours and tracebacks."""
-    plain = Console(
-        file=(text := io.StringIO()), width=1000, force_jupyter=False, color_system=None
-    )
+    text = io.StringIO()
+    plain = Console(file=text, width=1000, force_jupyter=False, color_system=None)
     grave = [(one.text,) for one in report.cautions if one.grave]
     last = [(one,) for one in [*report.why, report.spec and f"SPEC: {report.spec}"] if one]
     for part in [*grave, *_parts(report), *last]:

@@ -1,7 +1,9 @@
 """Tiles, solutions and games in the terminal. A tile's letter says its colour too."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import groupby
+from typing import Any
 
 import rich.table
 from rich.text import Text
@@ -17,6 +19,7 @@ from tourney.report.terminal import console, say
 from tourney.tabletop.melds import Meld
 from tourney.tabletop.tiles import Tile
 
+_EMPTY = Text("(empty)", "dim")
 _STYLES = {
     "red": "bold red",
     "blue": "bold dodger_blue1",
@@ -27,13 +30,11 @@ _STYLES = {
 
 
 def tiles_text(tiles: Iterable[Tile]) -> Text:
-    return Text(" ").join(Text(str(tile), _STYLES[tile.colour]) for tile in tiles) or Text(
-        "(empty)", "dim"
-    )
+    return Text(" ").join(Text(str(tile), _STYLES[tile.colour]) for tile in tiles) or _EMPTY
 
 
 def _melds_text(melds: Sequence[Meld]) -> Text:
-    return Text(", ").join(map(tiles_text, melds)) or Text("(empty)", "dim")
+    return Text(", ").join(map(tiles_text, melds)) or _EMPTY
 
 
 def _line(*pieces: str | Text | tuple[str, str]) -> None:
@@ -58,23 +59,17 @@ def show_play(lead: str, solution: Solution) -> None:
     worth = f"{counted(len(solution.laid), 'tile')}, worth {solution.points}"
     _line((f"{printable(lead)} {worth}: ", "bold"), tiles_text(solution.laid))
     say("After", "bold")
-    untouched = list(solution.table_before)
+    untouched = Counter(solution.table_before)
     for place, meld in enumerate(solution.table):
-        kept = meld in untouched
-        if kept:
-            untouched.remove(meld)
-        _line(
-            "         " if place else "  table  ",
-            tiles_text(meld),
-            ("" if kept else "   <- changed", "dim"),
-        )
+        mark = "" if untouched[meld] > 0 else "   <- changed"
+        untouched[meld] -= 1
+        _line("         " if place else "  table  ", tiles_text(meld), (mark, "dim"))
     _line("  rack   ", tiles_text(solution.rack))
 
 
 def show_game(record: GameRecord) -> None:
     seats = record.seats
     names = [f"{seat} {label}".ljust(2 + max(map(len, seats))) for seat, label in enumerate(seats)]
-    totals = [0] * len(seats)
     for number, played in enumerate(record.rounds):
         say(f"Game {record.game}, round {number}: seat {played.starter} starts", "bold")
         for name, rack in zip(names, played.racks, strict=True):
@@ -87,11 +82,8 @@ def show_game(record: GameRecord) -> None:
             if seen.laid:
                 pieces += ["lays  ", tiles_text(turn.laid), " "]
             if seen.completed:
-                pieces += [
-                    ("COMPLETED by the engine with ", "bold yellow"),
-                    tiles_text(seen.added),
-                    " ",
-                ]
+                pieces.append(("COMPLETED by the engine with ", "bold yellow"))
+                pieces += [tiles_text(seen.added), " "]
             for before, now in turn.renamed:
                 pieces.append((f"({before} is now {now}) ", "dim"))
             if seen.penalty:
@@ -107,15 +99,10 @@ def show_game(record: GameRecord) -> None:
             _line(f"{count:>4} {names[seen.seat]}  ", *pieces)
             if seen.laid:
                 _line((f"{'':{len(names[0]) + 7}}table ", "dim"), _melds_text(turn.table))
-        totals = [total + score for total, score in zip(totals, played.scores, strict=True)]
-        say(
-            f"{'Blocked. ' if played.blocked else ''}Seat {played.winner}, "
-            f"{seats[played.winner]}, wins the round.",
-            "bold",
-        )
-        for seat, name in enumerate(names):
-            score = f"{signed(played.scores[seat], 0):>5}, total {signed(totals[seat], 0):>5}"
-            _line(f"     {name}  {score}, left with ", tiles_text(played.turns[-1].racks[seat]))
+        how = "Blocked. " if played.blocked else ""
+        say(f"{how}Seat {played.winner}, {seats[played.winner]}, wins the round.", "bold")
+        racks = played.turns[-1].racks
+        _show_scores("     ", names, played.scores, record.cumulative[number], racks)
         say()
     say(record.result, "bold")
     faults = sum(turn.seen.fault for played in record.rounds for turn in played.turns)
@@ -132,9 +119,7 @@ def show_past_turn(name: str, past: PastTurn) -> None:
     if past.laid:
         deeds.append(Text.assemble("laid ", tiles_text(past.laid)))
     if past.drawn:
-        deeds.append(
-            Text(f"drew {past.drawn} as the penalty" if past.penalty else f"drew {past.drawn}")
-        )
+        deeds.append(Text(f"drew {past.drawn}{' as the penalty' if past.penalty else ''}"))
     _line(f"  {printable(name)}: ", Text(", ").join(deeds) or "passed")
 
 
@@ -165,6 +150,10 @@ def show_turn(turn: Turn, names: Sequence[str], drawn: Sequence[Tile]) -> None:
 def show_round_end(result: RoundResult, names: Sequence[str], totals: Sequence[int]) -> None:
     how = {"blocked": "Nobody can go on. ", "forfeit": "It is forfeited. "}.get(result.end, "")
     say(f"{how}The round goes to {names[result.winner]}.", "bold")
-    for name, score, total, rack in zip(names, result.scores, totals, result.racks, strict=True):
+    _show_scores("  ", names, result.scores, totals, result.racks)
+
+
+def _show_scores(indent: str, names: Sequence[str], *by_seat: Sequence[Any]) -> None:
+    for name, score, total, rack in zip(names, *by_seat, strict=True):
         points = f"{signed(score, 0):>5}, total {signed(total, 0):>5}"
-        show_tiles(f"  {name:{max(map(len, names))}}  {points}, left with ", rack)
+        show_tiles(f"{indent}{name:{max(map(len, names))}}  {points}, left with ", rack)

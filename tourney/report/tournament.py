@@ -3,16 +3,18 @@
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
+import pandas as pd
+
 from tourney.analysis.summary import Summary
 from tourney.report import cautions, methods, tables, verdict
-from tourney.report.content import Caution, Figures, Part, Report, Section, Table, Watch
+from tourney.report.content import Caution, Figures, Part, Report, Section, Watch
 from tourney.report.numerals import counted
 from tourney.report.plots import run_pictures
 
 GAMES = "Games to watch"
 
 
-def _details(summary: Summary, figures: Figures, thinking: Table) -> Iterator[Section]:
+def _details(summary: Summary, figures: Figures, timings: pd.DataFrame) -> Iterator[Section]:
     manifest = summary.manifest
     yield Section("Sweeps", [one for name, one in figures.items() if name.startswith("sweep")])
     if len(summary.pairs) > 1 and not manifest.subject:
@@ -27,7 +29,8 @@ def _details(summary: Summary, figures: Figures, thinking: Table) -> Iterator[Se
     parts: list[Part] = [tables.other_measures(summary), tables.outcomes(summary)]
     parts += [figures.get(name, "") for name, is_shown in shown.items() if is_shown]
     yield Section("How the scores came about", parts, folded=True)
-    yield Section("Habits and time", [tables.habits(summary), thinking], not manifest.config.clock)
+    parts = [tables.habits(summary), tables.thinking(summary, timings)]
+    yield Section("Habits and time", parts, folded=not manifest.config.clock)
     yield Section("The game itself", [tables.facts(summary), figures.get("seats", "")], folded=True)
 
 
@@ -36,7 +39,7 @@ def tournament_report(
     troubles: Sequence[Caution] = (),
     *,
     games: Callable[[], list[Watch]] = list,
-    thinking: Callable[[], Table] = lambda: Table([], []),
+    timings: Callable[[], pd.DataFrame] = pd.DataFrame,
     folders: Sequence[str] = ".",
     stopping: str = "",
 ) -> Report:
@@ -57,7 +60,7 @@ def tournament_report(
     def sections(figures: Figures) -> Iterator[Section]:
         yield Section(GAMES, games())
         if summary.games:
-            yield from _details(summary, figures, thinking())
+            yield from _details(summary, figures, timings())
         yield methods.methods_section(design, manifest.entrants, folders)
 
     return Report(

@@ -157,13 +157,10 @@ def findings(summary: Summary) -> list[str]:
 def points_against_wins(standings: pd.DataFrame) -> Iterator[str]:
     by_points = max(rows(standings), key=lambda row: row.mean_score)
     by_wins = max(rows(standings), key=lambda row: row.win_rate)
-    if (
-        by_wins.win_rate > by_points.win_rate + 1e-9
-        and by_points.mean_score > by_wins.mean_score + 1e-9
-    ):
-        chance = (
-            ", a gap that may be chance" if by_wins.win_rate_low <= by_points.win_rate_high else ""
-        )
+    gaps = (by_wins.win_rate - by_points.win_rate, by_points.mean_score - by_wins.mean_score)
+    if min(gaps) > NEGLIGIBLE:
+        overlap = by_wins.win_rate_low <= by_points.win_rate_high
+        chance = ", a gap that may be chance" if overlap else ""
         yield (
             f"Points and wins disagree: {by_wins.strategy} wins {by_wins.win_rate:.1%} of its "
             f"games, and {by_points.strategy}, which scores more, {by_points.win_rate:.1%}{chance}."

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
-import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from tourney.engine.games import Games, orders_of
@@ -48,25 +47,18 @@ def _in_part(part: JoinedPart, joined: Manifest, only: str | None) -> Iterator[d
     config = manifest.config
     shape = (-1, config.rounds, config.players)
     results = part.read("results", joined)
-    logs = part.read("moves", joined)["moves"].to_pylist()
+    logs = part.read("moves", joined)["moves"].to_numpy().reshape(-1, config.rounds)
     scores, blocks = (results[name].to_numpy().reshape(shape) for name in ("score", "block"))
-    labelled = (
-        pc.is_valid(results["strategy"]) if only is None else pc.equal(results["strategy"], only)
-    )
-    wanted = labelled.to_numpy().reshape(shape)[:, 0]
+    labels = results["strategy"].to_numpy().reshape(shape)[:, 0]
+    wanted = np.ones(labels.shape, bool) if only is None else labels == only
     chosen = np.flatnonzero(wanted.any(axis=1))
     size = max(1, ROUNDS_AT_ONCE // config.rounds)
     for numbers in np.split(chosen, range(size, len(chosen), size)) if len(chosen) else ():
         games = Games(len(numbers), config.players, config.rounds, manifest.rules)
-        stored = [
-            log
-            for one in numbers.tolist()
-            for log in logs[one * config.rounds : (one + 1) * config.rounds]
-        ]
+        stored = list(logs[numbers].flat)
         games.script(stored)
-        games.deal(
-            np.arange(len(games)), config.seed, (blocks[numbers, 0, 0] - part.shift).tolist()
-        )
+        dealt = blocks[numbers, 0, 0] - part.shift
+        games.deal(np.arange(len(games)), config.seed, dealt.tolist())
         steps = []
         while len(live := np.flatnonzero(games.movers >= 0)):
             rows = live[wanted[numbers[live], games.movers[live]]]

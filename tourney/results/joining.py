@@ -55,16 +55,15 @@ class JoinedPart(NamedTuple):
 
 
 def _differences(one: Manifest, other: Manifest) -> Iterator[str]:
-    settings = [(key, value, getattr(other.rules, key)) for key, value in one.rules]
-    settings += [
-        (key, getattr(one.config, key), getattr(other.config, key)) for key in _SAME_SETTINGS
-    ]
-    for key, first, second in [
-        *settings,
-        ("the play version", one.play_version, other.play_version),
-    ]:
-        if first != second:
-            yield f"{key} is {first} in the one and {second} in the other"
+    ours, others = (
+        dict(run.rules)
+        | {key: getattr(run.config, key) for key in _SAME_SETTINGS}
+        | {"the play version": run.play_version}
+        for run in (one, other)
+    )
+    for key in ours:
+        if ours[key] != others[key]:
+            yield f"{key} is {ours[key]} in the one and {others[key]} in the other"
     theirs = {entrant.label: entrant for entrant in other.entrants}
     for label in sorted(theirs.keys() ^ set(one.labels)):
         yield f"{label} is entered in only one"

@@ -22,18 +22,17 @@ _ROWS = 10_000  # In one row group of an export.
 _INT = pa.int32()
 _TEXT = pa.string()
 _INTS = pa.list_(pa.int32())
-EXPORT = pa.schema(
-    {
-        "block": pa.int64(),
-        "game": pa.int64(),
-        **dict.fromkeys(("round", "turn", "seat"), _INT),
-        **dict.fromkeys(("strategy", "rack", "table", "play"), _TEXT),
-        "opening": pa.bool_(),
-        **dict.fromkeys(("pool_size", "rounds_left", "round_score"), _INT),
-        **dict.fromkeys(("opponents", "scores", "rounds_won"), _INTS),
-        "opened": pa.list_(pa.bool_()),
-    }
-)
+_COLUMNS = {
+    "block": pa.int64(),
+    "game": pa.int64(),
+    **dict.fromkeys(("round", "turn", "seat"), _INT),
+    **dict.fromkeys(("strategy", "rack", "table", "play"), _TEXT),
+    "opening": pa.bool_(),
+    **dict.fromkeys(("pool_size", "rounds_left", "round_score"), _INT),
+    **dict.fromkeys(("opponents", "scores", "rounds_won"), _INTS),
+    "opened": pa.list_(pa.bool_()),
+}
+EXPORT = pa.schema(_COLUMNS)
 
 
 class Seen(NamedTuple):
@@ -49,12 +48,11 @@ class Seen(NamedTuple):
     """What that seat scored in the round."""
 
 
-def _in_part(part: JoinedPart, joined: Manifest, only: str | None) -> Iterator[Seen]:
+def positions(part: JoinedPart, joined: Manifest, only: str | None) -> Iterator[Seen]:
     folder = part.folder
-    config = folder.manifest.config
-    rules = folder.manifest.rules
-    players = config.players
-    rounds = config.rounds
+    seed = folder.manifest.config.seed
+    players = joined.config.players
+    rounds = joined.config.rounds
     results = part.read("results", joined)
     logs = part.read("moves", joined)["moves"].to_pylist()
     block, number, labels, scores = (
@@ -66,7 +64,7 @@ def _in_part(part: JoinedPart, joined: Manifest, only: str | None) -> Iterator[S
         if only is not None and only not in seats:
             continue
         stored = logs[start : start + rounds]
-        game = Game(players, rounds, rules, config.seed, block[row] - part.shift, logs=stored)
+        game = Game(players, rounds, joined.rules, seed, block[row] - part.shift, logs=stored)
         while turn := game.turn:
             seat = game.mover
             score = scores[row + len(game.finished) * players + game.mover]
@@ -90,33 +88,15 @@ def with_moves(parts: Sequence[JoinedPart], joined: Manifest, strategy: str | No
         return None if strategy is None else spelt_as(strategy, joined.labels, "entrant")
 
 
-def positions(parts: Sequence[JoinedPart], joined: Manifest, only: str | None) -> Iterator[Seen]:
-    return (seen for part in parts for seen in _in_part(part, joined, only))
-
-
 def _row(seen: Seen) -> dict[str, Any]:
     turn = seen.turn
-    same = (
-        "round",
-        "seat",
-        "opening",
-        "pool_size",
-        "rounds_left",
-        "opponents",
-        "scores",
-        "rounds_won",
-        "opened",
-    )
-    return (
-        seen._asdict()
-        | {name: getattr(turn, name) for name in same}
-        | {
-            "turn": turn.number,
-            "rack": " ".join(words(turn.rack)),
-            "table": ", ".join(" ".join(words(meld)) for meld in turn.melds),
-            "play": " ".join(words(seen.play.laid)) if seen.play else "",
-        }
-    )
+    own = seen._asdict() | {
+        "turn": turn.number,
+        "rack": " ".join(words(turn.rack)),
+        "table": ", ".join(" ".join(words(meld)) for meld in turn.melds),
+        "play": " ".join(words(seen.play.laid)) if seen.play else "",
+    }
+    return {name: own[name] if name in own else getattr(turn, name) for name in _COLUMNS}
 
 
 def export(found: Iterator[Seen], file: Path) -> int:

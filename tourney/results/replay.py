@@ -54,9 +54,8 @@ def _stored(folder: RunFolder, kind: str, game: int) -> list[dict[str, Any]]:
     except DamagedPart as error:
         if kind in ("faults", "notes"):
             return []
-        raise InputError(
-            f"{error}. To play its blocks again: {command('resume', folder.path)}"
-        ) from None
+        way = command("resume", folder.path)
+        raise InputError(f"{error}. To play its blocks again: {way}") from None
 
 
 def record_of(
@@ -91,10 +90,9 @@ def replay(folder: RunFolder, game: int) -> GameRecord:
             f"{replay_command(folder.path, game, False)}"
         )
     logs = [row["moves"] for row in _stored(folder, "moves", game)]
+    faults, notes = (_stored(folder, kind, game) for kind in ("faults", "notes"))
     ready_engine()
-    return record_of(
-        folder, game, logs, _stored(folder, "faults", game), _stored(folder, "notes", game)
-    )
+    return record_of(folder, game, logs, faults, notes)
 
 
 def stored_turn(folder: RunFolder, game: int, round_: int, turn: int, again: bool) -> Turn:
@@ -111,9 +109,8 @@ def _play_alone(folder: RunFolder, game: int, isolation: Isolation) -> Played:
     with Players() as players:
         players.shown = {one.folder: folder.plugins.paths(one) for one in manifest.entrants}
         assignment = Assignment(manifest, folder.bundles())
-        return BatchRunner(assignment, players, limits_of(manifest, isolation), echo=True).play_one(
-            game
-        )
+        runner = BatchRunner(assignment, players, limits_of(manifest, isolation), echo=True)
+        return runner.play_one(game)
 
 
 def rerun(folder: RunFolder, game: int) -> GameRecord:
@@ -144,10 +141,10 @@ def rerun(folder: RunFolder, game: int) -> GameRecord:
         notify(describe(fault))
     if differs(played):
         cause = "`tourney check` finds play that does not repeat."
-        if not folder.manifest.repeats:
-            cause = (
-                "It had a clock." if config.clock else "An entrant says that it does not repeat."
-            )
+        if config.clock:
+            cause = "It had a clock."
+        elif folder.manifest.unrepeatable:
+            cause = "An entrant says that it does not repeat."
         notify(f"This game went differently from the stored one. {cause}")
     return record_of(folder, game, played.logs, played.faults, played.notes)
 

@@ -18,9 +18,9 @@ from tourney.analysis.pairs import FEWEST_DIFFERING
 from tourney.analysis.summary import Summary, summarise
 from tourney.analysis.totals import Totals, total_up
 from tourney.errors import InputError
-from tourney.report import cautions, tables
-from tourney.report.commands import command, debug_words, replay_command
-from tourney.report.content import Caution, Report, Table, Watch
+from tourney.report import cautions
+from tourney.report.commands import command, debug_words, replay_command, to_go_on
+from tourney.report.content import Caution, Report, Watch
 from tourney.report.numerals import rows, signed
 from tourney.report.tournament import tournament_report
 from tourney.results.arrays import Arrays, arrays_of
@@ -35,8 +35,6 @@ from tourney.tournament.schedule import Schedule
 from tourney.tournament.settings import Measure
 
 _STRETCH = 200_000  # Rows that are analysed at a time.
-
-
 _LUCK = SCHEMAS["luck"].field("luck")
 SLOW_SECONDS = 0.05  # Of an entrant's thinking in a round, where skill costs a fraction of that.
 
@@ -76,15 +74,13 @@ class Results(Outcome):
         self._joined = joined_parts(self._runs)
         self._schedule = Schedule.of(self.manifest)
         if more:
-            planned: dict[int, int] = {}
-            for config in (folder.manifest.config for folder in folders):
-                planned[config.seed] = max(
-                    planned.get(config.seed, 0), self._schedule.whole(config.games)
-                )
-            earlier = [size for one in folders for size in one.manifest.config.earlier_games]
-            self.manifest = self.manifest.with_settings(
-                games=sum(planned.values()), earlier_games=earlier
-            )
+            configs = [folder.manifest.config for folder in folders]
+            planned = Counter[int]()  # Runs of one seed share their games.
+            for config in configs:
+                planned |= Counter({config.seed: self._schedule.whole(config.games)})
+            earlier = [size for config in configs for size in config.earlier_games]
+            games = planned.total()
+            self.manifest = self.manifest.with_settings(games=games, earlier_games=earlier)
 
     def seen_by(self, by: Measure) -> Self:
         if self.manifest.is_sequential:
@@ -117,11 +113,8 @@ class Results(Outcome):
 
     def game_stretches(self) -> Iterator[pd.DataFrame]:
         """`games` in parts, for runs that are too large to hold at once."""
-        config = self.manifest.config
-        return (
-            games_of(rounds, self.manifest.rules, config.players, config.rounds)
-            for rounds in self._stretches()
-        )
+        shape = (self.manifest.config.players, self.manifest.config.rounds)
+        return (games_of(rounds, self.manifest.rules, *shape) for rounds in self._stretches())
 
     @cached_property
     def rounds(self) -> pd.DataFrame:
@@ -135,14 +128,7 @@ class Results(Outcome):
 
     @cached_property
     def _totals(self) -> Totals:
-        manifest = self.manifest
-        return total_up(
-            self._stretches(),
-            manifest.labels,
-            manifest.rules,
-            manifest.config.players,
-            manifest.config.rounds,
-        )
+        return total_up(self._stretches(), self.manifest)
 
     @cached_property
     def summary(self) -> Summary:
@@ -185,7 +171,7 @@ class Results(Outcome):
     def positions(self, strategy: str | None = None) -> Iterator[Seen]:
         """Lazily, every turn in which a strategy, or this one, was asked to play."""
         only = with_moves(self._joined, self.manifest, strategy)
-        return positions(self._joined, self.manifest, only)
+        return (seen for part in self._joined for seen in positions(part, self.manifest, only))
 
     def arrays(self, strategy: str | None = None) -> Arrays:
         """The turns of `positions`, in the same order, as arrays for training.
@@ -213,23 +199,16 @@ class Results(Outcome):
     @cached_property
     def timings(self) -> pd.DataFrame:
         """Thinking time by strategy. Unlike the rest, it differs from run to run."""
-        sums = (
-            part.groupby("strategy", as_index=False)[["seconds"]].sum()
-            for part in self._stretches("timings")
-        )
-        return thinking_of(pd.concat(sums), self._totals.blocks)
-
-    def _thinking(self) -> Table:
-        seats = self._totals.blocks.groupby("strategy", observed=True)["seats"].sum()
-        held = {str(label): count for label, count in seats.items()}
-        return tables.thinking(self.timings, held, bool(self.manifest.config.clock))
+        parts = (part.groupby("strategy", as_index=False) for part in self._stretches("timings"))
+        return thinking_of(pd.concat(one[["seconds"]].sum() for one in parts), self._totals.blocks)
 
     def _unfinished(self) -> Iterator[str]:
         for folder, survey in self._runs:
             played = sum(map(len, survey.parts)) * self._schedule.games_per_block
             planned = self._schedule.whole(folder.manifest.config.games)
             if played < planned and not (self.manifest.is_sequential and self.summary.finished):
-                yield cautions.unfinished(played, planned, folder.path, self.manifest.entrants)
+                way_on = to_go_on("resume", folder.path, self.manifest.entrants)
+                yield f"This run is unfinished: it has {played:,} of {planned:,} games. {way_on}"
 
     @property
     def finished(self) -> bool:
@@ -253,18 +232,16 @@ class Results(Outcome):
     @property
     def troubles(self) -> list[Caution]:
         found = [*map(Caution, self.shortfalls), *map(cautions.of_repeats, rows(self.repeats))]
-        firsts = {fault["strategy"]: fault for fault in self.faults.to_dict("records")}
+        firsts: Any = {fault["strategy"]: fault for fault in self.faults.to_dict("records")}
         deaths = self._deaths.drop_duplicates("strategy").set_index("strategy")["cause"]
+        rules = self.manifest.rules
         for row in rows(self.summary.standings):
-            label = row.strategy
             if row.faults:
-                first: Any = firsts.get(label)
+                first = firsts.get(row.strategy)
                 shown = first and self._fault_to_watch(first)
-                found.append(
-                    cautions.of_faults(label, row.faults, self.manifest.rules, first, shown)
-                )
+                found.append(cautions.of_faults(row.strategy, row.faults, rules, first, shown))
             if row.deaths:
-                found.append(cautions.of_deaths(label, row.deaths, deaths[label]))
+                found.append(cautions.of_deaths(row.strategy, row.deaths, deaths[row.strategy]))
         return found
 
     def _watch(self, caption: str, game: int, **more: Any) -> Watch:
@@ -303,11 +280,8 @@ class Results(Outcome):
         summary = self.summary
         if self.by != "points" or summary.is_decided or not summary.luck_removed:
             return ""
-        way = (
-            "Compare again with --by skill"
-            if self.manifest.is_sequential
-            else "See `report --by skill`"
-        )
+        is_compared = self.manifest.is_sequential
+        way = "Compare again with --by skill" if is_compared else "See `report --by skill`"
         return cautions.skill_would_save(summary.luck_removed, way) if is_slow(self.folder) else ""
 
     def _usual_report(self, stopping: str = "") -> Report:
@@ -315,7 +289,7 @@ class Results(Outcome):
             self.summary,
             [*self.troubles, *cautions.mild(*self.cut_lists(), self._what_skill_saves())],
             games=self.telling_games,
-            thinking=self._thinking,
+            timings=lambda: self.timings,
             folders=[path.name for path in self.folders] if self._runs[1:] else ".",
             stopping=stopping,
         )

@@ -46,9 +46,9 @@ def _turns(part: JoinedPart, moves: pa.Table, results: pa.Table, joined: Manifes
     row = np.searchsorted(np.cumsum(list(map(len, logs))), ends, side="right")
     firsts = np.searchsorted(row, np.arange(len(logs)))
     number = np.arange(len(ends)) - firsts[row]
-    seat = (
-        results["started"].to_numpy().reshape(-1, players).argmax(axis=1)[row] + number
-    ) % players
+    starters = results["started"].to_numpy().reshape(-1, players).argmax(axis=1)
+    seat = (starters[row] + number) % players
+    place = row * players + seat
     labels = pd.Categorical(results["strategy"].to_pandas(), joined.labels)
     laid = np.diff(np.cumsum(log < ADDED)[ends], prepend=0)
     drawn = (log[ends] & DRAWN).astype(int)
@@ -61,14 +61,13 @@ def _turns(part: JoinedPart, moves: pa.Table, results: pa.Table, joined: Manifes
     columns = {name: moves[name].to_numpy()[row] for name in ("block", "game", "round")} | {
         "turn": number,
         "seat": seat,
-        "strategy": labels.take(row * players + seat),
+        "strategy": labels.take(place),
         "asked": asked,
         "laid": laid,
         "drawn": drawn,
         "penalty": penalty,
         "fault": fault,
-        "rack_size": rules.rack_size
-        + pd.Series(drawn - laid).groupby(row * players + seat).cumsum(),
+        "rack_size": rules.rack_size + pd.Series(drawn - laid).groupby(place).cumsum(),
         "pool_size": pool - pd.Series(drawn).groupby(row).cumsum(),
     }
     return pd.DataFrame(columns).astype(TURNS)

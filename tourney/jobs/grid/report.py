@@ -5,16 +5,16 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from operator import itemgetter
 from typing import Any
 
 import pandas as pd
 
 from tourney.analysis.standings import RANKED
 from tourney.entrants.spec import spell_value
-from tourney.jobs.grid.plots import grid_pictures
 from tourney.jobs.grid.record import GridRecord, spell_cell
-from tourney.report import cautions, methods, verdict
-from tourney.report.content import Caution, Figures, Link, Report, Section, Table, Watch
+from tourney.report import cautions, curves, methods, verdict
+from tourney.report.content import Caution, Figures, Link, Picture, Report, Section, Table, Watch
 from tourney.report.numerals import UNITS, Cell, bounded, counted, listed
 from tourney.report.tables import FACTS
 from tourney.report.verdict import clock_of
@@ -22,6 +22,7 @@ from tourney.report.verdict import clock_of
 MOST_NAMED = 3  # Cells or leaders, in the verdict.
 MOST_COLUMNS = 4  # Strategies in the table of cells.
 MOST_ROWS = 4_000  # In the standings of all cells together.
+MOST_PANELS = 8
 Place = tuple[str, ...]  # A cell's values, as they are spelt.
 
 
@@ -56,13 +57,8 @@ def _leader(rows: list[dict[Any, Any]]) -> str:
 
 def _cells(record: GridRecord, standings: pd.DataFrame) -> Table:
     by = record.config.by
-    best = (
-        standings.groupby("strategy")[RANKED[by][0]]
-        .mean()
-        .astype(float)
-        .nlargest(MOST_COLUMNS)
-        .index
-    )
+    means = standings.groupby("strategy")[RANKED[by][0]].mean().astype(float)
+    best = means.nlargest(MOST_COLUMNS).index
     shown = [one.label for one in record.entrants if one.label in best]
     lines = []
     for number, (place, rows) in enumerate(_by_cell(record, standings).items()):
@@ -75,25 +71,18 @@ def _cells(record: GridRecord, standings: pd.DataFrame) -> Table:
     header = [*record.vary, "Leader", *shown, "Details"]
     note = (
         f"{UNITS[by].heading}s, with 95% intervals. Each holds for its own cell, so among many "
-        "cells a "
-        "few will miss. A leader is named only if it is surely above all the others."
+        "cells a few will miss. A leader is named only if it is surely above all the others."
     )
     minor = range(max(len(record.vary) + 1, 3), len(header) - 1)
     return Table(header, lines, note, "cells", "The cells", len(record.vary), minor)
 
 
 def _facts(record: GridRecord, found: pd.DataFrame) -> Table:
-    lines = [
-        [
-            *place,
-            *(
-                bounded(row[name], row[f"{name}_low"], row[f"{name}_high"], style)
-                for name, (_, style) in FACTS.items()
-            ),
-        ]
-        for place, (row, *_) in _by_cell(record, found).items()
-        if row["games"]
-    ]
+    def cell(row: dict[Any, Any], name: str) -> Cell:
+        return bounded(row[name], row[f"{name}_low"], row[f"{name}_high"], FACTS[name][1])
+
+    played = _by_cell(record, found[found["games"] > 0]).items()
+    lines = [[*place, *(cell(row, name) for name in FACTS)] for place, (row, *_) in played]
     titles = [title for title, _ in FACTS.values()]
     return Table([*record.vary, *titles], lines, name="game")
 
@@ -116,13 +105,11 @@ def _where(record: GridRecord, places: Sequence[Place]) -> str:
 
 def _idle_keys(record: GridRecord, cells: dict[Place, list[dict[Any, Any]]]) -> Iterator[str]:
     """Those that changed no score in any game, whatever the other keys were."""
+    figures = itemgetter("strategy", *RANKED["points"], "win_rate")
     for number, key in enumerate(record.vary):
         outcomes = defaultdict(list)
         for place, rows in cells.items():
-            figures = [
-                [row[name] for name in ("strategy", *RANKED["points"], "win_rate")] for row in rows
-            ]
-            outcomes[place[:number] + place[number + 1 :]].append(figures)
+            outcomes[place[:number] + place[number + 1 :]].append(list(map(figures, rows)))
         compared = [lines for lines in outcomes.values() if len(lines) > 1]
         if compared and all(one == lines[0] for lines in compared for one in lines):
             yield key
@@ -147,9 +134,7 @@ def _findings(record: GridRecord, standings: pd.DataFrame) -> list[str]:
     else:
         shares += [f"nobody clearly leads in {len(unclear)}"] if unclear else []
         sentences = [f"Of {len(cells)} cells, {listed(shares)}."]
-        sentences += [
-            f"{label} leads {_where(record, led[label])}." for label in leaders[:MOST_NAMED]
-        ]
+        sentences += [f"{one} leads {_where(record, led[one])}." for one in leaders[:MOST_NAMED]]
         sentences += [f"Nobody clearly leads {_where(record, unclear)}."] if unclear else []
     return sentences + [
         f"{key} has no effect here: the scores are the same for all its values."
@@ -171,6 +156,49 @@ def _design(record: GridRecord) -> str:
         methods.inference(bool(config.earlier_games)),
         "Ranks have Holm's correction within each cell, and none across cells.",
     )
+
+
+def _panels(table: pd.DataFrame, standings: pd.DataFrame, keys: Sequence[str]) -> curves.Panels:
+    titles = [
+        ", ".join(row[key] if key == "strategy" else spell_cell({key: row[key]}) for key in keys)
+        for row in standings.loc[table.index].to_dict("records")
+    ]
+    groups = table.groupby(pd.Series(titles, table.index), sort=False)
+    return {str(title): own for title, own in list(groups)[:MOST_PANELS]}
+
+
+def _pictures(record: GridRecord, standings: pd.DataFrame) -> Iterator[Picture]:
+    """The key with the most values goes across."""
+    if standings.empty:
+        return
+    config = record.config
+    across, *others = sorted(record.vary, key=lambda key: -len(record.vary[key]))
+    axis = UNITS[config.by].axis
+    table = curves.scaled(standings, config.by, standings.get("players", config.players))
+    table["line"] = standings["strategy"]
+    table["value"] = standings[across].map(curves.on_axis)
+    table["row"] = standings[others[0]].map(curves.on_axis) if others else table["line"]
+    table["clear"] = (table["low"] > table["even"]) | (table["high"] < table["even"])
+    if len(record.entrants) == 2:  # Then it is the same question as who leads.
+        table["clear"] &= standings["rank_best"] == standings["rank_worst"]
+    means = table.groupby("line")["mean"].mean()
+    best = table[table["line"].isin(means.nlargest(curves.LINES).index)]
+    # Of two strategies, one loses what the other gains, and a challenger's opponents never meet.
+    subject = config.challenger or (record.entrants[0].label if len(record.entrants) <= 2 else None)
+    cells = table[table["line"] == subject] if subject and others else best
+    down, split = (others[0], ["strategy", *others[1:]]) if others else ("", [])
+    lines = _panels(best, standings, others)
+    heat = _panels(cells, standings, split)
+    shades = "Blue is above an even share, and red below."
+    if not all(panel["clear"].all() for panel in heat.values()):
+        shades += " A cell without colour is not shown to be either."
+    bars = "Each bar is a 95% interval."
+    if sum(map(len, lines.values())) < len(table):
+        bars += " It shows some of the cells and strategies, and standings.csv has them all."
+    paint = partial(curves.heat, heat, across, down, config.by)
+    yield Picture("heat", "A heat map of the cells", shades, paint, axis)
+    paint = partial(curves.lines, lines, across, axis)
+    yield Picture("lines", "Lines with intervals", bars, paint, f"Against {across}")
 
 
 def grid_report(
@@ -205,7 +233,7 @@ def grid_report(
         _findings(record, standings),
         [*troubles, *cautions.mild(*notes)],
         [_cells(record, standings)],
-        partial(grid_pictures, record, standings),
+        partial(_pictures, record, standings),
         design,
         sections,
         labels,

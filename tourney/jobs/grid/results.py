@@ -90,11 +90,8 @@ class Grid(Outcome):
         for values, run in (cell for cell in self.cells if cell[1].summary.games):
             recorded = run.manifest.config.record_moves
             way = replay_command(run.path.relative_to(self.path), 0, recorded)
-            yield (
-                spell_cell(values),
-                run.report,
-                watch("Its first game", run.folder, 0, command=way),
-            )
+            first = watch("Its first game", run.folder, 0, command=way)
+            yield spell_cell(values), run.report, first
 
     @cached_property
     def report(self) -> Report:

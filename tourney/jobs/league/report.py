@@ -40,11 +40,9 @@ WATCHED = 6  # Of the leader's matches at each table size.
 def _design(record: LeagueRecord) -> str:
     config = record.config
     panel = [one.label for one in record.panel]
-    final = (
-        f"The best {config.final} then met each other, with Bonferroni's correction."
-        if config.final > 1
-        else ""
-    )
+    final = ""
+    if config.final > 1:
+        final = f"The best {config.final} then met each other, with Bonferroni's correction."
     if final and config.challenges:
         final += (
             f" Every other entrant met the leader, and up to {config.final} that were shown to win "
@@ -181,16 +179,11 @@ def teachers_report(
 ) -> Report:
     """With the causes of faults, games to watch, and links to the pages of `feedback`."""
     pages = {member.label: Link("Open", quote(name)) for name, member in feedback.items()}
-    links = [
-        {
-            "Game": {
-                one[0]: Link("Watch", games.typical("Watch", one)) for one in _met(board)[::-1]
-            },
-            "Feedback": pages,
-        }
+    watchable = (
+        {one[0]: Link("Watch", games.typical("Watch", one)) for one in _met(board)[::-1]}
         for board in boards
-    ]
-    report = league_report(boards, links)
+    )
+    report = league_report(boards, [{"Game": own, "Feedback": pages} for own in watchable])
     record = boards[0].record
 
     def sections(figures: Figures) -> Iterator[Section]:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from typing import Any
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -22,7 +22,7 @@ from tourney.report.numerals import (
     rows,
     styled,
 )
-from tourney.report.tables import INTERVALS, RANKS, TIMES
+from tourney.report.tables import INTERVALS, RANKS, TIMES, level_of
 from tourney.report.verdict import clock_of
 
 
@@ -35,10 +35,6 @@ def scope_of(record: LeagueRecord) -> str:
     )
 
 
-def _ranked(board: Board) -> list[Any]:
-    return [row for row in rows(board.shown) if row.status == "ranked"]
-
-
 def rating_of(board: Board) -> str:
     record = board.record
     measure = "share of games won" if record.config.by == "wins" else "mean score a game"
@@ -49,10 +45,10 @@ def rating_of(board: Board) -> str:
     )
 
 
-def leaderboard(board: Board, links: Mapping[str, Mapping[str, Link]] | None = None) -> Table:
+def leaderboard(board: Board, links: Mapping[str, Mapping[str, Link]]) -> Table:
     """`links` are further columns, by their title and then by label."""
     unit = UNITS[board.record.config.by]
-    links = {title: column for title, column in (links or {}).items() if column}
+    links = {title: column for title, column in links.items() if column}
     counts = [name for name in ("faults", "deaths") if board.shown[name].any()]
     cells = []
     for row in rows(board.shown):
@@ -63,9 +59,8 @@ def leaderboard(board: Board, links: Mapping[str, Mapping[str, Link]] | None = N
         if row.games:
             figures = [*unit.level(row.rating, row.ci_low, row.ci_high), styled(row.games)]
             figures += [styled(getattr(row, name)) for name in counts]
-        cells.append(
-            [rank, row.strategy, *figures, *(one.get(row.strategy, "") for one in links.values())]
-        )
+        own_links = [one.get(row.strategy, "") for one in links.values()]
+        cells.append([rank, row.strategy, *figures, *own_links])
     header = ["Rank", "Strategy", "Rating", "95% interval", "Games", *map(str.capitalize, counts)]
     note = rating_of(board)
     if len(board.record.contenders) < len(board.record.competing):
@@ -77,43 +72,28 @@ def leaderboard(board: Board, links: Mapping[str, Mapping[str, Link]] | None = N
 
 
 def own_matches(board: Board, label: str) -> Table:
-    own = rows(board.rated_matches[board.rated_matches["strategy"] == label])
-    title = f"By opponent, at {board.players} seats"
     cells = [
-        [
-            row.opponent,
-            Cell.beside(*UNITS["points"].level(row.mean_score, row.ci_low, row.ci_high)),
-            Cell.beside(*UNITS["wins"].level(row.win_rate, row.win_rate_low, row.win_rate_high)),
-        ]
-        for row in own
+        [row.opponent, *(Cell.beside(*level_of(row, by)) for by in ("points", "wins"))]
+        for row in rows(board.rated_matches[board.rated_matches["strategy"] == label])
     ]
+    title = f"By opponent, at {board.players} seats"
     return Table(["Against", "Score a game", "Games won"], cells, rating_of(board), "", title)
 
 
 def _match_cells(board: Board, matches: pd.DataFrame) -> dict[tuple[str, str], Cell]:
-    by = board.record.config.by
-    columns = (
-        ["win_rate", "win_rate_low", "win_rate_high"]
-        if by == "wins"
-        else ["mean_score", "ci_low", "ci_high"]
-    )
-    found = matches[["strategy", "opponent", *columns]].to_numpy()
-    return {(a, b): Cell.beside(*UNITS[by].level(*ends)) for a, b, *ends in found}
+    by = "wins" if board.record.config.by == "wins" else "points"  # By skill, a score is skill.
+    return {(row.strategy, row.opponent): Cell.beside(*level_of(row, by)) for row in rows(matches)}
 
 
 def by_opponent(board: Board) -> Table:
     cells = _match_cells(board, board.rated_matches)
-    for member in board.ranked:
-        for opponent in (
-            one for one in board.record.panel if one.identity == member.entrant.identity
-        ):
-            if own := cells.get((member.label, opponent.label)):
-                cells[member.label, opponent.label] = own.beside("itself")
+    for member, opponent in product(board.ranked, board.record.panel):
+        pair = (member.label, opponent.label)
+        if pair in cells and opponent.identity == member.entrant.identity:
+            cells[pair] = cells[pair].beside("itself")
     panel = [opponent.label for opponent in board.record.panel]
-    lines = [
-        [row.strategy, *(cells.get((row.strategy, other), "") for other in panel)]
-        for row in _ranked(board)
-    ]
+    ranked = board.shown["strategy"][board.shown["status"] == "ranked"]
+    lines = [[label, *(cells.get((label, other), "") for other in panel)] for label in ranked]
     note = "With 95% intervals. A row averages to the rating."
     return Table(["Strategy", *panel], lines, note, f"by_opponent-{board.players}")
 
@@ -122,9 +102,8 @@ def thinking(board: Board, timings: pd.DataFrame) -> Table:
     is_shown = timings["strategy"].isin(board.shown["strategy"])
     own = rows(timings[is_shown & (timings["players"] == board.players)])
     title = f"{'CPU time' if board.record.config.clock else 'Time'} a game at {board.players} seats"
-    return Table(
-        ["Strategy", title], [[row.strategy, duration(row.seconds_per_game)] for row in own], TIMES
-    )
+    cells = [[row.strategy, duration(row.seconds_per_game)] for row in own]
+    return Table(["Strategy", title], cells, TIMES)
 
 
 def final_matches(board: Board, final: Final) -> Table:
@@ -154,17 +133,12 @@ def challenges(board: Board) -> Table:
 
 def mixture(final: Final) -> Table:
     cells = [
-        [
-            row.strategy,
-            bounded(row.weight, row.weight_low, row.weight_high, ".0%"),
-            styled(row.in_mixture, ".0%"),
-        ]
-        for row in rows(final.equilibrium)
+        [label, bounded(weight, low, high, ".0%"), styled(used, ".0%")]
+        for label, weight, low, high, used in rows(final.equilibrium)
     ]
     note = (
         "Suppose that you drew lots among the finalists before each game. With these chances, none "
         "of them would gain against you. Resampling the games shows how firm that is."
     )
-    return Table(
-        ["Strategy", "Weight", "In the mixture when resampled"], cells, note, "equilibrium"
-    )
+    header = ["Strategy", "Weight", "In the mixture when resampled"]
+    return Table(header, cells, note, "equilibrium")

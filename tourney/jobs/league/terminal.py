@@ -31,10 +31,8 @@ class LiveBoard(Progress):
         self._boards = boards
         if self._live and monotonic() > self._due:
             room = max(3, (self._live.console.height - 2) // len(boards) - 4)
-            tables = (leaderboard(board) for board in boards)
-            drawn = (
-                terminal_table(table.header, table.rows[:room], table.words) for table in tables
-            )
+            tables = (leaderboard(board, {}) for board in boards)
+            drawn = (terminal_table(one.header, one.rows[:room], one.words) for one in tables)
             self._live.update(Group(*drawn, Text(f"{self.done:,} games played")), refresh=True)
             self._due = monotonic() + _SECONDS
 

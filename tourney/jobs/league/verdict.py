@@ -13,14 +13,7 @@ from tourney.report.numerals import UNITS, listed, rows
 from tourney.report.verdict import but_faults, leaders
 
 
-def _upsets(final: Final, leader: str) -> tuple[list[str], list[str]]:
-    """Those who beat the leader, and in words the other wins over a higher rating."""
-    wins = [(final.labels[a], final.labels[b]) for a, b in np.argwhere(final.beats) if a > b]
-    others = [f"{winner} beats {loser}" for winner, loser in wins if loser != leader]
-    return [winner for winner, loser in wins if loser == leader], others
-
-
-def _final(final: Final, others: list[str]) -> Iterator[str]:
+def _final(final: Final) -> Iterator[str]:
     unbeaten = final.unbeaten
     if not final.sign.any():
         yield "No match of the final is decided."
@@ -33,8 +26,6 @@ def _final(final: Final, others: list[str]) -> Iterator[str]:
         yield f"In the final, nobody is unbeaten{lots}."
     for cycle in final.cycles[:3]:
         yield f"There is a cycle: {' beats '.join([*cycle, cycle[0]])}."
-    if others:
-        yield f"With a lower rating, {listed(others, 4)}."
 
 
 def _ratings(board: Board, rated: list[Any]) -> Iterator[str]:
@@ -71,10 +62,13 @@ def _of_board(board: Board) -> list[str]:
     if final := board.final:
         if not final.complete:
             return [*sentences, "The final has not been played out."]
-        winners, others = _upsets(final, top := rated[0].strategy)
-        if winners:
+        top = rated[0].strategy
+        upsets = [(final.labels[a], final.labels[b]) for a, b in np.argwhere(final.beats) if a > b]
+        if winners := [winner for winner, loser in upsets if loser == top]:
             sentences.insert(1, f"But when they meet, {top} loses to {listed(winners, 4)}.")
-        sentences += _final(final, others)
+        sentences += _final(final)
+        if others := [f"{winner} beats {loser}" for winner, loser in upsets if loser != top]:
+            sentences.append(f"With a lower rating, {listed(others, 4)}.")
     return sentences
 
 

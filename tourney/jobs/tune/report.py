@@ -68,9 +68,8 @@ def _trials(tuned: Tuned) -> Table:
         "All trials play the same deals. The best is flattered by luck, so its figure here is too "
         "high. That of one which stopped early is an estimate."
     )
-    return Table(
-        ["Parameters", UNITS[tuned.by].heading, "Games", ""], cells, note, "trials", minor=[2]
-    )
+    header = ["Parameters", UNITS[tuned.by].heading, "Games", ""]
+    return Table(header, cells, note, "trials", minor=[2])
 
 
 def _paint_trials(tuned: Tuned, key: str, canvas: Canvas) -> None:
@@ -115,15 +114,13 @@ def tuning_report(tuned: Tuned) -> Report:
         "games that count are on other deals, where the best trial was paired with the first "
         "values."
     )
-    had = mishaps(tuned)
-    troubles = (
-        [Caution(f"The fresh games had {had}. `tourney check` shows the cause.")] if had else []
-    )
+    troubles = []
+    if had := mishaps(tuned):
+        troubles.append(Caution(f"The fresh games had {had}. `tourney check` shows the cause."))
     if record:
         scope = verdict.scope(tuned.games, [record], "fresh game")
-        design = methods.of_tournament(
-            [record], tuned.games, design, methods.inference(record.is_open_ended)
-        )
+        inference = methods.inference(record.is_open_ended)
+        design = methods.of_tournament([record], tuned.games, design, inference)
         clock = cautions.of_repeating(record.config.clock, record.entrants)
         troubles += cautions.mild(cautions.of_extensions(record.config.earlier_games), clock)
 

@@ -11,6 +11,7 @@ from tourney.config.request import Request, request
 from tourney.entrants.bot_file import read_bot_file
 from tourney.entrants.candidates import Candidate
 from tourney.entrants.entrant import Entrant, input_key
+from tourney.entrants.roster import StrategyLike
 from tourney.errors import InputError
 from tourney.jobs.tune.folder import TuningFolder, TuningRecord, stored_trials
 from tourney.jobs.tune.options import TuneCommandOptions, TuneOptions
@@ -19,7 +20,7 @@ from tourney.jobs.tune.planner import TunePlanner
 from tourney.jobs.tune.ranges import Space, space_in, space_of
 from tourney.jobs.tune.results import Tuning, tuning_of
 from tourney.messages import notify, quoted
-from tourney.options import PathLike, Specs, declared
+from tourney.options import PathLike, declared
 from tourney.playing.lifecycle import Bundles, Job, conduct, job_function
 from tourney.playing.pilot import Forecast, Pilot
 from tourney.playing.play_loop import Planner
@@ -138,7 +139,7 @@ class TuneJob(Job[TuningFolder, Tuning]):
 @job_function(TuneOptions)
 def tune(
     strategy: str,
-    against: Specs = None,
+    against: Sequence[StrategyLike] | StrategyLike | None = None,
     *,
     config: PathLike | None = None,
     dry_run: bool = False,
