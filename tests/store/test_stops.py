@@ -13,6 +13,7 @@ from tests.support.plugins import DATA
 from tourney import Rules
 from tourney.entrants.entrant import Entrant, Source
 from tourney.jobs.league.record import LeagueRecord
+from tourney.players import hosted
 from tourney.store import part
 from tourney.tournament.manifest import Manifest
 from tourney.workers import recording
@@ -95,6 +96,7 @@ def grown(monkeypatch):
     assert "novelty" in Rules().model_dump()
     yield
     monkeypatch.undo()
+    hosted._pickled.cache_clear()  # It would take rules with the setting for those without.
     for model in models:
         model.model_rebuild(force=True)
 
