@@ -18,7 +18,7 @@ AWKWARD = ["a_b%c", "[x] & $y#", "*{z}\\relax", "<|>~^ --`", "é"]
 def compiled(*files):
     """The text of a document that has these tables, and no package."""
     if not (shutil.which("pdflatex") and shutil.which("pdftotext")):
-        pytest.skip("there is no pdflatex")
+        pytest.skip("it needs pdflatex and pdftotext")
     tables = "\n\n".join(f"\\input{{{file}}}" for file in files)
     Path("p.tex").write_text(
         f"\\documentclass{{article}}\\begin{{document}}{tables}\\end{{document}}"
