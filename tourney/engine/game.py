@@ -69,7 +69,9 @@ class FinishedRound(bytes):
     def result(self, board: Scoreboard) -> RoundResult:
         state = fields(self.ljust(ROUND.itemsize, b"\0"), ROUND)
         players = len(board.scores)
-        racks = (view.tiles_of(rack, board.tiles) for rack in state["racks"][:players].tolist())
+        racks = (
+            view.tiles_of(bytes(rack), board.tiles) for rack in state["racks"][:players].tolist()
+        )
         end = ENDS[state["outcome"]["end"]]
         return RoundResult(_read_scores(self)[:players], _read_winner(self)[0], end, tuple(racks))
 

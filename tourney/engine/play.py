@@ -8,7 +8,7 @@ from tourney.engine.kernel.judging import PENALISED, judge
 from tourney.errors import TourneyError
 from tourney.jit import entry_point
 from tourney.messages import quoted
-from tourney.solver.packing import REAL, Packed, Unnamed, left_of, unpack
+from tourney.solver.packing import REAL, Packed, Unnamed, unpack
 from tourney.solver.search import MEMORY, melds_of, named
 from tourney.tabletop.melds import Meld
 from tourney.tabletop.tiles import Tile, face_code, spell
@@ -50,8 +50,7 @@ class Play:
     @property
     def rack(self) -> tuple[Tile, ...]:
         """The rack that the play leaves, before any penalty."""
-        tiles = self._turn._board.tiles
-        return tuple([tiles[code] for code in left_of(self._turn._view, self._packed)])
+        return view.tiles_of(self._turn._view, self._turn._board.tiles, self._packed)
 
     @property
     def table(self) -> tuple[Meld, ...]:
@@ -76,7 +75,7 @@ class Play:
 def packed_answer(answer: object) -> Packed:
     """What a strategy has returned, as the engine takes it."""
     if type(answer) is Play:
-        return answer._named()
+        return packed if type(packed := answer._packed) is tuple else answer._named()
     if answer is None:
         return 0, 0
     if isinstance(answer, Awaitable):

@@ -110,7 +110,7 @@ def replay_round(
     if not again or list(map(_as_chosen, again)) != list(map(_as_chosen, history)):
         raise InputError(f"the stored moves of round {number} do not fit its deal and rules")
 
-    racks = [list(tiles_of(rack, tiles)) for rack in dealt["racks"][:players].tolist()]
+    racks = [list(tiles_of(bytes(rack), tiles)) for rack in dealt["racks"][:players].tolist()]
     pool = [tiles[code] for code in dealt["pool"][: dealt["public"]["pool_size"]][::-1].tolist()]
     draws = dealt["start_draws"][: dealt["start_draw_count"], :players].tolist()
     result = game.result()

@@ -253,7 +253,7 @@ class Turn:
     @property
     def rack(self) -> tuple[Tile, ...]:
         """The player's tiles, by colour and then number, jokers last."""
-        return view.tiles_of(self._view[view.RACK], self._board.tiles)
+        return view.tiles_of(self._view, self._board.tiles)
 
     @property
     def melds(self) -> tuple[Meld, ...]:

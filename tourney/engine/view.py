@@ -1,19 +1,16 @@
 """Reading the bytes of a VIEW from Python."""
 
 from collections.abc import Sequence
-from functools import cache
+from operator import itemgetter
 from typing import TypeVar
-
-import numpy as np
-from numpy.typing import NDArray
 
 from tourney.engine.kernel.state import ADDED, AGAIN, LAY_ALL, TURN, VIEW
 from tourney.jit import Record, offset, reader, span
-from tourney.solver.packing import Packed
+from tourney.solver.packing import Packed, left_of
 from tourney.solver.records import KINDS
 from tourney.solver.search import position, written_melds
 from tourney.tabletop.rules import Rules
-from tourney.tabletop.tiles import CODES, FACES, JOKER, LAID_JOKER, Tile, tile_set
+from tourney.tabletop.tiles import CODES, FACES, JOKER, LAID_JOKER, Tile
 
 Item = TypeVar("Item")
 
@@ -51,15 +48,11 @@ def expand(counts: Sequence[int], items: Sequence[Item]) -> list[Item]:
     return found
 
 
-@cache
-def _rack_tiles(joker_points: int) -> NDArray[np.object_]:
-    return np.array(tile_set(joker_points)[:KINDS], object)
-
-
-def tiles_of(counts: Sequence[int], tiles: Sequence[Tile]) -> tuple[Tile, ...]:
-    """The tiles of a rack that has a count for each kind."""
-    copies = np.frombuffer(bytes(counts), np.uint8)
-    return tuple(_rack_tiles(tiles[JOKER].points).repeat(copies).tolist())
+def tiles_of(counts: bytes, tiles: Sequence[Tile], laid: Packed = (0, 0)) -> tuple[Tile, ...]:
+    """The tiles of a rack that has a count for each kind, less those of a play."""
+    codes = left_of(counts, laid)
+    # Given one key, itemgetter makes no tuple.
+    return itemgetter(*codes)(tiles) if len(codes) > 1 else tuple([tiles[one] for one in codes])
 
 
 def fixed_faces(view: bytes) -> bytes:
