@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 
 from tourney.errors import InputError
@@ -19,6 +20,8 @@ _PATH = re.compile(
 _LIKE_A_KEY = re.compile(r"(?=.*[0-9]{2}|.*[0-9].*[0-9].*[0-9])(?=.*[A-Za-z])[\w+/=:-]{16,}")
 SHORTEST = 6  # Letters. Anything shorter is a switch, and would be found all over a log.
 LONG = 16  # A text as long as this is no ordinary word.
+PIECE = 8  # Of a long secret. Less gives little away.
+LONGEST_PIECE = 500
 
 
 def _among(variables: Iterable[tuple[str, str]]) -> dict[str, str]:
@@ -50,9 +53,21 @@ def known_secrets(files: Iterable[str] = ()) -> dict[str, str]:
 
 
 def masked(text: str, secrets: Mapping[str, str]) -> str:
+    """Notes, messages and logs are cut to a length, so it also finds a secret that is cut short."""
     for secret in sorted(secrets, key=len, reverse=True):
         text = text.replace(secret, "[secret]")
+        if len(secret) >= LONG and (secret[:PIECE] in text or secret[-PIECE:] in text):
+            text = _pieces_of(secret).sub("[secret]", text)
     return text
+
+
+@lru_cache(64)
+def _pieces_of(secret: str) -> re.Pattern[str]:
+    """Its beginning before a cut, or its end after one."""
+    sizes = range(min(len(secret), LONGEST_PIECE), PIECE - 1, -1)
+    heads = "|".join(re.escape(secret[:size]) for size in sizes)
+    tails = "|".join(re.escape(secret[-size:]) for size in sizes)
+    return re.compile(rf"(?m)(?:{heads})(?=…|\\u2026|\.\.\.|$)|^(?:{tails})")
 
 
 def secret_in(text: str, secrets: Mapping[str, str]) -> str:

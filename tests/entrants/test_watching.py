@@ -235,6 +235,21 @@ class TestSecrets:
         texts.append((results.path / "logs/mine.log").read_text())
         assert all("[secret]" in text and SECRET not in text for text in texts)
 
+    @pytest.mark.parametrize("kept", [9, len(SECRET) - 1])
+    def test_one_that_is_cut_short_is_masked(self, run, kept):
+        write("kit/.env", f"API_KEY={SECRET}")
+        top = "KEY = Path(__file__).with_name('.env').read_text().partition('=')[2]"
+        body = f"turn.note(a='x' * {199 - kept} + KEY + 'xx')\n"
+        body += f"if turn.round: return 'x' * {77 - kept} + KEY + 'xxxx'\n"
+        body += f"print(KEY[:{kept}])\nprint(KEY[-{kept}:])\nreturn turn.best_play()"
+        results = run(plugin("kit/bot.py", body, top=top), "random", rounds=2)
+        texts = [results.faults.to_csv(), results.notes.to_csv()]
+        texts.append((results.path / "logs/mine.log").read_text())
+        for text in texts:
+            assert "[secret]" in text
+            assert SECRET[:8] not in text
+            assert SECRET[-8:] not in text
+
 
 class TestOddities:
     def test_other_checkpoints_do_not_count_towards_the_limit(self, run):
