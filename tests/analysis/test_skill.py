@@ -69,6 +69,12 @@ def test_it_is_the_same_on_workers_after_a_stop_and_afterwards(run, shared_ray):
         assert other.rounds.equals(here.rounds)
 
 
+def test_a_report_by_skill_takes_other_playouts(run, cli):
+    luck = run("hoarder", "novice", games=8, rounds=1, out="r", **FEW).rounds["luck"]
+    assert cli("report", "r", "--playouts", 2).exit_code == 0
+    assert not tourney.load("r").rounds["luck"].equals(luck)
+
+
 def test_a_comparison_has_one_figure_and_goes_on_to_the_same_verdict():
     options = {"rounds": 1, "effects": False, "rules": "classic", **FEW, **QUIET}
     found = tourney.compare("joker-saver", "most-points", out="c", **options)

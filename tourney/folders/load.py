@@ -30,7 +30,7 @@ def weighed(
     """As `opened`. If `by` asks for skill, any luck that is missing is worked out and stored."""
     paths = [paths] if isinstance(paths, str | os.PathLike) else list(paths)
     found = opened(paths, by)
-    if not (by and found.by == "skill"):
+    if not ((by or playouts) and found.by == "skill"):
         if playouts:
             raise InputError("playouts: that is for --by skill")
         return found
