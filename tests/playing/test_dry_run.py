@@ -91,6 +91,17 @@ def test_twins_and_tiny_runs_promise_nothing():
     assert "too few games" in str(tiny)
 
 
+def test_a_one_sided_pair_by_wins_gives_no_figure_and_is_not_called_hard():
+    options = {"by": "wins", "dry_run": True, **QUIET, "rounds": 4}
+    run = tourney.run(strategies=["hoarder", "novice"], games=400, **options)
+    comparison = tourney.compare("hoarder", "novice", max_games=400, **options)
+    for found in (run, comparison):
+        assert math.isnan(found.detectable)
+        assert "varied too little" in str(found)
+    assert comparison.games == 200
+    assert "That is the most" not in str(comparison)
+
+
 def test_what_is_stored_is_not_counted_again():
     field = {"strategies": ["hoarder", "novice"], **QUIET}
     tourney.grid("g", vary="jokers=1", games=10, report=False, **field)

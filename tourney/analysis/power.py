@@ -22,7 +22,16 @@ class Closest(NamedTuple):
     difference: float
     detectable: float
     """The least difference that would be decided with a chance of POWER. It may be infinite,
-    and is nan if the pilot has too few blocks that differ to tell their spread."""
+    and is nan if the pilot cannot tell their spread."""
+
+
+def tells_spread(gaps: Floats, by: Measure, means: int = 1) -> bool:
+    """Whether these show how much a small difference would vary from block to block.
+
+    By wins, a one-sided pair lies against the bound, and so varies far less than a close one.
+    """
+    is_squeezed = by == "wins" and abs(gaps.mean()) >= gaps.std()
+    return bool(np.count_nonzero(gaps) - means >= FEWEST_OWN and np.ptp(gaps) and not is_squeezed)
 
 
 def detectable_beyond(reach: float, error: float) -> float:
@@ -57,13 +66,15 @@ def closest_pair(blocks: pd.DataFrame, by: Measure, planned: int, every: int) ->
     undecided = (ndtr((bar - size) / doubt) - ndtr((-bar - size) / doubt)).drop(closest).sum()
     rivals = (1 + undecided + (differing == 0).sum()) * every / len(pairs)
     needed = stdtrit(max(1, meetings - 1), 1 - ALPHA / 2 / rivals)
-    trusted = meetings * differing[closest] >= FEWEST_DIFFERING and error[closest] > 0
+    trusted = meetings * differing[closest] >= FEWEST_DIFFERING
     labels = blocks["strategy"].cat.categories
     first, second = divmod(closest, len(labels))
     detectable = detectable_beyond(needed * error[closest], error[closest]) if trusted else math.inf
     is_own = pairs["blocks"][closest] >= FEWEST_OWN
     seen = rows["difference"][rows["pair"] == closest] if is_own else rows["difference"]
-    if np.count_nonzero(seen) - (1 if is_own else len(pairs)) < FEWEST_OWN:
+    is_known = tells_spread(seen.to_numpy(), by, 1 if is_own else len(pairs)) and error[closest] > 0
+    # Too few games are too few at any spread, if it is known how many blocks will differ.
+    if not is_known and (trusted or np.count_nonzero(seen) <= FEWEST_OWN):
         detectable = math.nan
     return Closest((labels[first], labels[second]), float(size[closest]), detectable)
 
@@ -77,4 +88,5 @@ def sequential_outlook(gaps: Floats, by: Measure, margin: float, most: int) -> t
     size = abs(gaps.mean())
     ends = (reach < size) | (size + reach < margin) | (blocks == blocks[-1])
     detectable = detectable_beyond(reach[-1], gaps.std() / math.sqrt(most))
+    detectable = detectable if tells_spread(gaps, by) else math.nan
     return round(blocks[ends][0]), detectable if most >= FEWEST_BLOCKS else math.inf

@@ -194,7 +194,7 @@ class Forecast:
         if self.pair and math.isinf(self.detectable):
             power = f"That is too few games to decide between {listed(list(self.pair))}."
         elif self.pair and math.isnan(self.detectable):
-            power = "Too few blocks of the pilot differed to tell what could be shown."
+            power = "The blocks of the pilot varied too little to tell what could be shown."
         elif self.pair:
             size = float(f"{unit.scale * self.detectable:.2g}")
             power = (

@@ -70,7 +70,8 @@ class CompareJob(Tournament[Comparison]):
         if folder.games.parts() and Comparison(folder.path).finished:
             return pilot.forecast(0, closest=closest)
         played = limit - folder.games.games_left
-        notes = [note] if blocks < most or math.isnan(detectable) else []
+        # A figure is for the most games, and a forecast without one may be for those.
+        notes = [note] if (blocks == most if math.isnan(detectable) else blocks < most) else []
         games = max(0, blocks * schedule.games_per_block - played)
         return pilot.forecast(games, *notes, closest=closest)
 

@@ -3,10 +3,8 @@
 import math
 from itertools import combinations
 
-import numpy as np
-
 from tourney.analysis.intervals import ALPHA
-from tourney.analysis.power import FEWEST_OWN, Closest, detectable_beyond
+from tourney.analysis.power import Closest, detectable_beyond, tells_spread
 from tourney.analysis.sequential import block_means
 from tourney.jobs.league.folder import LeagueFolder
 from tourney.jobs.league.ranking.board import Board
@@ -42,7 +40,7 @@ def _closest(record: LeagueRecord, tried: list[Member], samples: list[Sampled]) 
     if not gaps:
         return None
     pair = min(gaps, key=lambda pair: abs(gaps[pair].mean()))
-    if np.count_nonzero(gaps[pair]) < FEWEST_OWN:
+    if not tells_spread(gaps[pair], config.by):
         return Closest(pair, float(gaps[pair].mean()), math.nan)
     blocks = record.panel_blocks(players)
     variance = gaps[pair].var(ddof=1) / len(record.panel)
