@@ -100,7 +100,7 @@ def assert_claims_follow_the_ranks(report):
         ends = re.search(rf"interval ({NUMBER}) to ({NUMBER})\)", sentence)
         if ends and "is ahead of" in sentence:
             assert number(ends[1]) > 0
-        if ends and re.match("Its gap|The difference", sentence) and len(may_lead) > 1:
+        if ends and re.search("(?i)its gap|the difference", sentence) and len(may_lead) > 1:
             is_explained = ", but" in sentence or "equivalent" in said
             assert number(ends[1]) <= 0 <= number(ends[2]) or is_explained
 
@@ -126,6 +126,13 @@ def test_a_run(play, entrants, players, by, challenged, earlier):
     assert_within_bounds(summary)
     assert_sound(report, by)
     assert_claims_follow_the_ranks(report)
+    if by == "points" and len(report.findings) > 1:
+        said = re.match(
+            rf"(?:The difference is|It is ahead of \S+ by) ({NUMBER})", report.findings[1]
+        )
+        if said:
+            first, second = summary.standings["mean_score"][:2]
+            assert abs(number(said[1]) - (first - second)) < 0.051
     if found := re.search(r"better than (\d) of", report.findings[0]):
         assert [row[-1] for row in report.tables[0].rows].count("better") == int(found[1])
     for caution in (one.text for one in report.cautions if "never varied" in one.text):
@@ -147,7 +154,7 @@ def test_a_comparison(play, entrants, players, by):
     assert_sound(report, by)
     found = summary.standing
     assert found.verdict in report.findings[0]
-    assert as_text(report).count("The difference is") == 1
+    assert as_text(report).lower().count("the difference is") == 1
     if entrants == 2:
         own = summary.standings.set_index("strategy").loc["Ana"]
         low = own["win_rate_low"] - 1 / players if by == "wins" else own["ci_low"]
@@ -209,6 +216,14 @@ def test_a_league(play, by, final, kind):
     assert ("Ana" in as_text(report)) == (kind != "corrected")
     assert not ("Too few games" in said and blocks >= 16)
     assert not ("draw lots" in said and board.final.unbeaten)
+
+
+def test_a_leagues_methods_count_the_finalists_that_it_has():
+    members = [Member(entrant=entrant(one), family=one, blocks={2: 20}) for one in LABELS[:3]]
+    config = LeagueSettings(seed=0, margin=0.01, final=6, max_games=40, planned_games=40)
+    record = LeagueRecord(config=config, rules=Rules(), panel=[entrant("Panel")], members=members)
+    board = Board(record, 2, lambda _: MatchScores(np.zeros((20, COLUMNS))))
+    assert "The best 3 then met" in league_report([board], [{}]).design
 
 
 @settings(max_examples=30)

@@ -56,6 +56,18 @@ def own_figures(summary: Summary, *labels: str, first: str = "") -> str:
     return f"{first or labels[0]} scores {one} a game, and {labels[1]} {other}"
 
 
+def of_a_gap(summary: Summary, sentence: str) -> Iterator[str]:
+    """With uneven seats, a gap is not one figure of the standings less the other."""
+    if not Schedule.of(summary.manifest).is_uneven:
+        yield sentence
+        return
+    yield f"Table by table, {sentence[0].lower()}{sentence[1:]}"
+    yield (
+        "The gap in the standings can differ, since they count a table twice for a strategy "
+        "that has two of its seats."
+    )
+
+
 def _why_undecided(pair: Any, among: int) -> str:
     """For an interval that leaves out zero."""
     if pair.decided or pair.ci_low <= 0 <= pair.ci_high:
@@ -80,7 +92,7 @@ def _duel(summary: Summary) -> Iterator[str]:
         cause = "Too few games to name a winner" if is_short else "No clear winner"
         yield f"{cause}: {own_figures(summary, first, second)}{end}"
     gap = UNITS[summary.manifest.config.by].gap(pair.difference, pair.ci_low, pair.ci_high)
-    yield f"The difference is {gap}{_why_undecided(pair, 1)}."
+    yield from of_a_gap(summary, f"The difference is {gap}{_why_undecided(pair, 1)}.")
     if not pair.decided:
         yield "`tourney compare` plays two strategies until there is a verdict."
 
@@ -130,9 +142,11 @@ def _field(summary: Summary) -> Iterator[str]:
         yield f"{cause} {listed(close + absent, 5)}{but_faults(standings, *close)}"
         yield f"{name} has the highest mean, with {level}."
     if second.decided and second.ci_low > 0:
-        yield f"It is ahead of {second.b} by {gap}{but_faults(standings, second.b)}"
+        end = but_faults(standings, second.b)
+        yield from of_a_gap(summary, f"It is ahead of {second.b} by {gap}{end}")
     elif second.b in close:
-        yield f"Its gap to {second.b} is {gap}{_why_undecided(second, len(summary.gaps))}."
+        why = _why_undecided(second, len(summary.gaps))
+        yield from of_a_gap(summary, f"Its gap to {second.b} is {gap}{why}.")
     if ahead := [one.b for one in rows(summary.versus(name)) if one.decided and one.difference < 0]:
         yield f"{name} is first in this field, but is behind {listed(ahead)} when they meet."
 

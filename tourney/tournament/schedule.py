@@ -96,6 +96,12 @@ class Schedule:
             else (range(self.entrants), self.players)
         )
 
+    @property
+    def is_uneven(self) -> bool:
+        """Whether all sit at every table, and take turns at having one seat more."""
+        is_special = self.challenger is not None or self.against_field or self.seat_by_seat
+        return not is_special and 0 < self.players % self.entrants < self.players
+
     @cached_property
     def lineups(self) -> int:
         sharers, seats = self._sharing

@@ -36,7 +36,8 @@ def _findings(summary: SequentialSummary, never_differed: bool) -> Iterator[str]
     yield f"{finding}: {verdict.own_figures(summary, first, second, first=it)}{end}"
     fewest = FEWEST_BLOCKS * Schedule.of(summary.manifest).games_per_block
     too_few = f", but a verdict needs {fewest} games" if found.blocks < FEWEST_BLOCKS else ""
-    yield f"The difference is {unit.gap(found.difference, found.ci_low, found.ci_high)}{too_few}."
+    gap = unit.gap(found.difference, found.ci_low, found.ci_high)
+    yield from verdict.of_a_gap(summary, f"The difference is {gap}{too_few}.")
     two = summary.standings["strategy"].isin([first, second])
     yield from verdict.points_against_wins(summary.standings[two])
 

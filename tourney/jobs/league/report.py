@@ -14,7 +14,7 @@ from tourney.jobs.league import tables
 from tourney.jobs.league.games import Sides, StoredGames
 from tourney.jobs.league.ranking.board import Board
 from tourney.jobs.league.ranking.yardstick import FIRST_LOOK
-from tourney.jobs.league.record import LeagueRecord, Member
+from tourney.jobs.league.record import Member
 from tourney.jobs.league.redaction import first_sentence
 from tourney.jobs.league.verdict import findings
 from tourney.report import cautions, methods
@@ -37,13 +37,14 @@ from tourney.report.verdict import contest
 WATCHED = 6  # Of the leader's matches at each table size.
 
 
-def _design(record: LeagueRecord) -> str:
+def _design(boards: Sequence[Board]) -> str:
+    record = boards[0].record
     config = record.config
     panel = [one.label for one in record.panel]
     final = ""
-    if config.final > 1:
-        final = f"The best {config.final} then met each other, with Bonferroni's correction."
-    if final and config.challenges:
+    if size := min(config.final, max(len(board.finalists) for board in boards)):
+        final = f"The best {size} then met each other, with Bonferroni's correction."
+    if any(board.challenges for board in boards):
         final += (
             f" Every other entrant met the leader, and up to {config.final} that were shown to win "
             "joined them."
@@ -121,7 +122,7 @@ def league_report(
         ),
         list(map(tables.leaderboard, boards, links)),
         partial(_pictures, boards),
-        _design(record),
+        _design(boards),
         sections,
         list(dict.fromkeys([*labels, *(one.label for one in record.panel)])),
     )
