@@ -27,7 +27,7 @@ from tourney.workers.dispatch import Workers
 def weighed(
     paths: PathLike | Iterable[PathLike], by: str | None, playouts: int | None = None
 ) -> Outcome:
-    """As `opened`. If `by` asks for skill, any luck that is missing is worked out and stored."""
+    """As `opened`. Asked for skill or its playouts, it works out and stores any missing luck."""
     paths = [paths] if isinstance(paths, str | os.PathLike) else list(paths)
     found = opened(paths, by)
     if not ((by or playouts) and found.by == "skill"):

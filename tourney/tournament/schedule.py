@@ -100,7 +100,7 @@ class Schedule:
     def is_uneven(self) -> bool:
         """Whether all sit at every table, and take turns at having one seat more."""
         is_special = self.challenger is not None or self.against_field or self.seat_by_seat
-        return not is_special and 0 < self.players % self.entrants < self.players
+        return not is_special and self.players > self.entrants and self.players % self.entrants > 0
 
     @cached_property
     def lineups(self) -> int:

@@ -56,22 +56,24 @@ class CompareJob(Tournament[Comparison]):
         gaps = first_less_second(sample.rounds, manifest)
         most = schedule.blocks_for(manifest.config.games)
         blocks, detectable = sequential_outlook(gaps, manifest.config.by, margin_of(manifest), most)
-        limit = most * schedule.games_per_block
-        longest = duration(OTHER_SECONDS + pilot.workers.seconds_for(limit * sample.seconds_a_game))
-        note = (
-            f"That difference is for all {counted(limit, 'game')} of --max-games, which would take "
-            f"about {longest}. It stops sooner if the two differ as they did in the pilot."
-        )
-        if math.isnan(detectable):
-            fewest = FEWEST_BLOCKS * schedule.games_per_block
-            note = f"That is the most. A clear difference ends it after {fewest} games."
         first, second = manifest.labels[:2]
         closest = Closest((first, second), float(gaps.mean()), detectable)
         if folder.games.parts() and Comparison(folder.path).finished:
             return pilot.forecast(0, closest=closest)
+        limit = most * schedule.games_per_block
+        notes = []
+        if math.isnan(detectable):
+            if blocks == most:
+                fewest = FEWEST_BLOCKS * schedule.games_per_block
+                notes = [f"That is the most. A clear difference ends it after {fewest} games."]
+        elif blocks < most:
+            longest = OTHER_SECONDS + pilot.workers.seconds_for(limit * sample.seconds_a_game)
+            notes = [
+                f"That difference is for all {counted(limit, 'game')} of --max-games, which would "
+                f"take about {duration(longest)}. It stops sooner if the two differ as they did "
+                "in the pilot."
+            ]
         played = limit - folder.games.games_left
-        # A figure is for the most games, and a forecast without one may be for those.
-        notes = [note] if (blocks == most if math.isnan(detectable) else blocks < most) else []
         games = max(0, blocks * schedule.games_per_block - played)
         return pilot.forecast(games, *notes, closest=closest)
 
